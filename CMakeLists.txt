@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.25)
+project(ssvm VERSION 0.1.0 DESCRIPTION "Experiments with structured-output SVMs" LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Designated initializers leave out members on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
+# GCC 12 sees overlaps inside std::string that cannot happen (its bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+# The build tree is laid out like an installation, so the program finds its plugins the same way in both.
+set(SSVM_PLUGIN_FOLDER lib/ssvm/plugins)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
+find_package(fmt REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(TBB REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+add_library(highway INTERFACE)
+target_link_libraries(highway INTERFACE PkgConfig::HWY)
+# Three builds of each inner loop on x86: AVX-512, AVX2, and one for the rest.
+target_compile_definitions(highway INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+
+include(cmake/SsvmAddPlugin.cmake)
+add_subdirectory(framework)
+add_subdirectory(plugins)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

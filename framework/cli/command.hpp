@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "experiment/experiment.hpp"
+#include "host/registry.hpp"
+
+namespace ssvm::cli {
+
+namespace exit_status {
+inline constexpr int done = 0;
+inline constexpr int failed = 1;
+inline constexpr int bad_input = 2;
+inline constexpr int interrupted = 130;
+}  // namespace exit_status
+
+/// A parsed command line: the values of each operand and flag that was given, by name.
+struct Arguments {
+  bool has(const std::string& name) const { return values.contains(name); }
+  std::string one(const std::string& name, const std::string& fallback = {}) const {
+    return has(name) ? values.at(name).back() : fallback;
+  }
+  std::vector<std::string> all(const std::string& name) const {
+    return has(name) ? values.at(name) : std::vector<std::string>();
+  }
+
+  std::map<std::string, std::vector<std::string>> values;
+  std::vector<std::string> words;  // as typed, after the program's name
+};
+
+struct Flag {
+  const char* name;   // "out", or "output,o"
+  const char* value;  // its placeholder; null for a switch
+  const char* help;   // null hides it
+};
+
+struct Command {
+  const char* name;
+  std::vector<const char*> operands;
+  const char* summary;
+  std::vector<Flag> flags;
+  int (*run)(const Arguments&);
+};
+
+inline constexpr Flag set_flag{"set", "SECTION.KEY=VALUE", "set a key; a comma list sweeps it"};
+inline constexpr Flag threads_flag{"threads", "N", "use N threads (default: all cores)"};
+inline constexpr Flag plugin_dir_flag{"plugin-dir", "DIR", "look for plugins in DIR first"};
+
+Command run_command();
+Command train_command();
+Command predict_command();
+Command show_command();
+Command plugin_list_command();
+
+/// Writes to standard output, and throws if that fails.
+void print(std::string_view text);
+/// Writes each as a line on standard error.
+void tell(const std::vector<std::string>& messages);
+
+/// The plugins, with a message for each library that was rejected.
+Registry find_plugins(const Arguments& arguments);
+/// The experiment with each --set applied.
+Experiment with_overrides(Experiment experiment, const Arguments& arguments);
+
+/// From now on, SIGINT and SIGTERM only set the flag below.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace ssvm::cli

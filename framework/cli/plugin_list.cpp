@@ -1,0 +1,69 @@
+#include <array>
+
+#include "cli/command.hpp"
+#include "host/matching.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace ssvm::cli {
+namespace {
+
+/// A features plugin names its structure only once it is open, so it is opened on made-up labels.
+std::string describe_features(const Plugin& plugin) {
+  const std::string loss = fmt::format("usual loss: {}", plugin.features_table.usual_loss);
+  try {
+    return fmt::format("structure: {}; {}", Instance(plugin, {}, {{"1", "2"}, ""}).layout().structure, loss);
+  } catch (const PluginError&) {
+    return loss;
+  }
+}
+
+std::string describe_oracle(const Plugin& plugin) {
+  const ssvm_oracle& table = plugin.oracle_table;
+  std::string text = std::array{"exact", "approximate, with an upper bound", "approximate"}.at(table.guarantee);
+  for (const auto& [name, forms] : {std::pair("margin", table.margin_forms), std::pair("slack", table.slack_forms)}) {
+    if (forms == 0) continue;
+    text += fmt::format("; own {} search for {}", name,
+                        table.only_loss != nullptr ? table.only_loss : "losses known " + describe_forms(forms));
+  }
+  return text;
+}
+
+std::string describe(const Plugin& plugin) {
+  const std::string fits =
+      fmt::format("fits: {}; ", plugin.structures != nullptr ? join(words(plugin.structures)) : "any structure");
+  std::string text =
+      fmt::format("{} {} (version {}): {}\n    {}\n", plugin.kind, plugin.name, plugin.version, plugin.help,
+                  plugin.features != nullptr ? describe_features(plugin)
+                  : plugin.loss != nullptr   ? fits + "known " + describe_forms(forms_of(plugin))
+                                             : fits + describe_oracle(plugin));
+  for (const ssvm_option& option : plugin.declared_options()) {
+    const std::string type = option.choices != nullptr
+                                 ? join(words(option.choices), "|")
+                                 : std::array{"text", "number", "integer", "file"}.at(option.type);
+    const std::string fallback = option.fallback == nullptr ? "required"
+                                 : *option.fallback == '\0' ? "optional"
+                                                            : fmt::format("default {}", option.fallback);
+    text += fmt::format("    {}.{} ({}, {}): {}\n", plugin.kind, option.name, type, fallback,
+                        option.help != nullptr ? option.help : "");
+  }
+  return text + fmt::format("    {}\n", plugin.file.string());
+}
+
+int list(const Arguments& arguments) {
+  const Registry registry = find_plugins(arguments);
+  for (const std::string& kind : plugin_kinds) {
+    for (const Plugin& plugin : registry.plugins()) {
+      if (plugin.kind == kind) print(describe(plugin));
+    }
+  }
+  return exit_status::done;
+}
+
+}  // namespace
+
+Command plugin_list_command() {
+  return {"plugin list", {}, "list the plugins, their options and what they work with", {plugin_dir_flag}, list};
+}
+
+}  // namespace ssvm::cli

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include "cli/command.hpp"
+#include "experiment/predictor.hpp"
+#include "experiment/task.hpp"
+#include "report/export.hpp"
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace ssvm::cli {
+namespace {
+
+std::string csv_numbers(const Matrix& matrix, std::size_t row, std::size_t count) {
+  return fmt::format("{}\n", fmt::join(std::span(matrix.values.data() + row * matrix.stride(), count), ","));
+}
+
+void print_scores(const Predictor& predictor, const Examples& examples, const Predictions& predictions) {
+  const auto [names, values] = predictor.line_scores(examples);
+  std::string text = "prediction";
+  for (const std::string& name : names) text += "," + csv_cell(name);
+  text += '\n';
+  for (std::size_t line = 0; line < values.rows; ++line) {
+    text += csv_cell(predictions.predicted[line]) + "," + csv_numbers(values, line, names.size());
+  }
+  print(text);
+}
+
+void print_implicit_features(const Predictor& predictor, const Examples& examples) {
+  constexpr std::size_t batch = 512;
+  const std::size_t rows = examples.inputs().input.rows->count();
+  const std::size_t count = predictor.model().weights.input.rows;
+  std::string text;
+  for (std::size_t j = 0; j < count; ++j) text += fmt::format("z{}{}", j, j + 1 < count ? "," : "\n");
+  for (std::size_t first = 0; first < rows; first += batch) {
+    const Matrix values = predictor.implicit_features(examples, first, std::min(first + batch, rows));
+    for (std::size_t r = 0; r < values.rows; ++r) text += csv_numbers(values, r, count);
+    print(std::exchange(text, {}));
+  }
+}
+
+int predict(const Arguments& arguments) {
+  if (arguments.has("scores") && arguments.has("implicit-features"))
+    refuse("give --scores or --implicit-features, not both");
+  const Registry registry = find_plugins(arguments);
+  const Predictor predictor(load_model(arguments.one("MODEL.h5")), registry);
+  tell(predictor.notes());
+  Schema schema = predictor.model().schema;
+  schema.encoding = arguments.one("encoding", schema.encoding);
+  const auto examples = predictor.bind(read_like_training({arguments.one("DATA")}, schema));
+  tell(notes_on(*examples));
+  if (arguments.has("implicit-features")) {
+    print_implicit_features(predictor, *examples);
+    return exit_status::done;
+  }
+
+  const Predictions predictions = predictor.predict(*examples);
+  arguments.has("scores") ? print_scores(predictor, *examples, predictions)
+                          : print(join(predictions.predicted, "\n") + '\n');
+  if (examples->data().labelled) {
+    std::vector<std::string> metrics;
+    for (const auto& [name, value] : summarise(predictions, metric_kinds(predictor.features()))) {
+      metrics.push_back(name + " " + format_metric(name, std::get<double>(value)));
+    }
+    tell({fmt::format("{}: {}", count_of(examples->size(), "example"), join(metrics))});
+  }
+  return exit_status::done;
+}
+
+}  // namespace
+
+Command predict_command() {
+  return {"predict",
+          {"MODEL.h5", "DATA"},
+          "print a prediction for each line of DATA (- is standard input)",
+          {{"scores", nullptr, "print CSV, with each label's score"},
+           {"implicit-features", nullptr, "print CSV: each row's kernel value against each support vector"},
+           {"encoding", "NAME", "the encoding of DATA (default: the training file's)"},
+           threads_flag,
+           plugin_dir_flag},
+          predict};
+}
+
+}  // namespace ssvm::cli

@@ -1,0 +1,73 @@
+#include <unistd.h>
+
+#include "cli/command.hpp"
+#include "cli/progress.hpp"
+#include "cli/summary.hpp"
+#include "experiment/trial_run.hpp"
+#include "report/table.hpp"
+
+namespace ssvm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void require_writable(const fs::path& model, const Trial& trial) {
+  const fs::path folder = fs::absolute(model).parent_path();
+  if (access(folder.c_str(), W_OK) != 0)
+    refuse("cannot write {}: {}", model.string(), std::generic_category().message(errno));
+  if (fs::exists(model) && !fs::is_regular_file(model))
+    refuse("cannot write {}: it is not a plain file", model.string());
+  for (const auto& entry : trial.settings) {
+    std::error_code not_a_file;
+    if (fs::equivalent(model, to_text(entry.second), not_a_file) && !entry.first.ends_with(".name")) {
+      refuse("the model would overwrite {}, which is {}", model.string(), entry.first);
+    }
+  }
+}
+
+int train(const Arguments& arguments) {
+  if (!arguments.has("output")) refuse("say where the model goes: ssvm train DATA -o MODEL.h5");
+  const fs::path path = arguments.one("output");
+  Experiment experiment;
+  experiment.default_name = path.stem();
+  experiment.assignments.push_back({"data.train", {arguments.one("DATA")}, "ssvm train", {}});
+  const Registry registry = find_plugins(arguments);
+  const Plan plan = make_plan(with_overrides(experiment, arguments), registry);
+  if (plan.trials.size() > 1)
+    refuse("ssvm train runs one trial, and these lists make {}; use ssvm run", plan.trials.size());
+  const Trial& trial = plan.trials.front();
+  require_writable(path, trial);
+  tell(plan.notes);
+  if (arguments.has("dry-run")) {
+    for (const auto& [key, value] : trial.settings) print(fmt::format("{} = {}\n", key, to_text(value)));
+    return exit_status::done;
+  }
+
+  catch_interrupts();
+  const TrialResult result = [&] {
+    Progress progress(plan, 1);
+    return run_trial(trial, {[&](const Bounds& bounds) { progress.on_progress(0, 0, bounds); }, interrupted});
+  }();
+  // A failure must not replace a model that is there.
+  if (!result.model) fail("training failed: {}", result.record.summary.reason);
+  save_trial(path, result);
+  const Results results = results_of(result.record);
+  print(to_text_table(results));
+  return exit_status_of(results);
+}
+
+}  // namespace
+
+Command train_command() {
+  return {"train",
+          {"DATA"},
+          "train one model, with no experiment file",
+          {{"output,o", "MODEL.h5", "where the model goes (required)"},
+           set_flag,
+           threads_flag,
+           plugin_dir_flag,
+           {"dry-run", nullptr, "check everything and print the settings, but train nothing"}},
+          train};
+}
+
+}  // namespace ssvm::cli

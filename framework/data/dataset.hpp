@@ -1,0 +1,77 @@
+#pragma once
+
+#include <ssvm/abi.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "data/rows.hpp"
+
+namespace ssvm {
+
+/// Offsets that cut a list into one run per example: example e has [start[e], start[e + 1]).
+using Starts = std::vector<std::size_t>;
+
+/// A choice of examples, by their numbers in a data set.
+using Subset = std::vector<std::size_t>;
+
+/// Keeps one copy of each distinct text, at a fixed address.
+class TextPool {
+ public:
+  /// The copy, and whether it is new.
+  std::pair<const char*, bool> intern(std::string_view text);
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard's name
+  };
+  std::unordered_set<std::string, Hash, std::equal_to<>> texts_;
+};
+
+/// What a data file says. Only lines that hold data count as its lines here.
+struct Dataset {
+  std::size_t size() const { return example_start.size() - 1; }
+  std::size_t lines() const { return labels.size(); }
+  Subset all() const;
+  /// "file:line" of a line of an example.
+  std::string where(std::size_t example, std::size_t line = 0) const;
+
+  /// Appends a line to the example being built.
+  void add_line(std::string_view label, std::size_t number);
+  void end_example();
+  /// A lasting copy of text from line `number`, which must be UTF-8.
+  const char* keep(std::string_view text, std::size_t number);
+
+  std::string source;
+  std::uint64_t content_hash = 0;
+  Starts example_start{0};
+  std::vector<std::size_t> line_numbers;
+
+  bool labelled = false;
+  std::vector<const char*> labels;
+  std::vector<double> targets;  // the labels as numbers, or NaN
+  std::shared_ptr<const NamedRows> rows;
+
+  bool grouped = false;                  // by qid or by blank lines
+  bool names_documents = false;          // has the `#docid` comments of a ranking file
+  std::vector<std::string> group_names;  // each example's qid
+
+  std::size_t fields = 0;
+  std::vector<const char*> text;  // lines × fields
+
+  Starts edge_start;  // empty when there is no edge file
+  std::vector<ssvm_edge> edges;
+  std::shared_ptr<const NamedRows> edge_rows;
+
+  std::vector<std::string> notes;  // what the user should know about how the file was read
+  std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
+};
+
+/// The same lines, each as an example of its own.
+Dataset single_lines(Dataset data);
+
+}  // namespace ssvm

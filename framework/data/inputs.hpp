@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "data/dataset.hpp"
+#include "data/scaling.hpp"
+
+namespace ssvm {
+
+/// Rows, cut into one run per example.
+struct ExampleRows {
+  std::size_t count(std::size_t example) const { return start[example + 1] - start[example]; }
+  RowView at(std::size_t example, std::size_t row) const { return (*rows)[start[example] + row]; }
+  std::size_t width() const { return rows ? rows->width : 0; }
+
+  std::shared_ptr<const NamedRows> rows;
+  Starts start;
+};
+
+/// The numbers that weights multiply.
+struct Inputs {
+  ExampleRows input, edge;
+};
+
+/// Puts any data set's rows into the columns and on the scale of the training data.
+struct Encoding {
+  std::vector<std::uint64_t> feature_ids, edge_feature_ids;
+  Scaling scaling;
+};
+
+}  // namespace ssvm

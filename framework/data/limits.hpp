@@ -1,0 +1,15 @@
+// Past these, input is refused before memory is spent on it. docs/data.md lists them.
+#pragma once
+
+#include <cstddef>
+
+namespace ssvm::limits {
+
+inline constexpr std::size_t line_bytes = 256'000'000;
+inline constexpr std::size_t labels = 100'000;
+inline constexpr std::size_t example_lines = 1'000'000;
+/// Numbers in one dense array: the weights, one example's score table, or centred data.
+inline constexpr std::size_t dense_entries = 1'000'000'000;
+inline constexpr std::size_t trials = 100'000;
+
+}  // namespace ssvm::limits

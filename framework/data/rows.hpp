@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace ssvm {
+
+struct RowView {
+  const std::uint32_t* column;
+  const double* value;
+  std::size_t size;
+};
+
+/// A compressed sparse row matrix. Columns ascend within a row.
+struct SparseRows {
+  std::size_t count() const { return start.size() - 1; }
+  RowView operator[](std::size_t r) const {
+    return {column.data() + start[r], value.data() + start[r], start[r + 1] - start[r]};
+  }
+
+  /// Adds an entry to the row being built, unless it is zero.
+  void add(std::size_t at, double entry) {
+    if (entry == 0) return;
+    column.push_back(static_cast<std::uint32_t>(at));
+    value.push_back(entry);
+  }
+  void end_row() { start.push_back(column.size()); }
+
+  void append(RowView row) {
+    column.insert(column.end(), row.column, row.column + row.size);
+    value.insert(value.end(), row.value, row.value + row.size);
+    end_row();
+  }
+
+  std::size_t width = 0;
+  std::vector<std::size_t> start{0};
+  std::vector<std::uint32_t> column;
+  std::vector<double> value;
+};
+
+/// Rows whose column j holds the feature that a file or a plugin calls ids[j]. Ids ascend.
+struct NamedRows : SparseRows {
+  /// The same rows over other columns. Features that `wanted` lacks are left out.
+  NamedRows aligned_to(std::span<const std::uint64_t> wanted) const;
+
+  std::vector<std::uint64_t> ids;
+};
+
+struct Feature {
+  std::uint64_t id;
+  double value;
+};
+
+/// Builds NamedRows in memory that follows the features used, however large their ids.
+class RowCollector {
+ public:
+  /// Ids must ascend.
+  void add_sorted(std::span<const Feature> row);
+  /// Sorts the row and adds up repeated ids.
+  void add(std::vector<Feature>& row);
+  std::size_t count() const { return rows_.count(); }
+  NamedRows finish() &&;
+
+ private:
+  std::uint32_t& slot_of(std::uint64_t id);
+  std::uint32_t column_of(std::uint64_t id);
+
+  NamedRows rows_;  // columns in order of first sight, until finish()
+  // Open addressing over rows_.ids: column + 1, or 0 for a free slot.
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024);
+};
+
+}  // namespace ssvm

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+
+namespace ssvm {
+
+/// x' = (x − shift) · factor for each feature. Features with no shift stay sparse.
+struct Scaling {
+  /// `method` is standard or minmax. Only the rows of the chosen examples are looked at.
+  static Scaling fit(const std::string& method, const SparseRows& rows, const Starts& row_start,
+                     const Subset& examples);
+
+  bool empty() const { return shift.empty(); }
+  NamedRows apply(const NamedRows& rows) const;
+
+  std::vector<double> shift, factor;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,168 @@
+#include "data/text_file.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <boost/iostreams/filter/bzip2.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
+#include <filesystem>
+#include <iostream>
+#include <system_error>
+#include <utility>
+
+#include "data/limits.hpp"
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+namespace io = boost::iostreams;
+constexpr std::streamsize block_bytes = 1 << 18;
+
+/// A stream's first bytes are read to tell its compression; a pipe cannot be rewound, so they are replayed.
+struct Replay : io::source {
+  std::streamsize read(char* target, std::streamsize wanted) {
+    auto count = static_cast<std::streamsize>(head.copy(target, wanted));
+    head.erase(0, count);
+    count += rest->read(target + count, wanted - count).gcount();
+    if (rest->bad()) throw std::system_error(errno, std::generic_category());
+    return count > 0 ? count : -1;
+  }
+
+  std::string head;
+  std::istream* rest;
+};
+
+std::unique_ptr<std::istream> decompressed(std::istream& raw) {
+  std::string head(6, '\0');
+  head.resize(raw.read(head.data(), std::ssize(head)).gcount());
+  auto stream = std::make_unique<io::filtering_istream>();
+  if (head.starts_with("\x1f\x8b")) stream->push(io::gzip_decompressor(15, block_bytes), block_bytes);
+  if (head.starts_with("BZh") && head.find("1A") == 4) stream->push(io::bzip2_decompressor(), block_bytes);
+  if (head.starts_with("\3757zXZ")) stream->push(io::lzma_decompressor(block_bytes), block_bytes);
+  stream->push(Replay{{}, head, &raw}, block_bytes);
+  stream->exceptions(std::ios::badbit);  // or a truncated archive looks like a short file
+  return stream;
+}
+
+/// Converts as much as is valid, and says whether that was all.
+bool to_utf8(std::string bytes, const std::string& encoding, std::string& text) {
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    refuse("data.encoding: {} is not an encoding that `iconv --list` knows", cite(encoding));
+  }
+  text.resize(4 * bytes.size());
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &left, &to, &room);
+  iconv_close(converter);
+  text.resize(text.size() - room);
+  return left == 0;
+}
+
+[[noreturn]] void refuse_encoding(const std::string& where, const std::string& encoding) {
+  refuse(
+      "{}: the text is not {}; save the file as UTF-8, or name its encoding in data.encoding "
+      "(such as windows-1252 or utf-16)",
+      where, encoding);
+}
+
+void unify_line_ends(std::string& text) {
+  if (text.find('\r') == std::string::npos) return;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+}
+
+}  // namespace
+
+TextFile::TextFile(std::string path, const std::string& encoding) : name_(std::move(path)) {
+  if (name_ == "-") {
+    name_ = "standard input";
+    bytes_ = decompressed(std::cin);
+  } else {
+    file_.open(name_, std::ios::binary);
+    if (!file_) refuse("{}: {}", name_, std::generic_category().message(errno));
+    if (std::filesystem::is_directory(name_)) refuse("{}: this is a folder, not a file", name_);
+    bytes_ = decompressed(file_);
+  }
+  read_more();
+  if (lower_case(encoding) != "utf-8") {
+    while (read_more()) {
+    }
+    if (!to_utf8(std::exchange(unfinished_, {}), encoding, unfinished_)) {
+      refuse_encoding(fmt::format("{}:{}", name_, 1 + std::ranges::count(unfinished_, '\n')), encoding);
+    }
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (unfinished_.starts_with(byte_order_mark)) unfinished_.erase(0, byte_order_mark.size());
+}
+
+bool TextFile::read_more() {
+  const std::size_t old_size = unfinished_.size();
+  unfinished_.resize(old_size + block_bytes);
+  try {
+    unfinished_.resize(old_size + bytes_->read(unfinished_.data() + old_size, block_bytes).gcount());
+  } catch (const std::exception& error) {
+    refuse("{}:{}: the file is truncated or damaged from about here ({})", name_, line_, error.what());
+  }
+  return unfinished_.size() > old_size;
+}
+
+void TextFile::prepare_lines() {
+  if (!ready_.empty()) return;
+  std::size_t end = 0;
+  for (std::size_t searched = 0; end == 0;) {
+    if (!read_more()) {
+      end = unfinished_.size();
+      break;
+    }
+    // The last byte waits, as it may be the first half of \r\n.
+    const std::string_view fresh = std::string_view(unfinished_).substr(searched, unfinished_.size() - 1 - searched);
+    if (const std::size_t last = fresh.find_last_of("\r\n"); last != std::string_view::npos) {
+      end = searched + last + (unfinished_.compare(searched + last, 2, "\r\n") == 0 ? 2 : 1);
+    } else if (unfinished_.size() > limits::line_bytes) {
+      refuse("{}:{}: the line is longer than the limit of {} bytes", name_, line_, limits::line_bytes);
+    }
+    searched += fresh.size();
+  }
+  ready_ = std::exchange(unfinished_, unfinished_.substr(end));
+  ready_.resize(end);
+  unify_line_ends(ready_);
+  if (const std::size_t zero = ready_.find('\0'); zero != std::string::npos) {
+    const auto line = line_ + std::ranges::count(std::string_view(ready_).substr(0, zero), '\n');
+    refuse_encoding(fmt::format("{}:{}", name_, line), "UTF-8");
+  }
+}
+
+std::string_view TextFile::preview() {
+  prepare_lines();
+  return ready_;
+}
+
+std::string TextFile::next_lines() {
+  prepare_lines();
+  for (std::string_view lines = ready_; !lines.empty(); ++line_) hash_ = hash(take_line(lines), hash_);
+  return std::exchange(ready_, {});
+}
+
+std::string TextFile::rest() {
+  std::string text;
+  for (std::string lines = next_lines(); !lines.empty(); lines = next_lines()) text += lines;
+  return text;
+}
+
+void require_utf8(std::string_view text, const std::string& where) {
+  std::string copy;
+  if (!to_utf8(std::string(text), "UTF-8", copy)) refuse_encoding(where, "UTF-8");
+}
+
+}  // namespace ssvm

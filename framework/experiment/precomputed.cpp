@@ -1,0 +1,103 @@
+#include "experiment/precomputed.hpp"
+
+#include <algorithm>
+
+#include "scoring/simd.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+/// The relative error of a value that was written with six digits.
+constexpr double text_rounding = 5e-6;
+
+std::string where(const Dataset& data, std::size_t line) {
+  return fmt::format("{}:{}", data.source, data.line_numbers[line]);
+}
+
+Matrix dense_matrix(const Dataset& data) {
+  const NamedRows& rows = *data.rows;
+  Matrix matrix(data.lines(), data.lines());
+  for (std::size_t i = 0; i < matrix.rows; ++i) {
+    for (std::size_t k = rows.start[i]; k < rows.start[i + 1]; ++k) {
+      const std::uint64_t id = rows.ids[rows.column[k]];
+      if (id > 0) matrix(i, id - 1) = rows.value[k];
+      if (id == 0 && rows.value[k] != static_cast<double>(i + 1)) {
+        refuse(
+            "{}: the serial number is 0:{}, but this is training line {}; a precomputed kernel lists its lines in "
+            "order, and counts its columns from 1",
+            where(data, i), rows.value[k], i + 1);
+      }
+    }
+  }
+  return matrix;
+}
+
+/// Returns the first row at which Cholesky's factorisation fails, or the number of rows.
+std::size_t factorise(Matrix& a) {
+  constexpr std::size_t panel = 32;  // finished rows that stay in the cache while the rest stream by
+  const auto reduced = [&](std::size_t i, std::size_t j) { return a(i, j) - simd::dot(&a(i, 0), &a(j, 0), j); };
+  for (std::size_t first = 0; first < a.rows; first += panel) {
+    const std::size_t last = std::min(first + panel, a.rows);
+    const auto solve_row = [&](std::size_t i) {
+      for (std::size_t j = first; j < std::min(i, last); ++j) a(i, j) = reduced(i, j) / a(j, j);
+    };
+    for (std::size_t i = first; i < last; ++i) {
+      solve_row(i);
+      if (!(reduced(i, i) > 0)) return i;
+      a(i, i) = std::sqrt(reduced(i, i));
+    }
+    parallel_ranges(a.rows - last, panel, [&](std::size_t i, std::size_t end) {
+      for (; i < end; ++i) solve_row(last + i);
+    });
+  }
+  return a.rows;
+}
+
+void require_valid_kernel(const Dataset& data) {
+  Matrix matrix = dense_matrix(data);
+  const std::size_t n = matrix.rows;
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (std::abs(matrix(i, j) - matrix(j, i)) >
+          2 * text_rounding * std::sqrt(std::abs(matrix(i, i) * matrix(j, j)))) {
+        refuse("{}: the precomputed kernel is not symmetric: entry ({}, {}) is {}, and entry ({}, {}) is {}",
+               where(data, i), i + 1, j + 1, matrix(i, j), j + 1, i + 1, matrix(j, i));
+      }
+    }
+  }
+  // Independent rounding errors move an eigenvalue by about √n of them.
+  for (std::size_t i = 0; i < n; ++i) matrix(i, i) = matrix(i, i) * (1 + text_rounding * std::sqrt(n)) + 1e-300;
+  if (const std::size_t row = factorise(matrix); row < n) {
+    refuse(
+        "{}: the precomputed kernel is not positive semi-definite, which would void the proof: the block of its first "
+        "{} "
+        "rows has a negative eigenvalue",
+        where(data, row), row + 1);
+  }
+}
+
+}  // namespace
+
+void require_kernel_columns(const Dataset& data, std::size_t n) {
+  const std::uint64_t last = data.rows->ids.empty() ? 0 : data.rows->ids.back();
+  if (last != n) {
+    refuse("{}: a precomputed kernel needs a column for each of the {} training lines, and this file's last is {}",
+           data.where(0), n, last);
+  }
+}
+
+void require_kernel_matrices(const Task& task) {
+  const Dataset& train = task.corpus().train();
+  if (task.train().inputs().input.rows != train.rows) {
+    refuse("{}: {} makes its own rows, so it cannot take a precomputed kernel", train.source,
+           task.features().plugin().title());
+  }
+  for (const auto& entry : task.corpus().splits) require_kernel_columns(*entry.second, train.lines());
+  if (train.rows->width - std::ranges::count(train.rows->ids, 0) != train.lines()) {
+    refuse("{}: the precomputed kernel lacks some of the columns 1 to {}", train.where(0), train.lines());
+  }
+  require_valid_kernel(train);
+}
+
+}  // namespace ssvm

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "experiment/corpus.hpp"
+#include "host/examples.hpp"
+#include "store/trial.hpp"
+
+namespace ssvm {
+
+/// A corpus bound to a fitted features plugin and a scaling. Trials that share these share one.
+class Task {
+ public:
+  Task(const Corpus& corpus, const Plugin& plugin, const PluginRecord& record, std::string scale);
+
+  const Corpus& corpus() const { return corpus_; }
+  const Instance& features() const { return features_; }
+  const Encoding& encoding() const { return encoding_; }
+  const Examples& train() const { return *splits_.at("train"); }
+  const std::map<std::string, std::shared_ptr<const Examples>>& splits() const { return splits_; }
+
+  /// The training set, scaled by what `fold` alone shows.
+  std::shared_ptr<const Examples> scaled_for(const Subset& fold) const;
+  /// Each training example's class where it has one, to spread evenly over folds.
+  std::vector<std::int32_t> strata() const;
+  /// 1 / (features × the variance of all entries).
+  double default_gamma() const;
+
+ private:
+  Corpus corpus_;
+  std::string scale_;
+  Instance features_;
+  Encoding encoding_;
+  std::shared_ptr<const Examples> unscaled_;
+  std::map<std::string, std::shared_ptr<const Examples>> splits_;
+};
+
+/// The data set as this features plugin groups it.
+std::shared_ptr<const Dataset> grouped_for(const Plugin& features, std::shared_ptr<const Dataset> data);
+
+/// What the user should know about how a data set was read and what in it training never saw.
+std::vector<std::string> notes_on(const Examples& examples);
+
+}  // namespace ssvm

@@ -1,0 +1,174 @@
+#include "experiment/trial_run.hpp"
+
+#include <fmt/chrono.h>
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "experiment/evaluate.hpp"
+#include "host/scored_example.hpp"
+#include "learners/referee.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+/// Where Δ is only ever 0 or 1, both rescalings give the same constraints.
+bool rescalings_coincide(const Problem& problem) {
+  const auto is_zero_or_one = [](double loss) { return loss == 0 || loss == 1; };
+  ScoredExample example(problem);
+  for (std::size_t e = 0; e < problem.examples.size(); ++e) {
+    const Shape& shape = problem.examples[e].shape;
+    const bool by_mistakes = problem.loss.loss().by_mistakes != nullptr;
+    if (!by_mistakes && shape.parts != 1) return false;
+    example.select(e);
+    const std::span losses(example.loss_table(by_mistakes ? SSVM_BY_MISTAKES : SSVM_PER_PART).data,
+                           by_mistakes ? shape.parts + 1 : shape.states);
+    if (!std::ranges::all_of(losses, is_zero_or_one)) return false;
+  }
+  return true;
+}
+
+Model model_of(const Trial& trial, Weights weights) {
+  const Instance& features = trial.task->features();
+  const Layout& layout = features.layout();
+  return {trial.task->corpus().schema,
+          trial.task->encoding(),
+          features.record(),
+          trial.loss->record(),
+          trial.oracle->record(),
+          features.fitted(),
+          {layout.input.name, layout.edge.name, layout.constant.name},
+          std::move(weights)};
+}
+
+}  // namespace
+
+TrialRecord blank_record(const Trial& trial) {
+  const Task& task = *trial.task;
+  TrialRecord record;
+  record.id = trial.id;
+  record.settings = trial.settings;
+  record.settings.erase(variant_key);
+  record.metric_kinds = metric_kinds(task.features());
+  record.facts = {{"structure", task.features().layout().structure},
+                  {"examples", static_cast<double>(task.train().size())},
+                  {"features", static_cast<double>(task.encoding().feature_ids.size())},
+                  {"labels", static_cast<double>(task.features().fitted().labels.size())}};
+  const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+  record.provenance = {{"program", fmt::format("ssvm {} (build {:016x})", SSVM_VERSION, build_hash(own_file()))},
+                       {"compiler", __VERSION__},
+                       {"instructions", hwy::TargetName(targets & -targets)},
+                       {"started", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(std::time(nullptr)))},
+                       {"data", fmt::format("content hash {:016x}", task.corpus().content_hash)}};
+  for (const Plugin* plugin : {&task.features().plugin(), &trial.loss->plugin(), &trial.oracle->plugin()}) {
+    record.provenance[plugin->kind] =
+        fmt::format("{} {} (build {:016x})", plugin->name, plugin->version, build_hash(plugin->file));
+  }
+  return record;
+}
+
+TrialRun::TrialRun(const Trial& trial) : trial_(trial), result_{blank_record(trial), {}, {}} {
+  const std::size_t folds = trial.settings.count("evaluation.folds");
+  if (folds > 0) folds_ = make_folds(trial.task->strata(), folds, trial.learner.seed);
+  fits_.resize(1 + folds);
+  fold_predictions_.resize(folds);
+}
+
+void TrialRun::run_fit(std::size_t fit, const Watch& watch) {
+  LearnerOptions options = trial_.learner;
+  options.on_progress = watch.on_progress;
+  options.interrupted = watch.interrupted;
+  const auto record = [&](const char* outcome, const std::string& reason) {
+    fits_[fit] = {{}, outcome, reason, 0, {}};
+  };
+  try {
+    if (fit > 0 && watch.interrupted()) return record(status::interrupted, "a signal came first");
+    fit == 0 ? fit_whole(options) : fit_fold(fit - 1, options);
+  } catch (const std::bad_alloc&) {
+    record(status::failed, "there was not enough memory");
+  } catch (const std::overflow_error& error) {
+    record(status::failed, fmt::format("{}; {}", error.what(), scaling_advice));
+  } catch (const std::exception& error) {
+    record(status::failed, error.what());
+  }
+}
+
+void TrialRun::fit_whole(const LearnerOptions& options) {
+  const Examples& examples = trial_.task->train();
+  auto [weights, summary] = train(trial_.problem(examples), examples.data().all(), options);
+  TrialRecord& record = result_.record;
+  for (const auto& [split, data] : trial_.task->splits()) {
+    if (summary.status == status::interrupted) break;
+    const bool is_held_out = split != "train";
+    Predictions predictions =
+        evaluate(trial_.problem(*data), weights, data->data().all(), is_held_out ? Keep::labels : Keep::ratios);
+    record.metrics[split] = summarise(predictions, record.metric_kinds);
+    if (is_held_out) result_.held_out[split] = std::move(predictions);
+  }
+  if (weights.expansion) record.facts["support_vectors"] = static_cast<double>(weights.input.rows);
+  record.facts["rescalings_coincide"] = rescalings_coincide(trial_.problem(examples)) ? 1.0 : 0.0;
+  result_.model = model_of(trial_, std::move(weights));
+  fits_[0] = std::move(summary);
+}
+
+void TrialRun::fit_fold(std::size_t fold, const LearnerOptions& options) {
+  const auto examples = trial_.task->scaled_for(folds_[fold].train);
+  const Problem problem = trial_.problem(*examples);
+  auto [weights, summary] = train(problem, folds_[fold].train, options);
+  if (summary.status != status::interrupted)
+    fold_predictions_[fold] = evaluate(problem, weights, folds_[fold].held_out, Keep::labels);
+  fits_[1 + fold] = std::move(summary);
+}
+
+/// Puts each example's held-out prediction in its place in the training set.
+void TrialRun::pool_folds() {
+  TrialRecord& record = result_.record;
+  const std::size_t metrics = record.metric_kinds.size();
+  const Dataset& data = trial_.task->train().data();
+  Predictions& pooled = result_.held_out["cv"];
+  pooled = {std::vector<Ratio>(data.size() * metrics), data.example_start, std::vector<std::string>(data.lines()),
+            std::vector<std::string>(data.lines())};
+  for (std::size_t f = 0; f < folds_.size(); ++f) {
+    const Predictions& part = fold_predictions_[f];
+    for (const auto& [name, value] : summarise(part, record.metric_kinds))
+      record.fold_metrics[name].push_back(std::get<double>(value));
+    for (std::size_t i = 0; const std::size_t e : folds_[f].held_out) {
+      const std::size_t lines = part.example_start[i + 1] - part.example_start[i];
+      std::copy_n(&part.ratios[i * metrics], metrics, &pooled.ratios[e * metrics]);
+      std::copy_n(&part.predicted[part.example_start[i]], lines, &pooled.predicted[data.example_start[e]]);
+      std::copy_n(&part.truth[part.example_start[i]], lines, &pooled.truth[data.example_start[e]]);
+      ++i;
+    }
+  }
+  record.metrics["cv"] = summarise(pooled, record.metric_kinds);
+}
+
+TrialResult TrialRun::finish() && {
+  Summary& summary = result_.record.summary = fits_[0];
+  const auto first_with = [&](const char* outcome) { return std::ranges::find(fits_, outcome, &Summary::status); };
+  if (const auto failure = first_with(status::failed); failure != fits_.end()) {
+    const std::string where = failure == fits_.begin() ? "" : fmt::format("in fold {}: ", failure - fits_.begin());
+    summary = {{}, status::failed, where + failure->reason, 0, {}};
+    result_.record.metrics.clear();
+    return {std::move(result_.record), {}, {}};
+  }
+  if (const auto cut = first_with(status::interrupted); cut != fits_.end()) {
+    std::tie(summary.status, summary.reason) = std::tie(cut->status, cut->reason);
+  } else if (!folds_.empty()) {
+    pool_folds();
+    if (const auto short_fit = first_with(status::stopped); short_fit != fits_.end() && summary.reason.empty()) {
+      summary.reason = fmt::format("fold {} stopped short: {}", short_fit - fits_.begin(), short_fit->reason);
+    }
+  }
+  return std::move(result_);
+}
+
+TrialResult run_trial(const Trial& trial, const Watch& watch) {
+  TrialRun run(trial);
+  parallel_jobs(run.fit_count(), [&](std::size_t fit) { run.run_fit(fit, watch); });
+  return std::move(run).finish();
+}
+
+}  // namespace ssvm

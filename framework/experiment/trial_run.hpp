@@ -1,0 +1,44 @@
+#pragma once
+
+#include "data/folds.hpp"
+#include "experiment/plan.hpp"
+
+namespace ssvm {
+
+/// What a caller sees of a running fit, and its way to stop it.
+struct Watch {
+  std::function<void(const Bounds&)> on_progress = [](const Bounds&) {};
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+/// The fits of one trial: fit 0 on the whole training set, then one for each fold.
+/// Different fits may run at once.
+class TrialRun {
+ public:
+  explicit TrialRun(const Trial& trial);
+
+  std::size_t fit_count() const { return fits_.size(); }
+  /// Does not throw: a failure becomes the trial's status.
+  void run_fit(std::size_t fit, const Watch& watch);
+  /// After all the fits.
+  TrialResult finish() &&;
+
+ private:
+  void fit_whole(const LearnerOptions& options);
+  void fit_fold(std::size_t fold, const LearnerOptions& options);
+  void pool_folds();
+
+  const Trial& trial_;
+  std::vector<Fold> folds_;
+  std::vector<Summary> fits_;
+  std::vector<Predictions> fold_predictions_;
+  TrialResult result_;
+};
+
+/// A trial's record before any training: its settings and provenance.
+TrialRecord blank_record(const Trial& trial);
+
+/// Runs all the fits of one trial.
+TrialResult run_trial(const Trial& trial, const Watch& watch = {});
+
+}  // namespace ssvm

@@ -1,0 +1,146 @@
+#include "host/examples.hpp"
+
+#include <algorithm>
+
+#include "data/limits.hpp"
+#include "support/error.hpp"
+
+namespace ssvm {
+namespace {
+
+/// Runs body(e) for each example, and turns a plugin's complaint into one about a line of the file.
+template <class Body>
+void for_each_example(const Dataset& data, const Body& body) {
+  for (std::size_t e = 0; e < data.size(); ++e) {
+    try {
+      body(e);
+    } catch (const PluginError& error) {
+      refuse("{}: {}", data.where(e, error.line), error.what());
+    }
+  }
+}
+
+ExampleRows rows_made_by(const Instance& features, const Dataset& data, const std::vector<Example>& views) {
+  struct Collected {
+    RowCollector rows;
+    std::vector<Feature> row;
+  } collected;
+  ssvm_sink sink{};
+  sink.host = &collected;
+  sink.row = [](void* host, std::size_t count, const std::uint64_t* ids, const double* values) {
+    auto& [rows, row] = *static_cast<Collected*>(host);
+    row.resize(count);
+    for (std::size_t k = 0; k < count; ++k) row[k] = {ids[k], values[k]};
+    rows.add(row);
+  };
+  Starts start{0};
+  for_each_example(data, [&](std::size_t e) {
+    features.call(features.features().rows, &views[e], &sink);
+    start.push_back(collected.rows.count());
+  });
+  return {std::make_shared<NamedRows>(std::move(collected.rows).finish()), std::move(start)};
+}
+
+/// Returns how many of the rows' features are left out.
+std::size_t align(ExampleRows& rows, const std::vector<std::uint64_t>& ids) {
+  if (!rows.rows || rows.rows->ids == ids) return 0;
+  const auto unseen =
+      std::ranges::count_if(rows.rows->ids, [&](auto id) { return !std::ranges::binary_search(ids, id); });
+  rows.rows = std::make_shared<NamedRows>(rows.rows->aligned_to(ids));
+  return unseen;
+}
+
+}  // namespace
+
+std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows) {
+  std::vector<Example> views(data.size());
+  for (std::size_t e = 0; e < views.size(); ++e) {
+    const std::size_t first = data.example_start[e];
+    Example& view = views[e];
+    view.lines = data.example_start[e + 1] - first;
+    view.labels = data.labelled ? &data.labels[first] : nullptr;
+    view.targets = data.labelled ? &data.targets[first] : nullptr;
+    view.fields = data.fields;
+    view.text = data.text.data() + first * data.fields;
+    view.rows = {rows.count(e), rows.width(), &rows.rows->start[rows.start[e]], rows.rows->column.data(),
+                 rows.rows->value.data()};
+    if (!data.edge_start.empty()) {
+      view.edge_count = data.edge_start[e + 1] - data.edge_start[e];
+      view.edges = data.edges.data() + data.edge_start[e];
+    }
+  }
+  return views;
+}
+
+Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data, const Encoding* encoding)
+    : data_(std::move(data)), inputs_{{data_->rows, data_->example_start}, {data_->edge_rows, data_->edge_start}} {
+  if (features.features().rows != nullptr)
+    inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input));
+  if (!inputs_.edge.rows) inputs_.edge = {std::make_shared<NamedRows>(), Starts(data_->size() + 1)};
+  if (encoding != nullptr) {
+    unseen_features_ = align(inputs_.input, encoding->feature_ids) + align(inputs_.edge, encoding->edge_feature_ids);
+    if (!encoding->scaling.empty()) {
+      inputs_.input.rows = std::make_shared<NamedRows>(encoding->scaling.apply(*inputs_.input.rows));
+    }
+  }
+  views_ = views_of(*data_, inputs_.input);
+  cases_.resize(views_.size());
+  for_each_example(*data_, [&](std::size_t e) { describe_output(features, e); });
+  link();
+}
+
+Examples::Examples(const Examples& unscaled, const Scaling& scaling)
+    : data_(unscaled.data_), inputs_(unscaled.inputs_), cases_(unscaled.cases_), truths_(unscaled.truths_) {
+  inputs_.input.rows = std::make_shared<NamedRows>(scaling.apply(*inputs_.input.rows));
+  views_ = views_of(*data_, inputs_.input);
+  link();
+}
+
+void Examples::describe_output(const Instance& features, std::size_t example) {
+  ssvm_case& task = cases_[example];
+  task.example = &views_[example];
+  features.call(features.features().shape, task.example, &task.shape);
+  const Case known(task);
+  if (known.states > 0 && known.parts > limits::dense_entries / known.states) {
+    features.blame(fmt::format("{} parts of {} states pass the limit of {} scores for one example", known.parts,
+                               known.states, limits::dense_entries));
+  }
+  for (std::size_t e = 0; e < known.edge_count; ++e) {
+    if (std::max(known.edge(e).from, known.edge(e).to) >= known.parts)
+      features.blame("an edge of its shape is out of range");
+  }
+  const Layout& layout = features.layout();
+  const bool pairs_are_scores =
+      layout.edge.columns > 0
+          ? layout.edge.columns == known.states * known.states && known.edge_count <= known.example.edge_count
+          : std::min(layout.constant.rows, layout.constant.columns) >= known.states;
+  const bool scores_are_potentials = known.parts <= known.example.rows.count && known.states == layout.input.columns &&
+                                     (known.edge_count == 0 || pairs_are_scores);
+  if (features.features().potentials == nullptr && !features.has(SSVM_NO_POTENTIALS) && !scores_are_potentials) {
+    features.blame("the shape is not that of the score tables, so the plugin must define potentials()");
+  }
+  if (!data_->labelled) return;
+  truths_.resize(truths_.size() + known.parts);
+  const Output truth = std::span(truths_).last(known.parts);
+  if (!truth.empty()) features.call(features.features().truth, &task, truth.data());
+  for (const std::int32_t state : truth) {
+    if (state < SSVM_UNSEEN || std::cmp_greater_equal(state, known.states)) {
+      features.blame(fmt::format("the true state {} is out of range", state));
+    }
+  }
+}
+
+void Examples::link() {
+  for (std::size_t e = 0, first = 0; e < size(); first += cases_[e++].shape.parts) {
+    cases_[e].example = &views_[e];
+    cases_[e].truth = data_->labelled ? truths_.data() + first : nullptr;
+  }
+}
+
+Subset Examples::trainable(const Subset& examples) const {
+  Subset result = examples;
+  std::erase_if(result, [&](std::size_t e) { return cases_[e].shape.parts == 0; });
+  return result;
+}
+
+}  // namespace ssvm

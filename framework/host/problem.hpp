@@ -1,0 +1,17 @@
+#pragma once
+
+#include "host/examples.hpp"
+#include "host/matching.hpp"
+
+namespace ssvm {
+
+/// Three plugins that fit together, bound to data.
+struct Problem {
+  const Instance& features;
+  const Instance& loss;
+  const Instance& oracle;
+  const Examples& examples;
+  Method method;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,148 @@
+#include "host/registry.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <sstream>
+// Boost 1.74's library_info.hpp needs <vector> first, which registry.hpp brings.
+#include <boost/dll/library_info.hpp>
+#include <boost/dll/runtime_symbol_info.hpp>
+#include <boost/dll/shared_library.hpp>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+namespace fs = std::filesystem;
+
+const ssvm_library& open_library(const fs::path& file) {
+  try {
+    // Loading a truncated library would raise SIGBUS; reading its section table only throws.
+    boost::dll::library_info(file).sections();
+  } catch (const std::exception&) {
+    fail("the file is truncated, or is not a shared library");
+  }
+  // With rtld_now, a missing symbol fails here and not in the middle of a run.
+  boost::dll::shared_library library(fs::absolute(file), boost::dll::load_mode::rtld_now);
+  if (!library.has("ssvm_entry")) fail("the symbol ssvm_entry is missing; define it with SSVM_EXPORT");
+
+  static std::mutex mutex;
+  static auto& never_unloaded = *new std::deque<boost::dll::shared_library>;
+  const std::scoped_lock lock(mutex);
+  const ssvm_library* const entry =
+      never_unloaded.emplace_back(std::move(library)).get<const ssvm_library*()>("ssvm_entry")();
+  if (entry == nullptr) fail("ssvm_entry returned null");
+  if (entry->abi_version != SSVM_ABI_VERSION) {
+    fail("it was built for ABI version {}, and this program has version {}; rebuild it", entry->abi_version,
+         int{SSVM_ABI_VERSION});
+  }
+  return *entry;
+}
+
+template <class Functions>
+void copy_table(const Functions& given, Functions& table) {
+  std::memcpy(&table, &given, std::min(given.size, sizeof table));
+}
+
+Plugin describe(const ssvm_plugin& declared, const fs::path& file) {
+  if (declared.name == nullptr) fail("a plugin in it has no name");
+  Plugin plugin{declared, "", file};
+  if (plugin.version == nullptr) plugin.version = "";
+  if (plugin.help == nullptr) plugin.help = "";
+  const auto all_set = [](auto... functions) { return ((functions != nullptr) && ...); };
+  bool complete = false;
+  if (declared.features != nullptr) {
+    plugin.kind = "features";
+    ssvm_features& table = plugin.features_table;
+    copy_table(*declared.features, table);
+    complete = all_set(table.usual_loss, table.fit, table.open, table.close, table.shape, table.truth, table.terms);
+  } else if (declared.loss != nullptr) {
+    plugin.kind = "loss";
+    copy_table(*declared.loss, plugin.loss_table);
+    complete = all_set(plugin.loss_table.open, plugin.loss_table.close, plugin.loss_table.value);
+  } else if (declared.oracle != nullptr) {
+    plugin.kind = "oracle";
+    ssvm_oracle& table = plugin.oracle_table;
+    copy_table(*declared.oracle, table);
+    complete = all_set(table.open, table.close, table.argmax) &&
+               ((table.margin_forms | table.slack_forms) == 0 || all_set(table.most_violated));
+  }
+  if (!complete) fail("the plugin '{}' lacks a function that <ssvm/abi.h> requires", declared.name);
+  return plugin;
+}
+
+}  // namespace
+
+std::string Plugin::title() const { return fmt::format("{} '{}'", kind, name); }
+
+bool Plugin::fits(std::string_view structure) const { return structures == nullptr || has_word(structures, structure); }
+
+Registry::Registry(const std::vector<std::string>& folders) {
+  std::vector<fs::path> search(folders.begin(), folders.end());
+  for (const fs::path& folder : search) {
+    if (!fs::is_directory(folder)) refuse("--plugin-dir {}: there is no such folder", folder.string());
+  }
+  const char* const listed = std::getenv("SSVM_PLUGIN_PATH");
+  std::istringstream list(listed != nullptr ? listed : "");
+  for (std::string folder; std::getline(list, folder, ':');) search.emplace_back(folder);
+  search.push_back(own_file().parent_path().parent_path() / SSVM_PLUGIN_FOLDER);
+
+  for (const fs::path& folder : search) {
+    std::vector<fs::path> files;
+    std::error_code no_folder;
+    for (const fs::path& file : fs::directory_iterator(folder, no_folder)) {
+      if (file.extension() == ".so") files.push_back(file);
+    }
+    std::ranges::sort(files);
+    for (const fs::path& file : files) load(file);
+  }
+}
+
+void Registry::load(const fs::path& file) {
+  try {
+    const ssvm_library& library = open_library(file);
+    for (const ssvm_plugin& declared : std::span(library.plugins, library.count)) {
+      Plugin plugin = describe(declared, file);
+      if (find(plugin.kind, plugin.name) == nullptr) plugins_.push_back(std::move(plugin));
+    }
+  } catch (const std::exception& error) {
+    rejections_.push_back(fmt::format("{}: not loaded: {}", file.string(), error.what()));
+  }
+}
+
+const Plugin* Registry::find(std::string_view kind, std::string_view name) const {
+  const auto found = std::ranges::find_if(plugins_, [&](const Plugin& plugin) {
+    return plugin.kind == kind && lower_case(plugin.name) == lower_case(name);
+  });
+  return found == plugins_.end() ? nullptr : &*found;
+}
+
+std::string Registry::explain_missing(std::string_view kind, std::string_view name) const {
+  std::vector<std::string> names;
+  for (const Plugin& plugin : plugins_) {
+    if (plugin.kind == kind) names.emplace_back(plugin.name);
+  }
+  return fmt::format("there is no {} plugin {}; found: {}. Add its folder with --plugin-dir or SSVM_PLUGIN_PATH", kind,
+                     cite(name), names.empty() ? "none" : join(names));
+}
+
+fs::path own_file() {
+  // The loader names a library by its path, but the program only as it was started.
+  const fs::path file = boost::dll::this_line_location();
+  return file.filename().string().starts_with("libssvm.so") ? fs::canonical(file) : boost::dll::program_location();
+}
+
+std::uint64_t build_hash(const fs::path& file) {
+  static std::mutex mutex;
+  static std::map<fs::path, std::uint64_t> known;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(file)) known[file] = hash(read_bytes(file));
+  return known[file];
+}
+
+}  // namespace ssvm

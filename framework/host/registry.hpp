@@ -1,0 +1,58 @@
+#pragma once
+
+#include <ssvm/abi.h>
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ssvm {
+
+/// A loaded plugin. Libraries are never unloaded, so its pointers stay valid.
+struct Plugin : ssvm_plugin {
+  /// "oracle 'viterbi'".
+  std::string title() const;
+  bool fits(std::string_view structure) const;
+  std::span<const ssvm_option> declared_options() const { return {options, option_count}; }
+
+  std::string kind;  // features, loss or oracle: its section in an experiment file
+  std::filesystem::path file;
+  // The table of its kind, completed with nulls.
+  ssvm_features features_table{};
+  ssvm_loss loss_table{};
+  ssvm_oracle oracle_table{};
+};
+
+inline const std::vector<std::string> plugin_kinds{"features", "loss", "oracle"};
+
+/// The plugins in the given folders, then in SSVM_PLUGIN_PATH, then beside the program.
+/// The first of a kind and name hides the rest.
+class Registry {
+ public:
+  explicit Registry(const std::vector<std::string>& folders = {});
+
+  const std::deque<Plugin>& plugins() const { return plugins_; }
+  /// Null if there is none.
+  const Plugin* find(std::string_view kind, std::string_view name) const;
+  /// Says that there is no such plugin, and what there is.
+  std::string explain_missing(std::string_view kind, std::string_view name) const;
+  /// One message for each library that could not be used.
+  const std::vector<std::string>& rejections() const { return rejections_; }
+
+ private:
+  void load(const std::filesystem::path& file);
+
+  std::deque<Plugin> plugins_;
+  std::vector<std::string> rejections_;
+};
+
+/// The program or library that holds the framework.
+std::filesystem::path own_file();
+
+/// A hash of a program's or library's bytes, as they were when first asked for.
+std::uint64_t build_hash(const std::filesystem::path& file);
+
+}  // namespace ssvm

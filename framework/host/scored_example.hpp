@@ -1,0 +1,83 @@
+#pragma once
+
+#include "host/problem.hpp"
+#include "scoring/vector.hpp"
+
+namespace ssvm {
+
+/// ξ ≥ offset − w·a, with a = Σ coefficient · (row ⊗ column) over entries that are sorted and distinct.
+struct Constraint {
+  double violation(const ssvm_scores& scores) const {
+    double value = offset;
+    for (std::size_t i = 0; i < entries.size(); ++i) value -= coefficients[i] * entries[i].in(scores);
+    return value;
+  }
+
+  void clear() {
+    offset = 0;
+    entries.clear();
+    coefficients.clear();
+  }
+
+  double offset = 0;
+  std::vector<Entry> entries;
+  std::vector<double> coefficients;
+};
+
+/// One example under one w, and every call that the host makes on it. Each checks what the plugin
+/// returns. Buffers are reused from one example to the next, so each thread needs its own.
+class ScoredExample {
+ public:
+  explicit ScoredExample(const Problem& problem) : problem_(problem) {}
+
+  /// Enough for the calls on the loss and on Ψ.
+  void select(std::size_t example) { query_.task = problem_.examples[example]; }
+  /// The tables must outlive the calls that follow.
+  void load(std::size_t example, const ssvm_scores& scores);
+
+  const Problem& problem() const { return problem_; }
+  const ssvm_query& query() const { return query_; }
+  Case task() const { return query_.task; }
+
+  /// w·Ψ, from the potentials where there are any.
+  double score(ConstOutput y);
+  double score_of_terms(ConstOutput y);
+  double loss(ConstOutput y) const;
+  bool allows(ConstOutput y) const;
+
+  /// The loss's table for one of its forms, valid until the next call.
+  ssvm_table loss_table(unsigned form);
+  /// Δ as that table gives it.
+  double loss_by_table(unsigned form, const Table& table, ConstOutput y) const;
+
+  /// The oracle's argmax over other potentials than the example's own. Returns its bound, or NaN.
+  double argmax(const ssvm_potentials& potentials, std::vector<std::int32_t>& y);
+  /// Likewise for its own search. `violation` need not have its callback set.
+  double most_violated(const ssvm_potentials& potentials, ssvm_violation violation, std::vector<std::int32_t>& y);
+  /// The argmax, with the truth hidden from the oracle.
+  void predict(std::vector<std::int32_t>& y);
+
+  /// The constraint of y, given its loss: a = Ψ(truth) − Ψ(y), times the loss under slack rescaling.
+  void constraint(ConstOutput y, double loss, Constraint& result);
+  /// Ψ(y), valid until the next call.
+  std::span<const ssvm_term> terms(ConstOutput y);
+
+  std::uint64_t oracle_calls() const { return oracle_calls_; }
+
+ private:
+  struct Term {
+    Entry entry;
+    double coefficient;
+  };
+
+  void check_output(ConstOutput y) const;
+
+  const Problem& problem_;
+  ssvm_query query_{};
+  Vector unary_, pairs_, losses_;
+  std::vector<ssvm_term> terms_;
+  std::vector<Term> difference_;
+  std::uint64_t oracle_calls_ = 0;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,169 @@
+#include "host/separator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/error.hpp"
+
+namespace ssvm {
+
+using Kind = Method::Kind;
+
+/// Differences below this may be rounding; a plugin is blamed only for larger ones.
+double Separator::noise(double size) const { return 1e-7 * (1 + std::abs(size) + std::abs(truth_score_)); }
+
+double Separator::trusted_bound(double found, double claimed, double known) const {
+  const Instance& oracle = example_.problem().oracle;
+  const ssvm_guarantee guarantee = oracle.oracle().guarantee;
+  if (guarantee == SSVM_APPROXIMATE) return HUGE_VAL;
+  if (guarantee == SSVM_EXACT) {
+    if (found < known - noise(known)) {
+      oracle.blame(fmt::format("it claims to be exact, but its output ({:.9g}) is beaten by a known one ({:.9g})",
+                               found, known));
+    }
+    return found;
+  }
+  const double reached = std::max(found, known);
+  if (!(claimed >= reached - noise(reached))) {
+    oracle.blame(fmt::format("its upper bound ({:.9g}) is beaten by a known output ({:.9g})", claimed, reached));
+  }
+  return std::max(claimed, reached);
+}
+
+Separation Separator::separate(Violator incumbent) {
+  const Method& method = example_.problem().method;
+  truth_score_ = example_.score(example_.task().truth);
+  losses_ = example_.loss_table(method.form);
+  Separation found = method.kind == Kind::native || method.kind == Kind::added_costs ? search_once(incumbent)
+                                                                                     : search_slack(incumbent);
+  if (!std::isfinite(found.violation + truth_score_)) {
+    const Case task = example_.task();
+    if (std::isfinite(example_.score_of_terms(task.truth) +
+                      example_.score_of_terms(found.is_new ? output_ : task.truth))) {
+      example_.problem().features.blame("its potentials hold NaN or infinity");
+    }
+    throw std::overflow_error("the scores overflowed");
+  }
+  constexpr double rounding = 1e-13;
+  found.is_new =
+      found.is_new && found.violation > incumbent.violation + rounding * (found.violation + std::abs(truth_score_));
+  const double bound = std::max(found.bound, incumbent.violation);
+  return {found.is_new ? found : incumbent, found.is_new, bound};
+}
+
+Separation Separator::search_once(Violator incumbent) {
+  const Method& method = example_.problem().method;
+  // A floor just under the incumbent obliges the oracle to find it or better, which is checked below.
+  const double floor = std::max(incumbent.violation - noise(incumbent.violation), 0.0);
+  const Violation violation({method.rescaling, truth_score_, floor, method.form, losses_, nullptr, nullptr});
+  const double claimed = method.kind == Kind::native
+                             ? example_.most_violated(example_.query().potentials, violation, output_)
+                             : example_.argmax(with_costs(1, {}), output_) - truth_score_;
+  const double loss = example_.loss(output_);
+  const double value = violation(loss, example_.score(output_));
+  if (!std::isfinite(value)) return {{loss, value}, true, value};
+  // ξ ≥ 0 stands for the truth, which a restricted search (of projective trees, say) may not reach.
+  return {{loss, value}, true, trusted_bound(std::max(value, 0.0), std::max(claimed, 0.0), incumbent.violation)};
+}
+
+Separation Separator::search_slack(Violator incumbent) {
+  const Case task = example_.task();
+  SlackSearch::Options options;
+  options.truth = task.truth;
+  options.exact = example_.problem().oracle.oracle().guarantee == SSVM_EXACT;
+  options.may_split = example_.problem().method.kind == Kind::branching;
+  options.least_loss = 1e-9;  // a smaller loss violates its constraint by no more than rounding
+  if (options.may_split) {
+    double least = HUGE_VAL;
+    double most = 0;
+    for (std::size_t part = 0; part < task.parts; ++part) {
+      for (const double cost : std::span(Table(losses_).row(part), task.states)) {
+        least = std::min(least, cost > 0 ? cost : HUGE_VAL);
+        most = std::max(most, cost);
+      }
+    }
+    if (most == 0) return {};
+    options.least_loss = least;
+    options.stepped = least == most;
+  }
+  const double margin = incumbent.loss > 0 ? incumbent.violation / incumbent.loss : 0;
+  const double bound = slack_search_.run(*this, options, {incumbent.loss, margin});
+  const SlackSearch::Candidate* const best = slack_search_.improvement();
+  if (best == nullptr) return {incumbent, false, bound};
+  output_ = best->output;
+  return {{best->loss, best->loss * best->margin}, true, bound};
+}
+
+double Separator::probe(double lambda, std::span<const SlackSearch::Restriction> restrictions,
+                        const SlackSearch::Point* known, SlackSearch::Candidate& found) {
+  const Problem& problem = example_.problem();
+  double claimed = 0;  // on score + λΔ
+  if (problem.method.kind == Kind::branching) {
+    claimed = example_.argmax(with_costs(lambda, restrictions), found.output);
+  } else if (lambda == 0) {
+    claimed = example_.argmax(example_.query().potentials, found.output);
+  } else {
+    const ssvm_violation violation{SSVM_MARGIN, 0, -HUGE_VAL, problem.method.form, losses_, nullptr, nullptr};
+    claimed = lambda * example_.most_violated(scaled(1 / lambda), violation, found.output);
+  }
+  for (const auto& [part, state, required] : restrictions) {
+    if ((found.output[part] == state) != required)
+      problem.oracle.blame("it took a state whose potential is -infinity, which is forbidden");
+  }
+  found.loss = example_.loss(found.output);
+  found.margin = 1 + example_.score(found.output) - truth_score_;
+  if (!std::isfinite(found.margin)) throw std::overflow_error("the scores overflowed or are NaN");
+  return trusted_bound(found.margin + lambda * found.loss, 1 + claimed - truth_score_,
+                       known != nullptr ? known->margin + lambda * known->loss : -HUGE_VAL);
+}
+
+ssvm_potentials Separator::with_costs(double lambda, std::span<const SlackSearch::Restriction> restrictions) {
+  const Shape& shape = example_.query().task.shape;
+  ssvm_potentials phi = example_.query().potentials;
+  const Table plain(phi.unary);
+  const Table costs(losses_);
+  phi.unary.data = room_for(unary_, shape.parts * plain.stride);
+  const Table sum(phi.unary);
+  for (std::size_t part = 0; part < shape.parts; ++part) {
+    for (std::size_t state = 0; state < shape.states; ++state)
+      sum(part, state) = plain(part, state) + lambda * costs(part, state);
+  }
+  for (const auto& [part, state, required] : restrictions) {
+    const double kept = sum(part, state);
+    if (required) std::fill_n(sum.row(part), shape.states, forbidden);
+    sum(part, state) = required ? kept : forbidden;
+  }
+  return phi;
+}
+
+ssvm_potentials Separator::scaled(double factor) {
+  const Shape& shape = example_.query().task.shape;
+  ssvm_potentials phi = example_.query().potentials;
+  const auto copy = [&](const double* from, std::size_t count, Vector& to) {
+    std::transform(from, from + count, room_for(to, count + SSVM_LANES), [&](double value) { return factor * value; });
+    return to.data();
+  };
+  phi.unary.data = copy(phi.unary.data, shape.parts * phi.unary.stride, unary_);
+  if (shape.edge_count > 0) {
+    phi.pairs = copy(phi.pairs, (shape.edge_count - 1) * phi.edge_step + shape.states * phi.pair_stride, pairs_);
+  }
+  return phi;
+}
+
+void Separator::constraint(const Separation& found, Constraint& result) {
+  const Problem& problem = example_.problem();
+  example_.constraint(output_, found.loss, result);
+
+  const double violation = result.violation(example_.query().scores);
+  const double scale = problem.method.rescaling == SSVM_SLACK ? std::max(found.loss, 1.0) : 1;
+  if (std::abs(violation - found.violation) > scale * noise(violation)) {
+    problem.features.blame("an output's score by its potentials is not w . Psi by its terms");
+  }
+  const double declared = example_.loss_by_table(problem.method.form, losses_, output_);
+  if (std::abs(declared - found.loss) > 1e-9 * (1 + std::abs(found.loss))) {
+    problem.loss.blame(fmt::format("its value ({:.9g}) disagrees with its declared form {} ({:.9g})", found.loss,
+                                   describe_forms(problem.method.form), declared));
+  }
+}
+
+}  // namespace ssvm

@@ -1,0 +1,95 @@
+#include "host/slack_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ssvm {
+namespace {
+
+constexpr double rounding = 1e-12;
+/// Past these the search stops, and what it left unexplored stays in its bound.
+constexpr std::size_t exact_budget = 5000;
+constexpr std::size_t inexact_budget = 8;
+
+}  // namespace
+
+double SlackSearch::run(Probe& probe, const Options& options, Point incumbent) {
+  probe_ = &probe;
+  options_ = options;
+  restrictions_.clear();
+  improved_ = false;
+  open_bound_ = 0;
+  probes_left_ = options.exact ? exact_budget : inexact_budget;
+  best_product_ = std::max(incumbent.loss * incumbent.margin, 0.0);
+  // If the incumbent is the best and lies on the hull, this λ proves it in one probe.
+  if (best_product_ > 0) {
+    explore(incumbent.margin / incumbent.loss, HUGE_VAL, &incumbent);
+  } else {
+    explore(options.may_split ? 1 / options.least_loss : 1, HUGE_VAL, nullptr);
+  }
+  return std::max(best_product_, open_bound_);
+}
+
+/// The highest Δ·m under the line m + λΔ = height.
+double SlackSearch::peak(double height, double lambda) const {
+  if (height <= 0) return 0;
+  if (lambda == 0 || std::isinf(height)) return HUGE_VAL;
+  const auto product = [&](double loss) { return loss * (height - lambda * loss); };
+  const double step = options_.least_loss;
+  const double best_loss = height / (2 * lambda);
+  if (!options_.stepped) return product(std::max(best_loss, step));
+  const double below = std::floor(best_loss / step) * step;
+  return std::max(product(below), product(below + step));
+}
+
+void SlackSearch::explore(double lambda, double bound, const Point* known) {
+  if (levels_.size() == restrictions_.size()) levels_.emplace_back();
+  Level& level = levels_[restrictions_.size()];
+  auto& [left, right, found] = level;  // the best product lies between left and right on the hull
+  bool has_left = false;
+  bool has_right = false;
+  const auto height = [&](const Point& point) { return point.margin + lambda * point.loss; };
+  while (true) {
+    if (probes_left_ == 0) return leave_open(bound);
+    --probes_left_;
+    bound = std::min(bound, peak(probe_->probe(lambda, restrictions_, known, found), lambda));
+    if (found.loss * found.margin > best_product_) {
+      best_product_ = found.loss * found.margin;
+      best_ = found;
+      improved_ = true;
+    }
+    if (bound <= best_product_ * (1 + rounding) + rounding) return;
+    if (has_left && has_right && height(found) <= height(left) + rounding * (1 + std::abs(height(left)))) break;
+
+    const bool is_left = lambda * found.loss < found.margin;
+    std::swap(is_left ? left : right, found);
+    (is_left ? has_left : has_right) = true;
+    const double previous = lambda;
+    if (has_left && has_right) {
+      if (right.loss <= left.loss) return leave_open(options_.exact ? 0 : bound);
+      lambda = std::max((left.margin - right.margin) / (right.loss - left.loss), 0.0);
+    } else {
+      const Point& end = has_left ? left : right;
+      lambda = std::max(end.margin, 0.0) / std::max(end.loss, options_.least_loss);
+      if (lambda == previous) return leave_open(options_.exact ? 0 : bound);
+    }
+  }
+  if (!options_.exact) return leave_open(bound);
+  // The product is highest at an end of the edge, which has been seen, unless it peaks between them.
+  const bool peaks_inside = lambda * left.loss < left.margin && lambda * right.loss > right.margin;
+  if (peaks_inside) options_.may_split ? split(level, lambda, bound) : leave_open(bound);
+}
+
+void SlackSearch::split(const Level& edge, double lambda, double bound) {
+  const auto& left = edge.left.output;
+  const auto& right = edge.right.output;
+  const auto part = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+  const bool follow_right = right[part] == options_.truth[part];
+  for (const bool required : {true, false}) {
+    restrictions_.push_back({part, follow_right ? right[part] : left[part], required});
+    if (bound > best_product_) explore(lambda, bound, follow_right == required ? &edge.right : &edge.left);
+    restrictions_.pop_back();
+  }
+}
+
+}  // namespace ssvm

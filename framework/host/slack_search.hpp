@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <ssvm/views.hpp>
+#include <vector>
+
+namespace ssvm {
+
+/// Maximises Δ(y)·m(y), with m = 1 + score(y) − score(truth), by searches for max m + λΔ.
+///
+/// Those reach only the convex hull of the points (Δ, m), but each bounds the product by
+/// (max m + λΔ)² / 4λ. The search walks the hull to the edge that holds the best product. If a point
+/// on that edge would beat the best output seen, it splits the outputs by a part where the edge's
+/// two ends differ, and searches both halves.
+class SlackSearch {
+ public:
+  struct Point {
+    double loss = 0, margin = 0;
+  };
+  struct Candidate : Point {
+    std::vector<std::int32_t> output;
+  };
+  struct Restriction {
+    std::size_t part;
+    std::int32_t state;
+    bool required;  // or else forbidden
+  };
+
+  class Probe {
+   public:
+    virtual ~Probe() = default;
+    /// Finds the allowed output of the highest m + λΔ, and returns an upper bound on that value.
+    /// `known`, unless null, belongs to an allowed output.
+    virtual double probe(double lambda, std::span<const Restriction> restrictions, const Point* known,
+                         Candidate& found) = 0;
+  };
+
+  struct Options {
+    ConstOutput truth;
+    bool exact = true;      // probes find the maximum
+    bool may_split = true;  // probes take restrictions
+    double least_loss = 0;  // no output has a smaller positive Δ
+    bool stepped = false;   // every Δ is a multiple of least_loss
+  };
+
+  /// Starts from a known output's point, if its Δ is positive. Returns an upper bound on the maximum.
+  double run(Probe& probe, const Options& options, Point incumbent);
+  /// The best output found, if it beats the incumbent.
+  const Candidate* improvement() const { return improved_ ? &best_ : nullptr; }
+
+ private:
+  struct Level {
+    Candidate left, right, found;
+  };
+
+  void explore(double lambda, double bound, const Point* known);
+  void split(const Level& edge, double lambda, double bound);
+  double peak(double height, double lambda) const;
+  void leave_open(double bound) { open_bound_ = std::max(open_bound_, bound); }
+
+  Probe* probe_ = nullptr;
+  Options options_;
+  std::deque<Level> levels_;
+  std::vector<Restriction> restrictions_;
+  Candidate best_;
+  bool improved_ = false;
+  double best_product_ = 0, open_bound_ = 0;
+  std::size_t probes_left_ = 0;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,322 @@
+/* The boundary between ssvm and its plugins. C++ authors include <ssvm/plugin.hpp> instead.
+ *
+ * Plugins meet in score tables. A joint feature map is a sum of terms,
+ *
+ *     Psi(x, y) = sum of coefficient * (row (x) column),
+ *
+ * so w . Psi(x, y) is a sum of entries of the tables theta = X W, which the host computes. The features
+ * plugin maps theta linearly to potentials phi. An output takes one state per part and scores the sum
+ * of its entries in phi. A loss plugin prices outputs, and an oracle plugin searches phi.
+ *
+ * Errors     A function returns 0, or fills `error` and returns anything else.
+ * Threads    Any function may run on several threads at once, with the same `self`, and must give the
+ *            same answer for the same arguments. `close` runs alone.
+ * Ownership  What the host passes is valid during the call. What a plugin hands back by pointer must
+ *            live until `close`, or point into the example.
+ * Growth     A function table starts with its own size; members that it is too short for count as null.
+ */
+#ifndef SSVM_ABI_H
+#define SSVM_ABI_H
+
+/* NOLINTBEGIN(modernize-*, performance-enum-size, readability-identifier-naming): this header is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { SSVM_ABI_VERSION = 1 };
+
+typedef struct ssvm_error {
+  char message[512];
+  size_t line; /* the line of the example that is at fault, from 0 */
+} ssvm_error;
+
+/* ---- Options ---- */
+
+typedef enum ssvm_option_type { SSVM_TEXT, SSVM_NUMBER, SSVM_INTEGER, SSVM_FILE } ssvm_option_type;
+
+typedef struct ssvm_option {
+  const char* name;
+  ssvm_option_type type;
+  const char* fallback; /* the default; null makes the option required */
+  const char* help;
+  const char* choices; /* optional, for text: the allowed words, separated by spaces */
+} ssvm_option;
+
+/* Plugins open no files. The host reads them, and keeps their text in the model. */
+typedef struct ssvm_setting {
+  const char* name;
+  const char* text; /* for a file, its path */
+  double number;
+  const char* content; /* for a file, its text: UTF-8, with \n line ends */
+} ssvm_setting;
+
+typedef struct ssvm_settings {
+  size_t count;
+  const ssvm_setting* items; /* every declared option, checked against its type */
+} ssvm_settings;
+
+/* ---- Examples and outputs ---- */
+
+/* Row r holds value[k] in column[k] for start[r] <= k < start[r + 1]; columns ascend, below `width`. */
+typedef struct ssvm_rows {
+  size_t count, width;
+  const size_t* start;
+  const uint32_t* column;
+  const double* value;
+} ssvm_rows;
+
+typedef struct ssvm_edge {
+  uint32_t from, to;
+} ssvm_edge;
+
+typedef struct ssvm_example {
+  size_t lines;              /* lines of the data file: positions, tokens, nodes or documents */
+  const char* const* labels; /* one per line; null for unlabelled data */
+  const double* targets;     /* each label as a number, or NaN; null for unlabelled data */
+  size_t fields;
+  const char* const* text; /* lines x fields, for column files */
+  ssvm_rows rows;          /* the input rows: one per line, or those that the features plugin made */
+  size_t edge_count;
+  const ssvm_edge* edges;
+} ssvm_example;
+
+/* An output is int32_t[parts], each below `states`. The truth of a held-out example may hold
+ * SSVM_UNSEEN, for a label that training never saw. Training skips an example with no parts. */
+enum { SSVM_UNSEEN = -1 };
+
+typedef struct ssvm_shape {
+  size_t parts, states;
+  size_t edge_count;      /* the pairs of parts that are scored together */
+  const ssvm_edge* edges; /* null: edge e joins parts e and e + 1 */
+} ssvm_shape;
+
+typedef struct ssvm_case {
+  const ssvm_example* example;
+  ssvm_shape shape;
+  const int32_t* truth; /* null while predicting */
+} ssvm_case;
+
+/* ---- Scores ---- */
+
+/* Entry (r, c) is data[r * stride + c]. A stride above 1 is a multiple of SSVM_LANES, so that vector
+ * code may read whole rows. */
+enum { SSVM_LANES = 8 };
+
+typedef struct ssvm_table {
+  double* data;
+  size_t stride;
+} ssvm_table;
+
+typedef enum ssvm_block {
+  SSVM_INPUT,   /* rows are the example's input rows; kernels and the intercept act here */
+  SSVM_EDGE,    /* rows are the example's edges, each with its features, or else the constant 1 */
+  SSVM_CONSTANT /* plain weights, the same for every example */
+} ssvm_block;
+
+typedef struct ssvm_term {
+  ssvm_block block;
+  uint32_t row, column;
+  double coefficient;
+} ssvm_term;
+
+/* Write at most `capacity` terms, but count them all: the host then calls again with more room. */
+typedef struct ssvm_terms {
+  ssvm_term* items;
+  size_t count, capacity;
+} ssvm_terms;
+
+/* theta, by ssvm_block. Read only. */
+typedef struct ssvm_scores {
+  ssvm_table block[3];
+} ssvm_scores;
+
+/* phi. Edge e in states (a, b) scores pairs[e * edge_step + a * pair_stride + b]. */
+typedef struct ssvm_potentials {
+  ssvm_table unary; /* parts x states; -infinity forbids a state */
+  double* pairs;
+  size_t pair_stride, edge_step;
+} ssvm_potentials;
+
+/* ---- Joint features ---- */
+
+/* A metric is sum(numerator) / sum(denominator) over examples, or the square root of that. */
+typedef struct ssvm_metric {
+  const char* name;
+  int higher_is_better, root;
+} ssvm_metric;
+
+typedef struct ssvm_ratio {
+  double numerator, denominator;
+} ssvm_ratio;
+
+typedef struct ssvm_block_layout {
+  const char* name; /* of the weights in a model file */
+  size_t columns;   /* 0: the block is unused */
+  size_t rows;      /* SSVM_CONSTANT only */
+} ssvm_block_layout;
+
+enum {
+  SSVM_PREDICTS_SCORES = 1, /* the prediction for a line is its input score, with no search */
+  SSVM_FREE_INTERCEPT = 2,  /* one line, one part, one column: the intercept may go unpenalised */
+  SSVM_NO_POTENTIALS = 4    /* outputs are scored by their terms alone; the oracle reads theta */
+};
+
+typedef struct ssvm_layout {
+  const char* structure; /* what oracles and losses are matched by: "choice", "chain", ... */
+  ssvm_block_layout input, edge, constant;
+  unsigned flags;
+  size_t metric_count;
+  const ssvm_metric* metrics; /* optional; the first picks the best trial */
+} ssvm_layout;
+
+/* What `fit` learned. The host keeps it in the model. */
+typedef struct ssvm_fitted {
+  size_t label_count;
+  const char* const* labels;
+  const char* state; /* anything else, as text */
+} ssvm_fitted;
+
+/* Sinks copy what they are given. */
+typedef struct ssvm_sink {
+  void* host;
+  void (*fitted)(void* host, const ssvm_fitted* fitted);
+  void (*text)(void* host, const char* text);
+  /* Any 64-bit number names a feature; the host builds the dictionary and adds up repeats. */
+  void (*row)(void* host, size_t count, const uint64_t* features, const double* values);
+} ssvm_sink;
+
+typedef struct ssvm_features {
+  size_t size;
+  const char* usual_loss;
+  int single_lines; /* every line is an example, even in a file that groups them */
+
+  /* Calls sink->fitted once. */
+  int (*fit)(const ssvm_settings*, const ssvm_example* examples, size_t count, const ssvm_sink*, ssvm_error*);
+  int (*open)(const ssvm_settings*, const ssvm_fitted*, void** self, ssvm_layout*, ssvm_error*);
+  void (*close)(void* self);
+  int (*shape)(const void* self, const ssvm_example*, ssvm_shape*, ssvm_error*);
+  int (*truth)(const void* self, const ssvm_case*, int32_t* output, ssvm_error*);
+  int (*terms)(const void* self, const ssvm_case*, const int32_t* output, ssvm_terms*, ssvm_error*);
+
+  /* Optional from here on. */
+
+  /* Fills zeroed tables. Without it, unary is the input table, and pairs are the edge table
+   * (column a * states + b) or else the constant one (row a, column b). */
+  int (*potentials)(const void* self, const ssvm_case*, const ssvm_scores*, const ssvm_potentials*, ssvm_error*);
+  /* Makes the input rows, by sink->row, in place of the file's. */
+  int (*rows)(const void* self, const ssvm_example*, const ssvm_sink*, ssvm_error*);
+  /* Calls sink->text once per line. Without it, line t is labels[output[t]]. */
+  int (*spell)(const void* self, const ssvm_case*, const int32_t* output, const ssvm_sink*, ssvm_error*);
+  /* Whether these states form an output. Without it, all do. */
+  int (*allows)(const void* self, const ssvm_case*, const int32_t* output, int* allowed, ssvm_error*);
+  /* Fills one ratio per metric. `output` is null under SSVM_PREDICTS_SCORES. */
+  int (*measure)(const void* self, const ssvm_case*, const ssvm_scores*, const int32_t* output, ssvm_ratio*,
+                 ssvm_error*);
+} ssvm_features;
+
+/* ---- Losses ---- */
+
+/* The forms that let an oracle search under a loss. A loss has those whose functions it provides. */
+enum {
+  SSVM_PER_PART = 1,     /* the sum of a cost for each part's state */
+  SSVM_BY_MISTAKES = 2,  /* a function of the number of wrong parts */
+  SSVM_BY_CONFUSION = 4, /* for two states, a function of the false positives and false negatives */
+  SSVM_ANY_LOSS = 8      /* only its value is known */
+};
+
+typedef struct ssvm_loss {
+  size_t size;
+  /* Delta is the offset of a constraint and may be negative, as in regression. Margin rescaling only. */
+  int is_signed;
+
+  int (*open)(const ssvm_settings*, const ssvm_fitted*, void** self, ssvm_error*);
+  void (*close)(void* self);
+  int (*value)(const void* self, const ssvm_case*, const int32_t* output, double* loss, ssvm_error*);
+
+  /* Optional from here on. Each table has the entries named beside it, and all must be filled. */
+  int (*per_part)(const void* self, const ssvm_case*, ssvm_table, ssvm_error*);     /* (part, state) */
+  int (*by_mistakes)(const void* self, const ssvm_case*, double*, ssvm_error*);     /* 0 to parts */
+  int (*by_confusion)(const void* self, const ssvm_case*, ssvm_table, ssvm_error*); /* (fp, fn) to parts */
+  /* The loss of a prediction under SSVM_PREDICTS_SCORES, which needs it. */
+  int (*of_scores)(const void* self, const ssvm_case*, const ssvm_scores*, double* loss, ssvm_error*);
+} ssvm_loss;
+
+/* ---- Oracles ---- */
+
+typedef struct ssvm_query {
+  ssvm_case task;
+  ssvm_scores scores;
+  ssvm_potentials potentials; /* read only */
+} ssvm_query;
+
+typedef enum ssvm_rescaling { SSVM_MARGIN, SSVM_SLACK } ssvm_rescaling;
+
+/* With d = score(y) - truth_score, the violation of y is Delta(y) + d under margin rescaling and
+ * Delta(y) * (1 + d) under slack rescaling. */
+typedef struct ssvm_violation {
+  ssvm_rescaling rescaling;
+  double truth_score;
+  double floor;  /* if no output's violation exceeds this, any output will do */
+  unsigned form; /* one form that both plugins declare; `table` is the loss's table for it */
+  ssvm_table table;
+  void* host;
+  double (*loss)(void* host, const int32_t* output); /* Delta, whatever the form */
+} ssvm_violation;
+
+typedef enum ssvm_guarantee {
+  SSVM_EXACT,
+  SSVM_BOUNDED, /* may miss the maximum, and sets *bound to an upper bound on it */
+  SSVM_APPROXIMATE
+} ssvm_guarantee;
+
+typedef struct ssvm_oracle {
+  size_t size;
+  ssvm_guarantee guarantee;
+  unsigned margin_forms, slack_forms; /* the loss forms that `most_violated` takes */
+  const char* only_loss;              /* optional: `most_violated` takes just the loss of this name */
+
+  int (*open)(const ssvm_settings*, const ssvm_fitted*, void** self, ssvm_error*);
+  void (*close)(void* self);
+  /* The output of the highest score. With this alone, the host serves both rescalings of any per-part
+   * loss, exactly. Some output is always allowed. */
+  int (*argmax)(const void* self, const ssvm_query*, int32_t* output, double* bound, ssvm_error*);
+
+  /* Optional from here on. */
+  int (*most_violated)(const void* self, const ssvm_query*, const ssvm_violation*, int32_t* output, double* bound,
+                       ssvm_error*);
+  /* Roughly the operations of one search; infinity if out of reach. `auto` takes the least. */
+  int (*effort)(const void* self, const ssvm_shape*, double* operations, ssvm_error*);
+} ssvm_oracle;
+
+/* ---- The entry point ---- */
+
+typedef struct ssvm_plugin {
+  const char* name;
+  const char* version;
+  const char* help;
+  const char* structures; /* losses and oracles: those it fits, separated by spaces; null fits all */
+  size_t option_count;
+  const ssvm_option* options;
+  const ssvm_features* features; /* exactly one of these three is set */
+  const ssvm_loss* loss;
+  const ssvm_oracle* oracle;
+} ssvm_plugin;
+
+typedef struct ssvm_library {
+  uint32_t abi_version; /* SSVM_ABI_VERSION; first in every version */
+  size_t count;
+  const ssvm_plugin* plugins;
+} ssvm_library;
+
+/* The one symbol that a plugin library exports. What it returns lives as long as the process. */
+__attribute__((visibility("default"))) const ssvm_library* ssvm_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming) */
+
+#endif

@@ -1,0 +1,74 @@
+// Label names and their order, the same for every plugin.
+#pragma once
+
+#include <ssvm/abi.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ssvm {
+
+/// The finite number that all of `text` spells, in any locale.
+inline std::optional<double> to_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+/// A set of labels. `+1`, `1` and `1.0` are one label, which keeps its first spelling.
+class Labels {
+ public:
+  /// Adds a label at the end, unless it is there.
+  void add(std::string_view label) {
+    if (find(label) != SSVM_UNSEEN) return;
+    const auto index = static_cast<std::int32_t>(names_.size());
+    names_.emplace_back(label);
+    by_text_.emplace(label, index);
+    if (const auto value = exact_number(label)) by_value_.emplace(*value, index);
+  }
+
+  /// In numeric order if all are numbers, else in the order of their bytes.
+  Labels sorted() const {
+    Labels result;
+    const auto add_all = [&](const auto& ordered) {
+      for (const auto& entry : ordered) result.add(names_[entry.second]);
+    };
+    by_value_.size() == size() ? add_all(by_value_) : add_all(by_text_);
+    return result;
+  }
+
+  /// The label's index, or SSVM_UNSEEN.
+  std::int32_t find(std::string_view label) const {
+    if (const auto found = by_text_.find(label); found != by_text_.end()) return found->second;
+    const auto value = exact_number(label);
+    const auto found = value ? by_value_.find(*value) : by_value_.end();
+    return found != by_value_.end() ? found->second : SSVM_UNSEEN;
+  }
+
+  std::size_t size() const { return names_.size(); }
+  const std::string& operator[](std::size_t index) const { return names_[index]; }
+  const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  // Past 2^53, different whole numbers share a double.
+  static std::optional<double> exact_number(std::string_view label) {
+    const auto value = to_number(label);
+    return value && std::abs(*value) < 0x1p53 ? value : std::nullopt;
+  }
+
+  std::vector<std::string> names_;
+  std::map<std::string, std::int32_t, std::less<>> by_text_;
+  std::map<double, std::int32_t> by_value_;
+};
+
+}  // namespace ssvm

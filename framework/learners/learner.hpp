@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "host/problem.hpp"
+#include "scoring/space.hpp"
+#include "support/summary.hpp"
+
+namespace ssvm {
+
+/// The experiment keys that learners read; docs/experiments.md defines them.
+struct LearnerOptions {
+  std::string learner = "svm";
+  std::string solver = "n-slack";
+  SpaceOptions space;
+  double c = 1;
+  bool mean_risk = false;
+  bool squared_penalty = false;
+  double tolerance = 1e-3;
+  double max_passes = 10000;
+  double max_seconds = 0;  // 0: no limit
+  std::size_t count = 1;   // of prototypes, neighbours or the perceptron's epochs
+  std::uint64_t seed = 0;
+
+  /// Called with each new pair of bounds.
+  std::function<void(const Bounds&)> on_progress = [](const Bounds&) {};
+  /// Polled often, from any thread.
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+struct Solution {
+  Weights weights;
+  Summary summary;
+};
+
+/// Trains on some of the problem's examples. Throws if a plugin breaks the contract.
+Solution train(const Problem& problem, const Subset& examples, const LearnerOptions& options);
+
+}  // namespace ssvm

@@ -1,0 +1,165 @@
+// The 1-slack cutting-plane method. Each pass adds up every example's most violated constraint at one w
+// into a single plane Σξ ≥ b − w·a, and then solves the dual over the planes so far:
+//
+//     maximise  Σ α b − ½‖Σ α a‖²,   α ≥ 0,   Σ α = C,   with Σξ ≥ 0 as the first plane.
+//
+// That solution swings widely, so the next pass is made only part of the way from the best w to it.
+// Either the best w improves there, or the new plane cuts the solution off.
+#include <algorithm>
+#include <atomic>
+
+#include "host/separator.hpp"
+#include "learners/referee.hpp"
+#include "learners/simplex.hpp"
+#include "learners/solvers.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+constexpr double reach = 0.2;
+constexpr std::size_t idle_passes_kept = 30;
+constexpr std::size_t plane_budget_bytes = std::size_t{1} << 30U;
+
+class Planes {
+ public:
+  Planes(const Space& space, double c) : space_(space) { planes_.push_back({space.zero(), 0, c, 0, {0}}); }
+
+  void add(Vector normal, double offset, double alpha = 0) {
+    std::vector<double> products;
+    for (Plane& plane : planes_) products.push_back(plane.gram.emplace_back(space_.inner(plane.normal, normal)));
+    products.push_back(space_.inner(normal, normal));
+    if (!std::isfinite(products.back())) throw std::overflow_error("the kernel or the features overflowed");
+    planes_.push_back({std::move(normal), offset, alpha, 0, std::move(products)});
+  }
+
+  /// Sets w = Σ α a for nearly the best α, and returns the dual there.
+  double solve(Vector& w) {
+    std::vector<double> gradient;
+    for (const Plane& plane : planes_) {
+      double& slope = gradient.emplace_back(plane.offset);
+      for (std::size_t k = 0; k < planes_.size(); ++k) slope -= planes_[k].alpha * plane.gram[k];
+    }
+    take_pairwise_steps(
+        gradient, [&](std::size_t j) -> double& { return planes_[j].alpha; },
+        [&](std::size_t j, std::size_t k) { return planes_[j].gram[k]; }, 0.01, 200 * planes_.size());
+    std::ranges::fill(w, 0);
+    double gain = 0;
+    for (Plane& plane : planes_) {
+      plane.idle_passes = plane.alpha > 0 ? 0 : plane.idle_passes + 1;
+      if (plane.alpha > 0) mix(plane.alpha, plane.normal, 1, w);
+      gain += plane.alpha * plane.offset;
+    }
+    prune(w, gain);
+    return gain - space_.inner(w, w) / 2;
+  }
+
+ private:
+  struct Plane {
+    Vector normal;
+    double offset, alpha;
+    std::size_t idle_passes;
+    std::vector<double> gram;
+  };
+
+  void prune(const Vector& w, double gain) {
+    const bool is_full = planes_.size() > std::max<std::size_t>(plane_budget_bytes / (w.size() * sizeof(double)), 8);
+    double merged_alpha = 0;
+    for (std::size_t j = planes_.size(); j-- > 1;) {
+      if (!is_full && planes_[j].idle_passes <= idle_passes_kept) continue;
+      merged_alpha += planes_[j].alpha;
+      planes_.erase(planes_.begin() + static_cast<std::ptrdiff_t>(j));
+      for (Plane& plane : planes_) plane.gram.erase(plane.gram.begin() + static_cast<std::ptrdiff_t>(j));
+    }
+    if (merged_alpha == 0) return;
+    // The planes' weighted mean is a valid plane, and keeps the dual where it is.
+    Vector mean = space_.zero();
+    mix(1 / merged_alpha, w, 0, mean);
+    add(std::move(mean), gain / merged_alpha, merged_alpha);
+  }
+
+  const Space& space_;
+  std::vector<Plane> planes_;
+};
+
+class OneSlack {
+ public:
+  OneSlack(const Problem& problem, const Subset& examples, const LearnerOptions& options)
+      : examples_(examples),
+        options_(options),
+        space_(problem.features.layout(), problem.examples.inputs(), examples, options.space),
+        workers_(Worker{Separator(problem), {}}),
+        found_(examples.size()) {}
+
+  Solution solve() && {
+    Referee referee(options_);
+    Planes planes(space_, options_.c);
+    Vector w = space_.zero();
+    Vector best = w;
+    for (double passes = 0; !referee.finished(passes);) {
+      mix(1 - reach, best, reach, w);
+      separate(w);
+      if (options_.interrupted()) continue;
+      ++passes;
+      Vector normal = space_.zero();
+      double offset = 0;
+      const double half_norm = space_.inner(w, w) / 2;
+      Objective objective{half_norm, half_norm};
+      for (std::size_t i = 0; const auto& [separation, constraint] : found_) {
+        space_.scatter(normal, examples_[i++], constraint.entries, constraint.coefficients.data());
+        offset += constraint.offset;
+        objective = {objective.found + options_.c * separation.violation,
+                     objective.bound + options_.c * separation.bound};
+      }
+      space_.flush(normal);
+      if (referee.offer_primal(objective)) best = w;
+      planes.add(std::move(normal), offset);
+      referee.offer_dual(planes.solve(w));
+    }
+    return {space_.weights(best), std::move(referee).summary(oracle_calls_)};
+  }
+
+ private:
+  struct Worker {
+    Separator separator;
+    SpaceScratch scratch;
+  };
+  struct Found {
+    Separation separation;
+    Constraint constraint;
+  };
+
+  void separate(const Vector& w) {
+    parallel_ranges(examples_.size(), std::clamp<std::size_t>(examples_.size() / 64, 1, 256),
+                    [&](std::size_t i, std::size_t end) {
+                      auto& [separator, scratch] = workers_.local();
+                      const std::uint64_t earlier_calls = separator.example().oracle_calls();
+                      for (; i < end && !options_.interrupted(); ++i) {
+                        auto& [separation, constraint] = found_[i];
+                        const ssvm_scores scores = space_.scores(w, examples_[i], scratch);
+                        separator.example().load(examples_[i], scores);
+                        // The last pass's constraint is the one to beat.
+                        const Violator last{constraint.offset, constraint.violation(scores)};
+                        separation = separator.separate(last.violation > 0 ? last : Violator{});
+                        if (separation.is_new) separator.constraint(separation, constraint);
+                        if (separation.violation <= 0) constraint.clear();
+                      }
+                      oracle_calls_ += separator.example().oracle_calls() - earlier_calls;
+                    });
+  }
+
+  const Subset& examples_;
+  const LearnerOptions& options_;
+  Space space_;
+  PerThread<Worker> workers_;
+  std::vector<Found> found_;
+  std::atomic<std::uint64_t> oracle_calls_ = 0;
+};
+
+}  // namespace
+
+Solution solve_one_slack(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
+  return OneSlack(problem, examples, options).solve();
+}
+
+}  // namespace ssvm

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "learners/learner.hpp"
+#include "support/stopwatch.hpp"
+
+namespace ssvm {
+
+/// The objective at one w, after a full pass of the oracle.
+struct Objective {
+  double found = 0;  // by the outputs that the oracle returned: at most the true value
+  double bound = 0;  // at least the true value; infinite if the oracle gives no bound
+};
+
+/// Keeps the best proven bounds, and alone decides when training ends and with what status.
+class Referee {
+ public:
+  explicit Referee(const LearnerOptions& options) : options_(options) {}
+
+  /// The first offer must be for w = 0. Returns whether the solver should keep this w as its model.
+  bool offer_primal(Objective objective);
+  /// Returns whether the bound is the best yet.
+  bool offer_dual(double dual);
+  /// Whether training would end on these bounds. The solver must then check them from scratch.
+  bool is_closed() const { return closes(std::fmin(summary_.primal, latest_.found)); }
+  void withdraw_primal() { summary_.primal = NAN; }
+  void withdraw_dual() { summary_.dual = 0; }
+
+  /// Records the bounds after `passes` passes of the oracle, and says whether training ends.
+  bool finished(double passes);
+  /// Whether a pass should be left unfinished, since training is about to end.
+  bool must_stop() const;
+  /// Ends training with a cause that only the solver can see.
+  void give_up(const std::string& reason) { end(status::stopped, reason); }
+
+  Summary summary(std::uint64_t oracle_calls) &&;
+
+ private:
+  bool closes(double primal) const;
+  bool stalled();
+  void judge();
+  void end(const char* outcome, const std::string& reason = {});
+
+  const LearnerOptions& options_;
+  Stopwatch stopwatch_;
+  Summary summary_{{0, 0, NAN, 0}, {}, {}, 0, {}};
+  Objective latest_;
+  double at_origin_ = NAN;
+  double gap_at_last_gain_ = HUGE_VAL, passes_at_last_gain_ = 0;
+};
+
+/// What to tell a user whose problem is too ill-conditioned to solve.
+inline constexpr const char* scaling_advice = "scale the features (data.scale), or lower C or the kernel's degree";
+
+}  // namespace ssvm

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <vector>
+
+#include "host/separator.hpp"
+#include "scoring/space.hpp"
+
+namespace ssvm {
+
+/// One example's constraints (aⱼ, bⱼ), their dual variables αⱼ and their Gram matrix. The aⱼ are kept
+/// as terms over the few score entries that they touch, never as vectors.
+class WorkingSet {
+ public:
+  /// One thread's buffers.
+  struct Scratch {
+    SpaceScratch space;
+    std::vector<double> scores, amounts, gradient, before;
+    std::vector<Entry> merged;
+    std::vector<std::uint32_t> moved_to;
+  };
+
+  struct Penalty {
+    double c;
+    bool squared;
+  };
+
+  struct Move {
+    double step;       // w moves by step · Σ Δα a
+    double threshold;  // a smaller gap is not worth a move
+  };
+
+  /// Sums over the constraints.
+  struct Moments {
+    void operator+=(const Moments& other);
+
+    double gain = 0;             // the example's part of the dual, apart from −½‖v‖²
+    double norm = 0;             // ‖Σ α a‖²
+    double squared_offsets = 0;  // Σ α b²
+    double squared_normals = 0;  // Σ α ‖a‖²
+  };
+
+  bool empty() const { return members_.empty(); }
+  Entries entries() const { return entries_; }
+  void prefetch_arrays() const;
+  void prefetch_dual() const;
+
+  /// The most violated member, given the scores of entries().
+  Violator most_violated(const double* scores) const;
+  void add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch);
+
+  /// Raises the dual over this example's α, given the scores of entries() in scratch.scores. Returns
+  /// the example's duality gap before the move; if that is above the threshold, scratch.amounts holds
+  /// the move of w.
+  double improve(Penalty penalty, Move move, Scratch& scratch);
+
+  /// Sets `amounts` to Σ α a over entries().
+  void weighted_sum(std::vector<double>& amounts) const;
+  /// Drops the members that have had no weight for a while.
+  void end_round(Scratch& scratch);
+  Moments moments(Penalty penalty) const;
+
+ private:
+  struct Member {
+    double offset;
+    double alpha = 0;
+    std::uint32_t terms_end;
+    std::uint32_t idle_rounds = 0;
+  };
+  struct LocalTerm {
+    std::uint32_t entry;  // in entries_
+    double coefficient;
+  };
+
+  std::span<const LocalTerm> terms_of(std::size_t j) const;
+  double apply(std::size_t j, const double* scores) const;
+  void spread(std::size_t j, double amount, std::vector<double>& amounts) const;
+  double gram(std::size_t j, std::size_t k) const {
+    return j >= k ? gram_[j * (j + 1) / 2 + k] : gram_[k * (k + 1) / 2 + j];
+  }
+  void ascend(Penalty penalty, double step, std::vector<double>& gradient);
+  void drop_idle(Scratch& scratch);
+
+  std::vector<Entry> entries_;
+  std::vector<Member> members_;
+  std::vector<LocalTerm> terms_;
+  std::vector<double> gram_;  // the lower triangle, by rows
+  double spare_ = -1;         // C − Σα, the weight of ξ ≥ 0 under the linear penalty; set by the first step
+};
+
+}  // namespace ssvm

@@ -1,0 +1,80 @@
+#include "report/export.hpp"
+
+#include <nlohmann/json.hpp>
+#include <ssvm/labels.hpp>
+
+#include "report/selection.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json object_of(const Settings& values) {
+  Json object = Json::object();
+  for (const auto& [key, value] : values) {
+    const double* const number = std::get_if<double>(&value);
+    if (number == nullptr) {
+      object[key] = to_text(value);
+    } else if (*number == std::floor(*number) && std::abs(*number) <= 0x1p53) {
+      object[key] = static_cast<std::int64_t>(*number);
+    } else {
+      object[key] = *number;
+    }
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string csv_cell(std::string_view text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !to_number(text);
+  std::string cell = is_formula ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell.find_first_of(",;\"\n\r\t") != std::string::npos ? '"' + cell + '"' : cell;
+}
+
+std::string to_csv(const Results& results) {
+  std::vector<std::vector<std::string>> lines(1 + results.trials.size());
+  for (const h5::Column& column : columns_of(results.trials)) {
+    lines[0].push_back(csv_cell(column.name));
+    for (std::size_t r = 0; r < results.trials.size(); ++r) {
+      lines[1 + r].push_back(!column.texts.empty()           ? csv_cell(column.texts[r])
+                             : std::isnan(column.numbers[r]) ? ""
+                                                             : to_text(column.numbers[r]));
+    }
+  }
+  std::string text;
+  for (const auto& line : lines) text += join(line, ",") + '\n';
+  return text;
+}
+
+std::string to_json(const Results& results, const std::function<std::string(const TrialRecord&)>& model_path) {
+  const TrialRecord* const best = best_trial(results);
+  Json trials = Json::array();
+  for (const TrialRecord& trial : results.trials) {
+    const Summary& summary = trial.summary;
+    Json entry{{"id", trial.id},
+               {"model", model_path(trial)},
+               {"settings", object_of(trial.settings)},
+               {"status", summary.status}};
+    if (!summary.reason.empty()) entry["reason"] = summary.reason;
+    for (const auto& [name, value] :
+         {std::pair("primal", summary.primal), std::pair("dual", summary.dual), std::pair("gap", summary.gap())}) {
+      if (!std::isnan(value)) entry[name] = value;
+    }
+    entry["train_seconds"] = summary.seconds;
+    entry["passes"] = static_cast<std::uint64_t>(summary.passes);
+    entry["oracle_calls"] = summary.oracle_calls;
+    if (trial.facts.contains("support_vectors")) entry["support_vectors"] = trial.facts.count("support_vectors");
+    entry["best"] = &trial == best;
+    entry["metrics"] = Json::object();
+    for (const auto& [split, values] : trial.metrics) entry["metrics"][split] = object_of(values);
+    trials.push_back(std::move(entry));
+  }
+  // A path need not be UTF-8.
+  return trials.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace ssvm

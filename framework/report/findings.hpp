@@ -1,0 +1,34 @@
+// What a sweep shows, in sentences that the terminal and the page share.
+#pragma once
+
+#include <optional>
+
+#include "store/folder.hpp"
+
+namespace ssvm {
+
+/// The best trial of each variant, learner, kernel and rescaling. Empty if nothing can choose.
+std::vector<const TrialRecord*> champions(const Results& results);
+
+/// The keys that tell champions apart.
+std::vector<std::string> champion_keys(const Results& results);
+
+struct PairedDifference {
+  double difference = 0;  // second − first
+  std::size_t examples = 0;
+  std::optional<std::pair<double, double>> interval;  // 95%; none under 10 examples
+};
+
+/// Compares two models on the same examples, with a percentile interval from resampling whole examples.
+PairedDifference paired_difference(const Predictions& first, const Predictions& second,
+                                   const std::vector<MetricKind>& kinds, std::size_t metric);
+
+struct Findings {
+  Findings(const Results& results, const Folder& folder);
+
+  std::string best;
+  std::vector<std::string> rescalings;  // slack against margin
+  std::vector<std::string> cautions;
+};
+
+}  // namespace ssvm

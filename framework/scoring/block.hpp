@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "scoring/vector.hpp"
+
+namespace ssvm {
+
+using Entries = std::span<const Entry>;
+using ExampleList = std::span<const std::size_t>;
+
+/// One block of a weight vector: size() numbers, on which sums and multiples act entry by entry.
+/// Lists of entries are sorted. The const functions may run on several threads.
+class Block {
+ public:
+  virtual ~Block() = default;
+
+  virtual std::size_t size() const = 0;
+  virtual double inner(const double* a, const double* b) const { return dot(a, b, size()); }
+
+  /// The example's whole score table, which may be put in `buffer`.
+  virtual ssvm_table table(const double* w, std::size_t example, Vector& buffer) const = 0;
+  /// Only some entries of it.
+  virtual void gather(const double* w, std::size_t example, Entries entries, double* scores) const = 0;
+  /// w += Σ amount · (row ⊗ column). It shows in the open batch at once, and elsewhere after flush().
+  virtual void scatter(double* w, std::size_t example, Entries entries, const double* amounts) = 0;
+  /// What gather() would give after scatter() into zeros. `zeros` is scratch that is left all zero.
+  virtual void products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                        Vector& zeros) const = 0;
+
+  /// Until flush(), only these examples are touched, and only through `w`.
+  virtual void open_batch(const double* /*w*/, ExampleList /*examples*/) {}
+  virtual void flush(double* /*w*/) {}
+};
+
+}  // namespace ssvm

@@ -1,0 +1,185 @@
+#include "scoring/kernel_basis.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "scoring/kernel_simd.hpp"
+#include "scoring/simd.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+using simd::panel_rows;
+constexpr std::size_t tile_rows = 8 * panel_rows;
+/// Queries that meet a panel while it is in the first-level cache.
+constexpr std::size_t chunk_queries = 32;
+/// Queries that meet a tile while it is in the second-level cache.
+constexpr std::size_t group_queries = 1024;
+
+}  // namespace
+
+double squared_norm(RowView row) { return simd::dot(row.value, row.value, row.size); }
+
+/// Rows whose kernel values must be computed. Those more than half full are filled in, to be
+/// multiplied several at a time; the zeros change no bit of a sum.
+struct KernelBasis::Queries {
+  Queries(std::vector<RowView> sparse, std::size_t width, bool may_fill) : rows(std::move(sparse)) {
+    const auto worth_filling = [&](RowView row) { return may_fill && row.size < width && 2 * row.size > width; };
+    filled.resize(width * std::ranges::count_if(rows, worth_filling));
+    every_column.resize(filled.empty() ? 0 : width);
+    std::iota(every_column.begin(), every_column.end(), 0);
+    double* next = filled.data();
+    for (RowView& row : rows) {
+      norms.push_back(squared_norm(row));
+      if (!worth_filling(row)) continue;
+      for (std::size_t k = 0; k < row.size; ++k) next[row.column[k]] = row.value[k];
+      row = {every_column.data(), next, width};
+      next += width;
+    }
+  }
+
+  std::vector<RowView> rows;
+  std::vector<double> norms, filled;
+  std::vector<std::uint32_t> every_column;
+};
+
+KernelBasis::KernelBasis(const Kernel& kernel, std::span<const RowView> rows, std::size_t width)
+    : kernel_(kernel), width_(width), norms_((rows.size() + panel_rows - 1) / panel_rows * panel_rows) {
+  std::size_t entries = 0;
+  for (const RowView& row : rows) entries += row.size;
+  constexpr std::size_t sparsest_panel = 16;
+  if (sparsest_panel * entries >= rows.size() * width) {
+    panels_.resize(length() * width);
+  } else {
+    postings_.resize(tile_count());
+  }
+  parallel_ranges(tile_count(), 2, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t tile = begin; tile < end; ++tile) build_tile(tile, rows);
+  });
+}
+
+std::size_t KernelBasis::tile_count() const { return (length() + tile_rows - 1) / tile_rows; }
+
+std::size_t KernelBasis::tile_length(std::size_t tile) const {
+  return std::min(tile_rows, length() - tile * tile_rows);
+}
+
+void KernelBasis::build_tile(std::size_t tile, std::span<const RowView> rows) {
+  for (std::size_t j = tile * tile_rows; j < std::min(rows.size(), (tile + 1) * tile_rows); ++j) {
+    const RowView row = rows[j];
+    norms_[j] = squared_norm(row);
+    for (std::size_t k = 0; k < row.size; ++k) {
+      if (postings_.empty()) {
+        panels_[(j / panel_rows * width_ + row.column[k]) * panel_rows + j % panel_rows] = row.value[k];
+      } else {
+        postings_[tile].push_back({row.column[k], static_cast<std::uint32_t>(j % tile_rows), row.value[k]});
+      }
+    }
+  }
+  if (!postings_.empty()) std::ranges::stable_sort(postings_[tile], {}, &Posting::feature);
+}
+
+void KernelBasis::compute(const Queries& queries, std::size_t first, std::span<double* const> out,
+                          std::size_t tile) const {
+  const auto rows = std::span(queries.rows).subspan(first, out.size());
+  const std::size_t count = tile_length(tile);
+  if (postings_.empty()) {
+    for (std::size_t at = 0; at < count; at += panel_rows) {
+      simd::multiply_panel(rows, panels_.data() + (tile * tile_rows + at) * width_, width_, out.data(), at);
+    }
+  }
+  for (std::size_t q = 0; q < rows.size(); ++q) {
+    if (!postings_.empty()) {
+      std::fill_n(out[q], count, 0);
+      auto posting = postings_[tile].begin();
+      const auto end = postings_[tile].end();
+      for (std::size_t k = 0; k < rows[q].size; ++k) {
+        const std::uint32_t feature = rows[q].column[k];
+        posting = std::ranges::lower_bound(posting, end, feature, {}, &Posting::feature);
+        for (; posting != end && posting->feature == feature; ++posting) {
+          out[q][posting->row] += rows[q].value[k] * posting->value;
+        }
+      }
+    }
+    kernel_.apply(queries.norms[first + q], &norms_[tile * tile_rows], out[q], count);
+  }
+}
+
+Matrix KernelBasis::values(std::span<const RowView> queries) const {
+  const Queries prepared({queries.begin(), queries.end()}, width_, postings_.empty());
+  Matrix result(queries.size(), length());
+  const std::size_t chunks = (queries.size() + chunk_queries - 1) / chunk_queries;
+  parallel_ranges(tile_count() * chunks, 1, [&](std::size_t begin, std::size_t end) {
+    std::array<double*, chunk_queries> out{};
+    for (std::size_t piece = begin; piece < end; ++piece) {
+      const std::size_t tile = piece / chunks;
+      const std::size_t first = piece % chunks * chunk_queries;
+      const std::size_t count = std::min(chunk_queries, queries.size() - first);
+      for (std::size_t q = 0; q < count; ++q) out[q] = &result(first + q, tile * tile_rows);
+      compute(prepared, first, std::span(out).first(count), tile);
+    }
+  });
+  return result;
+}
+
+void KernelBasis::accumulate(std::span<const RowView> queries, std::span<const Coefficient> coefficients,
+                             double* scores, KernelCache* cache) const {
+  while (!coefficients.empty()) {
+    std::size_t count = 1;
+    for (std::size_t rows = 1; count < coefficients.size(); ++count) {
+      if (coefficients[count].row != coefficients[count - 1].row && ++rows > group_queries) break;
+    }
+    accumulate_group(queries, coefficients.first(count), scores, cache);
+    coefficients = coefficients.subspan(count);
+  }
+}
+
+void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients,
+                                   double* scores, KernelCache* cache) const {
+  struct Use {
+    std::span<const Coefficient> coefficients;
+    KernelCache::Place place;
+  };
+  std::vector<Use> uses;
+  std::vector<RowView> missing;
+  if (cache != nullptr) cache->begin_group();
+  for (std::size_t begin = 0, end = 0; begin < coefficients.size(); begin = end) {
+    const std::uint32_t row = coefficients[begin].row;
+    while (end < coefficients.size() && coefficients[end].row == row) ++end;
+    uses.push_back(
+        {coefficients.subspan(begin, end - begin), cache != nullptr ? cache->find(row) : KernelCache::Place{}});
+    if (!uses.back().place.filled) missing.push_back(queries[row]);
+  }
+  const Queries prepared(std::move(missing), width_, postings_.empty());
+
+  // Each score takes its terms in the order of the coefficients, whether they were cached or not.
+  const auto add_tile = [&](std::size_t tile) {
+    alignas(64) std::array<double, chunk_queries * tile_rows> uncached;
+    std::array<double*, chunk_queries> sources;
+    std::array<double*, chunk_queries> out;
+    for (std::size_t first = 0, computed = 0; first < uses.size(); first += chunk_queries) {
+      const auto chunk = std::span(uses).subspan(first, std::min(chunk_queries, uses.size() - first));
+      std::size_t count = 0;
+      for (std::size_t q = 0; q < chunk.size(); ++q) {
+        double* const cached = chunk[q].place.values;
+        sources[q] = cached != nullptr ? cached + tile * tile_rows : &uncached[q * tile_rows];
+        if (!chunk[q].place.filled) out[count++] = sources[q];
+      }
+      compute(prepared, computed, std::span(out).first(count), tile);
+      computed += count;
+      for (std::size_t q = 0; q < chunk.size(); ++q) {
+        for (const Coefficient& term : chunk[q].coefficients) {
+          simd::add_scaled(term.value, sources[q], scores + term.column * length() + tile * tile_rows,
+                           tile_length(tile));
+        }
+      }
+    }
+  };
+  parallel_ranges(tile_count(), std::max<std::size_t>(1, 64 / uses.size()), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t tile = begin; tile < end; ++tile) add_tile(tile);
+  });
+}
+
+}  // namespace ssvm

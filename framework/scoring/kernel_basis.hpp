@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "data/rows.hpp"
+#include "scoring/kernel.hpp"
+#include "scoring/kernel_cache.hpp"
+#include "scoring/vector.hpp"
+
+namespace ssvm {
+
+/// One coefficient of a kernel expansion.
+struct Coefficient {
+  std::uint32_t row, column;
+  double value;
+};
+
+double squared_norm(RowView row);
+
+/// Rows laid out for computing their kernel values against many others, in fixed tiles on all cores.
+/// Fairly dense rows become transposed panels for matrix products; very sparse ones an inverted index.
+class KernelBasis {
+ public:
+  KernelBasis(const Kernel& kernel, std::span<const RowView> rows, std::size_t width);
+
+  /// The number of rows, padded: the length of every row of kernel values.
+  std::size_t length() const { return norms_.size(); }
+
+  /// Row q of the result holds K(queries[q], ·).
+  Matrix values(std::span<const RowView> queries) const;
+
+  /// scores[column · length() + j] += value · K(queries[row], row j), for coefficients sorted by row.
+  void accumulate(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
+                  KernelCache* cache = nullptr) const;
+
+ private:
+  struct Posting {
+    std::uint32_t feature, row;
+    double value;
+  };
+  struct Queries;
+
+  void build_tile(std::size_t tile, std::span<const RowView> rows);
+  std::size_t tile_count() const;
+  std::size_t tile_length(std::size_t tile) const;
+  /// Fills out[i] with one tile of the kernel values of query first + i.
+  void compute(const Queries& queries, std::size_t first, std::span<double* const> out, std::size_t tile) const;
+  void accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
+                        KernelCache* cache) const;
+
+  Kernel kernel_;
+  std::size_t width_;
+  Vector norms_;
+  Vector panels_;
+  std::vector<std::vector<Posting>> postings_;  // for each tile, by feature; empty when there are panels
+};
+
+}  // namespace ssvm

@@ -1,0 +1,157 @@
+#include "scoring/kernel_block.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "scoring/simd.hpp"
+
+namespace ssvm {
+
+std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows& rows, ExampleList examples,
+                                        SparseRows& units) {
+  if (kernel.kind != Kernel::Kind::precomputed) return views_of(rows, examples);
+  // The last columns are the training lines'; a serial number may stand before them.
+  const std::size_t first_column = rows.width() - rows.rows->count();
+  for (const std::size_t e : examples) {
+    for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) {
+      units.add(first_column + r, 1);
+      units.end_row();
+    }
+  }
+  return views_of(units);
+}
+
+KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const Kernel& kernel,
+                         std::size_t cache_bytes)
+    : rows_(rows),
+      columns_(columns),
+      kernel_(kernel),
+      first_row_(rows.start.size()),
+      sources_(as_support_vectors(kernel, rows, examples, unit_rows_)),
+      basis_(kernel, views_of(rows, examples), rows.width()),
+      cache_(sources_.size(), basis_.length(), cache_bytes),
+      first_batch_row_(rows.start.size()) {
+  for (std::size_t next = 0; const std::size_t e : examples) first_row_[e] = std::exchange(next, next + rows.count(e));
+}
+
+Table KernelBlock::scores_by_column(const double* w, std::size_t example) const {
+  if (batch_)
+    return ssvm_table{const_cast<double*>(batch_scores_.data()) + first_batch_row_[example], batch_->length()};
+  return ssvm_table{const_cast<double*>(w) + half() + first_row_[example], basis_.length()};
+}
+
+ssvm_table KernelBlock::table(const double* w, std::size_t example, Vector& buffer) const {
+  const Table source = scores_by_column(w, example);
+  const Table target(ssvm_table{room_for(buffer, rows_.count(example) * padded(columns_)), padded(columns_)});
+  for (std::size_t c = 0; c < columns_; ++c) {
+    for (std::size_t r = 0; r < rows_.count(example); ++r) target(r, c) = source(c, r);
+  }
+  return target;
+}
+
+void KernelBlock::gather(const double* w, std::size_t example, Entries entries, double* scores) const {
+  const Table source = scores_by_column(w, example);
+  for (const Entry entry : entries) *scores++ = source(entry.column(), entry.row());
+}
+
+void KernelBlock::scatter(double* /*w*/, std::size_t example, Entries entries, const double* amounts) {
+  const std::size_t earlier = moves_.size();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const auto row = static_cast<std::uint32_t>(first_row_[example] + entries[i].row());
+    if (amounts[i] != 0) moves_.push_back({row, entries[i].column(), amounts[i]});
+  }
+  if (batch_) batch_->accumulate(sources_, std::span(moves_).subspan(earlier), batch_scores_.data());
+}
+
+void KernelBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                           Vector& zeros) const {
+  thread_local std::vector<double> norms;
+  thread_local std::vector<double> values;
+  const std::size_t count = padded(entries.size() + 1);
+  norms.assign(count, 0);
+  for (std::size_t i = 0; i < entries.size(); ++i) norms[i] = squared_norm(rows_.at(example, entries[i].row()));
+  std::fill_n(scores, entries.size(), 0);
+  double* const dense = room_for(zeros, rows_.width());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (amounts[i] == 0) continue;
+    const auto meets = [&](std::size_t j) { return entries[j].column() == entries[i].column(); };
+    const RowView source = sources_[first_row_[example] + entries[i].row()];
+    for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = source.value[k];
+    values.assign(count, 0);
+    for (std::size_t j = 0; j < entries.size(); ++j) {
+      if (meets(j)) values[j] = simd::dot(rows_.at(example, entries[j].row()), dense);
+    }
+    for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = 0;
+    kernel_.apply(norms[i], norms.data(), values.data(), count);
+    for (std::size_t j = 0; j < entries.size(); ++j) scores[j] += meets(j) ? amounts[i] * values[j] : 0;
+  }
+}
+
+void KernelBlock::open_batch(const double* w, ExampleList examples) {
+  const KernelBasis& batch = batch_.emplace(kernel_, views_of(rows_, examples), rows_.width());
+  batch_scores_.assign(columns_ * batch.length(), 0);
+  for (std::size_t next = 0; const std::size_t e : examples) {
+    first_batch_row_[e] = std::exchange(next, next + rows_.count(e));
+    for (std::size_t c = 0; c < columns_; ++c) {
+      std::copy_n(w + half() + c * basis_.length() + first_row_[e], rows_.count(e),
+                  batch_scores_.data() + c * batch.length() + first_batch_row_[e]);
+    }
+  }
+}
+
+void KernelBlock::flush(double* w) {
+  batch_.reset();
+  const auto place = [](const Coefficient& move) { return std::pair(move.row, move.column); };
+  std::ranges::stable_sort(moves_, {}, place);
+  std::vector<Coefficient> net;
+  for (const Coefficient& move : moves_) {
+    if (net.empty() || place(net.back()) != place(move)) net.push_back({move.row, move.column, 0});
+    net.back().value += move.value;
+  }
+  moves_.clear();
+  std::erase_if(net, [](const Coefficient& move) { return move.value == 0; });
+  for (const Coefficient& move : net) w[move.column * basis_.length() + move.row] += move.value;
+  basis_.accumulate(sources_, net, w + half(), &cache_);
+}
+
+bool KernelBlock::is_support_vector(const double* w, std::size_t row) const {
+  for (std::size_t c = 0; c < columns_; ++c) {
+    if (w[c * basis_.length() + row] != 0) return true;
+  }
+  return false;
+}
+
+void KernelBlock::restrict_to(double* w, const double* pattern) {
+  for (std::uint32_t r = 0; r < sources_.size(); ++r) {
+    if (!is_support_vector(pattern, r)) continue;
+    for (std::uint32_t c = 0; c < columns_; ++c) {
+      if (const double beta = w[c * basis_.length() + r]; beta != 0) moves_.push_back({r, c, beta});
+    }
+  }
+  std::fill_n(w, size(), 0);
+  flush(w);
+}
+
+void KernelBlock::export_to(const double* w, Weights& weights) const {
+  const Table beta(ssvm_table{const_cast<double*>(w), basis_.length()});
+  std::vector<std::size_t> support;
+  for (std::size_t r = 0; r < sources_.size(); ++r) {
+    if (is_support_vector(w, r)) support.push_back(r);
+  }
+  Expansion& expansion = weights.expansion.emplace();
+  expansion.kernel = kernel_;
+  expansion.kernel.offset = 0;
+  expansion.support_vectors.width = rows_.width();
+  weights.input = Matrix(support.size(), columns_);
+  if (kernel_.offset != 0) weights.intercept = Matrix(1, columns_);
+  for (std::size_t kept = 0; const std::size_t r : support) {
+    expansion.support_vectors.append(sources_[r]);
+    for (std::size_t c = 0; c < columns_; ++c) {
+      weights.input(kept, c) = beta(c, r);
+      if (kernel_.offset != 0) weights.intercept(0, c) += kernel_.offset * beta(c, r);
+    }
+    ++kept;
+  }
+}
+
+}  // namespace ssvm

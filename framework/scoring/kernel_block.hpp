@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+
+#include "data/inputs.hpp"
+#include "scoring/block.hpp"
+#include "scoring/kernel_basis.hpp"
+#include "scoring/weights.hpp"
+
+namespace ssvm {
+
+/// Weights in a kernel's space, held as the coefficients β of the training rows together with the
+/// scores θ = Kβ that they give those rows, both by column. Reading a score is then free, and kernel
+/// values are needed only for rows whose coefficients move.
+///
+/// A move reaches the few rows of the open batch at once. flush() carries the batch's net moves to
+/// all rows in one matrix product.
+class KernelBlock final : public Block {
+ public:
+  KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const Kernel& kernel,
+              std::size_t cache_bytes);
+
+  std::size_t size() const override { return 2 * half(); }
+  double inner(const double* a, const double* b) const override { return dot(a, b + half(), half()); }
+  ssvm_table table(const double* w, std::size_t example, Vector& buffer) const override;
+  void gather(const double* w, std::size_t example, Entries entries, double* scores) const override;
+  void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
+  void products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                Vector& zeros) const override;
+  void open_batch(const double* w, ExampleList examples) override;
+  void flush(double* w) override;
+
+  /// Zeroes the rows of `w` that are zero in `pattern`, and computes its scores afresh.
+  void restrict_to(double* w, const double* pattern);
+  /// Sets the input weights, their expansion and the intercept, keeping only the support vectors.
+  void export_to(const double* w, Weights& weights) const;
+
+ private:
+  bool is_support_vector(const double* w, std::size_t row) const;
+  std::size_t half() const { return columns_ * basis_.length(); }
+  /// The example's scores, transposed.
+  Table scores_by_column(const double* w, std::size_t example) const;
+
+  const ExampleRows& rows_;
+  std::size_t columns_;
+  Kernel kernel_;
+  Starts first_row_;  // of each example, in basis_
+  SparseRows unit_rows_;
+  std::vector<RowView> sources_;  // the rows as support vectors
+  KernelBasis basis_;
+  KernelCache cache_;
+  std::vector<Coefficient> moves_;
+
+  std::optional<KernelBasis> batch_;
+  Starts first_batch_row_;
+  Vector batch_scores_;
+};
+
+/// The rows of some examples as support vectors: themselves, or for a precomputed kernel the unit
+/// vectors, kept in `units`, that pick their columns.
+std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows& rows, ExampleList examples,
+                                        SparseRows& units);
+
+}  // namespace ssvm

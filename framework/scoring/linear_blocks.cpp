@@ -1,0 +1,96 @@
+#include "scoring/linear_blocks.hpp"
+
+#include <algorithm>
+
+#include "scoring/kernel_basis.hpp"
+
+namespace ssvm {
+
+LinearBlock::LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept)
+    : rows_(rows), stride_(padded(columns)), intercept_(intercept) {}
+
+simd::WeightView LinearBlock::view(const double* w) const {
+  return {w, intercept_ ? w + rows_.width() * stride_ : nullptr, stride_};
+}
+
+ssvm_table LinearBlock::table(const double* w, std::size_t example, Vector& buffer) const {
+  double* const scores = room_for(buffer, rows_.count(example) * stride_);
+  simd::multiply(*rows_.rows, rows_.start[example], rows_.start[example + 1], view(w), scores);
+  return {scores, stride_};
+}
+
+void LinearBlock::gather(const double* w, std::size_t example, Entries entries, double* scores) const {
+  simd::gather(*rows_.rows, rows_.start[example], entries, view(w), scores);
+}
+
+void LinearBlock::scatter(double* w, std::size_t example, Entries entries, const double* amounts) {
+  simd::scatter(*rows_.rows, rows_.start[example], entries, amounts, w, stride_);
+  if (!intercept_) return;
+  double* const intercept = w + rows_.width() * stride_;
+  for (std::size_t i = 0; i < entries.size(); ++i) intercept[entries[i].column()] += amounts[i];
+}
+
+void LinearBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                           Vector& zeros) const {
+  if (entries.front().row() == entries.back().row()) {
+    const double norm = squared_norm(rows_.at(example, entries.front().row())) + (intercept_ ? 1 : 0);
+    for (std::size_t i = 0; i < entries.size(); ++i) scores[i] = amounts[i] * norm;
+    return;
+  }
+  // Only entries of one column meet. Each member is a column above an index into `entries`.
+  thread_local std::vector<std::uint64_t> members;
+  members.clear();
+  for (std::size_t i = 0; i < entries.size(); ++i) members.push_back(std::uint64_t{entries[i].column()} << 32U | i);
+  std::ranges::sort(members);
+  for (std::size_t begin = 0, end = 0; begin < members.size(); begin = end) {
+    while (end < members.size() && members[end] >> 32U == members[begin] >> 32U) ++end;
+    column_products(example, entries, std::span(members).subspan(begin, end - begin), amounts, scores, zeros);
+  }
+}
+
+void LinearBlock::column_products(std::size_t example, Entries entries, std::span<const std::uint64_t> members,
+                                  const double* amounts, double* scores, Vector& zeros) const {
+  const auto each = [&](const auto& visit) {
+    for (const std::uint64_t member : members) {
+      const auto i = static_cast<std::uint32_t>(member);
+      visit(i, rows_.at(example, entries[i].row()));
+    }
+  };
+  const double constant = intercept_ ? 1 : 0;
+  if (members.size() == 1) {
+    return each(
+        [&](auto i, RowView row) { scores[i] = amounts[i] == 0 ? 0 : amounts[i] * (squared_norm(row) + constant); });
+  }
+  double* const sum = room_for(zeros, rows_.width());
+  double total = 0;
+  bool any = false;
+  each([&](auto i, RowView row) {
+    if (amounts[i] == 0) return;
+    for (std::size_t k = 0; k < row.size; ++k) sum[row.column[k]] += amounts[i] * row.value[k];
+    total += amounts[i];
+    any = true;
+  });
+  each([&](auto i, RowView row) { scores[i] = any ? simd::dot(row, sum) + total * constant : 0; });
+  each([&](auto i, RowView row) {
+    for (std::size_t k = 0; amounts[i] != 0 && k < row.size; ++k) sum[row.column[k]] = 0;
+  });
+}
+
+ssvm_table ConstantBlock::table(const double* w, std::size_t /*example*/, Vector& /*buffer*/) const {
+  return {const_cast<double*>(w), stride_};
+}
+
+void ConstantBlock::gather(const double* w, std::size_t /*example*/, Entries entries, double* scores) const {
+  for (const Entry entry : entries) *scores++ = w[entry.row() * stride_ + entry.column()];
+}
+
+void ConstantBlock::scatter(double* w, std::size_t /*example*/, Entries entries, const double* amounts) {
+  for (const Entry entry : entries) w[entry.row() * stride_ + entry.column()] += *amounts++;
+}
+
+void ConstantBlock::products(std::size_t /*example*/, Entries entries, const double* amounts, double* scores,
+                             Vector& /*zeros*/) const {
+  std::copy_n(amounts, entries.size(), scores);
+}
+
+}  // namespace ssvm

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "data/inputs.hpp"
+#include "scoring/block.hpp"
+#include "scoring/simd.hpp"
+
+namespace ssvm {
+
+/// Explicit weights: a padded row for each feature, then one for the intercept.
+class LinearBlock final : public Block {
+ public:
+  LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept);
+
+  std::size_t size() const override { return (rows_.width() + (intercept_ ? 1 : 0)) * stride_; }
+  ssvm_table table(const double* w, std::size_t example, Vector& buffer) const override;
+  void gather(const double* w, std::size_t example, Entries entries, double* scores) const override;
+  void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
+  void products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                Vector& zeros) const override;
+
+ private:
+  simd::WeightView view(const double* w) const;
+  void column_products(std::size_t example, Entries entries, std::span<const std::uint64_t> members,
+                       const double* amounts, double* scores, Vector& zeros) const;
+
+  const ExampleRows& rows_;
+  std::size_t stride_;
+  bool intercept_;
+};
+
+/// Weights that are their own score table.
+class ConstantBlock final : public Block {
+ public:
+  ConstantBlock(std::size_t rows, std::size_t columns) : rows_(rows), stride_(padded(columns)) {}
+
+  std::size_t size() const override { return rows_ * stride_; }
+  ssvm_table table(const double* w, std::size_t example, Vector& buffer) const override;
+  void gather(const double* w, std::size_t example, Entries entries, double* scores) const override;
+  void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
+  void products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                Vector& zeros) const override;
+
+ private:
+  std::size_t rows_, stride_;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,182 @@
+#include "scoring/simd.hpp"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "scoring/simd.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ssvm::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+constexpr hn::CappedTag<double, SSVM_LANES> tag;
+constexpr std::size_t lanes = hn::MaxLanes(tag);
+using Lanes = hn::Vec<decltype(tag)>;
+
+/// `Lines` cache lines of one row's scores, from column `from`, summed in registers.
+template <std::size_t Lines>
+HWY_INLINE void multiply_lines(RowView row, WeightView weights, std::size_t from, double* HWY_RESTRICT out) {
+  constexpr std::size_t vectors = Lines * SSVM_LANES / lanes;
+  // Enough independent sums to cover the latency of a multiply-add.
+  constexpr std::size_t ways = vectors <= 2 ? 4 : vectors <= 4 ? 2 : 1;
+  Lanes sums[ways][vectors];
+  for (std::size_t v = 0; v < vectors; ++v) {
+    for (std::size_t way = 0; way < ways; ++way) sums[way][v] = hn::Zero(tag);
+    if (weights.intercept != nullptr) sums[0][v] = hn::LoadU(tag, weights.intercept + from + v * lanes);
+  }
+  const auto add = [&](std::size_t way, std::size_t k) HWY_ATTR {
+    const double* const source = weights.values + row.column[k] * weights.stride + from;
+    const Lanes value = hn::Set(tag, row.value[k]);
+    for (std::size_t v = 0; v < vectors; ++v) {
+      sums[way][v] = hn::MulAdd(value, hn::LoadU(tag, source + v * lanes), sums[way][v]);
+    }
+  };
+  std::size_t k = 0;
+  for (; k + ways <= row.size; k += ways) {
+    for (std::size_t way = 0; way < ways; ++way) add(way, k + way);
+  }
+  for (; k < row.size; ++k) add(0, k);
+  for (std::size_t v = 0; v < vectors; ++v) {
+    for (std::size_t way = 1; way < ways; ++way) sums[0][v] = hn::Add(sums[0][v], sums[way][v]);
+    hn::StoreU(sums[0][v], tag, out + v * lanes);
+  }
+}
+
+constexpr std::size_t widest = 4 * std::size_t{SSVM_LANES};
+
+/// Columns [from, from + width) of one row's scores, for a width up to `widest`.
+HWY_INLINE void multiply_row(RowView row, WeightView weights, std::size_t from, std::size_t width, double* out) {
+  switch ((width + SSVM_LANES - 1) / SSVM_LANES) {
+    case 1:
+      return multiply_lines<1>(row, weights, from, out);
+    case 2:
+      return multiply_lines<2>(row, weights, from, out);
+    case 3:
+      return multiply_lines<3>(row, weights, from, out);
+    default:
+      return multiply_lines<4>(row, weights, from, out);
+  }
+}
+
+HWY_INLINE double one_score(RowView row, WeightView weights, std::size_t column) {
+  return dot(row, weights.values + column, weights.stride) +
+         (weights.intercept != nullptr ? weights.intercept[column] : 0);
+}
+
+void multiply_rows(const SparseRows& rows, std::size_t first, std::size_t last, WeightView weights, double* out) {
+  for (std::size_t r = first; r < last; ++r, out += weights.stride) {
+    if (weights.stride == 1) {
+      *out = one_score(rows[r], weights, 0);
+      continue;
+    }
+    for (std::size_t from = 0; from < weights.stride; from += widest) {
+      multiply_row(rows[r], weights, from, std::min(widest, weights.stride - from), out + from);
+    }
+  }
+}
+
+void gather_entries(const SparseRows& rows, std::size_t first, std::span<const Entry> entries, WeightView weights,
+                    double* out) {
+  HWY_ALIGN double scores[widest];
+  for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
+    // The entries of one row that one vector pass can reach.
+    const std::uint32_t r = entries[begin].row();
+    const std::size_t from = std::size_t{entries[begin].column()} / SSVM_LANES * SSVM_LANES;
+    while (end < entries.size() && entries[end].row() == r && entries[end].column() < from + widest) ++end;
+    if (end - begin == 1) {
+      out[begin] = one_score(rows[first + r], weights, entries[begin].column());
+      continue;
+    }
+    multiply_row(rows[first + r], weights, from, entries[end - 1].column() + 1 - from, scores);
+    for (std::size_t i = begin; i < end; ++i) out[i] = scores[entries[i].column() - from];
+  }
+}
+
+void scatter_entries(const SparseRows& rows, std::size_t first, std::span<const Entry> entries, const double* amounts,
+                     double* weights, std::size_t stride) {
+  const auto next_moved = [&](std::size_t i) {
+    while (i < entries.size() && amounts[i] == 0) ++i;
+    return i;
+  };
+  for (std::size_t i = next_moved(0); i < entries.size();) {
+    const RowView row = rows[first + entries[i].row()];
+    double* const one = weights + entries[i].column();
+    const double amount = amounts[i];
+    const std::size_t j = next_moved(i + 1);
+    if (j == entries.size() || entries[j].row() != entries[i].row()) {
+      for (std::size_t k = 0; k < row.size; ++k) one[row.column[k] * stride] += amount * row.value[k];
+      i = j;
+      continue;
+    }
+    // A row mostly moves weight from one column to another: do both in one walk.
+    double* const other = weights + entries[j].column();
+    const double other_amount = amounts[j];
+    for (std::size_t k = 0; k < row.size; ++k) {
+      const std::size_t at = row.column[k] * stride;
+      const double value = row.value[k];
+      one[at] += amount * value;
+      other[at] += other_amount * value;
+    }
+    i = next_moved(j + 1);
+  }
+}
+
+void mix_vectors(double a, const double* x, double b, double* y, std::size_t size) {
+  std::size_t i = 0;
+  for (; i + lanes <= size; i += lanes) {
+    const Lanes kept = hn::Mul(hn::Set(tag, b), hn::LoadU(tag, y + i));
+    hn::StoreU(hn::MulAdd(hn::Set(tag, a), hn::LoadU(tag, x + i), kept), tag, y + i);
+  }
+  for (; i < size; ++i) y[i] = a * x[i] + b * y[i];
+}
+
+double dot_vectors(const double* x, const double* y, std::size_t size) {
+  Lanes even = hn::Zero(tag);
+  Lanes odd = even;
+  std::size_t i = 0;
+  for (; i + 2 * lanes <= size; i += 2 * lanes) {
+    even = hn::MulAdd(hn::LoadU(tag, x + i), hn::LoadU(tag, y + i), even);
+    odd = hn::MulAdd(hn::LoadU(tag, x + i + lanes), hn::LoadU(tag, y + i + lanes), odd);
+  }
+  double sum = hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
+  for (; i < size; ++i) sum += x[i] * y[i];
+  return sum;
+}
+
+}  // namespace ssvm::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ssvm::simd {
+
+HWY_EXPORT(multiply_rows);
+HWY_EXPORT(gather_entries);
+HWY_EXPORT(scatter_entries);
+HWY_EXPORT(mix_vectors);
+HWY_EXPORT(dot_vectors);
+
+void multiply(const SparseRows& rows, std::size_t first, std::size_t last, WeightView weights, double* out) {
+  HWY_DYNAMIC_DISPATCH(multiply_rows)(rows, first, last, weights, out);
+}
+
+void gather(const SparseRows& rows, std::size_t first, std::span<const Entry> entries, WeightView weights,
+            double* out) {
+  HWY_DYNAMIC_DISPATCH(gather_entries)(rows, first, entries, weights, out);
+}
+
+void scatter(const SparseRows& rows, std::size_t first, std::span<const Entry> entries, const double* amounts,
+             double* weights, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(scatter_entries)(rows, first, entries, amounts, weights, stride);
+}
+
+void mix(double a, const double* x, double b, double* y, std::size_t size) {
+  HWY_DYNAMIC_DISPATCH(mix_vectors)(a, x, b, y, size);
+}
+
+double dot(const double* x, const double* y, std::size_t size) { return HWY_DYNAMIC_DISPATCH(dot_vectors)(x, y, size); }
+
+}  // namespace ssvm::simd
+#endif

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "scoring/block.hpp"
+#include "scoring/weights.hpp"
+
+namespace ssvm {
+
+struct SpaceOptions {
+  Kernel kernel;
+  bool intercept = false;  // a regularized one
+  std::size_t cache_bytes = 0;
+};
+
+/// One thread's buffers for Space.
+struct SpaceScratch {
+  Vector input, edge, zeros;
+};
+
+/// The space that w lives in while training on some examples: the input block, linear or in a kernel's
+/// space, then the edge and constant blocks. Its functions are Block's, over all three.
+class Space {
+ public:
+  Space(const Layout& layout, const Inputs& inputs, const Subset& examples, const SpaceOptions& options);
+
+  Vector zero() const { return Vector(size_); }
+  bool has_kernel() const { return has_kernel_; }
+  double inner(const Vector& a, const Vector& b) const;
+  ssvm_scores scores(const Vector& w, std::size_t example, SpaceScratch& scratch) const;
+  void gather(const Vector& w, std::size_t example, Entries entries, double* scores) const;
+  void scatter(Vector& w, std::size_t example, Entries entries, const double* amounts);
+  void products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                SpaceScratch& scratch) const;
+  /// Prepares for a gather() of these entries soon.
+  void prefetch_rows(std::size_t example, Entries entries) const;
+  void open_batch(const Vector& w, ExampleList examples);
+  void flush(Vector& w);
+
+  /// With a kernel: keeps only the support vectors that `pattern` has, and computes the scores afresh.
+  void restrict_to(Vector& w, const Vector& pattern);
+
+  /// The first of `examples`, as many as suit one batch.
+  ExampleList next_batch(ExampleList examples) const;
+  Weights weights(const Vector& w) const;
+
+ private:
+  template <class Visit>
+  void by_block(Entries entries, const Visit& visit) const;
+
+  Layout layout_;
+  const Inputs& inputs_;
+  bool has_kernel_, intercept_;
+  std::array<std::unique_ptr<Block>, 3> blocks_;  // null where the layout has no columns
+  std::array<std::size_t, 3> offsets_{};
+  std::size_t size_ = 0;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,112 @@
+#include "scoring/weights.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "scoring/kernel_basis.hpp"
+#include "scoring/simd.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+/// Input scores of some rows under a kernel expansion.
+Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, std::span<const RowView> rows) {
+  std::vector<Coefficient> coefficients;
+  for (std::uint32_t r = 0; r < weights.input.rows; ++r) {
+    for (std::uint32_t c = 0; c < weights.input.columns; ++c) {
+      if (weights.input(r, c) != 0) coefficients.push_back({r, c, weights.input(r, c)});
+    }
+  }
+  const KernelBasis basis(expansion.kernel, rows, expansion.support_vectors.width);
+  Vector by_column(weights.input.columns * basis.length());
+  basis.accumulate(views_of(expansion.support_vectors), coefficients, by_column.data());
+  Matrix scores(rows.size(), weights.input.columns);
+  for (std::size_t r = 0; r < scores.rows; ++r) {
+    for (std::size_t c = 0; c < scores.columns; ++c) {
+      scores(r, c) = by_column[c * basis.length() + r] + (weights.intercept.rows > 0 ? weights.intercept(0, c) : 0);
+    }
+  }
+  return scores;
+}
+
+Matrix vote_of_neighbours(const Weights& weights, const Expansion& expansion, std::span<const RowView> rows) {
+  const SparseRows& points = expansion.support_vectors;
+  const KernelBasis basis(expansion.kernel, views_of(points), points.width);
+  const std::size_t voters = std::min(expansion.neighbours, points.count());
+  Matrix scores(rows.size(), weights.input.columns);
+  constexpr std::size_t together = 64;
+  parallel_ranges(rows.size(), together, [&](std::size_t begin, std::size_t end) {
+    std::vector<std::size_t> order(points.count());
+    for (; begin < end; begin += together) {
+      const Matrix similarity = basis.values(rows.subspan(begin, std::min(together, end - begin)));
+      for (std::size_t q = 0; q < similarity.rows; ++q) {
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(voters), {},
+                                  [&](std::size_t j) { return std::pair(-similarity(q, j), j); });
+        for (std::size_t c = 0; c < scores.columns; ++c) {
+          for (const std::size_t j : std::span(order).first(voters)) scores(begin + q, c) += weights.input(j, c);
+          scores(begin + q, c) /= static_cast<double>(voters);
+        }
+      }
+    }
+  });
+  return scores;
+}
+
+ssvm_table product(const ExampleRows& rows, std::size_t example, const Matrix& weights, const double* intercept,
+                   Vector& buffer) {
+  if (weights.columns == 0) return {};
+  double* const table = room_for(buffer, rows.count(example) * weights.stride());
+  simd::multiply(*rows.rows, rows.start[example], rows.start[example + 1],
+                 {weights.values.data(), intercept, weights.stride()}, table);
+  return {table, weights.stride()};
+}
+
+}  // namespace
+
+std::vector<RowView> views_of(const SparseRows& rows) {
+  std::vector<RowView> views(rows.count());
+  for (std::size_t r = 0; r < views.size(); ++r) views[r] = rows[r];
+  return views;
+}
+
+std::vector<RowView> views_of(const ExampleRows& rows, std::span<const std::size_t> examples) {
+  std::vector<RowView> views;
+  for (const std::size_t e : examples) {
+    for (std::size_t r = 0; r < rows.count(e); ++r) views.push_back(rows.at(e, r));
+  }
+  return views;
+}
+
+void score_examples(const Weights& weights, const Inputs& inputs, const Subset& examples,
+                    const std::function<void(std::size_t, const ssvm_scores&)>& visit) {
+  const double* const intercept = weights.intercept.rows > 0 ? weights.intercept.values.data() : nullptr;
+  const ssvm_table constant{const_cast<double*>(weights.constant.values.data()), weights.constant.stride()};
+  constexpr std::size_t batch_rows = 1 << 14;
+  for (std::size_t first = 0; first < examples.size();) {
+    Starts start{0};
+    for (std::size_t i = first; i < examples.size() && start.back() < batch_rows; ++i) {
+      start.push_back(start.back() + inputs.input.count(examples[i]));
+    }
+    const auto batch = std::span(examples).subspan(first, start.size() - 1);
+    Matrix expanded;
+    if (const auto& expansion = weights.expansion) {
+      const auto rule = expansion->neighbours > 0 ? vote_of_neighbours : sum_of_kernels;
+      expanded = rule(weights, *expansion, views_of(inputs.input, batch));
+    }
+    parallel_ranges(batch.size(), 16, [&](std::size_t begin, std::size_t end) {
+      Vector input_buffer;
+      Vector edge_buffer;
+      for (std::size_t i = begin; i < end; ++i) {
+        const ssvm_table input =
+            weights.expansion ? ssvm_table{expanded.values.data() + start[i] * expanded.stride(), expanded.stride()}
+                              : product(inputs.input, batch[i], weights.input, intercept, input_buffer);
+        visit(first + i, {{input, product(inputs.edge, batch[i], weights.edge, nullptr, edge_buffer), constant}});
+      }
+    });
+    first += batch.size();
+  }
+}
+
+}  // namespace ssvm

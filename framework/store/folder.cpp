@@ -1,0 +1,134 @@
+#include "store/folder.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+
+namespace fs = std::filesystem;
+
+void Folder::begin(const Sweep& sweep) const {
+  std::error_code error;
+  fs::create_directories(path_ / "trials", error);
+  if (error) fail("cannot create {}: {}", (path_ / "trials").string(), error.message());
+  h5::write_file(path_ / "sweep.h5", "sweep", [&](const h5::Group& root) {
+    root.set_all({{"name", sweep.name}, {"select", sweep.select}});
+    root.write_texts("axes", sweep.axes);
+    root.write_texts("ids", sweep.ids);
+    root.write_texts("variants", sweep.variants);
+  });
+}
+
+bool Folder::has_finished(const std::string& id) const {
+  try {
+    const std::string outcome = load_record(trial_path(id)).summary.status;
+    if (outcome == status::interrupted) return false;
+    if (outcome != status::failed) load_model(trial_path(id));  // to have its checksums tested
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Sweep Folder::sweep_of_all_trials() const {
+  Sweep sweep;
+  sweep.name = fs::absolute(path_ / "").parent_path().filename();
+  for (const fs::path& file : fs::directory_iterator(path_ / "trials")) {
+    if (file.extension() == ".h5") sweep.ids.push_back(file.stem());
+  }
+  std::ranges::sort(sweep.ids);
+  sweep.variants.resize(sweep.ids.size());
+  return sweep;
+}
+
+Results Folder::load() const {
+  if (!fs::is_directory(path_ / "trials"))
+    refuse("{}: this is not a results folder: it has no trials/", path_.string());
+  Results results;
+  Sweep& sweep = results.sweep;
+  const bool is_listed = fs::exists(path_ / "sweep.h5");
+  if (is_listed) {
+    h5::read_file(path_ / "sweep.h5", "sweep", [&](const h5::Group& root) {
+      const Settings about = root.attributes();
+      sweep = {about.text("name"), about.text("select"), root.read_texts("axes"), root.read_texts("ids"),
+               root.read_texts("variants")};
+      sweep.variants.resize(sweep.ids.size());
+    });
+  } else {
+    sweep = sweep_of_all_trials();
+    results.notes.emplace_back("sweep.h5 is missing, so these are all the stored trials, current or not");
+  }
+  for (std::size_t i = 0; i < sweep.ids.size(); ++i) {
+    if (!fs::exists(trial_path(sweep.ids[i]))) continue;
+    try {
+      Settings& settings = results.trials.emplace_back(load_record(trial_path(sweep.ids[i]))).settings;
+      if (sweep.select.empty()) sweep.select = settings.text("evaluation.select");
+      // These do not decide a trial, so they may have changed since it was stored.
+      settings["experiment.name"] = sweep.name;
+      settings["evaluation.select"] = sweep.select;
+      if (!sweep.variants[i].empty()) settings[variant_key] = sweep.variants[i];
+    } catch (const InputError& error) {
+      results.notes.emplace_back(error.what());
+    }
+  }
+  if (results.trials.size() < sweep.ids.size()) {
+    results.notes.push_back(fmt::format("{} of the sweep's {} are not stored yet",
+                                        sweep.ids.size() - results.trials.size(), count_of(sweep.ids.size(), "trial")));
+  }
+  if (!is_listed) {
+    std::map<std::string, std::set<Value>> values;
+    for (const TrialRecord& trial : results.trials) {
+      for (const auto& [key, value] : trial.settings) {
+        if (values[key].insert(value).second && values[key].size() == 2) sweep.axes.push_back(key);
+      }
+    }
+  }
+  return results;
+}
+
+void Folder::write_index(const Results& results) const {
+  h5::write_file(index_path(), "index", [&](const h5::Group& root) {
+    root.set_all({{"name", results.sweep.name}, {"select", results.sweep.select}});
+    root.write_table("trials", columns_of(results.trials), results.trials.size());
+  });
+}
+
+std::vector<h5::Column> columns_of(std::span<const TrialRecord> trials) {
+  std::vector<std::string> names{"id", "status", "reason", "primal", "dual", "gap", "train_seconds", "oracle_calls"};
+  std::set<std::string> setting_names;
+  std::set<std::string> metric_names;
+  std::vector<Settings> rows;
+  for (const TrialRecord& trial : trials) {
+    const Summary& summary = trial.summary;
+    Settings& row = rows.emplace_back(trial.settings);
+    for (const auto& entry : row) setting_names.insert(entry.first);
+    const std::array<Value, 8> figures{
+        trial.id,     summary.status, summary.reason,  summary.primal,
+        summary.dual, summary.gap(),  summary.seconds, static_cast<double>(summary.oracle_calls)};
+    for (std::size_t i = 0; i < figures.size(); ++i) row[names[i]] = figures[i];
+    for (const auto& [split, values] : trial.metrics) {
+      for (const auto& [name, value] : values)
+        row[*metric_names.insert(fmt::format("{}.{}", split, name)).first] = value;
+    }
+  }
+  names.insert(names.end(), setting_names.begin(), setting_names.end());
+  names.insert(names.end(), metric_names.begin(), metric_names.end());
+
+  std::vector<h5::Column> columns;
+  for (const std::string& name : names) {
+    const bool is_text = std::ranges::any_of(rows, [&](const Settings& row) {
+      return row.contains(name) && std::holds_alternative<std::string>(row.at(name));
+    });
+    h5::Column& column = columns.emplace_back(h5::Column{name});
+    for (const Settings& row : rows) {
+      is_text ? column.texts.push_back(row.text(name))
+              : column.numbers.push_back(row.contains(name) ? row.number(name) : NAN);
+    }
+  }
+  return columns;
+}
+
+}  // namespace ssvm

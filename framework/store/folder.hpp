@@ -1,0 +1,52 @@
+#pragma once
+
+#include "store/trial.hpp"
+
+namespace ssvm {
+
+/// Which trials form the current sweep. The folder may hold others, from earlier settings or data.
+struct Sweep {
+  std::string name;
+  std::string select;             // the metric that picks the best trial
+  std::vector<std::string> axes;  // the keys that the experiment varies
+  std::vector<std::string> ids;
+  std::vector<std::string> variants;  // of each trial; empty texts if there are none
+};
+
+struct Results {
+  Sweep sweep;
+  std::vector<TrialRecord> trials;  // those of the sweep that are stored, in its order
+  std::vector<std::string> notes;
+};
+
+/// The key under which a loaded trial's settings name its variant.
+inline constexpr const char* variant_key = "experiment.variant";
+
+/// A results folder; docs/results.md gives its layout.
+class Folder {
+ public:
+  explicit Folder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  const std::filesystem::path& path() const { return path_; }
+  static std::filesystem::path relative_trial_path(const std::string& id) { return "trials/" + id + ".h5"; }
+  std::filesystem::path trial_path(const std::string& id) const { return path_ / relative_trial_path(id); }
+  std::filesystem::path index_path() const { return path_ / "results.h5"; }
+  std::filesystem::path marker_path(const std::string& id) const { return path_ / "trials" / (id + ".running"); }
+
+  /// Creates the folder, and makes this sweep the current one.
+  void begin(const Sweep& sweep) const;
+  /// Whether the trial is stored, whole, and need not be run again.
+  bool has_finished(const std::string& id) const;
+  Results load() const;
+  void write_index(const Results& results) const;
+
+ private:
+  Sweep sweep_of_all_trials() const;
+
+  std::filesystem::path path_;
+};
+
+/// One column for each figure, setting and metric of the trials. NaN or "" stands where a trial has none.
+std::vector<h5::Column> columns_of(std::span<const TrialRecord> trials);
+
+}  // namespace ssvm

@@ -1,0 +1,219 @@
+#include "store/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/error.hpp"
+
+namespace ssvm {
+namespace {
+
+using h5::Group;
+
+constexpr std::array kernel_names{"linear", "rbf", "polynomial", "precomputed", "negative-distance"};
+constexpr std::array block_keys{"input", "edge", "constant"};
+
+void require(bool holds, const char* what) {
+  if (!holds) fail("{} do not agree", what);
+}
+
+/// Files put the label axis first, where memory puts it last.
+enum class Order : std::uint8_t { as_is, transposed };
+
+void write_matrix(const Group& group, const std::string& name, const Matrix& matrix, Order order) {
+  if (matrix.columns == 0) return;
+  const bool flip = order == Order::transposed;
+  std::vector<double> values(matrix.rows * matrix.columns);
+  for (std::size_t r = 0; r < matrix.rows; ++r) {
+    for (std::size_t c = 0; c < matrix.columns; ++c)
+      values[flip ? c * matrix.rows + r : r * matrix.columns + c] = matrix(r, c);
+  }
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
+    fail("the weights are not finite");
+  group.write(name, values,
+              flip ? h5::Dimensions{matrix.columns, matrix.rows} : h5::Dimensions{matrix.rows, matrix.columns});
+}
+
+Matrix read_matrix(const Group& group, const std::string& name, Order order) {
+  if (!group.has(name)) return {};
+  const bool flip = order == Order::transposed;
+  const h5::Dimensions size = group.dimensions(name);
+  require(size.size() == 2, "the dimensions of the weights");
+  const auto values = group.read<double>(name);
+  Matrix matrix(size[flip ? 1 : 0], size[flip ? 0 : 1]);
+  for (std::size_t r = 0; r < matrix.rows; ++r) {
+    for (std::size_t c = 0; c < matrix.columns; ++c)
+      matrix(r, c) = values[flip ? c * matrix.rows + r : r * matrix.columns + c];
+  }
+  return matrix;
+}
+
+/// A dense array, unless that would be large and mostly zeros: then a group in SciPy's CSR layout.
+void write_rows(const Group& parent, const std::string& name, const SparseRows& rows) {
+  const std::size_t cells = rows.count() * rows.width;
+  if (cells <= std::max<std::size_t>(3 * rows.value.size(), 1 << 18)) {
+    std::vector<double> dense(cells);
+    for (std::size_t r = 0; r < rows.count(); ++r) {
+      for (std::size_t k = rows.start[r]; k < rows.start[r + 1]; ++k)
+        dense[r * rows.width + rows.column[k]] = rows.value[k];
+    }
+    parent.set(name, "dense");
+    return parent.write(name, dense, {rows.count(), rows.width});
+  }
+  parent.set(name, "csr");
+  const Group group = parent.create(name);
+  group.write("indptr", rows.start);
+  group.write("indices", rows.column);
+  group.write("data", rows.value);
+}
+
+SparseRows read_rows(const Group& parent, const std::string& name, std::size_t width) {
+  SparseRows rows;
+  rows.width = width;
+  if (parent.attributes().text(name) == "dense") {
+    const h5::Dimensions size = parent.dimensions(name);
+    require(size.size() == 2 && size[1] == width, "the support vectors and the features");
+    const auto dense = parent.read<double>(name);
+    for (std::size_t r = 0; r < size[0]; ++r, rows.end_row()) {
+      for (std::size_t c = 0; c < width; ++c) rows.add(c, dense[r * width + c]);
+    }
+    return rows;
+  }
+  const Group group = parent.open(name);
+  rows.start = group.read<std::uint64_t>("indptr");
+  rows.column = group.read<std::uint32_t>("indices");
+  rows.value = group.read<double>("data");
+  require(!rows.start.empty() && std::ranges::is_sorted(rows.start) && rows.start.back() == rows.column.size() &&
+              rows.column.size() == rows.value.size() &&
+              std::ranges::all_of(rows.column, [&](auto column) { return column < width; }),
+          "the parts of the support vectors");
+  return rows;
+}
+
+void write_weights(const Group& group, const Model& model) {
+  const Weights& weights = model.weights;
+  const Group blocks = group.create("weights");
+  for (std::size_t b = 0; b < block_keys.size(); ++b) blocks.set(block_keys[b], model.block_names[b]);
+  write_matrix(blocks, model.block_names[SSVM_EDGE], weights.edge, Order::transposed);
+  write_matrix(blocks, model.block_names[SSVM_CONSTANT], weights.constant, Order::as_is);
+  if (const Matrix& row = weights.intercept; row.rows > 0) {
+    group.write("intercept", std::vector(row.values.data(), row.values.data() + row.columns));
+  }
+  if (!weights.expansion) return write_matrix(blocks, model.block_names[SSVM_INPUT], weights.input, Order::transposed);
+  const auto& [kernel, support_vectors, neighbours] = *weights.expansion;
+  group.create("kernel").set_all({{"name", kernel_names.at(static_cast<std::size_t>(kernel.kind))},
+                                  {"gamma", kernel.gamma},
+                                  {"coef0", kernel.coef0},
+                                  {"degree", static_cast<double>(kernel.degree)},
+                                  {"neighbours", static_cast<double>(neighbours)}});
+  write_rows(group, "support_vectors", support_vectors);
+  write_matrix(group, "dual_coef", weights.input, Order::transposed);
+}
+
+Expansion read_expansion(const Group& group, std::size_t width) {
+  const Settings about = group.open("kernel").attributes();
+  const auto* const name = std::ranges::find(kernel_names, about.text("name"));
+  require(name != kernel_names.end(), "the kernel and the known kernels");
+  return {{static_cast<Kernel::Kind>(name - kernel_names.begin()), about.number("gamma"), about.number("coef0"),
+           static_cast<unsigned>(about.number("degree"))},
+          read_rows(group, "support_vectors", width),
+          about.count("neighbours")};
+}
+
+void read_weights(const Group& group, Model& model) {
+  Weights& weights = model.weights;
+  const Group blocks = group.open("weights");
+  for (std::size_t b = 0; b < block_keys.size(); ++b) model.block_names[b] = blocks.attributes().text(block_keys[b]);
+  weights.edge = read_matrix(blocks, model.block_names[SSVM_EDGE], Order::transposed);
+  weights.constant = read_matrix(blocks, model.block_names[SSVM_CONSTANT], Order::as_is);
+  std::size_t rows = model.encoding.feature_ids.size();
+  if (group.has("kernel")) {
+    rows = weights.expansion.emplace(read_expansion(group, rows)).support_vectors.count();
+    weights.input = read_matrix(group, "dual_coef", Order::transposed);
+  } else {
+    weights.input = read_matrix(blocks, model.block_names[SSVM_INPUT], Order::transposed);
+  }
+  require(weights.input.columns == 0 || weights.input.rows == rows, "the weights and the features");
+  require(weights.edge.columns == 0 || weights.edge.rows == model.encoding.edge_feature_ids.size(),
+          "the edge weights and features");
+  if (!group.has("intercept")) return;
+  const auto intercept = group.read<double>("intercept");
+  require(intercept.size() == weights.input.columns, "the intercept and the weights");
+  weights.intercept = Matrix(1, intercept.size());
+  std::ranges::copy(intercept, weights.intercept.values.begin());
+}
+
+void write_plugin(const Group& group, const PluginRecord& plugin) {
+  group.set_all({{"name", plugin.name}, {"version", plugin.version}});
+  const Group options = group.create("options");
+  for (const OptionValue& option : plugin.options) {
+    options.set(option.name, option.text);
+    if (!option.content.empty()) options.write_texts(option.name, {&option.content, 1});
+  }
+}
+
+PluginRecord read_plugin(const Group& group) {
+  const Settings about = group.attributes();
+  PluginRecord plugin{about.text("name"), about.text("version"), {}};
+  const Group options = group.open("options");
+  for (const auto& [name, value] : options.attributes()) {
+    plugin.options.push_back({name, to_text(value), options.has(name) ? options.read_texts(name).at(0) : ""});
+  }
+  return plugin;
+}
+
+void write_schema(const Group& group, const Schema& schema) {
+  group.set_all({{"format", schema.format}, {"encoding", schema.encoding}});
+}
+
+Schema read_schema(const Group& group) {
+  const Settings about = group.attributes();
+  Schema schema;
+  schema.format = about.text("format");
+  schema.encoding = about.text("encoding");
+  return schema;
+}
+
+}  // namespace
+
+void write_model(const Group& group, const Model& model) {
+  group.write_texts("labels", model.fitted.labels);
+  group.write_texts("state", {&model.fitted.state, 1});
+  group.write("feature_ids", model.encoding.feature_ids);
+  group.write("edge_feature_ids", model.encoding.edge_feature_ids);
+  if (!model.encoding.scaling.empty()) {
+    const Group scaling = group.create("scaling");
+    scaling.write("shift", model.encoding.scaling.shift);
+    scaling.write("factor", model.encoding.scaling.factor);
+  }
+  write_schema(group.create("schema"), model.schema);
+  const Group plugins = group.create("plugins");
+  write_plugin(plugins.create("features"), model.features);
+  write_plugin(plugins.create("loss"), model.loss);
+  write_plugin(plugins.create("oracle"), model.oracle);
+  write_weights(group, model);
+}
+
+Model read_model(const Group& group) {
+  Model model;
+  model.fitted = {group.read_texts("labels"), group.read_texts("state").at(0)};
+  Encoding& encoding = model.encoding;
+  encoding.feature_ids = group.read<std::uint64_t>("feature_ids");
+  encoding.edge_feature_ids = group.read<std::uint64_t>("edge_feature_ids");
+  if (group.has("scaling")) {
+    const Group scaling = group.open("scaling");
+    encoding.scaling = {scaling.read<double>("shift"), scaling.read<double>("factor")};
+    require(encoding.scaling.shift.size() == encoding.feature_ids.size() &&
+                encoding.scaling.factor.size() == encoding.feature_ids.size(),
+            "the scaling and the features");
+  }
+  model.schema = read_schema(group.open("schema"));
+  const Group plugins = group.open("plugins");
+  model.features = read_plugin(plugins.open("features"));
+  model.loss = read_plugin(plugins.open("loss"));
+  model.oracle = read_plugin(plugins.open("oracle"));
+  read_weights(group, model);
+  return model;
+}
+
+}  // namespace ssvm

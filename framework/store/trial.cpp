@@ -1,0 +1,164 @@
+#include "store/trial.hpp"
+
+#include <unordered_map>
+
+#include "support/error.hpp"
+
+namespace ssvm {
+namespace {
+
+using h5::Group;
+
+constexpr std::array<std::pair<const char*, double Bounds::*>, 4> trace_columns{
+    {{"seconds", &Bounds::seconds}, {"passes", &Bounds::passes}, {"primal", &Bounds::primal}, {"dual", &Bounds::dual}}};
+
+void write_summary(const Group& root, const Summary& summary) {
+  root.set_all({{"status", summary.status},
+                {"reason", summary.reason},
+                {"primal", summary.primal},
+                {"dual", summary.dual},
+                {"gap", summary.gap()},
+                {"passes", summary.passes},
+                {"train_seconds", summary.seconds},
+                {"oracle_calls", static_cast<double>(summary.oracle_calls)}});
+  const Group trace = root.create("trace");
+  for (const auto& [name, member] : trace_columns) {
+    std::vector<double> column;
+    column.reserve(summary.trace.size());
+    for (const Bounds& bounds : summary.trace) column.push_back(bounds.*member);
+    trace.write(name, column);
+  }
+}
+
+Summary read_summary(const Group& root) {
+  const Settings about = root.attributes();
+  Summary summary{{about.number("train_seconds"), about.number("passes"), about.number("primal"), about.number("dual")},
+                  about.text("status"),
+                  about.text("reason"),
+                  about.count("oracle_calls"),
+                  {}};
+  const Group trace = root.open("trace");
+  for (const auto& [name, member] : trace_columns) {
+    const auto column = trace.read<double>(name);
+    summary.trace.resize(column.size());
+    for (std::size_t i = 0; i < column.size(); ++i) summary.trace[i].*member = column[i];
+  }
+  return summary;
+}
+
+void write_metrics(const Group& root, const TrialRecord& record) {
+  const Group metrics = root.create("metrics");
+  for (const auto& [split, values] : record.metrics) metrics.create(split).set_all(values);
+  const Group folds = root.create("folds");
+  for (const auto& [name, values] : record.fold_metrics) folds.write(name, values);
+  const Group kinds = root.create("metric_kinds");
+  for (std::size_t m = 0; m < record.metric_kinds.size(); ++m) {
+    const auto& [name, higher_is_better, is_root] = record.metric_kinds[m];
+    kinds.create(std::to_string(m))
+        .set_all({{"name", name}, {"higher_is_better", higher_is_better ? 1.0 : 0.0}, {"root", is_root ? 1.0 : 0.0}});
+  }
+}
+
+void read_metrics(const Group& root, TrialRecord& record) {
+  const Group metrics = root.open("metrics");
+  for (const std::string& split : metrics.children()) record.metrics[split] = metrics.open(split).attributes();
+  const Group folds = root.open("folds");
+  for (const std::string& name : folds.children()) record.fold_metrics[name] = folds.read<double>(name);
+  const Group kinds = root.open("metric_kinds");
+  for (std::size_t m = 0; kinds.has(std::to_string(m)); ++m) {
+    const Settings kind = kinds.open(std::to_string(m)).attributes();
+    record.metric_kinds.push_back({kind.text("name"), kind.number("higher_is_better") != 0, kind.number("root") != 0});
+  }
+}
+
+void write_predictions(const Group& group, const Predictions& predictions, std::size_t metric_count) {
+  std::vector<std::string> names;
+  std::unordered_map<std::string_view, std::uint32_t> index_of;
+  const auto indices = [&](const std::vector<std::string>& labels) {
+    std::vector<std::uint32_t> result;
+    for (const std::string& label : labels) {
+      const auto [entry, is_new] = index_of.try_emplace(label, names.size());
+      if (is_new) names.push_back(label);
+      result.push_back(entry->second);
+    }
+    return result;
+  };
+  group.write("truth", indices(predictions.truth));
+  group.write("predicted", indices(predictions.predicted));
+  group.write_texts("names", names);
+  group.write("example_start", predictions.example_start);
+  std::vector<double> ratios;
+  for (const Ratio& ratio : predictions.ratios) ratios.insert(ratios.end(), {ratio.numerator, ratio.denominator});
+  group.write("ratios", ratios, {predictions.ratios.size() / metric_count, metric_count, 2});
+}
+
+}  // namespace
+
+Ratio Predictions::total(std::size_t metric, std::size_t metric_count) const {
+  Ratio sum{};
+  for (std::size_t at = metric; at < ratios.size(); at += metric_count) {
+    sum = {sum.numerator + ratios[at].numerator, sum.denominator + ratios[at].denominator};
+  }
+  return sum;
+}
+
+double TrialRecord::metric(const std::string& split, const std::string& name) const {
+  const auto found = metrics.find(split);
+  return found != metrics.end() && found->second.contains(name) ? found->second.number(name) : NAN;
+}
+
+void save_trial(const std::filesystem::path& path, const TrialResult& result) {
+  const TrialRecord& record = result.record;
+  h5::write_file(path, "trial", [&](const Group& root) {
+    root.set("id", record.id);
+    write_summary(root, record.summary);
+    root.create("settings").set_all(record.settings);
+    root.create("facts").set_all(record.facts);
+    root.create("provenance").set_all(record.provenance);
+    write_metrics(root, record);
+    if (result.model) write_model(root.create("model"), *result.model);
+    const Group held_out = root.create("predictions");
+    for (const auto& [split, predictions] : result.held_out) {
+      write_predictions(held_out.create(split), predictions, record.metric_kinds.size());
+    }
+  });
+}
+
+TrialRecord load_record(const std::filesystem::path& path) {
+  TrialRecord record;
+  h5::read_file(path, "trial", [&](const Group& root) {
+    record.id = root.attributes().text("id");
+    record.summary = read_summary(root);
+    record.settings = root.open("settings").attributes();
+    record.facts = root.open("facts").attributes();
+    record.provenance = root.open("provenance").attributes();
+    read_metrics(root, record);
+  });
+  return record;
+}
+
+Model load_model(const std::filesystem::path& path) {
+  Model model;
+  h5::read_file(path, "trial", [&](const Group& root) {
+    if (!root.has("model")) refuse("{}: the trial has no model: {}", path.string(), root.attributes().text("reason"));
+    model = read_model(root.open("model"));
+  });
+  return model;
+}
+
+Predictions load_predictions(const std::filesystem::path& path, const std::string& split) {
+  Predictions predictions;
+  h5::read_file(path, "trial", [&](const Group& root) {
+    const Group group = root.open("predictions").open(split);
+    const std::vector<std::string> names = group.read_texts("names");
+    for (const auto index : group.read<std::uint32_t>("truth")) predictions.truth.push_back(names.at(index));
+    for (const auto index : group.read<std::uint32_t>("predicted")) predictions.predicted.push_back(names.at(index));
+    predictions.example_start = group.read<std::uint64_t>("example_start");
+    const auto ratios = group.read<double>("ratios");
+    for (std::size_t at = 0; at + 1 < ratios.size(); at += 2)
+      predictions.ratios.push_back({ratios[at], ratios[at + 1]});
+  });
+  return predictions;
+}
+
+}  // namespace ssvm

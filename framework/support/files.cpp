@@ -1,0 +1,52 @@
+#include "support/files.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "support/error.hpp"
+
+namespace ssvm {
+
+std::string read_bytes(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) refuse("{}: {}", path.string(), error.message());
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), static_cast<std::streamsize>(size))) {
+    refuse("{}: {}", path.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+void write_whole(const std::filesystem::path& path, const std::function<void(const std::string&)>& write) {
+  // A random name, since processes on several machines may share the folder.
+  const std::string draft = fmt::format("{}.{:08x}.part", path.string(), std::random_device()());
+  const auto require = [](bool done) {
+    if (!done) throw std::system_error(errno, std::generic_category());
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(draft.c_str(), "wxe"), std::fclose);
+  try {
+    require(file != nullptr);
+    write(draft);
+    require(fsync(fileno(file.get())) == 0);
+    require(std::rename(draft.c_str(), path.c_str()) == 0);
+  } catch (const std::exception& error) {
+    std::remove(draft.c_str());
+    fail("cannot write {}: {}", path.string(), error.what());
+  }
+}
+
+void write_whole(const std::filesystem::path& path, std::string_view bytes) {
+  write_whole(path, [&](const std::string& draft) {
+    std::ofstream file(draft, std::ios::binary);
+    file.write(bytes.data(), std::ssize(bytes)).flush();
+    if (!file) throw std::system_error(errno, std::generic_category());
+  });
+}
+
+}  // namespace ssvm

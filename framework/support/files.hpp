@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace ssvm {
+
+std::string read_bytes(const std::filesystem::path& path);
+
+/// Replaces the file whole or not at all, whatever becomes of the process or the disk.
+void write_whole(const std::filesystem::path& path, std::string_view bytes);
+/// Likewise, for a writer that makes the file at the path that it is given, or throws.
+void write_whole(const std::filesystem::path& path, const std::function<void(const std::string&)>& write);
+
+}  // namespace ssvm

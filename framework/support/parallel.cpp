@@ -1,0 +1,76 @@
+#include "support/parallel.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/parallel_reduce.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace ssvm {
+
+using Range = tbb::blocked_range<std::size_t>;
+
+void with_threads(std::size_t threads, const std::function<void()>& body) {
+  if (threads == 0) threads = tbb::info::default_concurrency();
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(static_cast<int>(threads)).execute(body);
+}
+
+std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
+std::size_t thread_index() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
+
+void parallel_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
+  if (count <= grain) return body(0, count);
+  tbb::parallel_for(Range(0, count, grain), [&](const Range& range) { body(range.begin(), range.end()); });
+}
+
+double parallel_sum(std::size_t count, std::size_t grain, const std::function<double(std::size_t, std::size_t)>& part) {
+  if (count <= grain) return part(0, count);
+  return tbb::parallel_deterministic_reduce(
+      Range(0, count, grain), 0.0,
+      [&](const Range& range, double sum) { return sum + part(range.begin(), range.end()); }, std::plus<>());
+}
+
+void parallel_jobs(std::size_t count, const std::function<void(std::size_t)>& job) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::exception_ptr> errors(std::min(count, thread_count()));
+  const auto take_jobs = [&](const Range& worker) {
+    try {
+      // Isolation keeps a thread that waits inside one job from starting another on top of it.
+      for (std::size_t i = next++; i < count; i = next++) tbb::this_task_arena::isolate([&] { job(i); });
+    } catch (...) {
+      // Were TBB to see this, it would cancel the loops inside the other jobs and leave them half done.
+      errors[worker.begin()] = std::current_exception();
+      next = count;
+    }
+  };
+  tbb::parallel_for(Range(0, errors.size(), 1), take_jobs, tbb::simple_partitioner());
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+void parallel_pipeline(const std::function<std::any()>& read, const std::function<void(std::any&)>& work,
+                       const std::function<void(std::any&)>& write) {
+  const auto first = [&](tbb::flow_control& flow) {
+    std::any item = read();
+    if (!item.has_value()) flow.stop();
+    return item;
+  };
+  const auto second = [&](std::any item) {
+    work(item);
+    return item;
+  };
+  tbb::parallel_pipeline(
+      2 * thread_count(),
+      tbb::make_filter<void, std::any>(tbb::filter_mode::serial_in_order, first) &
+          tbb::make_filter<std::any, std::any>(tbb::filter_mode::parallel, second) &
+          tbb::make_filter<std::any, void>(tbb::filter_mode::serial_in_order, [&](std::any item) { write(item); }));
+}
+
+}  // namespace ssvm

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ssvm {
+
+/// How training ended. Stored as text, and defined in docs/results.md.
+namespace status {
+inline constexpr const char* converged = "converged";
+inline constexpr const char* stopped = "stopped";
+inline constexpr const char* interrupted = "interrupted";
+inline constexpr const char* uncertified = "uncertified";
+inline constexpr const char* failed = "failed";
+inline constexpr const char* fitted = "fitted";
+}  // namespace status
+
+/// Proven bounds on the optimum at one moment of training. NaN stands for a bound that is not known.
+struct Bounds {
+  double gap() const { return primal > 0 ? std::fmax(primal - dual, 0) / primal : primal; }
+
+  double seconds = 0;
+  double passes = 0;
+  double primal = NAN;
+  double dual = NAN;
+};
+
+struct Summary : Bounds {
+  std::string status;
+  std::string reason;
+  std::uint64_t oracle_calls = 0;
+  std::vector<Bounds> trace;
+};
+
+}  // namespace ssvm

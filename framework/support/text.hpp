@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ssvm {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+std::string join(std::span<const std::string> items, std::string_view separator = ", ");
+
+/// The pieces between runs of spaces and tabs.
+std::vector<std::string> words(std::string_view text);
+bool has_word(std::string_view text, std::string_view word);
+
+/// Removes the first line from `text` and returns it, without its end.
+std::string_view take_line(std::string_view& text);
+
+/// The candidate that the fewest edits turn `word` into.
+std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+/// User text for a message: in quotes, cut short, with control characters made visible.
+std::string cite(std::string_view text);
+
+/// "1 trial", "2 trials".
+std::string count_of(std::size_t count, std::string_view noun);
+
+}  // namespace ssvm

@@ -1,0 +1,20 @@
+# Built-in plugins use the public headers and are loaded like any other.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${SSVM_PLUGIN_FOLDER})
+add_custom_target(ssvm_plugins)
+
+function(built_in folder)
+  foreach(name ${ARGN})
+    ssvm_add_plugin(${folder}_${name} ${folder}/${name}.cpp)
+    add_dependencies(ssvm_plugins ${folder}_${name})
+    install(TARGETS ${folder}_${name} LIBRARY DESTINATION ${SSVM_PLUGIN_FOLDER})
+  endforeach()
+endfunction()
+
+built_in(features binary chain multiclass regression signed_multiclass)
+built_in(losses cost_matrix epsilon_insensitive hamming mean_hamming zero_one)
+built_in(oracles enumerate viterbi)
+
+target_link_libraries(losses_cost_matrix PRIVATE ssvm_csv)
+target_sources(oracles_viterbi PRIVATE oracles/max_plus.cpp)
+target_include_directories(oracles_viterbi PRIVATE oracles)
+target_link_libraries(oracles_viterbi PRIVATE highway)

@@ -1,0 +1,16 @@
+// The inner loops of Viterbi, compiled for each instruction set and chosen at run time.
+// Every row is padded, and what its padding holds means nothing.
+#pragma once
+
+#include <ssvm/views.hpp>
+
+namespace max_plus {
+
+/// best(t, b) = unary(t, b) + max over a of best(t − 1, a) + pair(t − 1, a, b).
+void forward(const ssvm::Potentials& phi, const ssvm::Table& unary, const ssvm::Table& best);
+
+/// out[b] = max over the given a of from[a] + pairs(a, b).
+void step(std::span<const std::uint32_t> sources, const double* from, const ssvm::Table& pairs, std::size_t states,
+          double* out);
+
+}  // namespace max_plus
