@@ -10,9 +10,10 @@ function(built_in folder)
   endforeach()
 endfunction()
 
-built_in(features binary chain multiclass regression signed_multiclass)
-built_in(losses cost_matrix epsilon_insensitive hamming mean_hamming zero_one)
-built_in(oracles enumerate viterbi)
+built_in(features binary chain dependency graph multiclass multilabel pointwise_ranking ranking regression
+                  signed_multiclass taxonomy)
+built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming tree zero_one)
+built_in(oracles eisner elimination enumerate interleaving label_sets message_passing spanning_tree viterbi)
 
 target_link_libraries(losses_cost_matrix PRIVATE ssvm_csv)
 target_sources(oracles_viterbi PRIVATE oracles/max_plus.cpp)

@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+# Tests do little work of their own, and compile three times as fast like this.
+add_compile_options(-O0)
+
+add_library(harness STATIC harness/harness.cpp)
+target_include_directories(harness PUBLIC .)
+target_link_libraries(harness PUBLIC ssvm_support GTest::gmock_main)
+target_compile_definitions(harness PRIVATE SSVM_SOURCE="${PROJECT_SOURCE_DIR}" SSVM_BUILD="${PROJECT_BINARY_DIR}")
+
+add_library(trial_harness STATIC harness/trials.cpp harness/samples.cpp)
+target_link_libraries(trial_harness PUBLIC harness ssvm_experiment)
+
+# One program per folder, linked to that folder's library alone, so that a wrong include fails to link.
+function(test_folder folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE harness ${ARGN})
+  add_dependencies(test_${folder} ssvm_product)
+  gtest_discover_tests(test_${folder} TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+test_folder(data ssvm_data)
+test_folder(scoring ssvm_scoring highway)
+test_folder(host ssvm_host)
+test_folder(store ssvm_store)
+test_folder(report ssvm_report)
+test_folder(learners trial_harness)
+test_folder(experiment trial_harness)
+test_folder(plugins trial_harness)
+test_folder(cli trial_harness nlohmann_json::nlohmann_json)
+
+add_subdirectory(fixtures)

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "data/columns.hpp"
 #include "experiment/predictor.hpp"
 #include "experiment/task.hpp"
 #include "report/export.hpp"
@@ -42,20 +43,29 @@ int predict(const Arguments& arguments) {
   if (arguments.has("scores") && arguments.has("implicit-features"))
     refuse("give --scores or --implicit-features, not both");
   const Registry registry = find_plugins(arguments);
-  const Predictor predictor(load_model(arguments.one("MODEL.h5")), registry);
-  tell(predictor.notes());
-  Schema schema = predictor.model().schema;
+  Model model = load_model(arguments.one("MODEL.h5"));
+  if (arguments.has("oracle")) model.oracle = {arguments.one("oracle"), "", {}};
+  if (!arguments.has("edges") && model.weights.edge.rows > 0) {
+    refuse("the model was trained on graphs: give their edges with --edges FILE; an empty file means none");
+  }
+  Schema schema = model.schema;
   schema.encoding = arguments.one("encoding", schema.encoding);
-  const auto examples = predictor.bind(read_like_training({arguments.one("DATA")}, schema));
-  tell(notes_on(*examples));
+  const Predictor predictor(std::move(model), registry);
+  tell(predictor.notes());
+  const auto examples = predictor.bind(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
+  tell(notes_on(predictor.features(), *examples));
   if (arguments.has("implicit-features")) {
     print_implicit_features(predictor, *examples);
     return exit_status::done;
   }
 
   const Predictions predictions = predictor.predict(*examples);
-  arguments.has("scores") ? print_scores(predictor, *examples, predictions)
-                          : print(join(predictions.predicted, "\n") + '\n');
+  if (arguments.has("scores")) {
+    print_scores(predictor, *examples, predictions);
+  } else {
+    const bool has_columns = schema.format.starts_with("conll");
+    print(has_columns ? with_predictions(examples->data(), schema.format, predictions.predicted) : join(predictions.predicted, "\n") + '\n');
+  }
   if (examples->data().labelled) {
     std::vector<std::string> metrics;
     for (const auto& [name, value] : summarise(predictions, metric_kinds(predictor.features()))) {
@@ -74,6 +84,8 @@ Command predict_command() {
           "print a prediction for each line of DATA (- is standard input)",
           {{"scores", nullptr, "print CSV, with each label's score"},
            {"implicit-features", nullptr, "print CSV: each row's kernel value against each support vector"},
+           {"edges", "FILE", "the edges of DATA, for graphs"},
+           {"oracle", "NAME", "search with another oracle than the model was trained with"},
            {"encoding", "NAME", "the encoding of DATA (default: the training file's)"},
            threads_flag,
            plugin_dir_flag},

@@ -46,12 +46,33 @@ void Dataset::end_example() {
   if (lines() > example_start.back()) example_start.push_back(lines());
 }
 
+Dataset first_examples(Dataset data, std::size_t count) {
+  if (count >= data.size()) return data;
+  const auto first_rows = [](const NamedRows& rows, std::size_t kept) {
+    RowCollector collector;
+    std::vector<Feature> row;
+    for (std::size_t r = 0; r < kept; ++r, row.clear()) {
+      for (std::size_t k = rows.start[r]; k < rows.start[r + 1]; ++k) row.push_back({rows.ids[rows.column[k]], rows.value[k]});
+      collector.add_sorted(row);
+    }
+    return std::make_shared<NamedRows>(std::move(collector).finish());
+  };
+  data.example_start.resize(count + 1);
+  const std::size_t lines = data.example_start.back();
+  data.labels.resize(lines);
+  data.targets.resize(lines);
+  data.rows = first_rows(*data.rows, lines);
+  if (data.edge_rows) data.edge_rows = first_rows(*data.edge_rows, data.edge_start[count]);
+  return data;
+}
+
 Dataset single_lines(Dataset data) {
   data.example_start.resize(data.lines() + 1);
   std::iota(data.example_start.begin(), data.example_start.end(), 0);
   data.grouped = false;
   data.group_names.clear();
   data.edge_start.clear();
+  data.edge_rows.reset();
   return data;
 }
 

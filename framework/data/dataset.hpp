@@ -62,6 +62,7 @@ struct Dataset {
 
   std::size_t fields = 0;
   std::vector<const char*> text;  // lines × fields
+  std::string verbatim;           // a column file, to write back with predictions
 
   Starts edge_start;  // empty when there is no edge file
   std::vector<ssvm_edge> edges;
@@ -70,6 +71,9 @@ struct Dataset {
   std::vector<std::string> notes;  // what the user should know about how the file was read
   std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
 };
+
+/// The first `count` examples, with only the features that they use.
+Dataset first_examples(Dataset data, std::size_t count);
 
 /// The same lines, each as an example of its own.
 Dataset single_lines(Dataset data);

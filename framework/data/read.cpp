@@ -1,29 +1,68 @@
 #include "data/read.hpp"
 
+#include <algorithm>
+#include <filesystem>
+#include <ssvm/labels.hpp>
+
+#include "data/columns.hpp"
+#include "data/csv.hpp"
+#include "data/edges.hpp"
 #include "data/svmlight.hpp"
-#include "data/text_file.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 namespace {
 
-Dataset read(const DataFiles& files, Schema& schema) {
-  TextFile file(files.examples, schema.encoding);
-  if (schema.format == "auto") schema.format = "svmlight";
-  Dataset data = read_svmlight(file);
-  if (data.size() == 0) refuse("{}:1: the file holds no examples", file.name());
-  data.content_hash = file.content_hash();
-  return data;
+bool is_svmlight_word(std::string_view word) {
+  const std::size_t colon = word.find(':');
+  return colon != std::string_view::npos && colon > 0 &&
+         (word.starts_with("qid:") || (word.find_first_not_of("0123456789") == colon && to_number(word.substr(colon + 1))));
+}
+
+std::string guess_format(TextFile& file) {
+  std::filesystem::path name = lower_case(file.name());
+  if (has_word(".gz .bz2 .xz", name.extension().string())) name = name.stem();
+  const std::string extension = name.extension();
+  if (has_word(".csv .tsv .conll .conllu", extension)) return extension == ".tsv" ? "csv" : extension.substr(1);
+
+  std::size_t lines = 0;
+  std::size_t sparse = 0;     // lines with INDEX:VALUE near their start
+  std::size_t separated = 0;  // lines with a comma, a semicolon or a tab
+  std::size_t numeric = 0;    // lines with a number, which few tokens are
+  std::size_t plain = 0;      // lines of several words and no colon
+  for (std::string_view rest = file.preview(); !rest.empty() && lines < 50;) {
+    const std::string_view line = trim(take_line(rest));
+    if (line.empty() || line.starts_with('#')) continue;
+    if (lines++ == 0 && line.starts_with('1') && std::ranges::count(line, '\t') == 9 && line.find("\t_") != std::string_view::npos) return "conllu";
+    const std::vector<std::string> head = words(line.substr(0, 200));
+    sparse += is_svmlight_word(head[0]) || (head.size() > 1 && is_svmlight_word(head[1])) ? 1 : 0;
+    separated += line.find_first_of(",;\t") != std::string_view::npos ? 1 : 0;
+    numeric += std::ranges::any_of(head, [](const std::string& word) { return to_number(word).has_value(); }) ? 1 : 0;
+    plain += head.size() > 1 && line.find(':') == std::string_view::npos && line.find_first_of(",;") == std::string_view::npos ? 1 : 0;
+  }
+  if (2 * sparse >= lines) return "svmlight";
+  if (2 * plain > lines && 2 * numeric < lines && file.preview().find("\n\n") != std::string_view::npos) return "conll";
+  return 2 * separated > lines ? "csv" : "svmlight";
 }
 
 }  // namespace
 
-Dataset read_training(const DataFiles& files, Schema& schema) {
-  Dataset data = read(files, schema);
-  if (!data.labelled) refuse("{}: the examples have no labels to train on", data.where(0));
+Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
+  TextFile file(files.examples, schema.encoding);
+  if (schema.format == "auto") schema.format = schema.feature_template.empty() ? guess_format(file) : "conll";
+  Dataset data = schema.format == "csv"      ? read_csv(file, schema, purpose)
+                 : schema.format == "conll"  ? read_conll(file, schema)
+                 : schema.format == "conllu" ? read_conllu(file)
+                                             : read_svmlight(file);
+  if (data.size() == 0) refuse("{}:1: the file is empty: it holds no examples", file.name());
+  if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));
+  data.content_hash = file.content_hash();
+  if (!files.edges.empty()) {
+    TextFile edges(files.edges, schema.encoding);
+    read_edges(edges, data);
+  }
   return data;
 }
-
-Dataset read_like_training(const DataFiles& files, Schema schema) { return read(files, schema); }
 
 }  // namespace ssvm

@@ -1,23 +1,23 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "data/dataset.hpp"
+#include "data/schema.hpp"
 
 namespace ssvm {
 
-/// How files become examples. Reading the training file settles it; a model keeps it for later files.
-struct Schema {
-  std::string format = "auto";
-  std::string encoding = "utf-8";
-};
-
 struct DataFiles {
   std::string examples;
+  std::string edges = {};
 };
 
-Dataset read_training(const DataFiles& files, Schema& schema);
-Dataset read_like_training(const DataFiles& files, Schema schema);
+enum class Purpose : std::uint8_t {
+  training,    // settles the schema
+  measuring,   // CSV rows with no label are left out, as in training
+  predicting,  // every row is kept
+};
+
+Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose);
 
 }  // namespace ssvm

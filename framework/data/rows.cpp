@@ -54,8 +54,8 @@ void RowCollector::add_sorted(std::span<const Feature> row) {
   rows_.end_row();
 }
 
-void RowCollector::add(std::vector<Feature>& row) {
-  std::ranges::sort(row, {}, &Feature::id);
+void RowCollector::add(std::span<Feature> row) {
+  if (!std::ranges::is_sorted(row, {}, &Feature::id)) std::ranges::sort(row, {}, &Feature::id);
   std::size_t kept = 0;
   for (const Feature& feature : row) {
     if (kept > 0 && row[kept - 1].id == feature.id) {
@@ -64,7 +64,7 @@ void RowCollector::add(std::vector<Feature>& row) {
       row[kept++] = feature;
     }
   }
-  add_sorted(std::span(row).first(kept));
+  add_sorted(row.first(kept));
 }
 
 NamedRows RowCollector::finish() && {

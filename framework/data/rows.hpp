@@ -58,7 +58,7 @@ class RowCollector {
   /// Ids must ascend.
   void add_sorted(std::span<const Feature> row);
   /// Sorts the row and adds up repeated ids.
-  void add(std::vector<Feature>& row);
+  void add(std::span<Feature> row);
   std::size_t count() const { return rows_.count(); }
   NamedRows finish() &&;
 

@@ -12,7 +12,8 @@ namespace {
 /// Welford's running moments.
 struct Moments {
   void add(double value, double times) {
-    if (times == 0) return;
+    missing += std::isnan(value) ? times : 0;
+    if (times == 0 || std::isnan(value)) return;
     count += times;
     const double step = value - mean;
     mean += step * (times / count);
@@ -21,7 +22,7 @@ struct Moments {
     most = std::max(most, value);
   }
 
-  double count = 0, mean = 0, squares = 0;
+  double count = 0, missing = 0, mean = 0, squares = 0;
   double least = HUGE_VAL, most = -HUGE_VAL;
 };
 
@@ -40,10 +41,12 @@ Scaling Scaling::fit(const std::string& method, const SparseRows& rows, const St
   Scaling scaling;
   const bool standard = method == "standard";
   for (Moments& feature : features) {
-    feature.add(0, row_count - feature.count);
+    feature.add(0, row_count - feature.count - feature.missing);
     const double spread = standard ? std::sqrt(feature.squares / row_count) : feature.most - feature.least;
-    scaling.shift.push_back(standard ? feature.mean : feature.least);
-    scaling.factor.push_back(feature.most > feature.least ? 1 / spread : 0);
+    const bool varies = feature.most > feature.least;
+    scaling.shift.push_back(method == "none" ? 0 : standard || !varies ? feature.mean : feature.least);
+    scaling.factor.push_back(method == "none" ? 1 : varies ? 1 / spread : 0);
+    scaling.mean.push_back(feature.mean);
   }
   return scaling;
 }
@@ -61,7 +64,7 @@ NamedRows Scaling::apply(const NamedRows& rows) const {
   result.ids = rows.ids;
   result.width = rows.width;
   const auto add = [&](std::uint32_t column, double value) {
-    result.add(column, (value - shift[column]) * factor[column]);
+    result.add(column, ((std::isnan(value) ? mean[column] : value) - shift[column]) * factor[column]);
   };
   for (std::size_t r = 0; r < rows.count(); ++r) {
     const RowView row = rows[r];

@@ -7,16 +7,16 @@
 
 namespace ssvm {
 
-/// x' = (x − shift) · factor for each feature. Features with no shift stay sparse.
+/// x' = (x − shift) · factor for each feature. A missing x, which is NaN, is taken as the mean. Features with no shift stay sparse.
 struct Scaling {
-  /// `method` is standard or minmax. Only the rows of the chosen examples are looked at.
+  /// `method` is standard, minmax or none. Only the rows of the chosen examples are looked at.
   static Scaling fit(const std::string& method, const SparseRows& rows, const Starts& row_start,
                      const Subset& examples);
 
   bool empty() const { return shift.empty(); }
   NamedRows apply(const NamedRows& rows) const;
 
-  std::vector<double> shift, factor;
+  std::vector<double> shift, factor, mean;
 };
 
 }  // namespace ssvm

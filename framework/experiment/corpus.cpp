@@ -4,7 +4,9 @@
 #include <ssvm/labels.hpp>
 
 #include "data/generators.hpp"
+#include "data/text_file.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 namespace {
@@ -20,22 +22,66 @@ void generate_splits(const Settings& settings, Corpus& corpus) {
   }
 }
 
+/// The names in a value such as "id, date".
+std::vector<std::string> names_in(std::string list) {
+  std::ranges::replace(list, ',', '\n');
+  std::vector<std::string> names;
+  for (std::string_view rest = list; !rest.empty();) names.emplace_back(trim(take_line(rest)));
+  return names;
+}
+
+Schema schema_asked(const Settings& settings) {
+  Schema schema{.format = settings.text("data.format"),
+                .encoding = settings.text("data.encoding"),
+                .template_source = settings.text("data.template"),
+                .header = settings.contains("data.header") ? settings.text("data.header") : "auto",
+                .label = settings.text("data.label"),
+                .ignored = names_in(settings.text("data.ignore")),
+                .categorical = names_in(settings.text("data.categorical"))};
+  if (settings.contains("data.template")) schema.feature_template = TextFile(schema.template_source, schema.encoding).rest() + '\n';
+  return schema;
+}
+
 void read_splits(const Point& point, Corpus& corpus) {
   const Settings& settings = point.settings;
-  Schema& schema = corpus.schema;
-  schema.format = settings.text("data.format");
-  schema.encoding = settings.text("data.encoding");
+  for (const std::string& key : point.paths) {
+    const std::string path = settings.text(key);
+    if (!path.empty() && path != "-" && !std::filesystem::exists(path)) point.reject({key.c_str()}, "{}: there is no file {}", key, path);
+  }
+  corpus.schema = schema_asked(settings);
+  corpus.content_hash = hash(corpus.schema.feature_template);
   for (const std::string split : split_names) {
     const std::string key = "data." + split;
     if (!settings.contains(key)) continue;
-    const DataFiles files{settings.text(key)};
-    if (files.examples != "-" && !std::filesystem::exists(files.examples)) {
-      point.reject({key.c_str()}, "{}: there is no file {}", key, files.examples);
+    const DataFiles files{settings.text(key), settings.text(key + "_edges")};
+    if (files.edges.empty() && settings.contains("data.train_edges")) {
+      point.reject({key.c_str()}, "data.train_edges is set, so {}_edges must be too; an empty file means no edges", key);
     }
-    Dataset data = split == "train" ? read_training(files, schema) : read_like_training(files, schema);
-    if (!data.labelled)
-      refuse("{}: {} has no labels to measure by; for predictions, use `ssvm predict`", data.where(0), key);
+    Dataset data = read_data(files, corpus.schema, split == "train" ? Purpose::training : Purpose::measuring);
+    if (split == "train" && settings.contains("data.limit")) data = first_examples(std::move(data), settings.count("data.limit"));
     corpus.splits[split] = std::make_shared<Dataset>(std::move(data));
+  }
+  for (const auto& [key, format] : {std::pair("data.template", "conll"), std::pair("data.label", "csv"), std::pair("data.header", "csv"),
+                                    std::pair("data.ignore", "csv"), std::pair("data.categorical", "csv")}) {
+    if (settings.contains(key) && corpus.schema.format != format) {
+      point.reject({key}, "{} is for {} files, and {} is read as {}; see data.format", key, format, corpus.train().source, corpus.schema.format);
+    }
+  }
+}
+
+void refuse_doubtful_csv(const Corpus& corpus, bool is_numeric, bool is_whole, std::size_t distinct) {
+  const Schema& schema = corpus.schema;
+  std::vector<std::string> text_columns;
+  for (const CsvColumn& column : schema.columns) {
+    if (column.is_text) text_columns.push_back(cite(column.name));
+  }
+  if (is_numeric && schema.label_is_guessed && !text_columns.empty()) {
+    refuse("in {}, the last column, {}, is numeric and stands beside text columns; set data.label to it or to one of {}",
+           corpus.train().source, cite(schema.label), join(text_columns));
+  }
+  if (is_whole && distinct > 10) {
+    refuse("in {}, the column {} holds more than 10 distinct whole numbers; set features.name to regression or to multiclass",
+           corpus.train().source, cite(schema.label));
   }
 }
 
@@ -49,7 +95,7 @@ std::string take_corpus_keys(Point& point) {
     keys = {"data.generator", "data.examples", "data.test_examples", "experiment.seed"};
   } else {
     if (!point.has("data.train")) point.reject({}, "there is no data: set data.train to a file, or data.generator");
-    keys = {"data.train", "data.validation", "data.test", "data.format", "data.encoding"};
+    keys = {"data.train", "data.validation", "data.test", "data.train_edges", "data.validation_edges", "data.test_edges", "data.format", "data.encoding", "data.label", "data.header", "data.ignore", "data.categorical", "data.template", "data.limit"};
   }
   std::string identity;
   for (const std::string& key : keys) identity += point.text(key) + '\n';
@@ -70,19 +116,24 @@ std::string guess_features(const Corpus& corpus) {
   if (data.names_documents) {
     refuse("{} has #docid comments, so it may hold rankings; set features.name to ranking, or to chain", data.source);
   }
-  if (data.grouped) return "chain";
-  if (std::ranges::any_of(data.targets, [](double target) { return std::abs(target - std::round(target)) > 0; })) {
-    Labels distinct;
-    for (std::size_t line = 0; line < data.lines() && distinct.size() <= 2; ++line) distinct.add(data.labels[line]);
-    if (distinct.size() > 2 && std::ranges::none_of(data.targets, [](double target) { return std::isnan(target); })) {
-      return "regression";
-    }
-  }
+  if (corpus.schema.format == "conllu") return "dependency";
+  if (data.grouped) return data.edge_start.empty() ? "chain" : "graph";
   Labels labels;
-  for (const std::string_view label : data.labels) {
-    if (label.find(',') != std::string_view::npos) return "multilabel";
-    if (!label.empty()) labels.add(label);
+  for (std::size_t line = 0; line < data.lines() && labels.size() <= 10; ++line) {
+    if (*data.labels[line] != '\0') labels.add(data.labels[line]);
   }
+  const auto count_targets = [&](const auto& test) { return static_cast<std::size_t>(std::ranges::count_if(data.targets, test)); };
+  const std::size_t numbers = count_targets([](double target) { return !std::isnan(target); });
+  const std::size_t fractions = count_targets([](double target) { return std::abs(target - std::round(target)) > 0; });
+  const bool is_csv = corpus.schema.format == "csv";
+  if (is_csv) refuse_doubtful_csv(corpus, numbers == data.lines(), numbers == data.lines() && fractions == 0, labels.size());
+  // A few words among fractions are faults, which regression reports by line.
+  if (fractions > 0 && 2 * numbers > data.lines() && labels.size() > 2) return "regression";
+  // In a table, a comma is as likely to be part of one class's name.
+  const auto is_list = [&](std::string_view label) {
+    return label.find(',') != std::string_view::npos && (!is_csv || label.find(", ") == std::string_view::npos);
+  };
+  if (std::ranges::any_of(data.labels, is_list)) return "multilabel";
   return labels.size() == 2 ? "binary" : "multiclass";
 }
 

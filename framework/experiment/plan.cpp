@@ -81,13 +81,18 @@ class Planner {
         point.text("data.scale", corpus.schema.format == "csv" && !is_precomputed ? "standard" : "none");
     identity += identity_of(plugin, record) + scale;
     return once(tasks_, identity, [&] {
-      auto task = std::make_shared<const Task>(corpus, plugin, record, scale);
+      std::shared_ptr<const Task> task;
+      try {
+        task = std::make_shared<const Task>(corpus, plugin, record, scale);
+      } catch (const PluginError& error) {
+        point.reject({"features.name"}, "{}", error.what());
+      }
       const std::size_t classes = task->features().fitted().labels.size();
       if (is_guessed)
         note(fmt::format("features.name = {}{}", plugin.name,
                          classes > 0 ? ", with " + count_of(classes, "class") : ""));
       for (const auto& entry : task->splits()) {
-        for (const std::string& text : notes_on(*entry.second)) note(text);
+        for (const std::string& text : notes_on(task->features(), *entry.second)) note(text);
       }
       return task;
     });
@@ -109,7 +114,8 @@ class Planner {
   void take_oracle(Point& point, Trial& trial, std::string& identity) {
     const Instance& features = trial.task->features();
     const Plugin& loss = trial.loss->plugin();
-    const Examples& examples = trial.task->train();
+    ExampleSets examples;
+    for (const auto& entry : trial.task->splits()) examples.push_back(entry.second.get());
     const bool is_slack = trial.learner.learner == "svm" && point.text("objective.rescaling") == "slack";
     if (is_slack && loss.loss_table.is_signed != 0) {
       point.reject({"objective.rescaling"}, "{} has no slack rescaling: its constraints have no margin to scale",

@@ -34,7 +34,9 @@ PluginRecord Point::record_of(const Plugin& plugin) {
   PluginRecord record{plugin.name, plugin.version, {}};
   for (const ssvm_option& option : plugin.declared_options()) {
     const Key key = Key::of_plugin(plugin.kind, option);
-    take(key, {});
+    // The loss `tree` need not name again the taxonomy that the features have.
+    const auto shared = settings.find(Key::of_plugin("features", option).name);
+    take(key, option.fallback == nullptr && shared != settings.end() ? std::optional(shared->second) : std::nullopt);
     if (!settings.contains(key.name))
       reject({name_key.c_str()}, "{} needs {}: {}", plugin.title(), key.name, option.help);
     OptionValue& value = record.options.emplace_back(OptionValue{option.name, settings.text(key.name)});

@@ -6,6 +6,7 @@
 #include "host/scored_example.hpp"
 #include "scoring/kernel_basis.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 namespace {
@@ -36,13 +37,14 @@ Predictor::Predictor(Model model, const Registry& registry)
            features_.plugin().version, model_.features.version);
   }
   require_fit(registry, features_, loss_.plugin());
+  if (!oracle_.plugin().fits(layout.structure)) refuse("{} cannot search the structure '{}'", oracle_.plugin().title(), layout.structure);
 }
 
 std::vector<std::string> Predictor::notes() const {
   std::vector<std::string> notes;
   for (const Instance* instance : {&features_, &loss_, &oracle_}) {
     const Plugin& plugin = instance->plugin();
-    if (instance->record().version == plugin.version) continue;
+    if (instance->record().version == plugin.version || instance->record().version.empty()) continue;
     notes.push_back(fmt::format("{} is version {}, and the model was trained with version {}", plugin.title(),
                                 plugin.version, instance->record().version));
   }
@@ -53,6 +55,12 @@ std::shared_ptr<const Examples> Predictor::bind(Dataset data) const {
   if (const auto& expansion = model_.weights.expansion;
       expansion && expansion->kernel.kind == Kernel::Kind::precomputed) {
     require_kernel_columns(data, model_.encoding.feature_ids.back());
+  }
+  // Only a plugin that spells its own labels can give an empty one a meaning.
+  const auto unlabelled = std::ranges::count(data.labels, std::string_view());
+  if (data.labelled && unlabelled > 0 && features_.features().spell == nullptr) {
+    data.labelled = false;
+    data.notes.push_back(fmt::format("{}: there are no metrics, since a label is missing on {}", data.source, count_of(unlabelled, "line")));
   }
   return std::make_shared<Examples>(
       features_, grouped_for(features_.plugin(), std::make_shared<Dataset>(std::move(data))), &model_.encoding);

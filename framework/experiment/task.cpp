@@ -13,9 +13,9 @@ Corpus grouped_corpus(const Plugin& features, Corpus corpus) {
   return corpus;
 }
 
-Instance fitted_features(const Plugin& plugin, const PluginRecord& record, const Dataset& data) {
+FittedState fit_on(const Plugin& plugin, const PluginRecord& record, const Dataset& data) {
   try {
-    return {plugin, record, Instance::fit(plugin, record, views_of(data, {data.rows, data.example_start}))};
+    return Instance::fit(plugin, record, views_of(data, {data.rows, data.example_start}));
   } catch (const PluginError& error) {
     refuse("{}: {}", data.where(0), error.what());
   }
@@ -52,22 +52,22 @@ std::shared_ptr<const Dataset> grouped_for(const Plugin& features, std::shared_p
 Task::Task(const Corpus& corpus, const Plugin& plugin, const PluginRecord& record, std::string scale)
     : corpus_(grouped_corpus(plugin, corpus)),
       scale_(std::move(scale)),
-      features_(fitted_features(plugin, record, corpus_.train())),
+      features_(plugin, record, fit_on(plugin, record, corpus_.train())),
       unscaled_(std::make_shared<Examples>(features_, corpus_.splits.at("train"))) {
   require_known_truths(*unscaled_);
   const auto& [input, edge] = unscaled_->inputs();
   encoding_ = {input.rows->ids, edge.rows->ids, {}};
   require_weights_fit(features_.layout(), encoding_, corpus_.train().source);
-  if (scale_ != "none") encoding_.scaling = Scaling::fit(scale_, *input.rows, input.start, corpus_.train().all());
+  if (is_scaled()) encoding_.scaling = Scaling::fit(scale_, *input.rows, input.start, corpus_.train().all());
   for (const auto& [split, data] : corpus_.splits) {
     splits_[split] = split != "train"   ? std::make_shared<Examples>(features_, data, &encoding_)
-                     : scale_ != "none" ? std::make_shared<Examples>(*unscaled_, encoding_.scaling)
+                     : is_scaled() ? std::make_shared<Examples>(*unscaled_, encoding_.scaling)
                                         : unscaled_;
   }
 }
 
 std::shared_ptr<const Examples> Task::scaled_for(const Subset& fold) const {
-  if (scale_ == "none") return unscaled_;
+  if (!is_scaled()) return unscaled_;
   const ExampleRows& input = unscaled_->inputs().input;
   return std::make_shared<Examples>(*unscaled_, Scaling::fit(scale_, *input.rows, input.start, fold));
 }
@@ -91,27 +91,31 @@ double Task::default_gamma() const {
   return squares > 0 ? static_cast<double>(rows.count()) / squares : 1;
 }
 
-std::vector<std::string> notes_on(const Examples& examples) {
+std::vector<std::string> notes_on(const Instance& features, const Examples& examples) {
   const Dataset& data = examples.data();
   std::vector<std::string> notes = data.notes;
   if (examples.unseen_features() > 0) {
     notes.push_back(fmt::format("{}: {} not seen in training, and given no weight", data.source,
                                 count_of(examples.unseen_features(), "feature")));
   }
-  std::size_t unseen = 0;
-  std::string first;
-  for (std::size_t e = 0; e < examples.size(); ++e) {
-    const ConstOutput truth = Case(examples[e]).truth;
-    for (std::size_t part = 0; part < truth.size(); ++part) {
-      if (truth[part] != SSVM_UNSEEN || unseen++ > 0) continue;
-      const std::size_t line = std::min(part, examples[e].example->lines - 1);
-      first = fmt::format("{}: {}", data.where(e, line), cite(examples[e].example->labels[line]));
+  std::map<std::string, std::pair<std::string, std::size_t>> remarks;  // where each first applies, and how often
+  const auto count = [&](const std::string& remark, std::size_t e, std::size_t line) {
+    auto& [first, times] = remarks[remark];
+    if (times++ == 0) first = data.where(e, line);
+  };
+  for (std::size_t e = 0; data.labelled && e < examples.size(); ++e) {
+    const Case task(examples[e]);
+    for (std::size_t part = 0; part < task.parts; ++part) {
+      const std::size_t line = std::min(part, task.example.lines - 1);
+      if (task.truth[part] != SSVM_UNSEEN) continue;
+      const std::string named = fmt::format("the label {} was not seen in training, and counts as an error", cite(task.example.labels[line]));
+      count(remarks.size() < 10 || remarks.contains(named) ? named : "more labels were not seen in training, and count as errors", e, line);
     }
+    const char* remark = nullptr;
+    if (features.features().remark != nullptr) features.call(features.features().remark, &examples[e], &remark);
+    if (remark != nullptr) count(remark, e, 0);
   }
-  if (unseen > 0) {
-    notes.push_back(
-        fmt::format("{} is a label not seen in training; those count as errors ({})", first, count_of(unseen, "time")));
-  }
+  for (const auto& [remark, seen] : remarks) notes.push_back(fmt::format("{}: {} ({} in this file)", seen.first, remark, count_of(seen.second, "time")));
   return notes;
 }
 

@@ -25,6 +25,9 @@ class Task {
   double default_gamma() const;
 
  private:
+  /// Even with no scaling, a table's missing cells must be filled.
+  bool is_scaled() const { return scale_ != "none" || corpus_.schema.format == "csv"; }
+
   Corpus corpus_;
   std::string scale_;
   Instance features_;
@@ -37,6 +40,6 @@ class Task {
 std::shared_ptr<const Dataset> grouped_for(const Plugin& features, std::shared_ptr<const Dataset> data);
 
 /// What the user should know about how a data set was read and what in it training never saw.
-std::vector<std::string> notes_on(const Examples& examples);
+std::vector<std::string> notes_on(const Instance& features, const Examples& examples);
 
 }  // namespace ssvm

@@ -27,34 +27,38 @@ bool loss_fits(const Instance& features, const Plugin& loss) {
          (!features.has(SSVM_PREDICTS_SCORES) || loss.loss_table.of_scores != nullptr);
 }
 
-bool has_single_parts(const Examples& examples) {
-  for (std::size_t e = 0; e < examples.size(); ++e) {
-    if (examples[e].shape.parts > 1) return false;
+bool has_single_parts(const ExampleSets& sets) {
+  for (const Examples* examples : sets) {
+    for (std::size_t e = 0; e < examples->size(); ++e) {
+      if ((*examples)[e].shape.parts > 1) return false;
+    }
   }
   return true;
 }
 
 struct Effort {
   double operations = 0;
-  std::size_t hardest = 0;  // if infinite, the example that is out of reach
+  std::string out_of_reach = {};  // where, if the operations are infinite
 };
 
-Effort effort_of(const Instance& oracle, const Examples& examples) {
+Effort effort_of(const Instance& oracle, const ExampleSets& sets) {
   // An oracle that states no effort is never preferred to one that does.
   if (oracle.oracle().effort == nullptr) return {1e300};
   Effort effort;
-  for (; effort.hardest < examples.size(); ++effort.hardest) {
-    double operations = 0;
-    oracle.call(oracle.oracle().effort, &examples[effort.hardest].shape, &operations);
-    effort.operations += operations;
-    if (std::isinf(operations)) break;
+  for (const Examples* examples : sets) {
+    for (std::size_t e = 0; e < examples->size(); ++e) {
+      double operations = 0;
+      oracle.call(oracle.oracle().effort, &(*examples)[e].shape, &operations);
+      if (std::isinf(operations)) return {operations, examples->data().where(e)};
+      effort.operations += operations;
+    }
   }
   return effort;
 }
 
 /// The oracles that fit with their default options, best first.
 std::vector<const Plugin*> ranked_oracles(const Registry& registry, const Instance& features, const Plugin& loss,
-                                          const Examples& examples, ssvm_rescaling rescaling) {
+                                          const ExampleSets& examples, ssvm_rescaling rescaling) {
   std::vector<std::tuple<int, bool, double, std::string, const Plugin*>> ranking;
   for (const Plugin& oracle : registry.plugins()) {
     if (oracle.oracle == nullptr || std::ranges::count(oracle.declared_options(), nullptr, &ssvm_option::fallback) > 0)
@@ -103,7 +107,7 @@ std::string describe_forms(unsigned forms) {
 }
 
 std::optional<Method> match(const Instance& features, const Plugin& loss, const Plugin& oracle,
-                            const Examples& examples, ssvm_rescaling rescaling) {
+                            const ExampleSets& examples, ssvm_rescaling rescaling) {
   if (!oracle.fits(features.layout().structure)) return std::nullopt;
   const ssvm_oracle& table = oracle.oracle_table;
   const bool takes_loss = table.only_loss == nullptr || std::string_view(table.only_loss) == loss.name;
@@ -132,7 +136,7 @@ void require_fit(const Registry& registry, const Instance& features, const Plugi
 }
 
 Method require_fit(const Registry& registry, const Instance& features, const Plugin& loss, const Instance& oracle,
-                   const Examples& examples, ssvm_rescaling rescaling) {
+                   const ExampleSets& examples, ssvm_rescaling rescaling) {
   const auto fitting = [&] { return names_of(ranked_oracles(registry, features, loss, examples, rescaling)); };
   const auto method = match(features, loss, oracle.plugin(), examples, rescaling);
   if (!method) {
@@ -141,13 +145,13 @@ Method require_fit(const Registry& registry, const Instance& features, const Plu
   }
   if (const Effort effort = effort_of(oracle, examples); std::isinf(effort.operations)) {
     refuse("the example at {} is too large for {}; oracles that can search it: {}",
-           examples.data().where(effort.hardest), oracle.plugin().title(), fitting());
+           effort.out_of_reach, oracle.plugin().title(), fitting());
   }
   return *method;
 }
 
 const Plugin& choose_oracle(const Registry& registry, const Instance& features, const Plugin& loss,
-                            const Examples& examples, ssvm_rescaling rescaling) {
+                            const ExampleSets& examples, ssvm_rescaling rescaling) {
   const auto oracles = ranked_oracles(registry, features, loss, examples, rescaling);
   if (oracles.empty()) {
     refuse("no oracle can search {} on examples of this size; a plain argmax needs a loss that is known per part",

@@ -21,20 +21,23 @@ struct Method {
   unsigned form = 0;  // of the loss
 };
 
+/// All that an oracle will have to search: the training examples and the held-out ones.
+using ExampleSets = std::vector<const Examples*>;
+
 /// The best way for this oracle to serve the others, if there is one.
 std::optional<Method> match(const Instance& features, const Plugin& loss, const Plugin& oracle,
-                            const Examples& examples, ssvm_rescaling rescaling);
+                            const ExampleSets& examples, ssvm_rescaling rescaling);
 
 /// Refuses a loss that does not fit the features, and says which would.
 void require_fit(const Registry& registry, const Instance& features, const Plugin& loss);
 
 /// Refuses an oracle that does not fit or cannot reach the examples, and says which would.
 Method require_fit(const Registry& registry, const Instance& features, const Plugin& loss, const Instance& oracle,
-                   const Examples& examples, ssvm_rescaling rescaling);
+                   const ExampleSets& examples, ssvm_rescaling rescaling);
 
 /// The oracle of the strongest guarantee, and then of the least effort, among those that fit.
 const Plugin& choose_oracle(const Registry& registry, const Instance& features, const Plugin& loss,
-                            const Examples& examples, ssvm_rescaling rescaling);
+                            const ExampleSets& examples, ssvm_rescaling rescaling);
 
 /// The forms that a loss declares.
 unsigned forms_of(const Plugin& loss);

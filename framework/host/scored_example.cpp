@@ -73,8 +73,10 @@ ssvm_table ScoredExample::loss_table(unsigned form) {
   const Instance& plugin = problem_.loss;
   const ssvm_loss& functions = plugin.loss();
   const Shape& shape = query_.task.shape;
-  const std::size_t rows = form == SSVM_PER_PART ? shape.parts : form == SSVM_BY_MISTAKES ? 1 : shape.parts + 1;
-  const std::size_t columns = form == SSVM_PER_PART ? shape.states : shape.parts + 1;
+  const auto on = static_cast<std::size_t>(form == SSVM_BY_CONFUSION ? std::ranges::count(task().truth, 1) : 0);
+  const auto [rows, columns] = form == SSVM_PER_PART      ? std::pair(shape.parts, shape.states)
+                               : form == SSVM_BY_MISTAKES ? std::pair(std::size_t{1}, shape.parts + 1)
+                                                          : std::pair(shape.parts - on + 1, on + 1);
   const ssvm_table table{room_for(losses_, rows * padded(columns)), padded(columns)};
   if (form == SSVM_BY_MISTAKES) {
     plugin.call(functions.by_mistakes, &query_.task, table.data);

@@ -6,6 +6,12 @@
 #include "scoring/simd.hpp"
 
 namespace ssvm {
+namespace {
+
+/// A row is worth keeping once computing it again and again has cost what fresh memory does.
+std::uint8_t free_misses(const SparseRows& rows) { return rows.value.size() > 100 * rows.count() ? 1 : 3; }
+
+}  // namespace
 
 std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows& rows, ExampleList examples,
                                         SparseRows& units) {
@@ -29,7 +35,7 @@ KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::s
       first_row_(rows.start.size()),
       sources_(as_support_vectors(kernel, rows, examples, unit_rows_)),
       basis_(kernel, views_of(rows, examples), rows.width()),
-      cache_(sources_.size(), basis_.length(), cache_bytes),
+      cache_(sources_.size(), basis_.length(), cache_bytes, free_misses(*rows.rows)),
       first_batch_row_(rows.start.size()) {
   for (std::size_t next = 0; const std::size_t e : examples) first_row_[e] = std::exchange(next, next + rows.count(e));
 }

@@ -12,8 +12,8 @@ using Allocator = AlignedAllocator<double>;
 
 }  // namespace
 
-KernelCache::KernelCache(std::size_t rows, std::size_t row_length, std::size_t limit_bytes)
-    : row_length_(row_length), limit_bytes_(limit_bytes), slot_of_(rows, none) {
+KernelCache::KernelCache(std::size_t rows, std::size_t row_length, std::size_t limit_bytes, std::uint8_t free_misses)
+    : row_length_(row_length), limit_bytes_(limit_bytes), slot_of_(rows, none), misses_left_(rows, free_misses) {
   const std::size_t slab_bytes = std::min(8 * Allocator::huge_page, limit_bytes / 8);
   slab_rows_ = std::clamp<std::size_t>(slab_bytes / (row_length * sizeof(double)), 1, rows);
   ++cache_count;
@@ -57,6 +57,10 @@ KernelCache::Place KernelCache::find(std::size_t row) {
   ++clock_;
   const bool filled = slot_of_[row] != none;
   if (!filled) {
+    if (misses_left_[row] > 0) {
+      --misses_left_[row];
+      return {};
+    }
     const bool has_free_slot = hand_ < slots_.size() && slots_[hand_].row == none;
     if (!has_free_slot && !grow() && slots_.empty()) return {};
     hand_ %= slots_.size();

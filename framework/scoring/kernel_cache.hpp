@@ -12,7 +12,8 @@ namespace ssvm {
 /// only rows that have lain unused for a whole cycle.
 class KernelCache {
  public:
-  KernelCache(std::size_t rows, std::size_t row_length, std::size_t limit_bytes);
+  /// A row is kept only after `free_misses` misses, since fresh memory costs more than a cheap row.
+  KernelCache(std::size_t rows, std::size_t row_length, std::size_t limit_bytes, std::uint8_t free_misses);
   ~KernelCache();
   KernelCache(const KernelCache&) = delete;
   KernelCache& operator=(const KernelCache&) = delete;
@@ -42,6 +43,7 @@ class KernelCache {
   std::vector<double*> slabs_;
   std::vector<Slot> slots_;
   std::vector<std::size_t> slot_of_;
+  std::vector<std::uint8_t> misses_left_;
   std::size_t hand_ = 0;  // the next slot to consider for reuse
   std::uint64_t clock_ = 0, group_start_ = 0;
 };

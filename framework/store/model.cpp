@@ -163,14 +163,38 @@ PluginRecord read_plugin(const Group& group) {
 }
 
 void write_schema(const Group& group, const Schema& schema) {
-  group.set_all({{"format", schema.format}, {"encoding", schema.encoding}});
+  group.set_all({{"format", schema.format},
+                 {"encoding", schema.encoding},
+                 {"fields", static_cast<double>(schema.fields)},
+                 {"header", schema.header},
+                 {"label", schema.label},
+                 {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
+  group.write_texts("template", {&schema.feature_template, 1});
+  std::vector<std::string> names;
+  const Group categories = group.create("categories");
+  for (const CsvColumn& column : schema.columns) {
+    if (column.is_text) categories.write_texts(std::to_string(names.size()), column.categories);
+    names.push_back(column.name);
+  }
+  group.write_texts("columns", names);
 }
 
 Schema read_schema(const Group& group) {
   const Settings about = group.attributes();
-  Schema schema;
-  schema.format = about.text("format");
-  schema.encoding = about.text("encoding");
+  Schema schema{.format = about.text("format"),
+                .encoding = about.text("encoding"),
+                .fields = about.count("fields"),
+                .feature_template = group.read_texts("template").at(0),
+                .header = about.text("header"),
+                .label = about.text("label"),
+                .columns_before_label = about.count("columns_before_label")};
+  const Group categories = group.open("categories");
+  for (const std::string& name : group.read_texts("columns")) {
+    const std::string number = std::to_string(schema.columns.size());
+    const bool is_text = categories.has(number);
+    schema.columns.push_back({name, is_text, is_text ? categories.read_texts(number) : std::vector<std::string>()});
+  }
+  require(schema.format != "csv" || !schema.columns.empty(), "the format and the columns");
   return schema;
 }
 
@@ -184,6 +208,7 @@ void write_model(const Group& group, const Model& model) {
   if (!model.encoding.scaling.empty()) {
     const Group scaling = group.create("scaling");
     scaling.write("shift", model.encoding.scaling.shift);
+    scaling.write("mean", model.encoding.scaling.mean);
     scaling.write("factor", model.encoding.scaling.factor);
   }
   write_schema(group.create("schema"), model.schema);
@@ -202,8 +227,8 @@ Model read_model(const Group& group) {
   encoding.edge_feature_ids = group.read<std::uint64_t>("edge_feature_ids");
   if (group.has("scaling")) {
     const Group scaling = group.open("scaling");
-    encoding.scaling = {scaling.read<double>("shift"), scaling.read<double>("factor")};
-    require(encoding.scaling.shift.size() == encoding.feature_ids.size() &&
+    encoding.scaling = {scaling.read<double>("shift"), scaling.read<double>("factor"), scaling.read<double>("mean")};
+    require(encoding.scaling.shift.size() == encoding.feature_ids.size() && encoding.scaling.mean.size() == encoding.feature_ids.size() &&
                 encoding.scaling.factor.size() == encoding.feature_ids.size(),
             "the scaling and the features");
   }

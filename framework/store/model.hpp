@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "data/read.hpp"
+#include "data/schema.hpp"
 #include "scoring/weights.hpp"
 #include "store/hdf5.hpp"
 #include "support/plugin_record.hpp"

@@ -215,6 +215,8 @@ typedef struct ssvm_features {
   /* Fills one ratio per metric. `output` is null under SSVM_PREDICTS_SCORES. */
   int (*measure)(const void* self, const ssvm_case*, const ssvm_scores*, const int32_t* output, ssvm_ratio*,
                  ssvm_error*);
+  /* Sets *text, or leaves it null. The host tells the user once how many labelled examples got each text. */
+  int (*remark)(const void* self, const ssvm_case*, const char** text, ssvm_error*);
 } ssvm_features;
 
 /* ---- Losses ---- */
@@ -239,7 +241,7 @@ typedef struct ssvm_loss {
   /* Optional from here on. Each table has the entries named beside it, and all must be filled. */
   int (*per_part)(const void* self, const ssvm_case*, ssvm_table, ssvm_error*);     /* (part, state) */
   int (*by_mistakes)(const void* self, const ssvm_case*, double*, ssvm_error*);     /* 0 to parts */
-  int (*by_confusion)(const void* self, const ssvm_case*, ssvm_table, ssvm_error*); /* (fp, fn) to parts */
+  int (*by_confusion)(const void* self, const ssvm_case*, ssvm_table, ssvm_error*); /* each (fp, fn) that can occur */
   /* The loss of a prediction under SSVM_PREDICTS_SCORES, which needs it. */
   int (*of_scores)(const void* self, const ssvm_case*, const ssvm_scores*, double* loss, ssvm_error*);
 } ssvm_loss;

@@ -208,6 +208,11 @@ ssvm_features features_table() {
       return guarded(error, [&] { plugin<T>(self).measure(Case(*task), Scores(*theta), output, ratios); });
     };
   }
+  if constexpr (requires { &T::remark; }) {
+    table.remark = [](auto self, auto task, const char** text, auto error) {
+      return guarded(error, [&] { *text = plugin<T>(self).remark(Case(*task)); });
+    };
+  }
   return table;
 }
 
@@ -243,14 +248,7 @@ ssvm_loss loss_table() {
   }
   if constexpr (requires { &T::by_confusion; }) {
     table.by_confusion = [](auto self, auto task, ssvm_table losses, auto error) {
-      return guarded(error, [&] {
-        const Case known(*task);
-        for (std::size_t extra = 0; extra <= known.parts; ++extra) {
-          for (std::size_t missed = 0; missed <= known.parts; ++missed) {
-            Table{losses}(extra, missed) = plugin<T>(self).by_confusion(known, extra, missed);
-          }
-        }
-      });
+      return guarded(error, [&] { plugin<T>(self).by_confusion(Case(*task), Table(losses)); });
     };
   }
   if constexpr (requires { &T::of_scores; }) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "data/dataset.hpp"
+
+namespace ssvm {
+
+/// A CRF++ template. Each `U` line, with every %x[offset,column] replaced by that cell of a neighbouring
+/// token, names one feature of a token; the feature's id is the hash of that name.
+class FeatureTemplate {
+ public:
+  /// `fields` is the number of columns before the label.
+  FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields);
+
+  /// Each column over a window of five tokens, and the pairs beside the token.
+  static std::string usual(std::size_t fields);
+
+  NamedRows rows_of(const Dataset& data) const;
+
+ private:
+  struct Piece {
+    std::string text;
+    bool has_cell = false;  // after the text
+    std::ptrdiff_t offset = 0;
+    std::size_t field = 0;
+  };
+  using Rule = std::vector<Piece>;
+
+  static Rule parse_rule(std::string_view line, std::size_t fields);
+  void expand(const Dataset& data, std::size_t example, Feature* features) const;
+
+  std::vector<Rule> rules_;
+};
+
+}  // namespace ssvm

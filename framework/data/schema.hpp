@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ssvm {
+
+struct CsvColumn {
+  std::string name;  // its number, from 1, in a file with no header
+  bool is_text = false;
+  std::vector<std::string> categories = {};  // of a text column, sorted: one feature each
+};
+
+/// How files become examples. Reading the training file settles it; a model keeps it for later files.
+struct Schema {
+  std::string format = "auto";
+  std::string encoding = "utf-8";
+  std::size_t fields = 0;  // on a line of the training file, its label included
+
+  // Column files.
+  std::string feature_template = {};
+  std::string template_source = "the template";
+
+  // CSV.
+  std::string header = "auto";
+  std::string label = {};
+  bool label_is_guessed = false;
+  std::size_t columns_before_label = 0;  // of those below
+  std::vector<std::string> ignored = {}, categorical = {};
+  std::vector<CsvColumn> columns = {};  // those that give features
+};
+
+}  // namespace ssvm

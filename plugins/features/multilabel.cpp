@@ -1,0 +1,88 @@
+// A set of labels: each is a part that is off or on. Ψ(x, y) puts x in the block of every label that is
+// on and, with pairs, counts each pair that is on together.
+#include <ssvm/plugin.hpp>
+
+namespace {
+
+constexpr std::array options{ssvm::Option{"pairs", SSVM_TEXT, "none", "whether pairs of labels get weights", "none all"}};
+constexpr std::size_t most_paired_labels = 2000;
+
+std::vector<std::string_view> members_of(std::string_view set) {
+  std::vector<std::string_view> members;
+  while (!set.empty()) {
+    const std::string_view member = set.substr(0, set.find(','));
+    set.remove_prefix(std::min(member.size() + 1, set.size()));
+    const std::size_t first = member.find_first_not_of(' ');
+    if (first != std::string_view::npos) members.push_back(member.substr(first, member.find_last_not_of(' ') + 1 - first));
+  }
+  return members;
+}
+
+class Multilabel {
+ public:
+  static constexpr ssvm::About about{
+      .name = "multilabel", .help = "a set of labels, written with commas", .options = options, .single_lines = true};
+
+  static ssvm::Fitted fit(const ssvm::Options& /*options*/, std::span<const ssvm::Example> examples) {
+    ssvm::Labels labels;
+    for (const ssvm::Example& example : examples) {
+      for (const std::string_view member : members_of(example.labels[0])) labels.add(member);
+    }
+    if (labels.size() == 0) throw std::runtime_error("every label set is empty");
+    return {labels.sorted()};
+  }
+
+  explicit Multilabel(const ssvm::Setup& setup) : labels_(setup.labels) {
+    if (setup.options.text("pairs") == "none") return;
+    if (labels_.size() > most_paired_labels) throw std::runtime_error("pairs are limited to " + std::to_string(most_paired_labels) + " labels");
+    for (std::uint32_t a = 0; a < labels_.size(); ++a) {
+      for (std::uint32_t b = a + 1; b < labels_.size(); ++b) pairs_.push_back({a, b});
+    }
+  }
+
+  ssvm::Layout layout() const {
+    const std::size_t paired = pairs_.empty() ? 0 : labels_.size();
+    return {.structure = "label-set", .input = {"unary", labels_.size()}, .constant = {"pairs", paired, paired}};
+  }
+
+  /// A true label that training never saw gets a part of its own, which is always wrong.
+  ssvm::Shape shape(const ssvm::Example& x) const {
+    const auto is_unseen = [&](std::string_view member) { return labels_.find(member) == SSVM_UNSEEN; };
+    const std::size_t unseen = x.labels != nullptr ? std::ranges::count_if(members_of(x.labels[0]), is_unseen) : 0;
+    return {.parts = labels_.size() + unseen, .states = 2, .edge_count = pairs_.size(), .edges = pairs_.data()};
+  }
+
+  void truth(const ssvm::Case& task, ssvm::Output y) const {
+    std::ranges::fill(y.first(labels_.size()), 0);
+    std::ranges::fill(y.subspan(labels_.size()), SSVM_UNSEEN);
+    for (const std::string_view member : members_of(task.example.labels[0])) {
+      if (const std::int32_t label = labels_.find(member); label != SSVM_UNSEEN) y[label] = 1;
+    }
+  }
+
+  void terms(const ssvm::Case& /*task*/, ssvm::ConstOutput y, ssvm::Terms psi) const {
+    for (std::size_t label = 0; label < labels_.size(); ++label) psi.input(0, label, y[label]);
+    for (const auto& [a, b] : pairs_) psi.constant(a, b, y[a] * y[b]);
+  }
+
+  void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
+    for (std::size_t label = 0; label < labels_.size(); ++label) phi.unary(label, 1) = theta.input(0, label);
+    for (std::size_t e = 0; e < pairs_.size(); ++e) phi.pair(e, 1, 1) = theta.constant(pairs_[e].from, pairs_[e].to);
+  }
+
+  void spell(const ssvm::Case& /*task*/, ssvm::ConstOutput y, const ssvm::Sink& sink) const {
+    std::string set;
+    for (std::size_t label = 0; label < labels_.size(); ++label) {
+      if (y[label] == 1) set.append(set.empty() ? "" : ",").append(labels_[label]);
+    }
+    sink.text(set);
+  }
+
+ private:
+  ssvm::Labels labels_;
+  std::vector<ssvm::Edge> pairs_;
+};
+
+}  // namespace
+
+SSVM_EXPORT(ssvm::features<Multilabel>())

@@ -1,0 +1,48 @@
+// What the ranking plugins share. A query is an example, a document a line, and relevant means grade > 0.
+#pragma once
+
+#include <ssvm/plugin.hpp>
+
+namespace relevance {
+
+inline constexpr std::array metrics{ssvm::Metric{"map", 1, 0}};
+
+inline bool is_relevant(const ssvm::Example& query, std::size_t document) { return query.targets[document] > 0; }
+
+inline std::size_t relevant_count(const ssvm::Example& query) {
+  std::size_t count = 0;
+  for (std::size_t document = 0; document < query.lines; ++document) {
+    if (std::isnan(query.targets[document])) throw ssvm::BadLine(document, "the grade is not a number");
+    count += is_relevant(query, document) ? 1 : 0;
+  }
+  return count;
+}
+
+/// Of the documents sorted by score, with a tie counted against the relevant one; 0 if none is relevant.
+inline double average_precision(const ssvm::Example& query, const ssvm::Table& scores) {
+  std::vector<std::pair<double, bool>> ranking;
+  ranking.reserve(query.lines);
+  for (std::size_t document = 0; document < query.lines; ++document) ranking.emplace_back(-scores(document, 0), is_relevant(query, document));
+  std::ranges::sort(ranking);
+  double found = 0;
+  double sum = 0;
+  for (std::size_t rank = 0; rank < ranking.size(); ++rank) {
+    if (ranking[rank].second) sum += ++found / static_cast<double>(rank + 1);
+  }
+  return found > 0 ? sum / found : 0;
+}
+
+/// The members that both features plugins have.
+struct Ranked {
+  static ssvm::Fitted fit(const ssvm::Options& /*options*/, std::span<const ssvm::Example> /*examples*/) { return {}; }
+
+  static void measure(const ssvm::Case& task, const ssvm::Scores& theta, ssvm::ConstOutput /*y*/, ssvm::Ratio* ratios) {
+    ratios[0] = {average_precision(task.example, theta.input), 1};
+  }
+
+  static const char* remark(const ssvm::Case& task) {
+    return relevant_count(task.example) == 0 ? "the query has no relevant document, and counts as 0 in map" : nullptr;
+  }
+};
+
+}  // namespace relevance

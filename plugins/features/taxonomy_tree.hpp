@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <sstream>
+#include <ssvm/plugin.hpp>
+
+inline constexpr std::array tree_options{ssvm::Option{"tree", SSVM_FILE, nullptr, "one `parent child` pair on each line"}};
+
+/// A class hierarchy. Several roots hang under an unnamed one.
+class TaxonomyTree {
+ public:
+  explicit TaxonomyTree(const ssvm::Options& options) : path_(options.text("tree")) {
+    std::istringstream lines{std::string(options.content("tree"))};
+    std::size_t number = 0;
+    for (std::string line; std::getline(lines, line);) read_line(line, ++number);
+    if (parents_.empty()) refuse(1, "the taxonomy is empty");
+    has_one_root_ = std::ranges::count(parents_, none) == 1;
+  }
+
+  std::size_t size() const { return nodes_.size(); }
+  bool has(std::string_view label) const { return nodes_.find(label) != none; }
+
+  /// The label's node and those above it, sorted, without the root that all share.
+  std::vector<std::int32_t> path_to(std::string_view label) const {
+    if (!has(label)) throw std::runtime_error("the label '" + std::string(label) + "' is not in the taxonomy " + path_);
+    std::vector<std::int32_t> path;
+    for (std::int32_t node = nodes_.find(label); node != none; node = parents_[node]) path.push_back(node);
+    if (has_one_root_) path.pop_back();
+    std::ranges::sort(path);
+    return path;
+  }
+
+ private:
+  static constexpr std::int32_t none = SSVM_UNSEEN;
+
+  [[noreturn]] void refuse(std::size_t line, const std::string& cause) const {
+    throw std::runtime_error(path_ + ":" + std::to_string(line) + ": " + cause);
+  }
+
+  void read_line(const std::string& line, std::size_t number) {
+    std::istringstream words(line);
+    std::string parent;
+    std::string child;
+    std::string more;
+    words >> parent >> child >> more;
+    if (parent.empty() || parent.starts_with('#')) return;
+    if (child.empty() || (!more.empty() && !more.starts_with('#'))) refuse(number, "expected two names: parent child");
+    nodes_.add(parent);
+    nodes_.add(child);
+    parents_.resize(nodes_.size(), none);
+    const std::int32_t above = nodes_.find(parent);
+    const std::int32_t below = nodes_.find(child);
+    std::int32_t ancestor = above;
+    while (ancestor != none && ancestor != below) ancestor = parents_[ancestor];
+    if (ancestor == below) refuse(number, "this makes a cycle: '" + child + "' is already at or above '" + parent + "'");
+    if (parents_[below] != none && parents_[below] != above) {
+      refuse(number, "'" + child + "' already has the parent '" + nodes_[parents_[below]] + "'");
+    }
+    parents_[below] = above;
+  }
+
+  std::string path_;
+  ssvm::Labels nodes_;
+  std::vector<std::int32_t> parents_;
+  bool has_one_root_ = true;
+};

@@ -1,0 +1,155 @@
+// Approximate search on any graph, by sequential tree-reweighted message passing (Kolmogorov, 2006).
+// Messages only move score between edges and their nodes, so the sum of every node's and edge's maximum
+// is always an upper bound: that of the LP relaxation's dual. Each sweep also reads off an output and
+// polishes it node by node. The search ends when the two meet, which proves the output best, or stall.
+#include <cmath>
+#include <memory>
+#include <ssvm/plugin.hpp>
+#include <utility>
+
+namespace {
+
+constexpr std::array options{ssvm::Option{"sweeps", SSVM_INTEGER, "200", "the most sweeps over the nodes in one search"}};
+
+class Search {
+ public:
+  double run(const ssvm::Potentials& phi, std::size_t most_sweeps, ssvm::Output y) {
+    prepare(phi);
+    double best = -HUGE_VAL;
+    double bound = HUGE_VAL;
+    double gap_at_checkpoint = HUGE_VAL;
+    for (std::size_t sweep = 1; sweep <= most_sweeps; ++sweep) {
+      bound = std::min(bound, sweep_nodes(phi, sweep % 2 == 1));
+      if (candidate_ != last_read_) {
+        last_read_ = candidate_;
+        polish(phi);
+        if (const double score = phi.score(candidate_); score > best || sweep == 1) {
+          best = score;
+          std::ranges::copy(candidate_, y.begin());
+        }
+      }
+      if (bound - best <= 1e-10 * (1 + std::abs(best))) break;
+      if (sweep % 10 != 0) continue;
+      if (bound - best > 0.97 * gap_at_checkpoint) break;
+      gap_at_checkpoint = bound - best;
+    }
+    return bound;
+  }
+
+ private:
+  /// One end of an edge. Its table has a row for each state of the other end.
+  struct End {
+    std::uint32_t other;
+    std::size_t index;  // 2·edge, or 2·edge + 1 at its `to` end; the other end's differs in the last bit
+  };
+
+  double* moved(std::size_t end) { return &moved_[end * states_]; }
+  const double* table_row(std::size_t end, std::size_t other_state) const { return &tables_[(end * states_ + other_state) * states_]; }
+
+  void prepare(const ssvm::Potentials& phi) {
+    states_ = phi.states;
+    ends_.resize(phi.parts);
+    for (auto& list : ends_) list.clear();
+    tables_.resize(2 * phi.edge_count * states_ * states_);
+    for (std::size_t e = 0; e < phi.edge_count; ++e) {
+      ends_[phi.edge(e).from].push_back({phi.edge(e).to, 2 * e});
+      ends_[phi.edge(e).to].push_back({phi.edge(e).from, 2 * e + 1});
+      for (std::size_t a = 0; a < states_; ++a) {
+        for (std::size_t b = 0; b < states_; ++b) {
+          tables_[(2 * e * states_ + b) * states_ + a] = tables_[((2 * e + 1) * states_ + a) * states_ + b] = phi.pair(e, a, b);
+        }
+      }
+    }
+    moved_.assign(2 * phi.edge_count * states_, 0);
+    candidate_.assign(phi.parts, 0);
+    last_read_.clear();
+  }
+
+  /// Moves all that the edge can offer to this end.
+  void pull(const End& end) {
+    double* const here = moved(end.index);
+    const double* const there = moved(end.index ^ 1U);
+    std::fill_n(here, states_, ssvm::forbidden);
+    for (std::size_t a = 0; a < states_; ++a) {
+      const double* const row = table_row(end.index, a);
+      const double taken = there[a];  // +infinity for a forbidden state
+      for (std::size_t b = 0; b < states_; ++b) here[b] = std::max(here[b], row[b] - taken);
+    }
+  }
+
+  /// Returns the upper bound.
+  double sweep_nodes(const ssvm::Potentials& phi, bool forward) {
+    double bound = 0;
+    for (std::size_t i = 0; i < phi.parts; ++i) {
+      const std::size_t node = forward ? i : phi.parts - 1 - i;
+      const auto is_behind = [&](const End& end) { return (end.other < node) == forward; };
+      belief_.assign(phi.unary.row(node), phi.unary.row(node) + states_);
+      given_choices_ = belief_;
+      for (const End& end : ends_[node]) {
+        if (is_behind(end)) pull(end);
+        add(moved(end.index), belief_);
+        add(is_behind(end) ? table_row(end.index, candidate_[end.other]) : moved(end.index), given_choices_);
+      }
+      candidate_[node] = best_of(given_choices_);
+      const auto behind = static_cast<double>(std::ranges::count_if(ends_[node], is_behind));
+      const double ahead = static_cast<double>(ends_[node].size()) - behind;
+      const double share = 1 / std::max({behind, ahead, 1.0});
+      for (const End& end : ends_[node]) {
+        for (std::size_t b = 0; !is_behind(end) && b < states_; ++b) moved(end.index)[b] -= share * belief_[b];
+      }
+      bound += (1 - share * ahead) * std::ranges::max(belief_);
+    }
+    return bound;
+  }
+
+  void polish(const ssvm::Potentials& phi) {
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (std::size_t node = 0; node < phi.parts; ++node) {
+        given_choices_.assign(phi.unary.row(node), phi.unary.row(node) + states_);
+        for (const End& end : ends_[node]) add(table_row(end.index, candidate_[end.other]), given_choices_);
+        const std::int32_t best = best_of(given_choices_);
+        if (!(given_choices_[best] > given_choices_[candidate_[node]] + 1e-9 * std::abs(given_choices_[best]))) continue;
+        candidate_[node] = best;
+        changed = true;
+      }
+    }
+  }
+
+  /// A forbidden state stays so, whatever its messages hold.
+  static void add(const double* values, std::vector<double>& sums) {
+    for (std::size_t b = 0; b < sums.size(); ++b) sums[b] += sums[b] == ssvm::forbidden ? 0 : values[b];
+  }
+  static std::int32_t best_of(const std::vector<double>& values) {
+    return static_cast<std::int32_t>(std::ranges::max_element(values) - values.begin());
+  }
+
+  std::size_t states_ = 0;
+  std::vector<std::vector<End>> ends_;
+  std::vector<double> tables_, moved_, belief_, given_choices_;
+  std::vector<std::int32_t> candidate_, last_read_;
+};
+
+struct MessagePassing {
+  static constexpr ssvm::About about{.name = "message-passing",
+                                     .help = "TRW-S with an upper bound, for any graph",
+                                     .options = options,
+                                     .structures = "graph chain label-set",
+                                     .guarantee = SSVM_BOUNDED};
+
+  explicit MessagePassing(const ssvm::Setup& setup) : sweeps(setup.options.number("sweeps")) {
+    if (sweeps < 1 || sweeps > 1e9) throw std::runtime_error("oracle.sweeps must be from 1 to 1e9");
+  }
+
+  static double effort(const ssvm::Shape& shape) { return 30.0 * static_cast<double>((shape.edge_count * shape.states + shape.parts) * shape.states); }
+
+  double argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
+    thread_local const auto search = std::make_unique<Search>();
+    return search->run(phi, static_cast<std::size_t>(sweeps), y);
+  }
+
+  double sweeps;
+};
+
+}  // namespace
+
+SSVM_EXPORT(ssvm::oracle<MessagePassing>())

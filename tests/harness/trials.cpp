@@ -1,0 +1,42 @@
+#include "harness/trials.hpp"
+
+namespace ssvm::test {
+namespace {
+
+Plan planned(Experiment experiment, const std::vector<std::string>& sets) {
+  for (const std::string& set : sets) experiment.set(set);
+  return make_plan(experiment, plugins());
+}
+
+}  // namespace
+
+const Registry& plugins() {
+  static const Registry registry({build_path("fixtures/working")});
+  return registry;
+}
+
+Plan plan_of(const std::string& experiment_file, const std::vector<std::string>& sets) {
+  return planned(Experiment::read(experiment_file), sets);
+}
+
+Plan plan_for(const std::vector<std::string>& sets) { return planned({}, sets); }
+
+TrialResult train_with(const std::vector<std::string>& sets) {
+  const Plan plan = plan_for(sets);
+  EXPECT_EQ(plan.trials.size(), 1);
+  return run_trial(plan.trials.front());
+}
+
+const Model& model_of(const TrialResult& result) {
+  if (!result.model) fail("the trial has no model: {}", result.record.summary.reason);
+  return *result.model;
+}
+
+const Expansion& expansion_of(const Model& model) {
+  if (!model.weights.expansion) fail("the model is linear");
+  return *model.weights.expansion;
+}
+
+std::string case_data(const std::string& file) { return "data.train=" + source_path("tests/cases/" + file); }
+
+}  // namespace ssvm::test

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "experiment/trial_run.hpp"
+#include "harness/harness.hpp"
+
+namespace ssvm::test {
+
+/// The built-in plugins and the tests' own.
+const Registry& plugins();
+
+/// Each of `sets` is as for --set.
+Plan plan_of(const std::string& experiment_file, const std::vector<std::string>& sets = {});
+Plan plan_for(const std::vector<std::string>& sets);
+/// Runs the one trial that the settings make.
+TrialResult train_with(const std::vector<std::string>& sets);
+
+/// These throw if there is none.
+const Model& model_of(const TrialResult& result);
+const Expansion& expansion_of(const Model& model);
+
+/// "data.train=..." for one of the reference cases' files.
+std::string case_data(const std::string& file);
+
+}  // namespace ssvm::test

@@ -1,0 +1,61 @@
+// The search by itself, over explicit lists of outputs with arbitrary losses and margins.
+#include "host/slack_search.hpp"
+
+#include "harness/harness.hpp"
+#include "support/random.hpp"
+
+namespace ssvm::test {
+namespace {
+
+struct Outputs : SlackSearch::Probe {
+  /// All 3^5 outputs; the first is the truth.
+  Outputs(Random& random, bool stepped) {
+    for (std::int32_t number = 0; number < 243; ++number) {
+      SlackSearch::Candidate& candidate = all.emplace_back();
+      for (std::int32_t rest = number; candidate.output.size() < 5; rest /= 3) candidate.output.push_back(rest % 3);
+      const double loss = stepped ? static_cast<double>(random.below(7)) : 1 + 5 * random.uniform();
+      candidate.loss = number == 0 ? 0 : loss;
+      // A convex frontier, which puts the best product under the hull.
+      candidate.margin = number == 0 ? 1 : 2 * random.uniform() / (0.5 + loss) - 0.1;
+      best = std::max(best, candidate.loss * candidate.margin);
+    }
+  }
+
+  double probe(double lambda, std::span<const SlackSearch::Restriction> restrictions, const SlackSearch::Point* /*known*/,
+               SlackSearch::Candidate& found) override {
+    double highest = -HUGE_VAL;
+    for (const SlackSearch::Candidate& candidate : all) {
+      const auto holds = [&](const auto& rule) { return (candidate.output[rule.part] == rule.state) == rule.required; };
+      const double height = candidate.margin + lambda * candidate.loss;
+      if (height > highest && std::ranges::all_of(restrictions, holds)) std::tie(highest, found) = std::tie(height, candidate);
+    }
+    return highest;
+  }
+
+  std::vector<SlackSearch::Candidate> all;
+  double best = 0;
+};
+
+TEST(SlackSearch, SplittingFindsWhatTheHullMisses) {
+  Random random(1);
+  SlackSearch search;
+  int missed_by_hull = 0;
+  for (int round = 0; round < 200; ++round) {
+    const bool stepped = round % 2 == 0;
+    Outputs outputs(random, stepped);
+    const SlackSearch::Point incumbent = round % 3 == 0 ? SlackSearch::Point{} : outputs.all[random.below(243)];
+    const auto found = [&] {
+      const SlackSearch::Point point = search.improvement() != nullptr ? *search.improvement() : incumbent;
+      return point.loss * point.margin;
+    };
+    EXPECT_NEAR(search.run(outputs, {outputs.all[0].output, true, true, 1, stepped}, incumbent), outputs.best, 1e-10);
+    EXPECT_NEAR(found(), outputs.best, 1e-10);
+
+    EXPECT_GE(search.run(outputs, {outputs.all[0].output, true, false, 1e-9, false}, incumbent), outputs.best - 1e-10);
+    missed_by_hull += found() < outputs.best - 1e-6 ? 1 : 0;
+  }
+  EXPECT_GT(missed_by_hull, 20);
+}
+
+}  // namespace
+}  // namespace ssvm::test

@@ -1,0 +1,97 @@
+#include "experiment/evaluate.hpp"
+#include "harness/trials.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm::test {
+namespace {
+
+const std::vector<std::string> sequences{"data.generator=noisy-sequences", "data.examples=300", "data.test_examples=20"};
+
+std::vector<std::string> plus(std::vector<std::string> sets, const std::vector<std::string>& more) {
+  sets.insert(sets.end(), more.begin(), more.end());
+  return sets;
+}
+
+TEST(Certificate, ResultsAreTheSameBitsAtAnyThreadCountAndCacheSize) {
+  const std::vector<std::vector<std::string>> problems{
+      plus(sequences, {"objective.rescaling=slack", "objective.c=0.05"}),
+      plus(sequences, {"solver.name=one-slack", "objective.c=0.01"}),
+      plus(sequences, {"kernel.name=rbf", "data.examples=100", "solver.tolerance=0.02"}),
+      {"data.generator=circle", "data.examples=1500", "kernel.name=rbf"}};
+  for (const auto& sets : problems) {
+    std::vector<TrialResult> results;
+    for (const auto& way : {std::pair(1, "1000"), std::pair(2, "0"), std::pair(5, "0.8")}) {
+      with_threads(way.first, [&] { results.push_back(train_with(plus(sets, {std::string("kernel.cache_mb=") + way.second}))); });
+      ASSERT_EQ(results.back().record.summary.status, "converged");
+      EXPECT_EQ(results.back().record.id, results[0].record.id);
+      EXPECT_EQ(results.back().record.summary.primal, results[0].record.summary.primal);
+      EXPECT_EQ(results.back().record.summary.dual, results[0].record.summary.dual);
+      EXPECT_TRUE(model_of(results.back()).weights.input.values == model_of(results[0]).weights.input.values);
+    }
+  }
+}
+
+TEST(Certificate, ThePrimalIsTheObjectiveOfTheSavedModel) {
+  for (const std::string limit : {"2", "1000"}) {
+    const Plan plan = plan_for({case_data("classes.txt"), "objective.intercept=none", "objective.c=3", "solver.max_passes=" + limit});
+    const TrialResult result = run_trial(plan.trials[0]);
+    EXPECT_EQ(result.record.summary.status, limit == "2" ? "stopped" : "converged");
+    const Matrix& w = model_of(result).weights.input;
+    const Examples& examples = plan.trials[0].task->train();
+    double objective = 0;
+    for (const double weight : w.values) objective += weight * weight / 2;
+    for (std::size_t e = 0; e < examples.size(); ++e) {
+      const RowView x = examples.inputs().input.at(e, 0);
+      std::vector<double> scores(w.columns);
+      for (std::size_t c = 0; c < w.columns; ++c) {
+        for (std::size_t k = 0; k < x.size; ++k) scores[c] += x.value[k] * w(x.column[k], c);
+      }
+      const double true_score = --scores[*examples[e].truth] + 1;
+      objective += 3 * (1 + std::ranges::max(scores) - true_score);
+    }
+    EXPECT_NEAR(result.record.summary.primal, objective, 1e-10 * objective);
+  }
+}
+
+TEST(Certificate, ASmallCDoesNotPassWithZeroWeights) {
+  const TrialResult result = train_with(plus(sequences, {"objective.c=1e-8"}));
+  EXPECT_EQ(result.record.summary.status, "converged");
+  EXPECT_LT(result.record.metric("train", "error"), 0.6);
+}
+
+TEST(Certificate, AnOptimumAtZeroIsProven) {
+  const Scratch scratch;
+  const std::string data = scratch.write("d.txt", "a 1:1\nb 1:1\nc 1:1\n");
+  for (const std::string solver : {"n-slack", "one-slack"}) {
+    const Summary summary = train_with({"data.train=" + data, "solver.name=" + solver}).record.summary;
+    EXPECT_EQ(summary.status, "converged") << summary.reason;
+    EXPECT_NEAR(summary.primal, 3, 1e-9);
+  }
+}
+
+TEST(Certificate, ATimeLimitKeepsATrueGap) {
+  const Summary summary = train_with(plus(sequences, {"solver.max_seconds=1e-9"})).record.summary;
+  EXPECT_EQ(summary.status, "stopped");
+  EXPECT_THAT(summary.reason, HasSubstr("max_seconds"));
+  EXPECT_EQ(summary.gap(), 1);
+}
+
+TEST(Certificate, ABadlyScaledProblemEndsByItselfWithAdvice) {
+  const std::string points = "data.train=" + source_path("experiments/tutorials/three-classes.txt");
+  const std::vector<std::vector<std::string>> problems{
+      {case_data("classes.txt"), "kernel.name=polynomial", "kernel.gamma=1e4", "kernel.degree=200"},
+      {case_data("two-classes.txt"), "kernel.name=polynomial", "kernel.gamma=1e4", "kernel.degree=200"},
+      {case_data("classes.txt"), "objective.c=1e18"},
+      {case_data("classes.txt"), "objective.c=1e300", "solver.name=one-slack"},
+      {points, "kernel.name=polynomial", "kernel.gamma=10", "kernel.degree=12", "objective.c=1e9"}};
+  for (const auto& sets : problems) {
+    const TrialResult result = train_with(sets);
+    EXPECT_THAT(result.record.summary.status, testing::AnyOf("stopped", "failed")) << sets.back();
+    EXPECT_THAT(result.record.summary.reason, HasSubstr("scale the features"));
+    if (!result.model) continue;
+    for (const double weight : model_of(result).weights.input.values) ASSERT_TRUE(std::isfinite(weight));
+  }
+}
+
+}  // namespace
+}  // namespace ssvm::test

@@ -1,0 +1,149 @@
+// Vector code against plain loops, on every instruction set that this processor has.
+#include <hwy/targets.h>
+
+#include "harness/harness.hpp"
+#include "scoring/kernel_basis.hpp"
+#include "scoring/space.hpp"
+#include "support/random.hpp"
+
+namespace ssvm::test {
+namespace {
+
+SparseRows random_rows(std::size_t count, std::size_t width, double density, Random& random) {
+  SparseRows rows;
+  rows.width = width;
+  for (std::size_t r = 0; r < count; ++r, rows.end_row()) {
+    for (std::size_t c = 0; c < width; ++c) rows.add(c, random.uniform() < density ? random.normal() : 0);
+  }
+  return rows;
+}
+
+double plain_kernel(const Kernel& kernel, RowView a, RowView b, std::size_t width) {
+  std::vector<double> x(width);
+  std::vector<double> y(width);
+  for (std::size_t k = 0; k < a.size; ++k) x[a.column[k]] = a.value[k];
+  for (std::size_t k = 0; k < b.size; ++k) y[b.column[k]] = b.value[k];
+  double product = 0;
+  double distance = 0;
+  for (std::size_t c = 0; c < width; ++c) {
+    product += x[c] * y[c];
+    distance += (x[c] - y[c]) * (x[c] - y[c]);
+  }
+  if (kernel.kind == Kernel::Kind::rbf) return std::exp(-kernel.gamma * distance);
+  return kernel.kind == Kernel::Kind::polynomial ? std::pow(kernel.gamma * product + kernel.coef0, kernel.degree) : product;
+}
+
+template <class Body>
+void on_every_instruction_set(const Body& body) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    body();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+const std::vector<Kernel> kernels{{}, {Kernel::Kind::rbf, 0.05}, {Kernel::Kind::polynomial, 0.1, 1, 3}};
+
+TEST(KernelBasis, MatchesPlainSumsOnDenseAndSparseRows) {
+  on_every_instruction_set([] {
+    Random random(1);
+    for (const double density : {1.0, 0.7, 0.2, 0.02}) {
+      const SparseRows rows = random_rows(270, 41, density, random);
+      const SparseRows queries = random_rows(37, 41, density, random);
+      for (const Kernel& kernel : kernels) {
+        const Matrix values = KernelBasis(kernel, views_of(rows), 41).values(views_of(queries));
+        for (std::size_t at = 0; at < rows.count() * queries.count(); at += 7) {
+          const std::size_t q = at / rows.count();
+          const std::size_t j = at % rows.count();
+          ASSERT_NEAR(values(q, j), plain_kernel(kernel, queries[q], rows[j], 41), 1e-11);
+        }
+      }
+    }
+  });
+}
+
+TEST(KernelBasis, FarPointsHaveNoSimilarity) {
+  SparseRows rows;
+  for (const double value : {1e9, -1e9}) {
+    rows.add(0, value);
+    rows.end_row();
+  }
+  const Matrix values = KernelBasis({Kernel::Kind::rbf, 5}, views_of(rows), 1).values(views_of(rows));
+  EXPECT_EQ(values(0, 0), 1);
+  EXPECT_THAT(values(0, 1), AllOf(testing::Ge(0), testing::Lt(1e-200)));
+}
+
+TEST(KernelCache, ConcurrentCachesShareOneLimit) {
+  const auto rows_held = [](KernelCache& cache) {
+    std::size_t held = 0;
+    for (int pass = 0; pass < 5; ++pass) {
+      cache.begin_group();
+      held = 0;
+      for (std::size_t row = 0; row < 1000; ++row) held += cache.find(row).filled ? 1 : 0;
+    }
+    return held;
+  };
+  constexpr std::size_t limit = sizeof(double) * 1000 * 160;
+  KernelCache first(1000, 1000, limit, 0);
+  EXPECT_EQ(rows_held(first), 160);
+  KernelCache second(1000, 1000, limit, 0);
+  EXPECT_EQ(rows_held(second), 0);
+  EXPECT_EQ(rows_held(first), 80);
+  EXPECT_EQ(rows_held(second), 80);
+}
+
+/// Scatters random amounts into example 0, and checks every way of reading scores against the kernel's definition.
+void expect_consistent_space(const Kernel& kernel, std::size_t columns, Random& random) {
+  auto rows = std::make_shared<NamedRows>();
+  static_cast<SparseRows&>(*rows) = random_rows(9, 23, 0.5, random);
+  const Inputs inputs{{rows, {0, 5, 9}}, {}};
+  Space space({.structure = "any", .input = {"unary", columns}}, inputs, {0, 1}, {kernel, true, 0});
+  std::vector<Entry> entries;
+  std::vector<double> amounts;
+  for (std::size_t at = 0; at < 5 * columns; at += 1 + random.below(columns)) {
+    entries.emplace_back(SSVM_INPUT, at / columns, at % columns);
+    amounts.push_back(random.below(4) > 0 ? random.normal() : 0);
+  }
+  const auto expected = [&](std::size_t row, std::size_t column) {
+    double sum = 0;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+      if (entries[i].column() == column) sum += amounts[i] * (plain_kernel(kernel, (*rows)[entries[i].row()], (*rows)[row], 23) + 1);
+    }
+    return sum;
+  };
+  Vector w = space.zero();
+  space.scatter(w, 0, entries, amounts.data());
+  space.flush(w);
+  SpaceScratch scratch;
+  std::vector<double> gathered(entries.size());
+  std::vector<double> products(entries.size());
+  space.gather(w, 0, entries, gathered.data());
+  space.products(0, entries, amounts.data(), products.data(), scratch);
+  double norm = 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    ASSERT_NEAR(gathered[i], expected(entries[i].row(), entries[i].column()), 1e-10);
+    ASSERT_NEAR(products[i], gathered[i], 1e-10);
+    norm += amounts[i] * gathered[i];
+  }
+  EXPECT_NEAR(space.inner(w, w), norm, 1e-9);
+  const auto expect_table = [&](std::size_t /*place*/, const ssvm_scores& scores) {
+    for (std::size_t at = 0; at < 4 * columns; ++at) {
+      ASSERT_NEAR(Scores(scores).input(at / columns, at % columns), expected(5 + at / columns, at % columns), 1e-10);
+    }
+  };
+  expect_table(0, space.scores(w, 1, scratch));
+  score_examples(space.weights(w), inputs, {1}, expect_table);
+}
+
+TEST(Space, EveryWayOfScoringAgrees) {
+  on_every_instruction_set([] {
+    Random random(2);
+    for (const Kernel& kernel : kernels) {
+      for (const std::size_t columns : {1, 2, 8, 10, 20, 26, 75}) expect_consistent_space(kernel, columns, random);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace ssvm::test
