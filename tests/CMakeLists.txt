@@ -31,3 +31,11 @@ test_folder(plugins trial_harness)
 test_folder(cli trial_harness nlohmann_json::nlohmann_json)
 
 add_subdirectory(fixtures)
+
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  add_test(NAME install.FromThePackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/use_installed.sh package ${PROJECT_SOURCE_DIR}
+                                               ${PROJECT_BINARY_DIR})
+endif()
+if(SSVM_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

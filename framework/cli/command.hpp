@@ -52,7 +52,10 @@ Command run_command();
 Command train_command();
 Command predict_command();
 Command show_command();
+Command report_command();
 Command plugin_list_command();
+Command plugin_new_command();
+Command plugin_check_command();
 
 /// Writes to standard output, and throws if that fails.
 void print(std::string_view text);

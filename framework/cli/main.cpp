@@ -14,7 +14,7 @@ namespace {
 namespace po = boost::program_options;
 
 std::vector<Command> commands() {
-  return {run_command(), train_command(), predict_command(), show_command(), plugin_list_command()};
+  return {run_command(), train_command(), predict_command(), show_command(), report_command(), plugin_list_command(), plugin_new_command(), plugin_check_command()};
 }
 
 std::string synopsis(const Command& command) {
@@ -25,7 +25,7 @@ std::string synopsis(const Command& command) {
 
 std::string overview() {
   std::string text = "ssvm: experiments with structured-output SVMs\n\n";
-  for (const Command& command : commands()) text += fmt::format("  {:<36}{}\n", synopsis(command), command.summary);
+  for (const Command& command : commands()) text += fmt::format("  {:<43}{}\n", synopsis(command), command.summary);
   return text + "\nEach command takes --help. ssvm --version prints the version.\n";
 }
 

@@ -12,6 +12,7 @@ namespace ssvm::cli {
 /// gaps, redrawn in place on a terminal and written now and then elsewhere.
 class Progress final : public Observer {
  public:
+  /// With 0 trials to run, their number is not known here.
   Progress(const Plan& plan, std::size_t trials_to_run);
   ~Progress() override;
 

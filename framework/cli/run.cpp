@@ -1,55 +1,127 @@
 #include <algorithm>
-#include <thread>
+#include <charconv>
 
-#include "cli/command.hpp"
+#include "cli/declared_figures.hpp"
 #include "cli/progress.hpp"
+#include "cli/ranks.hpp"
+#include "cli/recovery.hpp"
 #include "cli/summary.hpp"
+#include "report/page.hpp"
+#include "store/claim.hpp"
 #include "support/text.hpp"
 
 namespace ssvm::cli {
 namespace {
 
-void print_plan(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& missing) {
-  for (std::size_t i = 0; i < plan.trials.size(); ++i) {
-    const Trial& trial = plan.trials[i];
-    const bool is_missing = std::ranges::count(missing, trial.id, [&](std::size_t m) { return plan.trials[m].id; }) > 0;
+/// Every N-th trial. Shard N is shard 0, so arrays may count from either 0 or 1.
+std::vector<std::size_t> shard_of(const std::vector<std::size_t>& trials, const std::string& shard) {
+  const char* const end = shard.data() + shard.size();
+  std::size_t index = 0;
+  std::size_t count = 0;
+  const auto [slash, error] = std::from_chars(shard.data(), end, index);
+  if (error != std::errc() || *slash != '/' || std::from_chars(slash + 1, end, count).ptr != end || count == 0 || index > count) {
+    refuse("--shard is {}, but must be I/N, with I from 0 to N - 1 or from 1 to N", cite(shard));
+  }
+  std::vector<std::size_t> own;
+  for (std::size_t i = index % count; i < trials.size(); i += count) own.push_back(trials[i]);
+  return own;
+}
+
+struct Run {
+  explicit Run(const Arguments& given)
+      : arguments(given),
+        registry(find_plugins(arguments)),
+        experiment(with_overrides(Experiment::read(arguments.one("EXPERIMENT.ini")), arguments)),
+        plan(make_plan(experiment, registry)),
+        figures(figure_specs(experiment, plan)),
+        folder(arguments.one("out", "results/" + plan.sweep.name)) {}
+
+  std::vector<std::size_t> missing_trials() const {
+    std::vector<std::size_t> trials = shard_of(running_order(plan), arguments.one("shard", "0/1"));
+    std::erase_if(trials, [&](std::size_t i) { return folder.has_finished(plan.trials[i].id); });
+    return trials;
+  }
+
+  void print_plan(const std::vector<std::size_t>& missing) const {
+    std::set<std::string> missing_ids;
+    for (const std::size_t i : missing) missing_ids.insert(plan.trials[i].id);
     std::vector<std::string> keys = plan.sweep.axes;
     for (const std::string key : {"features.name", "loss.name", "oracle.name", "solver.name"}) {
       if (std::ranges::count(keys, key) == 0) keys.push_back(key);
     }
-    print(fmt::format("{}  {:<6}  {}\n", trial.id, is_missing ? "to run" : "stored",
-                      describe_settings(trial.settings, keys)));
+    for (const Trial& trial : plan.trials) {
+      print(fmt::format("{}  {:<6}  {}\n", trial.id, missing_ids.contains(trial.id) ? "to run" : "", describe_settings(trial.settings, keys)));
+    }
+    print(fmt::format("{} to run, into {}\n", count_of(missing.size(), "trial"), folder.path().string()));
   }
-  print(fmt::format("{} to run, into {}\n", count_of(missing.size(), "trial"), folder.path().string()));
+
+  void train(const Ranks& ranks, const std::vector<std::size_t>& missing) const {
+    Progress progress(plan, ranks.are_several() ? 0 : missing.size());
+    if (ranks.is_leader()) retry_abandoned(plan, folder, missing, arguments, progress);
+    const bool is_one_large_trial = plan.trials.size() == 1 && plan.trials[0].settings.text("solver.name") == "one-slack";
+    // This also holds the other ranks back until the folder is ready.
+    if (!ranks.leader_says(!missing.empty())) return;
+    if (!ranks.are_several() || !is_one_large_trial) return ranks.share_trials(plan, folder, missing, progress);
+    const TrialResult result = ranks.share_examples(plan, progress);
+    if (ranks.is_leader()) save_trial(folder.trial_path(result.record.id), result);
+  }
+
+  int publish() const {
+    // Of several shards, the last to get here sees every trial and has the last word.
+    const Claim turn = Claim::wait_for(folder.marker_path("report"));
+    folder.begin(plan.sweep);
+    const Results results = folder.load();
+    print(summary_of(results, folder));
+    tell(results.notes);
+    if (is_held_open(folder.index_path())) {
+      tell({fmt::format("{} is open in another program, which will see the new table only when it opens the file again", folder.index_path().string())});
+    }
+    folder.write_index(results);
+    if (interrupted()) {
+      tell({"interrupted; the same command does what is left"});
+      return exit_status::interrupted;
+    }
+    store_figures(figures, plan, registry, folder, results);
+    tell(write_report(results, folder));
+    tell({"report: " + folder.report_path().string()});
+    return exit_status_of(results);
+  }
+
+  const Arguments& arguments;
+  Registry registry;
+  Experiment experiment;
+  Plan plan;
+  std::vector<FigureSpec> figures;
+  Folder folder;
+};
+
+int run_on(const Ranks& ranks, const Arguments& arguments) {
+  const Run run(arguments);
+  ranks.require_same_plan(run.plan);
+  std::vector<std::size_t> missing;
+  if (ranks.is_leader()) {
+    missing = run.missing_trials();
+    tell(run.plan.notes);
+    if (arguments.has("dry-run")) {
+      run.print_plan(missing);
+    } else {
+      run.folder.begin(run.plan.sweep);
+      tell({fmt::format("{}: {}, {} to run", run.plan.sweep.name, count_of(run.plan.trials.size(), "trial"), missing.size())});
+    }
+  }
+  if (arguments.has("dry-run")) return exit_status::done;
+  catch_interrupts();
+  run.train(ranks, missing);
+  return ranks.is_leader() ? run.publish() : exit_status::done;
 }
 
 int run(const Arguments& arguments) {
-  const Registry registry = find_plugins(arguments);
-  const Plan plan = make_plan(with_overrides(Experiment::read(arguments.one("EXPERIMENT.ini")), arguments), registry);
-  tell(plan.notes);
-  const Folder folder(arguments.one("out", "results/" + plan.sweep.name));
-  std::vector<std::size_t> missing = running_order(plan);
-  const std::size_t total = missing.size();
-  std::erase_if(missing, [&](std::size_t i) { return folder.has_finished(plan.trials[i].id); });
-  if (arguments.has("dry-run")) {
-    print_plan(plan, folder, missing);
-    return exit_status::done;
+  if (arguments.has(alone_flag.name)) {
+    const Run run(arguments);
+    return run_alone(run.plan, run.folder, arguments.one(alone_flag.name));
   }
-
-  folder.begin(plan.sweep);
-  catch_interrupts();
-  tell({fmt::format("{}: {}, {} to run", plan.sweep.name, count_of(total, "trial"), missing.size())});
-  {
-    Progress progress(plan, missing.size());
-    while (!(missing = run_trials(plan, folder, source_of(missing), progress)).empty() && !interrupted()) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(100));  // another process is running them
-    }
-  }
-  const Results results = folder.load();
-  folder.write_index(results);
-  print(summary_of(results, folder));
-  tell(results.notes);
-  return exit_status_of(results);
+  const Ranks ranks(arguments);
+  return ranks.on_own_cores([&] { return run_on(ranks, arguments); });
 }
 
 }  // namespace
@@ -57,12 +129,14 @@ int run(const Arguments& arguments) {
 Command run_command() {
   return {"run",
           {"EXPERIMENT.ini"},
-          "run the trials that the results folder lacks",
+          "run the trials that the results folder lacks, and write the report",
           {set_flag,
            {"out", "DIR", "the results folder (default: results/NAME)"},
            threads_flag,
            plugin_dir_flag,
-           {"dry-run", nullptr, "check everything and list the trials, but train nothing"}},
+           {"shard", "I/N", "run only the I-th of N shares of the trials"},
+           {"dry-run", nullptr, "check everything and list the trials, but train nothing"},
+           alone_flag},
           run};
 }
 

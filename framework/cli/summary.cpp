@@ -11,8 +11,7 @@ namespace ssvm::cli {
 
 std::string summary_of(const Results& results, const Folder& folder) {
   const Findings findings(results, folder);
-  std::vector<std::string> lines = findings.rescalings;
-  if (!findings.best.empty()) lines.insert(lines.begin(), findings.best);
+  std::vector<std::string> lines = findings.answers;
   lines.insert(lines.end(), findings.cautions.begin(), findings.cautions.end());
   return to_text_table(results) + (lines.empty() ? "" : "\n" + join(lines, "\n") + "\n");
 }

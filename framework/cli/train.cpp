@@ -2,8 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/progress.hpp"
+#include "cli/ranks.hpp"
 #include "cli/summary.hpp"
-#include "experiment/trial_run.hpp"
 #include "report/table.hpp"
 
 namespace ssvm::cli {
@@ -25,7 +25,7 @@ void require_writable(const fs::path& model, const Trial& trial) {
   }
 }
 
-int train(const Arguments& arguments) {
+int train_on(const Ranks& ranks, const Arguments& arguments) {
   if (!arguments.has("output")) refuse("say where the model goes: ssvm train DATA -o MODEL.h5");
   const fs::path path = arguments.one("output");
   Experiment experiment;
@@ -37,7 +37,8 @@ int train(const Arguments& arguments) {
     refuse("ssvm train runs one trial, and these lists make {}; use ssvm run", plan.trials.size());
   const Trial& trial = plan.trials.front();
   require_writable(path, trial);
-  tell(plan.notes);
+  ranks.require_same_plan(plan);
+  if (ranks.is_leader()) tell(plan.notes);
   if (arguments.has("dry-run")) {
     for (const auto& [key, value] : trial.settings) print(fmt::format("{} = {}\n", key, to_text(value)));
     return exit_status::done;
@@ -46,14 +47,20 @@ int train(const Arguments& arguments) {
   catch_interrupts();
   const TrialResult result = [&] {
     Progress progress(plan, 1);
-    return run_trial(trial, {[&](const Bounds& bounds) { progress.on_progress(0, 0, bounds); }, interrupted});
+    return ranks.share_examples(plan, progress);
   }();
+  if (!ranks.is_leader()) return exit_status::done;
   // A failure must not replace a model that is there.
   if (!result.model) fail("training failed: {}", result.record.summary.reason);
   save_trial(path, result);
   const Results results = results_of(result.record);
   print(to_text_table(results));
   return exit_status_of(results);
+}
+
+int train(const Arguments& arguments) {
+  const Ranks ranks(arguments);
+  return ranks.on_own_cores([&] { return train_on(ranks, arguments); });
 }
 
 }  // namespace

@@ -27,6 +27,15 @@ class Generator {
     add_line(std::hypot(x - 0.5, y - 0.5) < 0.3 ? "+1" : "-1", {x, y});
   }
 
+  /// Two noisy half circles that hook into each other, within about the unit square.
+  void moons() {
+    const double side = random_.below(2) == 0 ? -1 : 1;
+    const double angle = std::numbers::pi * random_.uniform();
+    const double x = 0.5 + side * (0.13 + 0.26 * std::cos(angle)) + 0.055 * random_.normal();
+    const double y = 0.5 + side * (0.1 - 0.4 * std::sin(angle)) + 0.055 * random_.normal();
+    add_line(side > 0 ? "+1" : "-1", {x, y});
+  }
+
   /// A Markov chain that mostly steps to the next label, each label seen through heavy noise.
   void noisy_sequence() {
     constexpr std::size_t labels = 6;
@@ -62,7 +71,7 @@ class Generator {
 Dataset generate(const std::string& name, std::size_t examples, std::uint64_t seed) {
   const auto add_example = name == "three-classes" ? &Generator::three_classes
                            : name == "circle"      ? &Generator::circle
-                                                   : &Generator::noisy_sequence;
+                                                   : name == "moons" ? &Generator::moons : &Generator::noisy_sequence;
   Generator generator(seed);
   generator.data.source = name;
   for (std::size_t e = 0; e < examples; ++e) {

@@ -14,7 +14,6 @@ namespace {
 constexpr std::array split_names{"train", "validation", "test"};
 
 void generate_splits(const Settings& settings, Corpus& corpus) {
-  corpus.schema.format = "svmlight";
   for (const auto& [split, key] : {std::pair("train", "data.examples"), std::pair("test", "data.test_examples")}) {
     if (settings.count(key) == 0) continue;
     corpus.splits[split] = std::make_shared<Dataset>(
@@ -88,6 +87,7 @@ void refuse_doubtful_csv(const Corpus& corpus, bool is_numeric, bool is_whole, s
 }  // namespace
 
 std::string take_corpus_keys(Point& point) {
+  if (point.experiment().given_data) return {};
   std::vector<std::string> keys;
   if (point.has("data.generator")) {
     if (point.has("data.train"))
@@ -104,7 +104,12 @@ std::string take_corpus_keys(Point& point) {
 
 Corpus load_corpus(const Point& point) {
   Corpus corpus;
-  point.has("data.generator") ? generate_splits(point.settings, corpus) : read_splits(point, corpus);
+  corpus.schema.format = "svmlight";
+  if (const auto& given = point.experiment().given_data) {
+    corpus.splits["train"] = given;
+  } else {
+    point.has("data.generator") ? generate_splits(point.settings, corpus) : read_splits(point, corpus);
+  }
   for (const auto& [split, data] : corpus.splits) {
     corpus.content_hash = hash(fmt::format("{} {}", split, data->content_hash), corpus.content_hash);
   }

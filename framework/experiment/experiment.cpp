@@ -58,13 +58,16 @@ std::string expand_variables(std::string text, const std::string& origin) {
   return text;
 }
 
+/// Each line becomes two: Property_tree drops a section with no keys, as a variant may be, so every
+/// section gets one with no name.
 std::string with_line_numbers(std::string_view text) {
   std::string marked;
   for (std::size_t number = 1; !text.empty(); ++number) {
     std::string line(trim(take_line(text)));
+    const std::string mark = fmt::format("{}{}", line_mark, number);
     const std::size_t end = line.find(line.starts_with('[') ? ']' : '=');
-    if (end != std::string::npos && end > 0) line.insert(end, fmt::format("{}{}", line_mark, number));
-    marked += line + '\n';
+    if (end != std::string::npos && end > 0) line.insert(end, mark);
+    marked += fmt::format("{}\n{}\n", line, line.starts_with('[') ? mark + "=" : "");
   }
   return marked;
 }
@@ -86,13 +89,13 @@ void add(std::vector<Assignment>& list, Assignment assignment) {
 Experiment Experiment::read(const std::filesystem::path& file) { return parse(TextFile(file).rest(), file); }
 
 Experiment Experiment::parse(std::string_view text, const std::filesystem::path& file) {
-  Experiment experiment{file, file.stem(), {}, {}, {}};
+  Experiment experiment{file, file.stem(), {}, {}, {}, {}};
   boost::property_tree::ptree tree;
   try {
     std::istringstream lines(with_line_numbers(text));
     boost::property_tree::read_ini(lines, tree);
   } catch (const boost::property_tree::ini_parser_error& error) {
-    refuse("{}:{}: {}; a line is [section], key = value, or a # comment", file.string(), error.line(), error.message());
+    refuse("{}:{}: {}; a line is [section], key = value, or a # comment", file.string(), (error.line() + 1) / 2, error.message());
   }
   for (const auto& [marked_section, keys] : tree) {
     const auto [section, section_origin] = unmark(marked_section, experiment.source);
@@ -111,6 +114,7 @@ Experiment Experiment::parse(std::string_view text, const std::filesystem::path&
     }
     for (const auto& [marked_key, value] : keys) {
       const auto [key, origin] = unmark(marked_key, experiment.source);
+      if (key.empty()) continue;
       require_utf8(key + value.data(), origin);
       add(*list, {prefix + lower_case(key), split_values(value.data(), origin), origin, file.parent_path()});
     }

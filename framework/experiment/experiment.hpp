@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "data/dataset.hpp"
+
 namespace ssvm {
 
 /// `key = value, value, ...`, as text.
@@ -35,6 +37,7 @@ struct Experiment {
   std::string default_name = "model";
   std::vector<Assignment> assignments;
   std::vector<NamedSection> variants, figures;
+  std::shared_ptr<const Dataset> given_data;  // by a program, in place of data.train
 };
 
 }  // namespace ssvm

@@ -18,6 +18,7 @@ class Point {
 
   Point(const Experiment& experiment, Choices choices) : experiment_(experiment), choices_(std::move(choices)) {}
 
+  const Experiment& experiment() const { return experiment_; }
   bool has(const std::string& key) const { return choices_.contains(key); }
   /// The given value, else `fallback`, else the key's default. With none of these the text is empty.
   std::string text(const std::string& key, const std::optional<Value>& fallback = {});

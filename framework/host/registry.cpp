@@ -90,7 +90,7 @@ Registry::Registry(const std::vector<std::string>& folders) {
   const char* const listed = std::getenv("SSVM_PLUGIN_PATH");
   std::istringstream list(listed != nullptr ? listed : "");
   for (std::string folder; std::getline(list, folder, ':');) search.emplace_back(folder);
-  search.push_back(own_file().parent_path().parent_path() / SSVM_PLUGIN_FOLDER);
+  search.push_back(installed(SSVM_PLUGIN_FOLDER));
 
   for (const fs::path& folder : search) {
     std::vector<fs::path> files;
@@ -136,6 +136,8 @@ fs::path own_file() {
   const fs::path file = boost::dll::this_line_location();
   return file.filename().string().starts_with("libssvm.so") ? fs::canonical(file) : boost::dll::program_location();
 }
+
+fs::path installed(const fs::path& relative) { return own_file().parent_path().parent_path() / relative; }
 
 std::uint64_t build_hash(const fs::path& file) {
   static std::mutex mutex;

@@ -52,6 +52,9 @@ class Registry {
 /// The program or library that holds the framework.
 std::filesystem::path own_file();
 
+/// A path within the installation, or the build tree, that the framework runs from.
+std::filesystem::path installed(const std::filesystem::path& relative);
+
 /// A hash of a program's or library's bytes, as they were when first asked for.
 std::uint64_t build_hash(const std::filesystem::path& file);
 

@@ -8,6 +8,13 @@
 
 namespace ssvm {
 
+/// This process's part in a trial that several solve together.
+struct Share {
+  std::size_t index = 0, count = 1;
+  /// Replaces the values with their sums over all the processes.
+  std::function<void(std::span<double>)> sum = [](std::span<double>) {};
+};
+
 /// The experiment keys that learners read; docs/experiments.md defines them.
 struct LearnerOptions {
   std::string learner = "svm";
@@ -21,6 +28,7 @@ struct LearnerOptions {
   double max_seconds = 0;  // 0: no limit
   std::size_t count = 1;   // of prototypes, neighbours or the perceptron's epochs
   std::uint64_t seed = 0;
+  Share share;  // one-slack only
 
   /// Called with each new pair of bounds.
   std::function<void(const Bounds&)> on_progress = [](const Bounds&) {};

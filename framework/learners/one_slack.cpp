@@ -7,11 +7,13 @@
 // Either the best w improves there, or the new plane cuts the solution off.
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include "host/separator.hpp"
 #include "learners/referee.hpp"
 #include "learners/simplex.hpp"
 #include "learners/solvers.hpp"
+#include "support/error.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
@@ -85,38 +87,38 @@ class Planes {
 class OneSlack {
  public:
   OneSlack(const Problem& problem, const Subset& examples, const LearnerOptions& options)
-      : examples_(examples),
-        options_(options),
+      : options_(options),
         space_(problem.features.layout(), problem.examples.inputs(), examples, options.space),
-        workers_(Worker{Separator(problem), {}}),
-        found_(examples.size()) {}
+        workers_(Worker{Separator(problem), {}}) {
+    for (std::size_t i = options.share.index; i < examples.size(); i += options.share.count) examples_.push_back(examples[i]);
+    found_.resize(examples_.size());
+  }
 
   Solution solve() && {
-    Referee referee(options_);
+    // Processes that share the trial must stop together, so clocks and signals count only once summed.
+    Totals totals{};
+    LearnerOptions agreed = options_;
+    agreed.max_seconds = 0;
+    agreed.interrupted = [&] { return totals.interrupts > 0; };
+    Referee referee(agreed);
     Planes planes(space_, options_.c);
     Vector w = space_.zero();
     Vector best = w;
+    double calls = 0;
     for (double passes = 0; !referee.finished(passes);) {
       mix(1 - reach, best, reach, w);
-      separate(w);
-      if (options_.interrupted()) continue;
-      ++passes;
       Vector normal = space_.zero();
-      double offset = 0;
+      totals = cut_at(w, normal);
+      if (totals.interrupts > 0) continue;
+      ++passes;
+      calls += totals.calls;
       const double half_norm = space_.inner(w, w) / 2;
-      Objective objective{half_norm, half_norm};
-      for (std::size_t i = 0; const auto& [separation, constraint] : found_) {
-        space_.scatter(normal, examples_[i++], constraint.entries, constraint.coefficients.data());
-        offset += constraint.offset;
-        objective = {objective.found + options_.c * separation.violation,
-                     objective.bound + options_.c * separation.bound};
-      }
-      space_.flush(normal);
-      if (referee.offer_primal(objective)) best = w;
-      planes.add(std::move(normal), offset);
+      if (referee.offer_primal({half_norm + options_.c * totals.found, half_norm + options_.c * totals.bound})) best = w;
+      planes.add(std::move(normal), totals.offset);
       referee.offer_dual(planes.solve(w));
+      if (totals.overdue > 0 && !referee.is_closed()) referee.give_up(out_of_time);
     }
-    return {space_.weights(best), std::move(referee).summary(oracle_calls_)};
+    return {space_.weights(best), std::move(referee).summary(static_cast<std::uint64_t>(calls))};
   }
 
  private:
@@ -128,6 +130,42 @@ class OneSlack {
     Separation separation;
     Constraint constraint;
   };
+  /// Sums over examples, or over processes.
+  struct Totals {
+    double offset, found, bound, calls, interrupts, overdue, failures;
+  };
+
+  /// One pass, which ends in one sum over the processes: the totals ride behind the plane's normal.
+  Totals cut_at(const Vector& w, Vector& normal) {
+    Totals totals{};
+    std::exception_ptr failure;
+    try {
+      separate(w);
+      for (std::size_t i = 0; const auto& [separation, constraint] : found_) {
+        space_.scatter(normal, examples_[i++], constraint.entries, constraint.coefficients.data());
+        totals.offset += constraint.offset;
+        totals.found += separation.violation;
+        totals.bound += separation.bound;
+      }
+      space_.flush(normal);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    totals.calls = static_cast<double>(oracle_calls_.exchange(0));
+    totals.interrupts = options_.interrupted() ? 1 : 0;
+    totals.overdue = options_.max_seconds > 0 && stopwatch_.seconds() > options_.max_seconds ? 1 : 0;
+    totals.failures = failure ? 1 : 0;
+    if (options_.share.count > 1) {
+      normal.resize(w.size() + sizeof totals / sizeof(double));
+      std::memcpy(&normal[w.size()], &totals, sizeof totals);
+      options_.share.sum(normal);
+      std::memcpy(&totals, &normal[w.size()], sizeof totals);
+      normal.resize(w.size());
+    }
+    if (failure) std::rethrow_exception(failure);
+    if (totals.failures > 0) fail("a plugin failed on another rank; run the trial in one process to see its message");
+    return totals;
+  }
 
   void separate(const Vector& w) {
     parallel_ranges(examples_.size(), std::clamp<std::size_t>(examples_.size() / 64, 1, 256),
@@ -148,7 +186,8 @@ class OneSlack {
                     });
   }
 
-  const Subset& examples_;
+  Subset examples_;  // this process's share
+  Stopwatch stopwatch_;
   const LearnerOptions& options_;
   Space space_;
   PerThread<Worker> workers_;

@@ -62,7 +62,7 @@ void Referee::judge() {
     }
   }
   if (options_.interrupted()) return end(status::interrupted, "a signal came first");
-  if (must_stop()) return end(status::stopped, "solver.max_seconds was reached");
+  if (must_stop()) return end(status::stopped, out_of_time);
   if (summary_.passes >= options_.max_passes) {
     return end(status::stopped, fmt::format("solver.max_passes was reached; raise it, {}", scaling_advice));
   }

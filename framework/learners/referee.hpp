@@ -48,6 +48,7 @@ class Referee {
   double gap_at_last_gain_ = HUGE_VAL, passes_at_last_gain_ = 0;
 };
 
+inline constexpr const char* out_of_time = "solver.max_seconds was reached";
 /// What to tell a user whose problem is too ill-conditioned to solve.
 inline constexpr const char* scaling_advice = "scale the features (data.scale), or lower C or the kernel's degree";
 

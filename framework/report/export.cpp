@@ -51,7 +51,7 @@ std::string to_csv(const Results& results) {
 }
 
 std::string to_json(const Results& results, const std::function<std::string(const TrialRecord&)>& model_path) {
-  const TrialRecord* const best = best_trial(results);
+  const std::vector<const TrialRecord*> best = winners(results);
   Json trials = Json::array();
   for (const TrialRecord& trial : results.trials) {
     const Summary& summary = trial.summary;
@@ -68,7 +68,7 @@ std::string to_json(const Results& results, const std::function<std::string(cons
     entry["passes"] = static_cast<std::uint64_t>(summary.passes);
     entry["oracle_calls"] = summary.oracle_calls;
     if (trial.facts.contains("support_vectors")) entry["support_vectors"] = trial.facts.count("support_vectors");
-    entry["best"] = &trial == best;
+    entry["best"] = std::ranges::count(best, &trial) > 0;
     entry["metrics"] = Json::object();
     for (const auto& [split, values] : trial.metrics) entry["metrics"][split] = object_of(values);
     trials.push_back(std::move(entry));

@@ -1,7 +1,6 @@
 #include "report/findings.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "report/selection.hpp"
 #include "report/table.hpp"
@@ -14,39 +13,18 @@ namespace {
 
 const std::string rescaling_key = "objective.rescaling";
 
-TrialFilter agrees_with(const TrialRecord& model, const std::vector<std::string>& keys) {
-  return [&model, keys](const TrialRecord& trial) {
-    return std::ranges::all_of(
-        keys, [&](const std::string& key) { return trial.settings.text(key) == model.settings.text(key); });
-  };
-}
-
-/// The first trial of each combination of the keys' values.
-std::vector<const TrialRecord*> one_of_each(const Results& results, const std::vector<std::string>& keys) {
-  std::set<std::string> seen;
-  std::vector<const TrialRecord*> firsts;
-  for (const TrialRecord& trial : results.trials) {
-    std::string values;
-    for (const std::string& key : keys) values += trial.settings.text(key) + '\n';
-    if (seen.insert(values).second) firsts.push_back(&trial);
-  }
-  return firsts;
-}
-
-std::string describe_best(const Results& results) {
-  const TrialRecord* const best = best_trial(results);
+std::vector<std::string> describe_best(const Results& results) {
   if (results.trials.size() < 2) return {};
-  if (best == nullptr) {
-    return "No trial is called best, since the test set must not choose: set evaluation.folds or data.validation.";
-  }
-  const std::string& metric = results.sweep.select;
   const std::string split = selection_split(results);
-  std::string text = fmt::format("Best by {} ({}): {}", metric_title(split, metric),
-                                 format_metric(metric, best->metric(split, metric)),
-                                 describe_settings(best->settings, results.sweep.axes));
-  if (best->metrics.contains("test"))
-    text += fmt::format(", with test {} {}", metric, format_metric(metric, best->metric("test", metric)));
-  return text + ".";
+  if (split.empty()) return {"No trial is called best, since the test set must not choose: set evaluation.folds or data.validation."};
+  const std::string metric = shown_metric(results);
+  std::vector<std::string> sentences;
+  for (const TrialRecord* best : winners(results)) {
+    const std::string test = best->metrics.contains("test") ? fmt::format(", with test {} {}", metric, format_metric(metric, best->metric("test", metric))) : "";
+    sentences.push_back(fmt::format("Best by {} ({}): {}{}.", metric_title(split, metric), format_metric(metric, best->metric(split, metric)),
+                                    describe_settings(best->settings, results.sweep.axes), test));
+  }
+  return sentences;
 }
 
 std::string describe_difference(const MetricKind& metric, const PairedDifference& paired) {
@@ -146,26 +124,6 @@ std::vector<std::string> grid_edges(const Results& results) {
 
 }  // namespace
 
-std::vector<std::string> champion_keys(const Results& results) {
-  std::vector<std::string> keys = results.sweep.axes;
-  std::erase_if(keys, [](const std::string& key) {
-    return !has_word(
-        "experiment.variant data.train data.test data.generator learner.name features.name loss.name kernel.name "
-        "objective.rescaling",
-        key);
-  });
-  return keys;
-}
-
-std::vector<const TrialRecord*> champions(const Results& results) {
-  const std::vector<std::string> keys = champion_keys(results);
-  std::vector<const TrialRecord*> best;
-  for (const TrialRecord* group : one_of_each(results, keys))
-    best.push_back(best_trial(results, agrees_with(*group, keys)));
-  std::erase(best, nullptr);
-  return best;
-}
-
 PairedDifference paired_difference(const Predictions& first, const Predictions& second,
                                    const std::vector<MetricKind>& kinds, std::size_t metric) {
   if (first.ratios.size() != second.ratios.size() || metric >= kinds.size())
@@ -194,7 +152,8 @@ PairedDifference paired_difference(const Predictions& first, const Predictions& 
   return result;
 }
 
-Findings::Findings(const Results& results, const Folder& folder)
-    : best(describe_best(results)), rescalings(compare_rescalings(results, folder)), cautions(grid_edges(results)) {}
+Findings::Findings(const Results& results, const Folder& folder) : answers(describe_best(results)), cautions(grid_edges(results)) {
+  std::ranges::move(compare_rescalings(results, folder), std::back_inserter(answers));
+}
 
 }  // namespace ssvm

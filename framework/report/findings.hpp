@@ -7,12 +7,6 @@
 
 namespace ssvm {
 
-/// The best trial of each variant, learner, kernel and rescaling. Empty if nothing can choose.
-std::vector<const TrialRecord*> champions(const Results& results);
-
-/// The keys that tell champions apart.
-std::vector<std::string> champion_keys(const Results& results);
-
 struct PairedDifference {
   double difference = 0;  // second − first
   std::size_t examples = 0;
@@ -26,8 +20,7 @@ PairedDifference paired_difference(const Predictions& first, const Predictions& 
 struct Findings {
   Findings(const Results& results, const Folder& folder);
 
-  std::string best;
-  std::vector<std::string> rescalings;  // slack against margin
+  std::vector<std::string> answers;  // the best trial, then slack against margin
   std::vector<std::string> cautions;
 };
 

@@ -18,6 +18,22 @@ MetricKind selection_metric(const Results& results);
 /// The first of the best among the trials that pass the filter; null if none can be judged.
 const TrialRecord* best_trial(const Results& results, const TrialFilter& filter = nullptr);
 
+/// The best trial on each training set, since trials on different data cannot be compared.
+std::vector<const TrialRecord*> winners(const Results& results);
+
+/// The keys that make trials different in kind, not just in tuning: the variant, learner, kernel, rescaling...
+std::vector<std::string> champion_keys(const Results& results);
+/// The best trial of each kind. Empty if nothing can choose.
+std::vector<const TrialRecord*> champions(const Results& results);
+
+TrialFilter agrees_with(const TrialRecord& model, const std::vector<std::string>& keys);
+/// The first trial of each combination of the keys' values.
+std::vector<const TrialRecord*> one_of_each(const Results& results, const std::vector<std::string>& keys);
+
+bool is_measured(const Results& results, const std::string& split);
+/// The metric that selects; but `error` for a `loss` that equals it.
+std::string shown_metric(const Results& results);
+
 /// The distinct values of a key, numbers in ascending order and texts in order of appearance.
 std::vector<Value> values_of(const Results& results, const std::string& key, const TrialFilter& filter = nullptr);
 

@@ -14,28 +14,18 @@ Cell number_cell(double value, std::string text) { return {std::isnan(value) ? "
 
 /// The splits and metrics to show: the one that chooses, and the test set's.
 std::vector<std::pair<std::string, std::string>> metric_columns(const Results& results) {
-  const std::string& select = results.sweep.select;
-  // Under a 0/1 loss on single labels, loss and error are one number.
-  const bool loss_is_error = std::ranges::all_of(results.trials, [](const TrialRecord& trial) {
-    return std::ranges::all_of(
-        trial.metrics, [](const auto& split) { return split.second.text("loss") == split.second.text("error"); });
-  });
-  const std::string main = select == "loss" && loss_is_error ? "error" : select;
-  const auto is_measured = [&](const std::string& split, const std::string& name) {
+  const std::string main = shown_metric(results);
+  const auto has_metric = [&](const std::string& split, const std::string& name) {
     return std::ranges::any_of(results.trials,
                                [&](const TrialRecord& trial) { return !std::isnan(trial.metric(split, name)); });
   };
   std::vector<std::pair<std::string, std::string>> columns;
   for (const char* split : {"train", "cv", "validation", "test"}) {
-    if (is_measured(split, main)) columns.emplace_back(split, main);
+    if (has_metric(split, main)) columns.emplace_back(split, main);
   }
-  if (!columns.empty() && main != "error" && is_measured(columns.back().first, "error"))
+  if (!columns.empty() && main != "error" && has_metric(columns.back().first, "error"))
     columns.emplace_back(columns.back().first, "error");
   return columns;
-}
-
-std::size_t characters(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
 }
 
 }  // namespace
@@ -49,25 +39,31 @@ std::string format_metric(const std::string& name, double value) {
 
 std::string format_gap(double gap) { return std::isnan(gap) ? "-" : fmt::format("{:.1e}", gap); }
 
-TrialTable::TrialTable(const Results& results) : rows(results.trials.size()) {
-  const auto add_column = [&](const std::string& name, const auto& cell_of, bool always = false) {
+TrialTable::TrialTable(const Results& results, Detail detail) : rows(results.trials.size()) {
+  const auto add_column = [&](const std::string& name, const auto& cell_of, bool is_brief = false) {
+    if (detail == Detail::brief && !is_brief) return;
     std::vector<Cell> cells;
     cells.reserve(results.trials.size());
     for (const TrialRecord& trial : results.trials) cells.push_back(cell_of(trial));
-    if (!always && std::ranges::all_of(cells, [](const Cell& cell) { return cell.text == "-"; })) return;
+    if (!cells.empty() && std::ranges::all_of(cells, [](const Cell& cell) { return cell.text == "-"; })) return;
     header.push_back(name);
     is_numeric.push_back(std::ranges::any_of(cells, [](const Cell& cell) { return !std::isnan(cell.number); }));
     for (std::size_t r = 0; r < rows.size(); ++r) rows[r].push_back(cells[r]);
   };
-  add_column("id", [](const TrialRecord& trial) { return Cell{trial.id}; }, true);
   for (const std::string& key : results.sweep.axes) {
     add_column(short_name(key, results.sweep.axes), [&](const TrialRecord& trial) {
       if (!trial.settings.contains(key)) return Cell{"-"};
       const double* const number = std::get_if<double>(&trial.settings.at(key));
       return Cell{short_value(trial.settings, key), number != nullptr ? *number : NAN};
-    });
+    }, true);
   }
-  add_column("status", [](const TrialRecord& trial) { return Cell{trial.summary.status}; }, true);
+  for (const auto& column : metric_columns(results)) {
+    add_column(column.first + " " + column.second, [&](const TrialRecord& trial) {
+      const double value = trial.metric(column.first, column.second);
+      return number_cell(value, format_metric(column.second, value));
+    }, column.first != "train");
+  }
+  add_column("status", [](const TrialRecord& trial) { return Cell{trial.summary.status}; });
   add_column("primal", [](const TrialRecord& trial) {
     return number_cell(trial.summary.primal, fmt::format("{:.7g}", trial.summary.primal));
   });
@@ -81,12 +77,7 @@ TrialTable::TrialTable(const Results& results) : rows(results.trials.size()) {
   add_column("seconds", [](const TrialRecord& trial) {
     return number_cell(trial.summary.seconds, fmt::format("{:.2f}", trial.summary.seconds));
   });
-  for (const auto& column : metric_columns(results)) {
-    add_column(column.first + " " + column.second, [&](const TrialRecord& trial) {
-      const double value = trial.metric(column.first, column.second);
-      return number_cell(value, format_metric(column.second, value));
-    });
-  }
+  add_column("id", [](const TrialRecord& trial) { return Cell{trial.id}; });
 }
 
 std::string to_text_table(const Results& results) {
@@ -100,26 +91,29 @@ std::string to_text_table(const Results& results) {
   for (const auto& line : lines) {
     for (std::size_t c = 0; c < line.size(); ++c) widths[c] = std::max(widths[c], characters(line[c]));
   }
-  const TrialRecord* const best = results.trials.size() > 1 ? best_trial(results) : nullptr;
+  const std::vector<const TrialRecord*> best = winners(results);
   std::string text;
   for (std::size_t r = 0; r < lines.size(); ++r) {
-    std::string line = r > 0 && &results.trials[r - 1] == best ? "*" : " ";
+    std::string line = r > 0 && lines.size() > 2 && std::ranges::count(best, &results.trials[r - 1]) > 0 ? "*" : " ";
     for (std::size_t c = 0; c < widths.size(); ++c) {
       const std::string padding(widths[c] - characters(lines[r][c]), ' ');
       line += (c == 0 ? " " : "  ") + (table.is_numeric[c] ? padding + lines[r][c] : lines[r][c] + padding);
     }
     text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
   }
+  const std::vector<std::string> reasons = reasons_of(results);
+  return reasons.empty() ? text : text + '\n' + join(reasons, "\n") + '\n';
+}
+
+std::vector<std::string> reasons_of(const Results& results) {
   std::map<std::string, std::vector<std::string>> ids_by_reason;
   for (const TrialRecord& trial : results.trials) {
-    if (!trial.summary.reason.empty())
-      ids_by_reason[trial.summary.status + ": " + trial.summary.reason].push_back(trial.id);
+    if (!trial.summary.reason.empty()) ids_by_reason[trial.summary.status + ": " + trial.summary.reason].push_back(trial.id);
   }
-  if (!ids_by_reason.empty()) text += '\n';
-  for (const auto& [reason, ids] : ids_by_reason) {
-    text += fmt::format("{} {}\n", ids.size() > 3 ? count_of(ids.size(), "trial") : join(ids), reason);
-  }
-  return text;
+  std::vector<std::string> lines;
+  lines.reserve(ids_by_reason.size());
+  for (const auto& [reason, ids] : ids_by_reason) lines.push_back((ids.size() > 3 ? count_of(ids.size(), "trial") : join(ids)) + " " + reason);
+  return lines;
 }
 
 }  // namespace ssvm

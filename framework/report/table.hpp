@@ -11,7 +11,10 @@ struct Cell {
 
 /// The trials as people read them: what varies, how each ended, and how well it does.
 struct TrialTable {
-  explicit TrialTable(const Results& results);
+  enum class Detail : std::uint8_t { full, brief };
+
+  /// A brief table has only the settings and the held-out metrics.
+  explicit TrialTable(const Results& results, Detail detail = Detail::full);
 
   std::vector<std::string> header;
   std::vector<bool> is_numeric;
@@ -21,6 +24,9 @@ struct TrialTable {
 /// An error rate as a percentage, any other metric to four digits; "-" for NaN.
 std::string format_metric(const std::string& name, double value);
 std::string format_gap(double gap);
+
+/// Why trials ended short, a line for each cause.
+std::vector<std::string> reasons_of(const Results& results);
 
 /// Aligned text, with the best trial starred and each trial's reason for ending short below.
 std::string to_text_table(const Results& results);

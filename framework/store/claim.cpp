@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <system_error>
+#include <thread>
 
 #include "support/error.hpp"
 
@@ -26,6 +27,12 @@ std::optional<Claim> Claim::try_to_take(const std::filesystem::path& marker) {
   if (is_locked_elsewhere(file.get()) || fstat(fileno(file.get()), &about) != 0 || about.st_nlink == 0)
     return std::nullopt;
   return Claim(marker, std::move(file), about.st_size > 0);
+}
+
+Claim Claim::wait_for(const std::filesystem::path& marker) {
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+    if (std::optional<Claim> claim = try_to_take(marker)) return std::move(*claim);
+  }
 }
 
 void Claim::mark_running() const {

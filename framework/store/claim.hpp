@@ -13,6 +13,7 @@ class Claim {
  public:
   /// Empty if another process holds it.
   static std::optional<Claim> try_to_take(const std::filesystem::path& marker);
+  static Claim wait_for(const std::filesystem::path& marker);
 
   Claim(Claim&&) = default;
   Claim& operator=(Claim&&) = delete;

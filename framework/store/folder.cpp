@@ -33,6 +33,12 @@ bool Folder::has_finished(const std::string& id) const {
   }
 }
 
+void Folder::remove_drafts(const std::string& id) const {
+  for (const fs::path& file : fs::directory_iterator(path_ / "trials")) {
+    if (file.extension() == ".part" && file.filename().string().starts_with(id)) fs::remove(file);
+  }
+}
+
 Sweep Folder::sweep_of_all_trials() const {
   Sweep sweep;
   sweep.name = fs::absolute(path_ / "").parent_path().filename();

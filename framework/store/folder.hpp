@@ -31,12 +31,16 @@ class Folder {
   static std::filesystem::path relative_trial_path(const std::string& id) { return "trials/" + id + ".h5"; }
   std::filesystem::path trial_path(const std::string& id) const { return path_ / relative_trial_path(id); }
   std::filesystem::path index_path() const { return path_ / "results.h5"; }
+  std::filesystem::path figures_path() const { return path_ / "figures.h5"; }
+  std::filesystem::path report_path() const { return path_ / "report.html"; }
   std::filesystem::path marker_path(const std::string& id) const { return path_ / "trials" / (id + ".running"); }
 
   /// Creates the folder, and makes this sweep the current one.
   void begin(const Sweep& sweep) const;
   /// Whether the trial is stored, whole, and need not be run again.
   bool has_finished(const std::string& id) const;
+  /// Removes what a process that died while storing the trial left behind.
+  void remove_drafts(const std::string& id) const;
   Results load() const;
   void write_index(const Results& results) const;
 

@@ -24,6 +24,12 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
 /// User text for a message: in quotes, cut short, with control characters made visible.
 std::string cite(std::string_view text);
 
+/// Whether it is only letters, digits, - and _, and so safe as the name of a file.
+bool is_plain_name(std::string_view name);
+
+/// The number of code points in UTF-8 text.
+std::size_t characters(std::string_view text);
+
 /// "1 trial", "2 trials".
 std::string count_of(std::size_t count, std::string_view noun);
 

@@ -1,0 +1,45 @@
+# The installed tree is relocatable: the program and the library find the rest relative to themselves.
+include(CMakePackageConfigHelpers)
+set(package_folder lib/cmake/ssvm)
+
+set_target_properties(ssvm_plugin PROPERTIES EXPORT_NAME plugin)
+set_target_properties(ssvm_library PROPERTIES EXPORT_NAME ssvm)
+install(TARGETS ssvm_cli RUNTIME DESTINATION bin)
+install(TARGETS ssvm_plugin ssvm_library EXPORT ssvm LIBRARY DESTINATION lib)
+install(EXPORT ssvm NAMESPACE ssvm:: FILE ssvmTargets.cmake DESTINATION ${package_folder})
+install(DIRECTORY framework/include/ DESTINATION include)
+install(DIRECTORY docs/ DESTINATION share/doc/ssvm)
+install(DIRECTORY examples/slurm DESTINATION share/ssvm)
+
+# The build tree gets the same files, so that plugins build against it with no installation.
+export(EXPORT ssvm NAMESPACE ssvm:: FILE ${package_folder}/ssvmTargets.cmake)
+write_basic_package_version_file(${package_folder}/ssvmConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/${package_folder}/ssvmConfigVersion.cmake DESTINATION ${package_folder})
+
+function(ship folder)
+  foreach(file ${ARGN})
+    cmake_path(GET file FILENAME name)
+    configure_file(${file} ${folder}/${name} COPYONLY)
+    install(FILES ${file} DESTINATION ${folder})
+  endforeach()
+endfunction()
+
+file(GLOB scaffold CONFIGURE_DEPENDS examples/scaffold/*)
+ship(share/ssvm/scaffold ${scaffold})
+ship(${package_folder} cmake/ssvmConfig.cmake cmake/SsvmAddPlugin.cmake cmake/plugin.map)
+
+# Two packages, so that the main one does not depend on MPI.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The ssvm maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_MAIN_PACKAGE_NAME ssvm)
+set(CPACK_DEBIAN_MAIN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, fonts-dejavu-core")
+set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "cmake, g++, make, ssvm-mpi")
+set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "ssvm (= ${PROJECT_VERSION}), openmpi-bin")
+set(CPACK_DEBIAN_MAIN_DESCRIPTION "The program, the built-in plugins, the library and the plugin headers.")
+set(CPACK_DEBIAN_MPI_DESCRIPTION "Lets ssvm run under mpirun.")
+include(CPack)

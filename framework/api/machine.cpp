@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <ssvm/ssvm.hpp>
+
+#include "experiment/predictor.hpp"
+#include "experiment/trial_run.hpp"
+#include "support/hash.hpp"
+
+namespace ssvm {
+namespace {
+
+Dataset dataset_of(const Data& examples) {
+  Dataset data;
+  data.source = "the data in memory";
+  RowCollector rows;
+  std::vector<Feature> row;
+  for (const std::vector<Line>& example : examples) {
+    for (const Line& line : example) {
+      data.add_line(line.label, data.lines() + 1);
+      row.clear();
+      for (const auto& [index, value] : line.features) {
+        if (!std::isfinite(value)) refuse("{}:{}: the value of feature {} is not a finite number", data.source, data.lines(), index);
+        row.push_back({index, value});
+      }
+      rows.add(row);
+      data.content_hash = hash({reinterpret_cast<const char*>(row.data()), row.size() * sizeof(Feature)}, hash(line.label, data.content_hash + data.size()));
+    }
+    data.grouped = data.grouped || example.size() > 1;
+    data.end_example();
+  }
+  if (data.size() == 0) refuse("{} holds no examples", data.source);
+  data.rows = std::make_shared<NamedRows>(std::move(rows).finish());
+  return data;
+}
+
+const Model& model_in(const TrialResult& result) {
+  if (!result.model) fail("training failed: {}", result.record.summary.reason);
+  return *result.model;
+}
+
+TrialResult train_one(Experiment experiment, const Machine::Keys& keys) {
+  experiment.source = "the keys";
+  for (const auto& [key, value] : keys) experiment.assignments.push_back({key, {value}, experiment.source, {}});
+  const Registry registry;
+  return run_trial(make_plan(experiment, registry).trials.front());
+}
+
+}  // namespace
+
+struct Machine::State {
+  explicit State(TrialResult trained) : result(std::move(trained)), predictor(model_in(result), registry) {}
+
+  std::vector<std::string> predict(Dataset data) const { return predictor.predict(*predictor.bind(std::move(data))).predicted; }
+
+  Registry registry;
+  TrialResult result;
+  Predictor predictor;
+};
+
+Machine Machine::train(const Data& data, const Keys& keys) {
+  Experiment experiment;
+  experiment.given_data = std::make_shared<Dataset>(dataset_of(data));
+  if (!experiment.given_data->labelled) refuse("the data has no labels to train on");
+  return Machine(std::make_shared<State>(train_one(experiment, keys)));
+}
+
+Machine Machine::train_on_file(const std::string& path, const Keys& keys) {
+  Keys with_file = keys;
+  with_file["data.train"] = path;
+  return Machine(std::make_shared<State>(train_one({}, with_file)));
+}
+
+Machine Machine::load(const std::string& path) {
+  TrialResult result{load_record(path), load_model(path), {}};
+  for (const auto& split : result.record.metrics) {
+    if (split.first != "train") result.held_out[split.first] = load_predictions(path, split.first);
+  }
+  return Machine(std::make_shared<State>(std::move(result)));
+}
+
+void Machine::save(const std::string& path) const { save_trial(path, state_->result); }
+
+std::vector<std::string> Machine::predict(const Data& data) const { return state_->predict(dataset_of(data)); }
+
+std::vector<std::string> Machine::predict_file(const std::string& path, const std::string& edges) const {
+  Schema schema = state_->predictor.model().schema;
+  return state_->predict(read_data({path, edges}, schema, Purpose::predicting));
+}
+
+const std::string& Machine::status() const { return state_->result.record.summary.status; }
+double Machine::primal() const { return state_->result.record.summary.primal; }
+double Machine::gap() const { return state_->result.record.summary.gap(); }
+
+}  // namespace ssvm

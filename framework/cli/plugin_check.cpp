@@ -1,0 +1,59 @@
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "cli/command.hpp"
+#include "experiment/plan.hpp"
+#include "host/checker.hpp"
+#include "support/text.hpp"
+
+namespace ssvm::cli {
+namespace {
+
+/// Ready before each test, since a signal handler may only write it.
+std::array<char, 512> last_words;
+
+void report_crashes_as(const std::string& claim) {
+  const char* const hint = claim.starts_with("concurrent") ? ": a plugin is not thread-safe" : "";
+  std::snprintf(last_words.data(), last_words.size(), "FAILED  %s\n        the process crashed in this test%s\n", claim.c_str(), hint);
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+    std::signal(signal, [](int /*signal*/) {
+      std::ignore = write(STDOUT_FILENO, last_words.data(), std::strlen(last_words.data()));
+      _exit(exit_status::failed);
+    });
+  }
+}
+
+int check(const Arguments& arguments) {
+  const Registry registry = find_plugins(arguments);
+  const Plan plan = make_plan(with_overrides(Experiment::read(arguments.one("EXPERIMENT.ini")), arguments), registry);
+  tell(plan.notes);
+  std::size_t failures = 0;
+  const auto show = [&](const CheckResult& result) {
+    print(fmt::format("{:<8}{}\n", std::array{"ok", "FAILED", "skipped"}.at(static_cast<std::size_t>(result.verdict)), result.claim));
+    for (std::string_view rest = result.detail; !rest.empty();) print(fmt::format("        {}\n", take_line(rest)));
+    failures += result.verdict == CheckResult::Verdict::failed ? 1 : 0;
+  };
+  // Trials that share a loss share the features and the data too.
+  std::set<std::pair<const Instance*, std::string>> checked;
+  for (const Trial& trial : plan.trials) {
+    std::string oracle = trial.oracle->record().name;
+    for (const OptionValue& option : trial.oracle->record().options) oracle += " " + option.text;
+    if (!checked.emplace(trial.loss.get(), oracle).second) continue;
+    if (checked.size() > 1) print("\n");
+    report_crashes_as(trial.task->features().plugin().title() + " describes the examples");
+    check_plugins(trial.problem(trial.task->train()), trial.learner.seed, {report_crashes_as, show});
+  }
+  print(failures == 0 ? "\nAll checks passed.\n" : fmt::format("\n{} failed.\n", count_of(failures, "check")));
+  return failures == 0 ? exit_status::done : exit_status::failed;
+}
+
+}  // namespace
+
+Command plugin_check_command() {
+  return {"plugin check", {"EXPERIMENT.ini"}, "test the experiment's plugins against the contract and brute force", {set_flag, plugin_dir_flag}, check};
+}
+
+}  // namespace ssvm::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "experiment/cluster.hpp"
+#include "experiment/scheduler.hpp"
+
+namespace ssvm::cli {
+
+/// This process among those that a launcher started; alone, it is rank 0 of 1.
+class Ranks {
+ public:
+  explicit Ranks(const Arguments& arguments);
+
+  bool are_several() const { return cluster_ != nullptr; }
+  /// The one that prints, and writes what is shared.
+  bool is_leader() const { return !cluster_ || cluster_->rank() == 0; }
+
+  /// Runs `body` with this rank's part of the machine's cores, unless --threads says otherwise.
+  int on_own_cores(const std::function<int()>& body) const;
+  /// Whether the leader says so.
+  bool leader_says(bool value) const;
+  /// Refuses ranks whose programs, plugins or data differ.
+  void require_same_plan(const Plan& plan) const;
+
+  /// Runs the leader's `trials` that the folder lacks, each on whichever rank falls free.
+  void share_trials(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials, Observer& observer) const;
+  /// Runs one trial. Several ranks, which needs one-slack, each ask the oracle about their share of the examples.
+  TrialResult share_examples(const Plan& plan, Observer& observer) const;
+
+ private:
+  std::unique_ptr<Cluster> cluster_;
+  bool has_thread_count_;
+};
+
+}  // namespace ssvm::cli

@@ -1,0 +1,265 @@
+#include "host/checker.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <utility>
+
+#include "host/check_samples.hpp"
+#include "host/separator.hpp"
+#include "support/error.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+using Verdict = CheckResult::Verdict;
+
+bool is_below(double value, double other) { return !(value >= other - 1e-8 * (1 + std::abs(other))); }
+bool differs(double a, double b) { return is_below(a, b) || is_below(b, a); }
+
+class Checker {
+ public:
+  Checker(const Problem& problem, std::uint64_t seed, const CheckListener& listener)
+      : problem_(problem), listener_(listener), random_(seed), samples_(problem, random_) {}
+
+  void run() {
+    const std::string features = problem_.features.plugin().title();
+    const std::string loss = problem_.loss.plugin().title();
+    const std::string oracle = problem_.oracle.plugin().title();
+    const std::string finds = is_exact() ? " finds" : " comes near";
+    const bool has_potentials = !problem_.features.has(SSVM_NO_POTENTIALS);
+    has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores) : skip(features + ": an output's score equals w . Psi", "it has no potentials");
+    test(loss + ": the truth costs 0, and no output less", &Checker::losses);
+    test(loss + ": its declared forms agree with its value", &Checker::forms);
+    test(oracle + finds + " the best output, for prediction", &Checker::prediction);
+    const std::string honours = oracle + " honours forbidden entries";
+    const auto slack = method_for(SSVM_SLACK);
+    const bool may_forbid = has_potentials && (problem_.loss.loss().per_part != nullptr || (slack && slack->kind == Method::Kind::branching));
+    may_forbid ? test(honours, &Checker::forbidden_entries) : skip(honours, "the host forbids none with these plugins");
+    for (const ssvm_rescaling rescaling : {SSVM_MARGIN, SSVM_SLACK}) {
+      const std::string claim = fmt::format("{}{} the most violated output under {} rescaling", oracle, finds, rescaling == SSVM_SLACK ? "slack" : "margin");
+      const auto method = method_for(rescaling);
+      if (method) problem_.method = *method;
+      method ? test(claim, &Checker::violation) : skip(claim, "these plugins do not offer it");
+    }
+    concurrency();
+  }
+
+ private:
+  bool is_exact() const { return problem_.oracle.oracle().guarantee == SSVM_EXACT; }
+
+  std::optional<Method> method_for(ssvm_rescaling rescaling) const {
+    if (rescaling == SSVM_SLACK && problem_.loss.loss().is_signed != 0) return std::nullopt;
+    return match(problem_.features, problem_.loss.plugin(), problem_.oracle.plugin(), {&problem_.examples}, rescaling);
+  }
+
+  /// Calls body(separator) with the sample loaded.
+  template <class Body>
+  auto on(const Sample& sample, const Body& body) const {
+    const Problem problem{problem_.features, problem_.loss, problem_.oracle, *sample.examples, problem_.method};
+    Separator separator(problem);
+    separator.example().load(sample.example, sample.scores());
+    return body(separator);
+  }
+
+  void skip(const std::string& claim, const std::string& why) const { listener_.on_result({claim, Verdict::skipped, why}); }
+
+  /// A property throws its counter-example.
+  void test(const std::string& claim, void (Checker::*property)(Separator&)) {
+    listener_.on_start(claim);
+    exhaustive_ = searches_ = missed_ = 0;
+    seconds_ = 0;
+    for (const Sample& sample : samples_.all()) {
+      std::string place;
+      try {
+        on(sample, [&](Separator& separator) {
+          place = describe(sample, separator.example());
+          (this->*property)(separator);
+        });
+      } catch (const std::runtime_error& error) {
+        return listener_.on_result({claim, Verdict::failed, fmt::format("{}\n{}", error.what(), place)});
+      }
+    }
+    std::string detail = fmt::format("{}, {} of them against all outputs", count_of(samples_.all().size(), "case"), exhaustive_);
+    if (missed_ > 0) detail += fmt::format("; beaten in {}, which it may be", missed_);
+    if (searches_ > 0) detail += fmt::format("; {:.0f} calls per second", static_cast<double>(searches_) / seconds_);
+    listener_.on_result({claim, Verdict::passed, detail});
+  }
+
+  std::vector<States> rivals(ScoredExample& example, const States& answer) {
+    Rivals found(example, answer, random_);
+    exhaustive_ += found.are_all ? 1 : 0;
+    return std::move(found.outputs);
+  }
+
+  std::vector<States> any_outputs(ScoredExample& example) {
+    States y(example.task().parts);
+    for (std::int32_t& state : y) state = static_cast<std::int32_t>(random_.below(example.task().states));
+    return rivals(example, y);
+  }
+
+  void scores(Separator& separator) {
+    ScoredExample& example = separator.example();
+    for (const States& y : any_outputs(example)) {
+      if (differs(example.score(y), example.score_of_terms(y))) {
+        fail("{} scores {:.9g} by its potentials, but {:.9g} by its terms", describe(y), example.score(y), example.score_of_terms(y));
+      }
+    }
+  }
+
+  void losses(Separator& separator) {
+    ScoredExample& example = separator.example();
+    if (const double own = example.loss(example.task().truth); own != 0) fail("the truth costs {}", own);
+    for (const States& y : any_outputs(example)) example.loss(y);  // which throws if it is negative
+  }
+
+  void forms(Separator& separator) {
+    ScoredExample& example = separator.example();
+    const std::vector<States> outputs = any_outputs(example);
+    for (const unsigned form : {SSVM_PER_PART, SSVM_BY_MISTAKES, SSVM_BY_CONFUSION}) {
+      if ((forms_of(problem_.loss.plugin()) & form) == 0) continue;
+      const Table table = example.loss_table(form);
+      for (const States& y : outputs) {
+        const double declared = example.loss_by_table(form, table, y);
+        if (differs(declared, example.loss(y))) fail("{} costs {:.9g} {}, but {:.9g} by value", describe(y), declared, describe_forms(form), example.loss(y));
+      }
+    }
+  }
+
+  /// Calls the search a few times over, since the first call pays for buffers.
+  template <class Search>
+  auto timed(const Search& search) {
+    auto result = search();
+    const Stopwatch stopwatch;
+    for (int repeat = 0; repeat < 20 && stopwatch.seconds() < 1e-3; ++repeat, ++searches_) result = search();
+    seconds_ += stopwatch.seconds();
+    return result;
+  }
+
+  /// `bound` is what the search has proved, if it is not exact.
+  template <class Value>
+  void require_best(ScoredExample& example, const States& answer, double bound, bool must_match, const Value& value_of) {
+    const std::vector<States> outputs = rivals(example, answer);
+    if (outputs.empty()) return;
+    const States& best = *std::ranges::max_element(outputs, {}, value_of);
+    if (!is_below(value_of(answer), value_of(best))) return;
+    if (must_match) fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(answer), value_of(answer), describe(best), value_of(best));
+    if (problem_.oracle.oracle().guarantee != SSVM_APPROXIMATE && is_below(bound, value_of(best))) {
+      fail("its upper bound is {:.9g}, but {} is worth {:.9g}", bound, describe(best), value_of(best));
+    }
+    ++missed_;
+  }
+
+  void prediction(Separator& separator) {
+    ScoredExample& example = separator.example();
+    States y;
+    const double bound = timed([&] { return example.argmax(example.query().potentials, y); });
+    require_best(example, y, bound, is_exact(), [&](const States& output) { return example.score(output); });
+  }
+
+  /// Forbids half of the best output's states, but never those of one other output.
+  void forbidden_entries(Separator& separator) {
+    ScoredExample& example = separator.example();
+    States best;
+    example.predict(best);
+    const std::vector<States> outputs = Rivals(example, best, random_).outputs;
+    const States& spared = outputs.empty() ? best : outputs[random_.below(outputs.size())];
+    ssvm_potentials tables = example.query().potentials;
+    Vector unary(tables.unary.data, tables.unary.data + best.size() * tables.unary.stride);
+    tables.unary.data = unary.data();
+    const Potentials phi(example.query().task, tables);
+    for (std::size_t part = 0; part < phi.parts; ++part) {
+      for (const std::size_t state : {static_cast<std::size_t>(best[part]), random_.below(phi.states)}) {
+        if (std::cmp_not_equal(state, spared[part]) && random_.below(2) == 0) phi.unary(part, state) = forbidden;
+      }
+    }
+    States y;
+    const double bound = example.argmax(tables, y);
+    for (std::size_t part = 0; part < phi.parts; ++part) {
+      if (phi.unary(part, y[part]) == forbidden) fail("it returned {}, although unary({}, {}) was set to -infinity, which forbids it", describe(y), part, y[part]);
+    }
+    require_best(example, y, bound, is_exact(), [&](const States& output) { return phi.score(output); });
+  }
+
+  void violation(Separator& separator) {
+    ScoredExample& example = separator.example();
+    const Separation found = timed([&] { return separator.separate(); });
+    const ConstOutput truth = example.task().truth;
+    const ConstOutput answer = found.is_new ? separator.output() : truth;
+    const Violation value({.rescaling = problem_.method.rescaling, .truth_score = example.score(truth)});
+    try {
+      require_best(example, {answer.begin(), answer.end()}, found.bound, !is_below(found.violation, found.bound),
+                   [&](const States& y) { return value(example.loss(y), example.score(y)); });
+    } catch (const std::runtime_error& error) {
+      const States y(answer.begin(), answer.end());
+      const auto outscores = [&](const States& other) { return is_below(example.score(y), example.score(other)); };
+      const bool is_argmax = found.is_new && std::ranges::none_of(Rivals(example, y, random_).outputs, outscores);
+      fail("{}{}", error.what(), is_argmax ? "; that is the plain argmax, as if it ignores the loss" : "");
+    }
+  }
+
+  /// All that the plugins say about one sample.
+  std::pair<States, double> answers(const Sample& sample) const {
+    return on(sample, [](Separator& separator) {
+      ScoredExample& example = separator.example();
+      States y;
+      example.predict(y);
+      return std::pair(y, example.loss(y) + example.score_of_terms(y) + separator.separate().violation);
+    });
+  }
+
+  void concurrency() {
+    const std::string claim = "concurrent calls agree";
+    listener_.on_start(claim);
+    if (const auto method = method_for(SSVM_MARGIN)) problem_.method = *method;
+    const std::vector<Sample>& samples = samples_.all();
+    std::vector<std::pair<States, double>> alone;
+    try {
+      for (const Sample& sample : samples) alone.push_back(answers(sample));
+    } catch (const std::runtime_error&) {
+      return skip(claim, "the calls fail even one at a time");
+    }
+    constexpr std::size_t thread_count = 4;
+    std::atomic<std::size_t> calls = 0;
+    std::atomic<std::size_t> first_wrong = SIZE_MAX;
+    const Stopwatch stopwatch;
+    const auto hammer = [&](std::size_t i) {
+      for (; first_wrong == SIZE_MAX && (stopwatch.seconds() < 0.4 || calls < samples.size()); ++calls) {
+        i = (i + 1) % samples.size();
+        try {
+          if (answers(samples[i]) != alone[i]) first_wrong = i;
+        } catch (const std::runtime_error&) {
+          first_wrong = i;
+        }
+      }
+    };
+    {
+      std::vector<std::jthread> threads;
+      threads.reserve(thread_count);
+      for (std::size_t t = 0; t < thread_count; ++t) threads.emplace_back(hammer, t * samples.size() / thread_count);
+    }
+    if (first_wrong == SIZE_MAX) return listener_.on_result({claim, Verdict::passed, fmt::format("{} cases on {} threads", calls.load(), thread_count)});
+    const Sample& wrong = samples[first_wrong];
+    listener_.on_result({claim, Verdict::failed,
+                         fmt::format("a plugin is not thread-safe: beside other calls, the example at {} got another answer than alone. "
+                                     "Look for static or mutable buffers, and make them local or thread_local", wrong.examples->data().where(wrong.example))});
+  }
+
+  Problem problem_;
+  const CheckListener& listener_;
+  Random random_;
+  Samples samples_;
+  std::size_t exhaustive_ = 0, searches_ = 0, missed_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace
+
+void check_plugins(const Problem& problem, std::uint64_t seed, const CheckListener& listener) {
+  if (problem.examples.trainable(problem.examples.data().all()).empty()) refuse("no example has an output to check the plugins on");
+  Checker(problem, seed, listener).run();
+}
+
+}  // namespace ssvm

@@ -1,0 +1,34 @@
+// The page's charts. Each list is empty where the chart does not apply to the run.
+#pragma once
+
+#include "store/figures.hpp"
+#include "store/folder.hpp"
+
+namespace ssvm {
+
+/// The metric against C, a curve for each group of trials, on each held-out split.
+std::vector<Figure> metric_against_c(const Results& results);
+
+/// The proven gap against time, for the trials worth a look.
+std::vector<Figure> gap_against_time(const Results& results);
+
+/// A table whose cells are shaded.
+struct HeatMap {
+  struct Cell {
+    std::string text;
+    double shade = 0;  // from 0 to 1
+    bool is_marked = false;
+  };
+
+  std::string caption, corner;
+  std::vector<std::string> column_names = {}, row_names = {};
+  std::vector<std::vector<Cell>> cells = {};
+};
+
+/// The metric over C and γ, for each group of trials that sweeps both.
+std::vector<HeatMap> c_by_gamma(const Results& results);
+
+/// True against predicted labels, for the best trial or the only one.
+std::vector<HeatMap> confusion_matrices(const Results& results, const Folder& folder);
+
+}  // namespace ssvm

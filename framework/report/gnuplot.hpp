@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "store/figures.hpp"
+
+namespace ssvm {
+
+enum class Image : std::uint8_t { svg, png };
+
+/// The bytes of the image, drawn by gnuplot. Throws with what to install if that is missing.
+std::string draw(const Figure& figure, Image format);
+
+/// A gnuplot string that can only ever be text: every byte is an octal escape, so no backtick reaches a shell.
+std::string gnuplot_text(std::string_view text);
+/// Runs a script whose one plot goes to standard output.
+std::string run_gnuplot(const std::string& script);
+
+}  // namespace ssvm

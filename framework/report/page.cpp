@@ -1,0 +1,195 @@
+#include "report/page.hpp"
+
+#include <algorithm>
+#include <kainjow/mustache.hpp>
+#include <numeric>
+#include <set>
+
+#include "report/charts.hpp"
+#include "report/findings.hpp"
+#include "report/gnuplot.hpp"
+#include "report/selection.hpp"
+#include "report/sheet.hpp"
+#include "report/table.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+using Data = kainjow::mustache::data;
+using Object = kainjow::mustache::object;
+using List = kainjow::mustache::list;
+
+constexpr std::string_view page_template =
+#include "page.html.inc"
+    ;
+
+List list_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
+
+/// As an <img>, an SVG can run nothing, and its ids cannot clash with another's.
+std::string data_url(std::string_view svg) {
+  std::string url = "data:image/svg+xml,";
+  for (const unsigned char c : svg) {
+    const bool is_plain = c >= ' ' && c < 0x7F && std::string_view("%#<>\"'&").find(static_cast<char>(c)) == std::string_view::npos;
+    url += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return url;
+}
+
+class Artist {
+ public:
+  /// Draws each figure for the page and, if `folder` is not empty, as files there.
+  List images(const std::vector<Figure>& figures, const std::filesystem::path& folder = {}) {
+    std::vector<std::string> drawn(figures.size() * (folder.empty() ? 1 : 2));
+    std::vector<std::string> errors(drawn.size());
+    parallel_jobs(drawn.size(), [&](std::size_t i) {
+      try {
+        drawn[i] = draw(figures[i % figures.size()], i < figures.size() ? Image::svg : Image::png);
+      } catch (const std::runtime_error& error) {
+        errors[i] = error.what();
+      }
+    });
+    List list;
+    for (std::size_t i = 0; i < drawn.size(); ++i) {
+      const Figure& figure = figures[i % figures.size()];
+      if (!errors[i].empty()) {
+        problems.insert(errors[i]);
+        continue;
+      }
+      const bool is_svg = i < figures.size();
+      if (is_svg) list.emplace_back(Object{{"source", data_url(drawn[i])}, {"width", to_text(Sheet(figure).width)}, {"alt", figure.name}});
+      if (folder.empty()) continue;
+      std::filesystem::create_directories(folder);
+      write_whole(folder / (figure.name + (is_svg ? ".svg" : ".png")), drawn[i]);
+    }
+    return list;
+  }
+
+  std::set<std::string> problems;
+};
+
+Object table_data(const TrialTable& table, const std::vector<bool>& is_best) {
+  const auto class_of = [&](std::size_t c) { return table.is_numeric[c] ? "number" : ""; };
+  List header;
+  for (std::size_t c = 0; c < table.header.size(); ++c) header.emplace_back(Object{{"text", table.header[c]}, {"class", class_of(c)}});
+  List rows;
+  for (const std::vector<Cell>& row : table.rows) {
+    List cells;
+    for (const Cell& cell : row) {
+      cells.emplace_back(Object{{"text", cell.text}, {"value", std::isnan(cell.number) ? "" : to_text(cell.number)}, {"class", class_of(cells.size())}});
+    }
+    rows.emplace_back(Object{{"cells", cells}, {"class", is_best[rows.size()] ? "best" : ""}});
+  }
+  return {{"header", header}, {"rows", rows}};
+}
+
+double deviation(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / (count - 1));
+}
+
+Data champions_data(const Results& results) {
+  const std::vector<const TrialRecord*> best = winners(results);
+  Results chosen{results.sweep, {}, {}};
+  std::vector<bool> is_best;
+  for (const TrialRecord* champion : champions(results)) {
+    chosen.trials.push_back(*champion);
+    is_best.push_back(std::ranges::count(best, champion) > 0);
+  }
+  if (chosen.trials.empty()) return false;
+  TrialTable table(chosen, TrialTable::Detail::brief);
+  const std::string metric = shown_metric(chosen);
+  const std::size_t column = std::ranges::find(table.header, "cv " + metric) - table.header.begin();
+  for (std::size_t r = 0; column < table.header.size() && r < table.rows.size(); ++r) {
+    const auto& folds = chosen.trials[r].fold_metrics;
+    if (folds.contains(metric)) table.rows[r][column].text += " ± " + format_metric(metric, deviation(folds.at(metric)));
+  }
+  Object data = table_data(table, is_best);
+  data.emplace("has_spread", column < table.header.size());
+  return data;
+}
+
+List maps_data(const std::vector<HeatMap>& maps) {
+  List list;
+  for (const HeatMap& map : maps) {
+    List rows;
+    for (const auto& row : map.cells) {
+      List cells;
+      for (const HeatMap::Cell& cell : row) {
+        cells.emplace_back(Object{{"text", cell.text}, {"shade", fmt::format("{:.2f}", cell.shade)}, {"class", cell.is_marked ? "marked" : ""}});
+      }
+      rows.emplace_back(Object{{"label", map.row_names[rows.size()]}, {"cells", cells}});
+    }
+    list.emplace_back(Object{{"caption", map.caption}, {"corner", map.corner}, {"columns", list_of(map.column_names)}, {"rows", rows},
+                             {"class", map.column_names.size() > 12 ? "dense" : ""}});
+  }
+  return list;
+}
+
+/// Each key with all the values that it takes in the trials.
+List merged(const Results& results, Settings TrialRecord::* member) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const TrialRecord& trial : results.trials) {
+    for (const auto& [key, value] : trial.*member) {
+      if (std::ranges::count(values[key], to_text(value)) == 0) values[key].push_back(to_text(value));
+    }
+  }
+  List list;
+  for (const auto& [key, texts] : values) list.emplace_back(Object{{"key", key}, {"value", key == "started" ? std::ranges::min(texts) : join(texts)}});
+  return list;
+}
+
+std::string overview(const Results& results) {
+  std::map<std::string, std::size_t> counts;
+  for (const TrialRecord& trial : results.trials) ++counts[trial.summary.status];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [outcome, count] : counts) parts.push_back(fmt::format("{} {}", count, outcome));
+  return fmt::format("{}: {}.", count_of(results.trials.size(), "trial"), join(parts));
+}
+
+}  // namespace
+
+std::vector<std::string> write_report(const Results& results, const Folder& folder) {
+  Artist artist;
+  const List figures = std::filesystem::exists(folder.figures_path()) ? artist.images(load_figures(folder.figures_path()), folder.path() / "figures") : List();
+  List sections;
+  const auto add_section = [&](const std::string& heading, const List& images, const List& maps) {
+    if (!images.empty() || !maps.empty()) sections.emplace_back(Object{{"heading", heading}, {"images", images}, {"maps", maps}});
+  };
+  add_section("The effect of C", artist.images(metric_against_c(results)), {});
+  add_section("C and the kernel's width", {}, maps_data(c_by_gamma(results)));
+  add_section("Convergence", artist.images(gap_against_time(results)), {});
+  add_section("Confusions", {}, maps_data(confusion_matrices(results, folder)));
+
+  Findings findings(results, folder);
+  findings.cautions.insert(findings.cautions.end(), results.notes.begin(), results.notes.end());
+  findings.cautions.insert(findings.cautions.end(), artist.problems.begin(), artist.problems.end());
+  const std::vector<const TrialRecord*> best = winners(results);
+  std::vector<bool> is_best;
+  is_best.reserve(results.trials.size());
+  for (const TrialRecord& trial : results.trials) is_best.push_back(std::ranges::count(best, &trial) > 0);
+
+  kainjow::mustache::mustache page{std::string(page_template)};
+  write_whole(folder.report_path(), page.render(Object{{"name", results.sweep.name},
+                                                       {"overview", overview(results)},
+                                                       {"answers", list_of(findings.answers)},
+                                                       {"champions", champions_data(results)},
+                                                       {"cautions", list_of(findings.cautions)},
+                                                       {"has_figures", !figures.empty()},
+                                                       {"figures", figures},
+                                                       {"trials", table_data(TrialTable(results), is_best)},
+                                                       {"reasons", list_of(reasons_of(results))},
+                                                       {"sections", sections},
+                                                       {"settings", merged(results, &TrialRecord::settings)},
+                                                       {"provenance", merged(results, &TrialRecord::provenance)}}));
+  return {artist.problems.begin(), artist.problems.end()};
+}
+
+}  // namespace ssvm

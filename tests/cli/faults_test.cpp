@@ -1,0 +1,88 @@
+#include "cli/workspace.hpp"
+
+namespace ssvm::test {
+namespace {
+
+const std::string sweep = "ssvm run e.ini --threads 2 --set oracle.name=slow --plugin-dir $BUILD/fixtures/working --out ";
+
+struct Faults : Workspace {
+  /// Stores the two quickest trials, starts the rest with a slow oracle, and signals them once they run.
+  Outcome signalled(const std::string& signal) const {
+    return run(sweep + "o --set objective.c=0.01 >/dev/null\nset -m\nWAIT_MICROSECONDS=20000 " + sweep +
+               "o &\nuntil [ -n \"$(find o/trials -name '*.running' -size +0)\" ]; do sleep 0.01; done\nsleep 1\nkill -" + signal + " $!\nwait $!");
+  }
+
+  void expect_rerun_completes() const {
+    ok(sweep + "o; " + sweep + "clean");
+    EXPECT_EQ(results_in("o"), results_in("clean"));
+    EXPECT_EQ(ok("ls o/trials"), ok("ls clean/trials"));
+  }
+};
+
+TEST_F(Faults, ASignalKeepsWhatIsDoneAndSavesWhatIsRunning) {
+  for (const std::string signal : {"INT", "TERM"}) {
+    ok("rm -rf o");
+    EXPECT_EQ(signalled(signal).status, 130);
+    ASSERT_THAT(statuses_in("o"), ElementsAre("converged", "converged", "interrupted"));
+    EXPECT_EQ(lines_of(ok("ssvm predict --plugin-dir $BUILD/fixtures/working o/" + shown("o")[2]["model"].get<std::string>() + " classes.txt")).size(),
+              lines_of(read("classes.txt")).size());
+    expect_rerun_completes();
+  }
+}
+
+TEST_F(Faults, AfterAKillTheSameCommandDoesWhatIsLeft) {
+  EXPECT_EQ(signalled("KILL").status, 137);
+  EXPECT_THAT(statuses_in("o"), ElementsAre("converged", "converged"));
+  expect_rerun_completes();
+}
+
+TEST_F(Faults, ACrashingPluginFailsOnlyItsOwnTrial) {
+  write("crash.ini", "[data]\ntrain = sequences.txt\n[oracle]\nname = faulty\nfault = none, crashes, nothing\n");
+  const std::string line = "ssvm run crash.ini --out o --threads 2 --plugin-dir $BUILD/fixtures/faulty";
+  EXPECT_NE(run(line).status, 0);
+  const Outcome second = run(line);
+  EXPECT_EQ(second.status, 1);
+  EXPECT_THAT(second.err, HasSubstr("retrying it alone"));
+  EXPECT_THAT(statuses_in("o"), ElementsAre("converged", "failed", "converged"));
+  EXPECT_THAT(shown("o")[1]["reason"].get<std::string>(), AllOf(HasSubstr("crashed"), HasSubstr("features 'chain', loss 'hamming' and oracle 'faulty'")));
+  EXPECT_THAT(run(line).err, HasSubstr("0 to run"));
+}
+
+TEST_F(Faults, WhenWritesFailNoFileIsHarmed) {
+  ok("ssvm run e.ini --out o --set objective.c=1; ssvm train classes.txt -o m.h5; md5sum o/results.h5 o/trials/* m.h5 > sums");
+  // A limit on the size of files stands in for a full disk.
+  for (const std::string line : {"ssvm run e.ini --out o", "ssvm train sequences.txt -o m.h5"}) {
+    const Outcome outcome = run("ulimit -f 20; " + line);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("ssvm: cannot write "), HasSubstr("File too large")));
+  }
+  EXPECT_EQ(ok("md5sum --quiet -c sums; find . -name '*.part' -o -name '*.running'"), "");
+}
+
+TEST_F(Faults, AReadOnlyFolderGivesAClearMessageAndCanBeShown) {
+  ok("ssvm run e.ini --out o --set objective.c=1; rm o/results.h5; chmod -R a-w o");
+  // Root may write anywhere, unless it gives up the capability.
+  const std::string as_user = "$([ $(id -u) != 0 ] || echo setpriv --bounding-set=-dac_override) ";
+  const Outcome outcome = run(as_user + "ssvm run e.ini --out o");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot write o/sweep.h5: Permission denied"));
+  EXPECT_THAT(ok(as_user + "ssvm show o; chmod -R u+w o"), HasSubstr("converged"));
+}
+
+TEST_F(Faults, AReaderOfTheIndexKeepsItsViewAndIsMentioned) {
+  ok("ssvm run e.ini --out o --set objective.c=1; cp o/results.h5 before.h5");
+  // This is the lock that HDF5 takes for h5py.
+  const Outcome outcome = run("exec 7< o/results.h5; flock -s 7; ssvm run e.ini --out o && cmp before.h5 - <&7");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("o/results.h5 is open in another program"));
+  EXPECT_THAT(ok("h5dump -H o/results.h5"), HasSubstr("( 6 )"));
+}
+
+TEST_F(Faults, TwoRunsOnOneFolderShareTheWork) {
+  ok("export WAIT_MICROSECONDS=20\n" + sweep + "o 2> first &\n" + sweep + "o 2> second\nwait $!");
+  EXPECT_EQ(ok("cat first second | grep -c '^\\['"), "6\n");
+  expect_rerun_completes();
+}
+
+}  // namespace
+}  // namespace ssvm::test

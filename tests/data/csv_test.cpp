@@ -1,0 +1,108 @@
+#include "data/folds.hpp"
+#include "data/reading.hpp"
+#include "data/scaling.hpp"
+
+namespace ssvm::test {
+namespace {
+
+using Csv = Reading;
+
+TEST_F(Csv, FilesAsSpreadsheetsRAndPandasSaveThemReadAsTheCleanOne) {
+  for (const char* text : {"w,h,kind\n1.5,2,a\n3,4.25,b\n5,6,a\n",
+                           "1.5,2,a\n3,4.25,b\n5,6,a",
+                           "\xEF\xBB\xBFw;h;kind\r\n1,5;2;a\r\n3;4,25;b\r\n5;6;a\r\n",
+                           "1,5;2;a\n3;4,25;b\n5;6;a\n",
+                           "w\th\tkind\n1.5\t2\ta\n3\t4.25\tb\n5\t6\ta\n",
+                           "\"w, in cm\",\"h\n(\"\"tall\"\")\",kind\n\"1.5\",\"2\",\"a\"\n3, 4.25 ,b\n5,6,a\n",
+                           "Survey 2024,,\n,,\nw,h,kind\n1.5,2,a\n\n,,\n3,4.25,b\n5,6,a\n,,\n",
+                           "sep=;\nMeasured in May, by hand\nw;h;kind\n1,5;2;a\n3;4,25;b\n5;6;a\n",
+                           ",w,h,kind\n0,1.5,2,a\n1,3,4.25,b\n2,5,6,a\n",
+                           "Unnamed: 0,w,h,kind\n0,1.5,2,a\n1,3,4.25,b\n2,5,6,a\n",
+                           "\"w\",\"h\",\"kind\"\n\"1\",1.5,2,\"a\"\n\"2\",3,4.25,\"b\"\n\"3\",5,6,\"a\"\n",
+                           "0,1,2\n1.5,2,a\n3,4.25,b\n5,6,a\n",
+                           "w,h,kind,\n1.5,2,a,\n3,4.25,b,\n5,6,a,\n",
+                           "w,h,kind\n1.5,2,a\nw,h,kind\n3,4.25,b\n7,7,NA\n5,6,a\n"}) {
+    EXPECT_EQ(canonical(read(text, "d.csv")), "|a 1:1.5 2:2|b 1:3 2:4.25|a 1:5 2:6") << text;
+  }
+}
+
+TEST_F(Csv, TheFormatIsToldFromTheContentToo) {
+  for (const auto& [text, format] : std::map<std::string, std::string>{{"1.5,2,a\n3,4,b\n", "csv"},
+                                                                       {"when,kind\n2020-01-01 12:30,a\n2020-01-02 13:30,b\n", "csv"},
+                                                                       {"1,2 1:1\n3 1:2\n", "svmlight"},
+                                                                       {"Yes UH O\n, , O\nwe PRP B-NP\n\nGo VB B-VP\n", "conll"},
+                                                                       {"# text = Go\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n", "conllu"}}) {
+    read(text, "data.txt");
+    EXPECT_EQ(schema.format, format) << text;
+  }
+}
+
+TEST_F(Csv, TextColumnsAreOneHotAndLaterFilesAreMatchedByName) {
+  asked.label = "Kind";
+  const Dataset data = read("kind,colour,size\na,red,1\nb,blue,NA\na,,3\n", "d.csv");
+  EXPECT_EQ(canonical(data), "|a 2:1 3:1|b 1:1 3:nan|a 3:3");
+  EXPECT_THAT(data.notes, ElementsAre(HasSubstr("2 missing cells"), HasSubstr("predicting the column 'kind'")));
+  EXPECT_EQ(like_training("SIZE,note,kind,colour\n5,x,b,red\n"), "|b 2:1 3:5");
+  EXPECT_EQ(like_training("b,red,5\n"), "|b 2:1 3:5");
+  EXPECT_EQ(like_training("size,colour\n5,blue\n", Purpose::predicting), "| 1:1 3:5");
+  EXPECT_EQ(like_training("blue,5\n", Purpose::predicting), "| 1:1 3:5");
+  EXPECT_THAT(refusal([&] { like_training("kind,size\na,1\n"); }), HasSubstr("later:1: the training file's column 'colour' is missing"));
+}
+
+TEST_F(Csv, ColumnsCanBeIgnoredOrTakenAsCategories) {
+  asked.ignored = {"id"};
+  asked.categorical = {"doors"};
+  EXPECT_EQ(canonical(read("id,doors,y\n7,2,a\n8,4,b\n9,5more,a\n", "d.csv")), "|a 1:1|b 2:1|a 3:1");
+}
+
+TEST_F(Csv, WhatIsAmbiguousOrWrongIsRefusedWithTheLine) {
+  for (const auto& [row, cause] : std::map<std::string, std::string>{{"nan;2;a", "'nan'"},
+                                                                     {"inf;2;a", "'inf'"},
+                                                                     {"1O;2;a", "'1O' in the numeric column 'w'"},
+                                                                     {"1.234;2;a", "ambiguous"},
+                                                                     {"1.234,5;2;a", "not a plain"},
+                                                                     {"1;2", "2 cells"},
+                                                                     {"1;2;a;4", "4 cells"},
+                                                                     {"1;2;\"a", "never closed"}}) {
+    EXPECT_THAT(refused("w;h;kind\n1,5;2;a\n3;4;b\n" + row + "\n5;6;b\n", "d.csv"), AllOf(HasSubstr("d.csv:4:"), HasSubstr(cause)));
+  }
+  EXPECT_THAT(refused("price,y\n$5,a\n$7,b\n", "d.csv"), HasSubstr("'$5'"));
+  EXPECT_THAT(refused("w,w,y\n1,2,a\n", "d.csv"), HasSubstr("two columns are called 'w'"));
+  std::string spectra = "400,410,kind\n";
+  for (int row = 0; row < 30; ++row) spectra += fmt::format("{},2,{}\n", row, row % 2 == 0 ? 'a' : 'b');
+  EXPECT_THAT(refused(spectra, "d.csv"), HasSubstr("data.header"));
+  asked.header = "yes";
+  EXPECT_EQ(read(spectra, "d.csv").size(), 30);
+  asked.label = "knd";
+  EXPECT_THAT(refused(spectra, "d.csv"), HasSubstr("did you mean 'kind'"));
+}
+
+TEST_F(Csv, ScalingSeesOnlyTheChosenRowsAndFillsMissingCells) {
+  Dataset data = read("a,b,y\n0,7,p\n4,7,q\n,7,p\n100,9,q\n", "d.csv");
+  const auto scaled = [&, raw = data.rows](const std::string& method) {
+    data.rows = std::make_shared<NamedRows>(Scaling::fit(method, *raw, data.example_start, {0, 1, 2}).apply(*raw));
+    return canonical(data);
+  };
+  EXPECT_EQ(scaled("minmax"), "|p|q 1:1|p 1:0.5|q 1:25");
+  EXPECT_EQ(scaled("none"), "|p 2:7|q 1:4 2:7|p 1:2 2:7|q 1:100 2:9");
+  scaled("standard");
+  EXPECT_NEAR((*data.rows)[0].value[0], -std::sqrt(1.5), 1e-12);
+}
+
+TEST(Folds, SpreadEachClassEvenlyAndFollowTheSeed) {
+  std::vector<std::int32_t> classes(30);
+  std::fill_n(classes.begin(), 6, 1);
+  const std::vector<Fold> folds = make_folds(classes, 3, 5);
+  std::set<std::size_t> held_out;
+  for (const Fold& fold : folds) {
+    EXPECT_EQ(fold.train.size(), 20);
+    EXPECT_EQ(std::ranges::count_if(fold.held_out, [](std::size_t e) { return e < 6; }), 2);
+    held_out.insert(fold.held_out.begin(), fold.held_out.end());
+  }
+  EXPECT_EQ(held_out.size(), 30);
+  EXPECT_EQ(make_folds(classes, 3, 5)[0].held_out, folds[0].held_out);
+  EXPECT_NE(make_folds(classes, 3, 6)[0].held_out, folds[0].held_out);
+}
+
+}  // namespace
+}  // namespace ssvm::test

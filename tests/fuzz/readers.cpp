@@ -1,0 +1,67 @@
+// The first byte picks a parser, which must accept the rest or throw InputError.
+#include <unistd.h>
+
+#include <fstream>
+
+#include "data/columns.hpp"
+#include "data/feature_template.hpp"
+#include "experiment/plan.hpp"
+
+namespace ssvm {
+namespace {
+
+class TemporaryFile {
+ public:
+  TemporaryFile(const char* name, std::string_view bytes) : path(std::filesystem::temp_directory_path() / fmt::format("ssvm-fuzz-{}-{}", getpid(), name)) {
+    std::ofstream(path, std::ios::binary) << bytes;
+  }
+  ~TemporaryFile() { std::remove(path.c_str()); }
+
+  std::string path;
+};
+
+void plan_with(const std::vector<std::string>& sets) {
+  static const Registry registry;
+  Experiment experiment;
+  for (const std::string& set : sets) experiment.set(set);
+  make_plan(experiment, registry);
+}
+
+void parse(char kind, std::string_view bytes) {
+  const TemporaryFile file("input", bytes);
+  const TemporaryFile nodes("nodes", "a qid:1 1:1\nb qid:1 1:2\nc qid:2 1:3\n");
+  const std::string train = "data.train=" + nodes.path;
+  switch (kind) {
+    case 'i':
+      return void(Experiment::parse(bytes, "fuzz.ini"));
+    case 't':
+      return void(FeatureTemplate(bytes, "fuzz", 2));
+    case 'e':
+      return plan_with({train, "data.train_edges=" + file.path});
+    case 'm':
+      return plan_with({train, "loss.name=cost-matrix", "loss.file=" + file.path});
+    case 'x':
+      return plan_with({train, "features.name=taxonomy", "features.tree=" + file.path});
+    default:
+      break;
+  }
+  // The second half is read as a later file, under the schema of the whole.
+  Schema schema{.format = kind == 's' ? "svmlight" : kind == 'c' ? "csv" : kind == 'l' ? "conll" : kind == 'u' ? "conllu" : "auto"};
+  const Dataset data = read_data({file.path}, schema, Purpose::training);
+  if (schema.format.starts_with("conll")) with_predictions(data, schema.format, std::vector<std::string>(data.lines(), "0"));
+  plan_with({"data.train=" + file.path, "data.format=" + schema.format});
+  read_data({TemporaryFile("later", bytes.substr(bytes.size() / 2)).path}, schema, Purpose::predicting);
+}
+
+}  // namespace
+}  // namespace ssvm
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  try {
+    if (size > 0) ssvm::parse(static_cast<char>(bytes[0]), {reinterpret_cast<const char*>(bytes) + 1, size - 1});
+  } catch (const ssvm::InputError&) {
+    return 0;
+  }
+  return 0;
+}

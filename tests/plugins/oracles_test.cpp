@@ -1,0 +1,142 @@
+// Every oracle, and each way in which the host builds on one, against brute force over w·Ψ and Δ.
+#include "harness/samples.hpp"
+#include "harness/trials.hpp"
+#include "host/separator.hpp"
+
+namespace ssvm::test {
+namespace {
+
+using States = std::vector<std::int32_t>;
+
+std::vector<States> all_outputs(const ScoredExample& example) {
+  std::vector<States> outputs;
+  States y(example.task().parts);
+  for (std::size_t t = 0; t < y.size();) {
+    if (example.allows(y)) outputs.push_back(y);
+    for (t = 0; t < y.size() && std::cmp_equal(++y[t], example.task().states); ++t) y[t] = 0;
+  }
+  return outputs;
+}
+
+void expect_best(Separator& separator, const std::vector<States>& outputs, Random& random) {
+  ScoredExample& example = separator.example();
+  const Problem& problem = example.problem();
+  const double truth = example.score_of_terms(example.task().truth);
+  double best_score = -HUGE_VAL;
+  double most_violated = 0;
+  Violator incumbent;
+  for (const States& y : outputs) {
+    const double score = example.score_of_terms(y);
+    const double loss = example.loss(y);
+    const double violation = problem.method.rescaling == SSVM_SLACK ? loss * (1 + score - truth) : loss + score - truth;
+    best_score = std::max(best_score, score);
+    most_violated = std::max(most_violated, violation);
+    if (violation > 0 && random.below(outputs.size()) < 2) incumbent = {loss, violation};
+  }
+  States y;
+  const double bound = example.argmax(example.query().potentials, y);
+  const Separation found = separator.separate(incumbent);
+  ASSERT_GE(found.bound, most_violated - 1e-9);
+  ASSERT_LE(found.violation, most_violated + 1e-9);
+  if (problem.oracle.oracle().guarantee != SSVM_EXACT) {
+    ASSERT_GE(bound, best_score - 1e-9);
+    return;
+  }
+  ASSERT_NEAR(example.score_of_terms(y), best_score, 1e-9);
+  if (problem.method.kind == Method::Kind::hull) return;
+  ASSERT_NEAR(found.violation, most_violated, 1e-9);
+  ASSERT_NEAR(found.bound, most_violated, 1e-9);
+}
+
+void expect_brute_force(std::vector<std::string> sets, const std::string& rescalings = "margin,slack") {
+  sets.push_back("objective.rescaling=" + rescalings);
+  const Plan plan = plan_for(sets);
+  Random random(7);
+  for (std::size_t i = 0; i < plan.trials.size(); ++i) {
+    const Examples& examples = plan.trials[i].task->train();
+    const Problem problem = plan.trials[i].problem(examples);
+    const Subset usable = examples.trainable(examples.data().all());
+    ASSERT_GT(usable.size(), 5);
+    Space space(problem.features.layout(), examples.inputs(), usable, {});
+    SpaceScratch scratch;
+    Separator separator(problem);
+    Vector w = space.zero();
+    for (const std::size_t e : usable) {
+      separator.example().select(e);
+      const std::vector<States> outputs = all_outputs(separator.example());
+      // At 0 all outputs tie.
+      for (const double spread : {0.0, 0.03, 0.2, 1.0}) {
+        for (double& weight : w) weight = spread * (2 * random.uniform() - 1);
+        separator.example().load(e, space.scores(w, e, scratch));
+        ASSERT_NO_FATAL_FAILURE(expect_best(separator, outputs, random)) << plan.describe(i) << ", example " << e << ", spread " << spread;
+      }
+    }
+  }
+}
+
+struct Oracles : testing::Test {
+  std::string data(const std::string& text) const { return "data.train=" + scratch.write("data.txt", text); }
+  std::string costs(std::size_t labels) { return "loss.file=" + scratch.write("costs.csv", random_costs(random, labels)); }
+
+  Scratch scratch;
+  Random random{1};
+};
+
+TEST_F(Oracles, OnChoices) {
+  expect_brute_force({data(random_sequences(random, 8, 3, 6)), "features.name=multiclass,signed-multiclass", "loss.name=zero-one,hamming,cost-matrix", costs(6),
+                      "oracle.name=enumerate,plain-c"});
+  expect_brute_force({data(random_sequences(random, 8, 3, 2)), "features.name=binary"});
+  expect_brute_force({case_data("species.txt"), "features.name=taxonomy", "features.tree=" + source_path("tests/cases/tree.txt")});
+  expect_brute_force({case_data("targets.txt"), "features.name=regression"}, "margin");
+}
+
+TEST_F(Oracles, OnChains) {
+  const std::string short_chains = data(random_sequences(random, 25, 6, 3));
+  expect_brute_force({short_chains, "loss.name=hamming,mean-hamming,cost-matrix", costs(3), "oracle.name=viterbi,enumerate,elimination,plain-chain,message-passing"});
+  expect_brute_force({short_chains, "loss.name=zero-one", "oracle.name=viterbi,enumerate"});
+  expect_brute_force({data(random_sequences(random, 12, 10, 2)), "loss.name=hamming,cost-matrix", costs(2)});
+}
+
+TEST_F(Oracles, OnChainsWithMoreLabelsThanAVectorHolds) {
+  for (const std::size_t labels : {11, 19, 37}) {
+    std::string text;
+    for (std::size_t line = 0; line < labels + labels % 2; ++line) text += fmt::format("{} qid:{} 1:{}\n", line % labels, line / 2, random.normal());
+    expect_brute_force({data(text), "oracle.name=viterbi"});
+  }
+}
+
+TEST_F(Oracles, OnGraphs) {
+  const std::string nodes = random_sequences(random, 30, 6, 3);
+  expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes)), "loss.name=hamming,cost-matrix", costs(3),
+                      "oracle.name=elimination,enumerate,message-passing"});
+}
+
+TEST_F(Oracles, OnLabelSets) {
+  const std::string sets = data(random_label_sets(random, 20));
+  expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1", "oracle.name=label-sets,enumerate,margin-only"});
+  expect_brute_force({sets, "features.pairs=all", "oracle.name=elimination,message-passing"});
+  std::string many;
+  for (int line = 0; line < 8; ++line) many += fmt::format("{},{},8 1:{}\n", line, random.below(8), random.normal());
+  expect_brute_force({data(many), "features.pairs=all", "loss.name=f1"});
+}
+
+TEST_F(Oracles, OnDependencyTrees) { expect_brute_force({data(random_treebank(random, 40, 5)), "features.projective=false,true"}); }
+
+TEST_F(Oracles, OnRankings) { expect_brute_force({data(random_sequences(random, 60, 7, 2)), "features.name=ranking,pointwise-ranking"}); }
+
+TEST_F(Oracles, TreesAreAsManyAsTheFormulasSay) {
+  std::string sentence;
+  for (int word = 1; word <= 5; ++word) sentence += fmt::format("{}\tw\t_\tT\t_\t_\t{}\tdep\t_\t_\n", word, word - 1);
+  const Plan plan = plan_for({data(sentence), "features.projective=false,true"});
+  std::vector<std::size_t> counts;
+  for (const Trial& trial : plan.trials) {
+    const Problem problem = trial.problem(trial.task->train());
+    ScoredExample example(problem);
+    example.select(0);
+    counts.push_back(all_outputs(example).size());
+  }
+  EXPECT_THAT(counts, ElementsAre(625, 143));  // n^(n − 1), and C(3n − 2, n − 1)/n
+}
+
+}  // namespace
+}  // namespace ssvm::test

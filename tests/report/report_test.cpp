@@ -1,0 +1,93 @@
+#include "harness/harness.hpp"
+#include "report/charts.hpp"
+#include "report/export.hpp"
+#include "report/findings.hpp"
+#include "report/selection.hpp"
+#include "support/random.hpp"
+
+namespace ssvm::test {
+namespace {
+
+const std::vector<MetricKind> kinds{{"error"}};
+
+struct Reporting : testing::Test {
+  Reporting() {
+    results.sweep = {"study", "error", {"objective.rescaling", "objective.c"}, {}, {}};
+    folder.begin(results.sweep);
+  }
+
+  /// Stores a trial that is wrong on the first `wrong` of the examples, in each of the splits.
+  void add(const std::string& rescaling, double c, const std::map<std::string, std::size_t>& wrong, std::size_t examples = 100) {
+    TrialResult result;
+    TrialRecord& record = result.record;
+    record.id = std::to_string(results.trials.size());
+    record.settings = {{"objective.rescaling", rescaling}, {"objective.c", c}};
+    record.metric_kinds = kinds;
+    for (const auto& [split, count] : wrong) {
+      for (std::size_t e = 0; e < examples; ++e) result.held_out[split].ratios.push_back({e < count ? 1.0 : 0.0, 1});
+      record.metrics[split] = {{"error", static_cast<double>(count) / static_cast<double>(examples)}};
+    }
+    save_trial(folder.trial_path(record.id), result);
+    results.trials.push_back(record);
+  }
+
+  Scratch scratch;
+  Folder folder{scratch / "out"};
+  Results results;
+};
+
+TEST_F(Reporting, EachRescalingIsTakenAtItsOwnBestWithoutTheTestSet) {
+  add("margin", 1, {{"cv", 30}, {"test", 1}});
+  add("margin", 10, {{"cv", 20}, {"test", 40}});
+  add("slack", 0.1, {{"cv", 25}, {"test", 2}});
+  add("slack", 1, {{"cv", 10}, {"test", 20}});
+  add("slack", 10, {{"cv", 15}, {"test", 3}});
+  const Findings findings(results, folder);
+  EXPECT_THAT(findings.answers, ElementsAre(HasSubstr("rescaling=slack c=1, with test error 20.00%"),
+                                            AllOf(HasSubstr("slack 20.00% at c=1, margin 40.00% at c=10; slack - margin = -20.00 points"), HasSubstr("slack is better"),
+                                                  Not(HasSubstr("optimistic")))));
+  EXPECT_THAT(findings.cautions, ElementsAre(HasSubstr("c (10) for rescaling=margin is the largest tried")));
+  EXPECT_THAT(metric_against_c(results).at(0).panels.at(0).series.at(1).y, ElementsAre(25, 10, 15));
+  EXPECT_TRUE(c_by_gamma(results).empty());
+}
+
+TEST_F(Reporting, TheTestSetAloneChoosesNothing) {
+  add("margin", 1, {{"test", 1}});
+  add("slack", 1, {{"test", 2}});
+  EXPECT_EQ(best_trial(results), nullptr);
+  EXPECT_THAT(Findings(results, folder).answers, ElementsAre(HasSubstr("evaluation.folds or data.validation")));
+}
+
+TEST_F(Reporting, WeakEvidenceIsMarked) {
+  add("margin", 1, {{"cv", 3}}, 9);
+  add("slack", 1, {{"cv", 2}}, 9);
+  EXPECT_THAT(Findings(results, folder).answers.back(), AllOf(HasSubstr("9 examples are too few for an interval"), HasSubstr("optimistic")));
+  for (TrialRecord& trial : results.trials) trial.facts["rescalings_coincide"] = 1.0;
+  EXPECT_THAT(Findings(results, folder).answers.back(), HasSubstr("the same problem"));
+}
+
+TEST(PairedDifference, HasTheWidthThatTheNormalApproximationGives) {
+  Random random(1);
+  Predictions first;
+  Predictions second;
+  for (int e = 0; e < 2500; ++e) {
+    const double difficulty = 50 * random.normal();  // shared, so pairing removes it
+    first.ratios.push_back({difficulty, 1});
+    second.ratios.push_back({difficulty + random.normal(), 1});
+  }
+  const PairedDifference paired = paired_difference(first, second, kinds, 0);
+  const auto [low, high] = paired.interval.value_or(std::pair(0.0, 0.0));
+  EXPECT_NEAR(high - paired.difference, 1.96 / 50, 0.005);
+  EXPECT_NEAR(paired.difference - low, 1.96 / 50, 0.005);
+}
+
+TEST(Csv, TextThatStartsLikeAFormulaStaysText) {
+  EXPECT_EQ(csv_cell("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_cell("@SUM(A1,\"x\")"), "\"'@SUM(A1,\"\"x\"\")\"");
+  EXPECT_EQ(csv_cell("-LRB-"), "'-LRB-");
+  EXPECT_EQ(csv_cell("-1"), "-1");
+  EXPECT_EQ(csv_cell("+1"), "+1");
+}
+
+}  // namespace
+}  // namespace ssvm::test
