@@ -10,7 +10,9 @@ struct Features {
   ssvm::Layout layout() const { return {.structure = "chain", .input = {"unary", labels}, .constant = {"change", 1}}; }
 
   // An output takes one state for each part. Edges join neighbours unless they are listed.
-  ssvm::Shape shape(const ssvm::Example& x) const { return {.parts = x.lines, .states = labels, .edge_count = x.lines - 1}; }
+  ssvm::Shape shape(const ssvm::Example& x) const {
+    return {.parts = x.lines, .states = labels, .edge_count = x.lines - 1};
+  }
 
   // Psi(x, y), as terms (row, column).
   static void terms(const ssvm::Case& task, ssvm::ConstOutput y, ssvm::Terms psi) {

@@ -18,11 +18,13 @@ Dataset dataset_of(const Data& examples) {
       data.add_line(line.label, data.lines() + 1);
       row.clear();
       for (const auto& [index, value] : line.features) {
-        if (!std::isfinite(value)) refuse("{}:{}: the value of feature {} is not a finite number", data.source, data.lines(), index);
+        if (!std::isfinite(value))
+          refuse("{}:{}: the value of feature {} is not a finite number", data.source, data.lines(), index);
         row.push_back({index, value});
       }
       rows.add(row);
-      data.content_hash = hash({reinterpret_cast<const char*>(row.data()), row.size() * sizeof(Feature)}, hash(line.label, data.content_hash + data.size()));
+      data.content_hash = hash({reinterpret_cast<const char*>(row.data()), row.size() * sizeof(Feature)},
+                               hash(line.label, data.content_hash + data.size()));
     }
     data.grouped = data.grouped || example.size() > 1;
     data.end_example();
@@ -49,7 +51,9 @@ TrialResult train_one(Experiment experiment, const Machine::Keys& keys) {
 struct Machine::State {
   explicit State(TrialResult trained) : result(std::move(trained)), predictor(model_in(result), registry) {}
 
-  std::vector<std::string> predict(Dataset data) const { return predictor.predict(*predictor.bind(std::move(data))).predicted; }
+  std::vector<std::string> predict(Dataset data) const {
+    return predictor.predict(*predictor.bind(std::move(data))).predicted;
+  }
 
   Registry registry;
   TrialResult result;

@@ -24,29 +24,34 @@ const TrialRecord& trial_to_draw(const Results& results, const std::string& vari
 
 /// What a panel's model is, and what it costs and achieves.
 std::string caption_of(const TrialRecord& trial, const std::vector<std::string>& keys, bool with_name) {
-  std::vector<std::string> heading{with_name ? trial.settings.text(variant_key) : "", describe_settings(trial.settings, keys)};
+  std::vector<std::string> heading{with_name ? trial.settings.text(variant_key) : "",
+                                   describe_settings(trial.settings, keys)};
   std::erase(heading, "");
   std::vector<std::string> lines{join(heading)};
   if (trial.metrics.contains("test")) {
     lines.push_back("test error " + format_metric("error", trial.metric("test", "error")));
-    if (trial.facts.contains("support_vectors")) lines.push_back(count_of(trial.facts.count("support_vectors"), "kernel evaluation") + " a query");
+    if (trial.facts.contains("support_vectors"))
+      lines.push_back(count_of(trial.facts.count("support_vectors"), "kernel evaluation") + " a query");
   }
   std::erase(lines, "");
   return join(lines, "\n");
 }
 
-Figure figure_of(const FigureSpec& spec, const Plan& plan, const Registry& registry, const Folder& folder, const Results& results) {
+Figure figure_of(const FigureSpec& spec, const Plan& plan, const Registry& registry, const Folder& folder,
+                 const Results& results) {
   Figure figure{spec.name, spec.title};
   std::vector<std::string> tuned = results.sweep.axes;
   std::erase(tuned, variant_key);
   const bool shows_model = spec.kind != "points" && spec.kind != "lift";
   for (const std::string& variant : spec.variants) {
     const TrialRecord& record = trial_to_draw(results, variant);
-    const Plane plane(*std::ranges::find(plan.trials, record.id, &Trial::id), load_model(folder.trial_path(record.id)), registry);
+    const Plane plane(*std::ranges::find(plan.trials, record.id, &Trial::id), load_model(folder.trial_path(record.id)),
+                      registry);
     figure.groups = std::max(figure.groups, plane.model().fitted.labels.size());
     for (Panel& panel : panels_of(spec, plane)) {
       const bool with_name = spec.variants.size() > 1;
-      if (panel.title.empty()) panel.title = shows_model ? caption_of(record, tuned, with_name) : with_name ? variant : "";
+      if (panel.title.empty())
+        panel.title = shows_model ? caption_of(record, tuned, with_name) : with_name ? variant : "";
       figure.panels.push_back(std::move(panel));
     }
   }
@@ -55,7 +60,8 @@ Figure figure_of(const FigureSpec& spec, const Plan& plan, const Registry& regis
 
 }  // namespace
 
-void store_figures(const std::vector<FigureSpec>& specs, const Plan& plan, const Registry& registry, const Folder& folder, const Results& results) {
+void store_figures(const std::vector<FigureSpec>& specs, const Plan& plan, const Registry& registry,
+                   const Folder& folder, const Results& results) {
   std::vector<Figure> figures;
   for (const FigureSpec& spec : specs) {
     try {

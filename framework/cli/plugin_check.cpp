@@ -17,7 +17,8 @@ std::array<char, 512> last_words;
 
 void report_crashes_as(const std::string& claim) {
   const char* const hint = claim.starts_with("concurrent") ? ": a plugin is not thread-safe" : "";
-  std::snprintf(last_words.data(), last_words.size(), "FAILED  %s\n        the process crashed in this test%s\n", claim.c_str(), hint);
+  std::snprintf(last_words.data(), last_words.size(), "FAILED  %s\n        the process crashed in this test%s\n",
+                claim.c_str(), hint);
   for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
     std::signal(signal, [](int /*signal*/) {
       std::ignore = write(STDOUT_FILENO, last_words.data(), std::strlen(last_words.data()));
@@ -32,7 +33,8 @@ int check(const Arguments& arguments) {
   tell(plan.notes);
   std::size_t failures = 0;
   const auto show = [&](const CheckResult& result) {
-    print(fmt::format("{:<8}{}\n", std::array{"ok", "FAILED", "skipped"}.at(static_cast<std::size_t>(result.verdict)), result.claim));
+    print(fmt::format("{:<8}{}\n", std::array{"ok", "FAILED", "skipped"}.at(static_cast<std::size_t>(result.verdict)),
+                      result.claim));
     for (std::string_view rest = result.detail; !rest.empty();) print(fmt::format("        {}\n", take_line(rest)));
     failures += result.verdict == CheckResult::Verdict::failed ? 1 : 0;
   };
@@ -53,7 +55,11 @@ int check(const Arguments& arguments) {
 }  // namespace
 
 Command plugin_check_command() {
-  return {"plugin check", {"EXPERIMENT.ini"}, "test the experiment's plugins against the contract and brute force", {set_flag, plugin_dir_flag}, check};
+  return {"plugin check",
+          {"EXPERIMENT.ini"},
+          "test the experiment's plugins against the contract and brute force",
+          {set_flag, plugin_dir_flag},
+          check};
 }
 
 }  // namespace ssvm::cli

@@ -11,7 +11,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string replaced(std::string text, std::string_view mark, const std::string& value) {
-  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + value.size())) text.replace(at, mark.size(), value);
+  for (std::size_t at = text.find(mark); at != std::string::npos; at = text.find(mark, at + value.size()))
+    text.replace(at, mark.size(), value);
   return text;
 }
 
@@ -19,29 +20,42 @@ int scaffold(const Arguments& arguments) {
   const std::string kind = arguments.one("features|loss|oracle");
   const fs::path folder = arguments.one("NAME");
   const std::string name = folder.filename();
-  if (std::ranges::count(plugin_kinds, kind) == 0) refuse("the kind is {}, but must be one of: {}", cite(kind), join(plugin_kinds));
-  if (!is_plain_name(name) || lower_case(name) == "auto") refuse("{} cannot name a plugin: use letters, digits, - and _", cite(name));
+  if (std::ranges::count(plugin_kinds, kind) == 0)
+    refuse("the kind is {}, but must be one of: {}", cite(kind), join(plugin_kinds));
+  if (!is_plain_name(name) || lower_case(name) == "auto")
+    refuse("{} cannot name a plugin: use letters, digits, - and _", cite(name));
   if (fs::exists(folder) && !fs::is_empty(folder)) refuse("{} is already there; nothing was changed", folder.string());
 
   const fs::path templates = installed("share/ssvm/scaffold");
   // A bracket argument holds any path as it is.
   const std::string prefix = "[==[" + installed("").string() + "]==]";
   fs::create_directories(folder);
-  for (const auto& [from, to] : std::initializer_list<std::pair<std::string, std::string>>{
-           {kind + ".cpp", name + ".cpp"}, {"CMakeLists.txt.in", "CMakeLists.txt"}, {"experiment.ini", "experiment.ini"}, {"data.txt", "data.txt"}}) {
-    write_whole(folder / to, replaced(replaced(replaced(read_bytes(templates / from), "@KIND@", kind), "@NAME@", name), "@PREFIX@", prefix));
+  for (const auto& [from, to] :
+       std::initializer_list<std::pair<std::string, std::string>>{{kind + ".cpp", name + ".cpp"},
+                                                                  {"CMakeLists.txt.in", "CMakeLists.txt"},
+                                                                  {"experiment.ini", "experiment.ini"},
+                                                                  {"data.txt", "data.txt"}}) {
+    write_whole(folder / to, replaced(replaced(replaced(read_bytes(templates / from), "@KIND@", kind), "@NAME@", name),
+                                      "@PREFIX@", prefix));
   }
-  print(fmt::format("Made {0}/. Edit {1}.cpp, then:\n\n"
-                    "  cd {0}\n"
-                    "  cmake -B build && cmake --build build\n"
-                    "  ssvm plugin check experiment.ini --plugin-dir build\n"
-                    "  ssvm run experiment.ini --plugin-dir build\n",
-                    folder.string(), name));
+  print(
+      fmt::format("Made {0}/. Edit {1}.cpp, then:\n\n"
+                  "  cd {0}\n"
+                  "  cmake -B build && cmake --build build\n"
+                  "  ssvm plugin check experiment.ini --plugin-dir build\n"
+                  "  ssvm run experiment.ini --plugin-dir build\n",
+                  folder.string(), name));
   return exit_status::done;
 }
 
 }  // namespace
 
-Command plugin_new_command() { return {"plugin new", {"features|loss|oracle", "NAME"}, "make a folder with a plugin that builds and passes the check", {}, scaffold}; }
+Command plugin_new_command() {
+  return {"plugin new",
+          {"features|loss|oracle", "NAME"},
+          "make a folder with a plugin that builds and passes the check",
+          {},
+          scaffold};
+}
 
 }  // namespace ssvm::cli

@@ -52,7 +52,8 @@ int predict(const Arguments& arguments) {
   schema.encoding = arguments.one("encoding", schema.encoding);
   const Predictor predictor(std::move(model), registry);
   tell(predictor.notes());
-  const auto examples = predictor.bind(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
+  const auto examples =
+      predictor.bind(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
   tell(notes_on(predictor.features(), *examples));
   if (arguments.has("implicit-features")) {
     print_implicit_features(predictor, *examples);
@@ -64,7 +65,8 @@ int predict(const Arguments& arguments) {
     print_scores(predictor, *examples, predictions);
   } else {
     const bool has_columns = schema.format.starts_with("conll");
-    print(has_columns ? with_predictions(examples->data(), schema.format, predictions.predicted) : join(predictions.predicted, "\n") + '\n');
+    print(has_columns ? with_predictions(examples->data(), schema.format, predictions.predicted)
+                      : join(predictions.predicted, "\n") + '\n');
   }
   if (examples->data().labelled) {
     std::vector<std::string> metrics;

@@ -60,9 +60,10 @@ void Progress::on_stored(std::size_t trial, const TrialRecord& record) {
   const std::scoped_lock lock(mutex_);
   const Summary& summary = record.summary;
   const std::string settings = plan_.describe(trial);
-  draw(fmt::format("[{}] {}{}{}, {:.2f} s{}\n", to_run_ > 0 ? fmt::format("{}/{}", ++stored_, to_run_) : record.id, settings.empty() ? "" : settings + ": ",
-                   summary.status, std::isnan(summary.gap()) ? "" : ", gap " + format_gap(summary.gap()),
-                   summary.seconds, summary.status == status::failed ? ": " + summary.reason : ""));
+  draw(fmt::format("[{}] {}{}{}, {:.2f} s{}\n", to_run_ > 0 ? fmt::format("{}/{}", ++stored_, to_run_) : record.id,
+                   settings.empty() ? "" : settings + ": ", summary.status,
+                   std::isnan(summary.gap()) ? "" : ", gap " + format_gap(summary.gap()), summary.seconds,
+                   summary.status == status::failed ? ": " + summary.reason : ""));
 }
 
 }  // namespace ssvm::cli

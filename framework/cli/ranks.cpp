@@ -32,10 +32,12 @@ void Ranks::require_same_plan(const Plan& plan) const {
   const auto own = static_cast<double>(hash(join(plan.sweep.ids)) >> 32U);
   double total = own;
   cluster_->sum({&total, 1});
-  if (total != own * static_cast<double>(cluster_->size())) refuse("the ranks do not all have the same program, plugins and data");
+  if (total != own * static_cast<double>(cluster_->size()))
+    refuse("the ranks do not all have the same program, plugins and data");
 }
 
-void Ranks::share_trials(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials, Observer& observer) const {
+void Ranks::share_trials(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
+                         Observer& observer) const {
   const auto work = [&](const TrialSource& source) {
     std::vector<std::size_t> held_elsewhere = run_trials(plan, folder, source, observer);
     while (!held_elsewhere.empty() && !interrupted()) {
@@ -53,7 +55,8 @@ TrialResult Ranks::share_examples(const Plan& plan, Observer& observer) const {
                     },
                     interrupted};
   if (!cluster_) return run_trial(trial, watch);
-  if (trial.settings.text("solver.name") != "one-slack") refuse("to share one trial among several ranks, set solver.name = one-slack");
+  if (trial.settings.text("solver.name") != "one-slack")
+    refuse("to share one trial among several ranks, set solver.name = one-slack");
   trial.learner.share = {cluster_->rank(), cluster_->size(), [&](std::span<double> values) { cluster_->sum(values); }};
   // The ranks must make the same fits in the same order.
   TrialRun run(trial);

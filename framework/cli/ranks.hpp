@@ -23,7 +23,8 @@ class Ranks {
   void require_same_plan(const Plan& plan) const;
 
   /// Runs the leader's `trials` that the folder lacks, each on whichever rank falls free.
-  void share_trials(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials, Observer& observer) const;
+  void share_trials(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
+                    Observer& observer) const;
   /// Runs one trial. Several ranks, which needs one-slack, each ask the oracle about their share of the examples.
   TrialResult share_examples(const Plan& plan, Observer& observer) const;
 

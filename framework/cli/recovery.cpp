@@ -34,15 +34,17 @@ void retry(const Trial& trial, const Folder& folder, const Arguments& arguments)
   }
   TrialRecord record = blank_record(trial);
   record.summary.status = status::failed;
-  record.summary.reason = fmt::format("it crashed when run alone ({}), with {}, {} and {}",
-                                      ending.signal != 0 ? strsignal(ending.signal) : fmt::format("exit status {}", ending.status),
-                                      trial.task->features().plugin().title(), trial.loss->plugin().title(), trial.oracle->plugin().title());
+  record.summary.reason = fmt::format(
+      "it crashed when run alone ({}), with {}, {} and {}",
+      ending.signal != 0 ? strsignal(ending.signal) : fmt::format("exit status {}", ending.status),
+      trial.task->features().plugin().title(), trial.loss->plugin().title(), trial.oracle->plugin().title());
   save_trial(folder.trial_path(trial.id), {record, {}, {}});
 }
 
 }  // namespace
 
-void retry_abandoned(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials, const Arguments& arguments, Observer& observer) {
+void retry_abandoned(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
+                     const Arguments& arguments, Observer& observer) {
   for (const std::size_t index : trials) {
     const Trial& trial = plan.trials[index];
     if (interrupted() || !std::filesystem::exists(folder.marker_path(trial.id))) continue;

@@ -11,7 +11,8 @@ namespace ssvm::cli {
 inline constexpr Flag alone_flag{"alone", "ID", nullptr};
 
 /// Retries, one at a time, those of the trials that a dead process left. One that crashes is stored as failed.
-void retry_abandoned(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials, const Arguments& arguments, Observer& observer);
+void retry_abandoned(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
+                     const Arguments& arguments, Observer& observer);
 
 /// The work of that process.
 int run_alone(const Plan& plan, const Folder& folder, const std::string& id);

@@ -17,6 +17,8 @@ int report(const Arguments& arguments) {
 
 }  // namespace
 
-Command report_command() { return {"report", {"DIR"}, "redraw report.html and figures/ from the stored results", {}, report}; }
+Command report_command() {
+  return {"report", {"DIR"}, "redraw report.html and figures/ from the stored results", {}, report};
+}
 
 }  // namespace ssvm::cli

@@ -19,7 +19,8 @@ std::vector<std::size_t> shard_of(const std::vector<std::size_t>& trials, const 
   std::size_t index = 0;
   std::size_t count = 0;
   const auto [slash, error] = std::from_chars(shard.data(), end, index);
-  if (error != std::errc() || *slash != '/' || std::from_chars(slash + 1, end, count).ptr != end || count == 0 || index > count) {
+  if (error != std::errc() || *slash != '/' || std::from_chars(slash + 1, end, count).ptr != end || count == 0 ||
+      index > count) {
     refuse("--shard is {}, but must be I/N, with I from 0 to N - 1 or from 1 to N", cite(shard));
   }
   std::vector<std::size_t> own;
@@ -50,7 +51,8 @@ struct Run {
       if (std::ranges::count(keys, key) == 0) keys.push_back(key);
     }
     for (const Trial& trial : plan.trials) {
-      print(fmt::format("{}  {:<6}  {}\n", trial.id, missing_ids.contains(trial.id) ? "to run" : "", describe_settings(trial.settings, keys)));
+      print(fmt::format("{}  {:<6}  {}\n", trial.id, missing_ids.contains(trial.id) ? "to run" : "",
+                        describe_settings(trial.settings, keys)));
     }
     print(fmt::format("{} to run, into {}\n", count_of(missing.size(), "trial"), folder.path().string()));
   }
@@ -58,7 +60,8 @@ struct Run {
   void train(const Ranks& ranks, const std::vector<std::size_t>& missing) const {
     Progress progress(plan, ranks.are_several() ? 0 : missing.size());
     if (ranks.is_leader()) retry_abandoned(plan, folder, missing, arguments, progress);
-    const bool is_one_large_trial = plan.trials.size() == 1 && plan.trials[0].settings.text("solver.name") == "one-slack";
+    const bool is_one_large_trial =
+        plan.trials.size() == 1 && plan.trials[0].settings.text("solver.name") == "one-slack";
     // This also holds the other ranks back until the folder is ready.
     if (!ranks.leader_says(!missing.empty())) return;
     if (!ranks.are_several() || !is_one_large_trial) return ranks.share_trials(plan, folder, missing, progress);
@@ -74,7 +77,8 @@ struct Run {
     print(summary_of(results, folder));
     tell(results.notes);
     if (is_held_open(folder.index_path())) {
-      tell({fmt::format("{} is open in another program, which will see the new table only when it opens the file again", folder.index_path().string())});
+      tell({fmt::format("{} is open in another program, which will see the new table only when it opens the file again",
+                        folder.index_path().string())});
     }
     folder.write_index(results);
     if (interrupted()) {
@@ -106,7 +110,8 @@ int run_on(const Ranks& ranks, const Arguments& arguments) {
       run.print_plan(missing);
     } else {
       run.folder.begin(run.plan.sweep);
-      tell({fmt::format("{}: {}, {} to run", run.plan.sweep.name, count_of(run.plan.trials.size(), "trial"), missing.size())});
+      tell({fmt::format("{}: {}, {} to run", run.plan.sweep.name, count_of(run.plan.trials.size(), "trial"),
+                        missing.size())});
     }
   }
   if (arguments.has("dry-run")) return exit_status::done;

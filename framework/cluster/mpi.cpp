@@ -18,7 +18,8 @@ constexpr std::int64_t no_card = -1;
 
 /// MPI's blocking calls spin, which would take a core from the trials.
 void wait_for(MPI_Request request) {
-  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 
 class MpiCluster final : public Cluster {

@@ -48,10 +48,12 @@ Dataset read_conll(TextFile& file, Schema& schema) {
     if (width == 0) width = cells.size();
     if (schema.fields == 0) schema.fields = std::max<std::size_t>(width, 2);
     if (cells.size() != width) {
-      refuse("{}:{}: the line has {}, and line {} has {}", data.source, number, count_of(cells.size(), "column"), data.line_numbers[0], width);
+      refuse("{}:{}: the line has {}, and line {} has {}", data.source, number, count_of(cells.size(), "column"),
+             data.line_numbers[0], width);
     }
     if (width != schema.fields && width + 1 != schema.fields) {
-      refuse("{}:{}: the line has {}, and the training file has {} with its label", data.source, number, count_of(width, "column"), schema.fields);
+      refuse("{}:{}: the line has {}, and the training file has {} with its label", data.source, number,
+             count_of(width, "column"), schema.fields);
     }
     data.fields = schema.fields - 1;
     data.add_line(width == schema.fields ? cells.back() : "", number);
@@ -60,9 +62,11 @@ Dataset read_conll(TextFile& file, Schema& schema) {
   if (data.size() == 0) return data;
   if (schema.feature_template.empty()) {
     schema.feature_template = FeatureTemplate::usual(data.fields);
-    data.notes.push_back(data.source + ": read as CoNLL columns; with no data.template, the features are each column over five tokens");
+    data.notes.push_back(
+        data.source + ": read as CoNLL columns; with no data.template, the features are each column over five tokens");
   }
-  data.rows = std::make_shared<NamedRows>(FeatureTemplate(schema.feature_template, schema.template_source, data.fields).rows_of(data));
+  data.rows = std::make_shared<NamedRows>(
+      FeatureTemplate(schema.feature_template, schema.template_source, data.fields).rows_of(data));
   return data;
 }
 
@@ -73,12 +77,14 @@ Dataset read_conllu(TextFile& file) {
     if (line.starts_with('#')) return;
     const std::vector<std::string> cells = conllu_cells(line);
     if (cells.size() != conllu_fields) {
-      refuse("{}:{}: the line has {}, and CoNLL-U has 10, separated by tabs", data.source, number, count_of(cells.size(), "field"));
+      refuse("{}:{}: the line has {}, and CoNLL-U has 10, separated by tabs", data.source, number,
+             count_of(cells.size(), "field"));
     }
     if (cells[0].find_first_of("-.") != std::string::npos) return;
     const std::string expected = std::to_string(data.lines() - data.example_start.back() + 1);
     if (cells[0] != expected) {
-      refuse("{}:{}: the ID is {}, where {} should follow; a blank line must end each sentence", data.source, number, cite(cells[0]), expected);
+      refuse("{}:{}: the ID is {}, where {} should follow; a blank line must end each sentence", data.source, number,
+             cite(cells[0]), expected);
     }
     data.add_line(cells[head_field] == "_" ? "" : cells[head_field], number);
     for (std::size_t field = 1; field < head_field; ++field) data.text.push_back(data.keep(cells[field], number));

@@ -24,17 +24,21 @@ std::size_t find_column(const CsvTable& table, const std::string& name) {
 std::size_t require_column(const CsvTable& table, const std::string& name, const char* key) {
   if (const std::size_t found = find_column(table, name); found != absent) return found;
   const double number = to_number(name).value_or(0);
-  if (number >= 1 && number <= static_cast<double>(table.width()) && number == std::floor(number)) return static_cast<std::size_t>(number) - 1;
-  refuse("{}: {} is {}, and there is no such column; did you mean {}?", table.where(table.first_line()), key, cite(name),
-         cite(nearest(name, table.names())));
+  if (number >= 1 && number <= static_cast<double>(table.width()) && number == std::floor(number))
+    return static_cast<std::size_t>(number) - 1;
+  refuse("{}: {} is {}, and there is no such column; did you mean {}?", table.where(table.first_line()), key,
+         cite(name), cite(nearest(name, table.names())));
 }
 
 /// Whether a cell is a number but for a unit, grouping marks or the like.
 bool resembles_number(std::string_view cell) {
   std::string bare;
-  std::ranges::copy_if(cell, std::back_inserter(bare), [](unsigned char c) { return c < 0x80 && std::string_view("$%,.' ()").find(c) == std::string_view::npos; });
+  std::ranges::copy_if(cell, std::back_inserter(bare), [](unsigned char c) {
+    return c < 0x80 && std::string_view("$%,.' ()").find(c) == std::string_view::npos;
+  });
   const auto is_letter = [](unsigned char c) { return c >= 0xC3 && c != 0xE2; };  // not €, £, − or a hard space
-  return (to_number(bare) && std::ranges::none_of(cell, is_letter)) || has_word("nan inf -inf +inf infinity -infinity", lower_case(cell));
+  return (to_number(bare) && std::ranges::none_of(cell, is_letter)) ||
+         has_word("nan inf -inf +inf infinity -infinity", lower_case(cell));
 }
 
 /// Decides from the training file which columns give features, and of what kind.
@@ -52,11 +56,13 @@ void settle_columns(const CsvTable& table, Schema& schema) {
   table.for_each_row([&](const csv::Record& row) {
     for (std::size_t c = 0; c < names.size(); ++c) {
       const std::string& cell = row.cells[c];
-      if (c > 0 && table.names()[c].empty() && !cell.empty()) refuse("{}: column {} holds data but has no name", table.where(row.line), c + 1);
+      if (c > 0 && table.names()[c].empty() && !cell.empty())
+        refuse("{}: column {} holds data but has no name", table.where(row.line), c + 1);
       if (!is_missing(cell)) words_over_numbers[c] += table.number(cell) || resembles_number(cell) ? -1 : 1;
     }
   });
-  for (const std::string& name : schema.categorical) words_over_numbers[require_column(table, name, "data.categorical")] = 1;
+  for (const std::string& name : schema.categorical)
+    words_over_numbers[require_column(table, name, "data.categorical")] = 1;
   std::vector<std::set<std::string>> categories(table.width());
   table.for_each_row([&](const csv::Record& row) {
     for (std::size_t c = 0; c < names.size(); ++c) {
@@ -66,18 +72,23 @@ void settle_columns(const CsvTable& table, Schema& schema) {
   });
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (c == label) schema.columns_before_label = schema.columns.size();
-    if (!names[c].empty()) schema.columns.push_back({names[c], words_over_numbers[c] > 0, {categories[c].begin(), categories[c].end()}});
+    if (!names[c].empty())
+      schema.columns.push_back({names[c], words_over_numbers[c] > 0, {categories[c].begin(), categories[c].end()}});
   }
   if (schema.columns.empty()) {
-    refuse("{}: there is no column beside the label; cells are separated by commas, semicolons or tabs", table.where(table.first_line()));
+    refuse("{}: there is no column beside the label; cells are separated by commas, semicolons or tabs",
+           table.where(table.first_line()));
   }
 }
 
 class RowReader {
  public:
   RowReader(const CsvTable& table, const Schema& schema, Dataset& data) : table_(table), schema_(schema), data_(data) {
-    const bool is_named = std::ranges::any_of(schema.columns, [](const CsvColumn& column) { return !to_number(column.name); });
-    table.has_header() == is_named || (table.has_header() && find_column(table, schema.columns[0].name) != absent) ? match_names() : match_positions();
+    const bool is_named =
+        std::ranges::any_of(schema.columns, [](const CsvColumn& column) { return !to_number(column.name); });
+    table.has_header() == is_named || (table.has_header() && find_column(table, schema.columns[0].name) != absent)
+        ? match_names()
+        : match_positions();
   }
 
   void read(const csv::Record& row, Purpose purpose) {
@@ -96,7 +107,8 @@ class RowReader {
       }
       const auto found = std::ranges::lower_bound(column.categories, cell);
       const bool is_known = found != column.categories.end() && *found == cell;
-      if (!is_missing(cell)) features_.push_back({is_known ? id + (found - column.categories.begin()) : hash(cell, id) | 1ULL << 63U, 1});
+      if (!is_missing(cell))
+        features_.push_back({is_known ? id + (found - column.categories.begin()) : hash(cell, id) | 1ULL << 63U, 1});
       id += column.categories.size();
     }
     rows_.add(features_);
@@ -129,8 +141,10 @@ class RowReader {
     const std::size_t count = schema_.columns.size();
     const std::size_t width = table_.width() - (table_.names().back().empty() ? 1 : 0);
     if (width != count && width != count + 1) {
-      refuse("{}: the table has {}, and with no header to match them by, it needs the training file's {}, or those and the label",
-             table_.where(table_.first_line()), count_of(width, "column"), count_of(count, "feature column"));
+      refuse(
+          "{}: the table has {}, and with no header to match them by, it needs the training file's {}, or those and "
+          "the label",
+          table_.where(table_.first_line()), count_of(width, "column"), count_of(count, "feature column"));
     }
     label_ = width == count ? absent : schema_.columns_before_label;
     for (std::size_t c = 0; c < count; ++c) positions_.push_back(c + (c >= label_ ? 1 : 0));
@@ -139,15 +153,19 @@ class RowReader {
   double number_in(const std::string& cell, const CsvColumn& column, std::size_t line) {
     const std::optional<double> value = table_.number(cell);
     if (!value) {
-      refuse("{}: {} in the numeric column {} is not a plain, finite number; write a missing value as NA or leave it empty, "
-             "or name the column in data.categorical", table_.where(line), cite(cell), cite(column.name));
+      refuse(
+          "{}: {} in the numeric column {} is not a plain, finite number; write a missing value as NA or leave it "
+          "empty, "
+          "or name the column in data.categorical",
+          table_.where(line), cite(cell), cite(column.name));
     }
     // Beside decimal commas, the point of 1.234 may group thousands, and the other way round.
     const std::size_t mark = cell.find_first_of(".,");
     if (mark == std::string::npos) return *value;
     if (decimal_mark_ == 0) decimal_mark_ = cell[mark];
     if (decimal_mark_ != cell[mark]) {
-      refuse("{}: {} is ambiguous, since earlier numbers have '{}' as their decimal mark", table_.where(line), cite(cell), decimal_mark_);
+      refuse("{}: {} is ambiguous, since earlier numbers have '{}' as their decimal mark", table_.where(line),
+             cite(cell), decimal_mark_);
     }
     return *value;
   }
@@ -176,10 +194,12 @@ Dataset read_csv(TextFile& file, Schema& schema, Purpose purpose) {
   if (purpose != Purpose::training) return data;
   std::vector<std::string> one_hot;
   for (const CsvColumn& column : schema.columns) {
-    if (column.is_text) one_hot.push_back(fmt::format("{} ({})", cite(column.name), count_of(column.categories.size(), "value")));
+    if (column.is_text)
+      one_hot.push_back(fmt::format("{} ({})", cite(column.name), count_of(column.categories.size(), "value")));
   }
   data.notes.push_back(fmt::format("{}: predicting the column {} from {}{}", data.source, cite(schema.label),
-                                   count_of(schema.columns.size(), "other"), one_hot.empty() ? "" : "; one-hot: " + join(one_hot)));
+                                   count_of(schema.columns.size(), "other"),
+                                   one_hot.empty() ? "" : "; one-hot: " + join(one_hot)));
   return data;
 }
 

@@ -11,7 +11,9 @@
 namespace ssvm {
 namespace {
 
-std::size_t filled_cells(const csv::Record& record) { return record.cells.size() - std::ranges::count(record.cells, ""); }
+std::size_t filled_cells(const csv::Record& record) {
+  return record.cells.size() - std::ranges::count(record.cells, "");
+}
 
 std::size_t commonest_width(std::span<const csv::Record> records) {
   std::map<std::size_t, std::size_t> counts;
@@ -53,11 +55,13 @@ CsvTable::CsvTable(std::string text, std::string source, const Schema& schema)
   // A title has no numbers, and is narrower than the table or padded to its width.
   const auto is_title = [&](const csv::Record& record) {
     if (record.cells.size() == width) return width > 2 && 2 * filled_cells(record) < width && !has_number(record);
-    return filled_cells(record) == 1 || record.cells[0].starts_with('#') || (record.cells.size() < width && !has_number(record));
+    return filled_cells(record) == 1 || record.cells[0].starts_with('#') ||
+           (record.cells.size() < width && !has_number(record));
   };
   std::span rest(sample);
-  while (rest.size() > 1 && (is_title(rest[0]) || (rest[0].cells.size() == width && filled_cells(rest[0]) == 1 && rest[0].cells[0] != "" &&
-                                                    !has_number(rest[0]) && !has_number(rest[1]) && rest.size() > 2 && has_number(rest[2])))) {
+  while (rest.size() > 1 && (is_title(rest[0]) || (rest[0].cells.size() == width && filled_cells(rest[0]) == 1 &&
+                                                   rest[0].cells[0] != "" && !has_number(rest[0]) &&
+                                                   !has_number(rest[1]) && rest.size() > 2 && has_number(rest[2])))) {
     rest = rest.subspan(1);
   }
   title_lines_ = sample.size() - rest.size();
@@ -69,7 +73,8 @@ CsvTable::CsvTable(std::string text, std::string source, const Schema& schema)
     take_header(sample[--title_lines_], width);  // R leaves out the cell above its row names
   } else {
     for (std::size_t c = 0; c < width; ++c) {
-      const bool is_used = std::ranges::any_of(rest, [&](const csv::Record& row) { return c < row.cells.size() && !row.cells[c].empty(); });
+      const bool is_used = std::ranges::any_of(
+          rest, [&](const csv::Record& row) { return c < row.cells.size() && !row.cells[c].empty(); });
       names_.push_back(is_used || c + 1 < width ? std::to_string(c + 1) : "");
     }
   }
@@ -79,7 +84,8 @@ bool CsvTable::is_header(std::span<const csv::Record> records, const Schema& sch
   const std::vector<std::string>& first = records[0].cells;
   const auto is_known_name = [&](const std::string& cell) {
     const auto matches = [&](const std::string& name) { return lower_case(name) == lower_case(cell); };
-    return !number(cell) && !cell.empty() && (matches(schema.label) || std::ranges::any_of(schema.columns, matches, &CsvColumn::name));
+    return !number(cell) && !cell.empty() &&
+           (matches(schema.label) || std::ranges::any_of(schema.columns, matches, &CsvColumn::name));
   };
   if (schema.header != "auto") return schema.header == "yes";
   if (std::ranges::any_of(first, is_known_name)) return true;
@@ -92,7 +98,8 @@ bool CsvTable::is_header(std::span<const csv::Record> records, const Schema& sch
       if (c < row.cells.size() && !is_missing(row.cells[c])) below.insert(row.cells[c]);
     }
     const bool is_word = !is_missing(first[c]) && !number(first[c]) && !has_word("nan inf -inf", lower_case(first[c]));
-    if (2 * std::ranges::count_if(below, [&](const std::string& cell) { return number(cell).has_value(); }) > std::ssize(below)) {
+    if (2 * std::ranges::count_if(below, [&](const std::string& cell) { return number(cell).has_value(); }) >
+        std::ssize(below)) {
       if (is_word) return true;
       has_numeric_column = true;
     } else if (below.contains(first[c])) {
@@ -104,8 +111,10 @@ bool CsvTable::is_header(std::span<const csv::Record> records, const Schema& sch
   if (counts_from_zero(first)) return true;
   if (!schema.columns.empty() || has_word_that_recurs) return false;
   if (has_numeric_column && !lone_word.empty()) {
-    refuse("{}: this line may be a header, since {} does not recur below it, or data, since it holds numbers; set data.header to yes or no",
-           where(records[0].line), cite(lone_word));
+    refuse(
+        "{}: this line may be a header, since {} does not recur below it, or data, since it holds numbers; set "
+        "data.header to yes or no",
+        where(records[0].line), cite(lone_word));
   }
   return !has_numeric_column && records.size() > 1;
 }
@@ -119,7 +128,8 @@ void CsvTable::take_header(const csv::Record& header, std::size_t width) {
     require_utf8(cell, where(header.line));
     // pandas calls its index this after a round trip.
     const std::string& name = names_.emplace_back(cell == "Unnamed: 0" ? "" : trim(cell));
-    if (!name.empty() && !seen.insert(name).second) refuse("{}: two columns are called {}", where(header.line), cite(name));
+    if (!name.empty() && !seen.insert(name).second)
+      refuse("{}: two columns are called {}", where(header.line), cite(name));
   }
 }
 
@@ -130,7 +140,8 @@ void CsvTable::for_each_row(const std::function<void(const csv::Record&)>& visit
     while (row.cells.size() > width() && row.cells.back().empty()) row.cells.pop_back();
     while (row.cells.size() < width() && names_[row.cells.size()].empty()) row.cells.emplace_back();
     if (row.cells.size() != width()) {
-      refuse("{}: the row has {}, and the table has {}", where(row.line), count_of(row.cells.size(), "cell"), count_of(width(), "column"));
+      refuse("{}: the row has {}, and the table has {}", where(row.line), count_of(row.cells.size(), "cell"),
+             count_of(width(), "column"));
     }
     if (!has_header_ || row.cells != names_) visit(row);  // joined files repeat their header
   });

@@ -52,7 +52,8 @@ Dataset first_examples(Dataset data, std::size_t count) {
     RowCollector collector;
     std::vector<Feature> row;
     for (std::size_t r = 0; r < kept; ++r, row.clear()) {
-      for (std::size_t k = rows.start[r]; k < rows.start[r + 1]; ++k) row.push_back({rows.ids[rows.column[k]], rows.value[k]});
+      for (std::size_t k = rows.start[r]; k < rows.start[r + 1]; ++k)
+        row.push_back({rows.ids[rows.column[k]], rows.value[k]});
       collector.add_sorted(row);
     }
     return std::make_shared<NamedRows>(std::move(collector).finish());

@@ -25,7 +25,8 @@ std::string_view take_word(std::string_view& text) {
 std::uint32_t node_named(std::string_view word, std::size_t nodes) {
   std::uint32_t node = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), node);
-  if (error != std::errc() || end != word.data() + word.size()) refuse("expected QID FROM TO, with whole numbers for the nodes");
+  if (error != std::errc() || end != word.data() + word.size())
+    refuse("expected QID FROM TO, with whole numbers for the nodes");
   if (node >= nodes) refuse("there is no node {}: the example has the nodes 0 to {}", node, nodes - 1);
   return node;
 }

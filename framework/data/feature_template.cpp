@@ -41,11 +41,13 @@ FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line, std::si
     }
     const double offset = to_number(trim(macro.substr(3, comma - 3))).value_or(0.5);
     const double field = to_number(trim(macro.substr(comma + 1, macro.size() - comma - 2))).value_or(-1);
-    if (offset != std::floor(offset) || std::abs(offset) > 1e6) refuse("the offset in {} is not a whole number", cite(macro));
+    if (offset != std::floor(offset) || std::abs(offset) > 1e6)
+      refuse("the offset in {} is not a whole number", cite(macro));
     if (field != std::floor(field) || field < 0 || field >= static_cast<double>(fields)) {
       refuse("the column in {} must be from 0 to {}; the next is the label", cite(macro), fields - 1);
     }
-    rule.push_back({std::string(line.substr(0, at)), true, static_cast<std::ptrdiff_t>(offset), static_cast<std::size_t>(field)});
+    rule.push_back(
+        {std::string(line.substr(0, at)), true, static_cast<std::ptrdiff_t>(offset), static_cast<std::size_t>(field)});
     line.remove_prefix(at + macro.size());
   }
   rule.push_back({std::string(line)});
@@ -56,7 +58,8 @@ std::string FeatureTemplate::usual(std::size_t fields) {
   std::string text;
   for (std::size_t field = 0; field < fields; ++field) {
     for (int offset = -2; offset <= 2; ++offset) text += fmt::format("U{1},{0}:%x[{0},{1}]\n", offset, field);
-    for (int offset = -1; offset <= 0; ++offset) text += fmt::format("U{1},{0}+:%x[{0},{1}]/%x[{2},{1}]\n", offset, field, offset + 1);
+    for (int offset = -1; offset <= 0; ++offset)
+      text += fmt::format("U{1},{0}+:%x[{0},{1}]/%x[{2},{1}]\n", offset, field, offset + 1);
   }
   return text;
 }
@@ -98,7 +101,9 @@ NamedRows FeatureTemplate::rows_of(const Dataset& data) const {
       },
       [&](std::any& item) {
         auto& [first, last, features] = std::any_cast<Batch&>(item);
-        const auto offset = [&, from = data.example_start[first]](std::size_t e) { return (data.example_start[e] - from) * rules_.size(); };
+        const auto offset = [&, from = data.example_start[first]](std::size_t e) {
+          return (data.example_start[e] - from) * rules_.size();
+        };
         features.resize(offset(last));
         for (std::size_t e = first; e < last; ++e) expand(data, e, &features[offset(e)]);
         for (std::size_t at = 0; at < features.size(); at += rules_.size()) {
@@ -107,7 +112,8 @@ NamedRows FeatureTemplate::rows_of(const Dataset& data) const {
       },
       [&](std::any& item) {
         const std::span features(std::any_cast<Batch&>(item).features);
-        for (std::size_t at = 0; at < features.size(); at += rules_.size()) rows.add(features.subspan(at, rules_.size()));
+        for (std::size_t at = 0; at < features.size(); at += rules_.size())
+          rows.add(features.subspan(at, rules_.size()));
       });
   return std::move(rows).finish();
 }

@@ -71,7 +71,8 @@ class Generator {
 Dataset generate(const std::string& name, std::size_t examples, std::uint64_t seed) {
   const auto add_example = name == "three-classes" ? &Generator::three_classes
                            : name == "circle"      ? &Generator::circle
-                                                   : name == "moons" ? &Generator::moons : &Generator::noisy_sequence;
+                           : name == "moons"       ? &Generator::moons
+                                                   : &Generator::noisy_sequence;
   Generator generator(seed);
   generator.data.source = name;
   for (std::size_t e = 0; e < examples; ++e) {

@@ -17,7 +17,8 @@ namespace {
 bool is_svmlight_word(std::string_view word) {
   const std::size_t colon = word.find(':');
   return colon != std::string_view::npos && colon > 0 &&
-         (word.starts_with("qid:") || (word.find_first_not_of("0123456789") == colon && to_number(word.substr(colon + 1))));
+         (word.starts_with("qid:") ||
+          (word.find_first_not_of("0123456789") == colon && to_number(word.substr(colon + 1))));
 }
 
 std::string guess_format(TextFile& file) {
@@ -34,12 +35,17 @@ std::string guess_format(TextFile& file) {
   for (std::string_view rest = file.preview(); !rest.empty() && lines < 50;) {
     const std::string_view line = trim(take_line(rest));
     if (line.empty() || line.starts_with('#')) continue;
-    if (lines++ == 0 && line.starts_with('1') && std::ranges::count(line, '\t') == 9 && line.find("\t_") != std::string_view::npos) return "conllu";
+    if (lines++ == 0 && line.starts_with('1') && std::ranges::count(line, '\t') == 9 &&
+        line.find("\t_") != std::string_view::npos)
+      return "conllu";
     const std::vector<std::string> head = words(line.substr(0, 200));
     sparse += is_svmlight_word(head[0]) || (head.size() > 1 && is_svmlight_word(head[1])) ? 1 : 0;
     separated += line.find_first_of(",;\t") != std::string_view::npos ? 1 : 0;
     numeric += std::ranges::any_of(head, [](const std::string& word) { return to_number(word).has_value(); }) ? 1 : 0;
-    plain += head.size() > 1 && line.find(':') == std::string_view::npos && line.find_first_of(",;") == std::string_view::npos ? 1 : 0;
+    plain += head.size() > 1 && line.find(':') == std::string_view::npos &&
+                     line.find_first_of(",;") == std::string_view::npos
+                 ? 1
+                 : 0;
   }
   if (2 * sparse >= lines) return "svmlight";
   if (2 * plain > lines && 2 * numeric < lines && file.preview().find("\n\n") != std::string_view::npos) return "conll";

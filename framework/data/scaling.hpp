@@ -7,7 +7,8 @@
 
 namespace ssvm {
 
-/// x' = (x − shift) · factor for each feature. A missing x, which is NaN, is taken as the mean. Features with no shift stay sparse.
+/// x' = (x − shift) · factor for each feature. A missing x, which is NaN, is taken as the mean. Features with no shift
+/// stay sparse.
 struct Scaling {
   /// `method` is standard, minmax or none. Only the rows of the chosen examples are looked at.
   static Scaling fit(const std::string& method, const SparseRows& rows, const Starts& row_start,

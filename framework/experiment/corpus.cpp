@@ -37,7 +37,8 @@ Schema schema_asked(const Settings& settings) {
                 .label = settings.text("data.label"),
                 .ignored = names_in(settings.text("data.ignore")),
                 .categorical = names_in(settings.text("data.categorical"))};
-  if (settings.contains("data.template")) schema.feature_template = TextFile(schema.template_source, schema.encoding).rest() + '\n';
+  if (settings.contains("data.template"))
+    schema.feature_template = TextFile(schema.template_source, schema.encoding).rest() + '\n';
   return schema;
 }
 
@@ -45,7 +46,8 @@ void read_splits(const Point& point, Corpus& corpus) {
   const Settings& settings = point.settings;
   for (const std::string& key : point.paths) {
     const std::string path = settings.text(key);
-    if (!path.empty() && path != "-" && !std::filesystem::exists(path)) point.reject({key.c_str()}, "{}: there is no file {}", key, path);
+    if (!path.empty() && path != "-" && !std::filesystem::exists(path))
+      point.reject({key.c_str()}, "{}: there is no file {}", key, path);
   }
   corpus.schema = schema_asked(settings);
   corpus.content_hash = hash(corpus.schema.feature_template);
@@ -54,16 +56,20 @@ void read_splits(const Point& point, Corpus& corpus) {
     if (!settings.contains(key)) continue;
     const DataFiles files{settings.text(key), settings.text(key + "_edges")};
     if (files.edges.empty() && settings.contains("data.train_edges")) {
-      point.reject({key.c_str()}, "data.train_edges is set, so {}_edges must be too; an empty file means no edges", key);
+      point.reject({key.c_str()}, "data.train_edges is set, so {}_edges must be too; an empty file means no edges",
+                   key);
     }
     Dataset data = read_data(files, corpus.schema, split == "train" ? Purpose::training : Purpose::measuring);
-    if (split == "train" && settings.contains("data.limit")) data = first_examples(std::move(data), settings.count("data.limit"));
+    if (split == "train" && settings.contains("data.limit"))
+      data = first_examples(std::move(data), settings.count("data.limit"));
     corpus.splits[split] = std::make_shared<Dataset>(std::move(data));
   }
-  for (const auto& [key, format] : {std::pair("data.template", "conll"), std::pair("data.label", "csv"), std::pair("data.header", "csv"),
-                                    std::pair("data.ignore", "csv"), std::pair("data.categorical", "csv")}) {
+  for (const auto& [key, format] :
+       {std::pair("data.template", "conll"), std::pair("data.label", "csv"), std::pair("data.header", "csv"),
+        std::pair("data.ignore", "csv"), std::pair("data.categorical", "csv")}) {
     if (settings.contains(key) && corpus.schema.format != format) {
-      point.reject({key}, "{} is for {} files, and {} is read as {}; see data.format", key, format, corpus.train().source, corpus.schema.format);
+      point.reject({key}, "{} is for {} files, and {} is read as {}; see data.format", key, format,
+                   corpus.train().source, corpus.schema.format);
     }
   }
 }
@@ -75,12 +81,15 @@ void refuse_doubtful_csv(const Corpus& corpus, bool is_numeric, bool is_whole, s
     if (column.is_text) text_columns.push_back(cite(column.name));
   }
   if (is_numeric && schema.label_is_guessed && !text_columns.empty()) {
-    refuse("in {}, the last column, {}, is numeric and stands beside text columns; set data.label to it or to one of {}",
-           corpus.train().source, cite(schema.label), join(text_columns));
+    refuse(
+        "in {}, the last column, {}, is numeric and stands beside text columns; set data.label to it or to one of {}",
+        corpus.train().source, cite(schema.label), join(text_columns));
   }
   if (is_whole && distinct > 10) {
-    refuse("in {}, the column {} holds more than 10 distinct whole numbers; set features.name to regression or to multiclass",
-           corpus.train().source, cite(schema.label));
+    refuse(
+        "in {}, the column {} holds more than 10 distinct whole numbers; set features.name to regression or to "
+        "multiclass",
+        corpus.train().source, cite(schema.label));
   }
 }
 
@@ -95,7 +104,9 @@ std::string take_corpus_keys(Point& point) {
     keys = {"data.generator", "data.examples", "data.test_examples", "experiment.seed"};
   } else {
     if (!point.has("data.train")) point.reject({}, "there is no data: set data.train to a file, or data.generator");
-    keys = {"data.train", "data.validation", "data.test", "data.train_edges", "data.validation_edges", "data.test_edges", "data.format", "data.encoding", "data.label", "data.header", "data.ignore", "data.categorical", "data.template", "data.limit"};
+    keys = {"data.train",      "data.validation",  "data.test",     "data.train_edges", "data.validation_edges",
+            "data.test_edges", "data.format",      "data.encoding", "data.label",       "data.header",
+            "data.ignore",     "data.categorical", "data.template", "data.limit"};
   }
   std::string identity;
   for (const std::string& key : keys) identity += point.text(key) + '\n';
@@ -127,11 +138,14 @@ std::string guess_features(const Corpus& corpus) {
   for (std::size_t line = 0; line < data.lines() && labels.size() <= 10; ++line) {
     if (*data.labels[line] != '\0') labels.add(data.labels[line]);
   }
-  const auto count_targets = [&](const auto& test) { return static_cast<std::size_t>(std::ranges::count_if(data.targets, test)); };
+  const auto count_targets = [&](const auto& test) {
+    return static_cast<std::size_t>(std::ranges::count_if(data.targets, test));
+  };
   const std::size_t numbers = count_targets([](double target) { return !std::isnan(target); });
   const std::size_t fractions = count_targets([](double target) { return std::abs(target - std::round(target)) > 0; });
   const bool is_csv = corpus.schema.format == "csv";
-  if (is_csv) refuse_doubtful_csv(corpus, numbers == data.lines(), numbers == data.lines() && fractions == 0, labels.size());
+  if (is_csv)
+    refuse_doubtful_csv(corpus, numbers == data.lines(), numbers == data.lines() && fractions == 0, labels.size());
   // A few words among fractions are faults, which regression reports by line.
   if (fractions > 0 && 2 * numbers > data.lines() && labels.size() > 2) return "regression";
   // In a table, a comma is as likely to be part of one class's name.

@@ -95,7 +95,8 @@ Experiment Experiment::parse(std::string_view text, const std::filesystem::path&
     std::istringstream lines(with_line_numbers(text));
     boost::property_tree::read_ini(lines, tree);
   } catch (const boost::property_tree::ini_parser_error& error) {
-    refuse("{}:{}: {}; a line is [section], key = value, or a # comment", file.string(), (error.line() + 1) / 2, error.message());
+    refuse("{}:{}: {}; a line is [section], key = value, or a # comment", file.string(), (error.line() + 1) / 2,
+           error.message());
   }
   for (const auto& [marked_section, keys] : tree) {
     const auto [section, section_origin] = unmark(marked_section, experiment.source);

@@ -14,7 +14,8 @@ std::array<double, 2> point_of(RowView row) {
 
 }  // namespace
 
-Plane::Plane(const Trial& trial, Model model, const Registry& registry) : trial_(trial), predictor_(std::move(model), registry) {}
+Plane::Plane(const Trial& trial, Model model, const Registry& registry)
+    : trial_(trial), predictor_(std::move(model), registry) {}
 
 std::array<std::string, 2> Plane::axis_names() const {
   const std::vector<CsvColumn>& columns = model().schema.columns;
@@ -40,7 +41,8 @@ Series Plane::support_vectors() const {
   const Scaling& scaling = model().encoding.scaling;
   for (const RowView row : views_of(expansion->support_vectors)) {
     auto point = point_of(row);
-    for (std::size_t c = 0; !scaling.empty() && c < 2; ++c) point[c] = scaling.shift[c] + (scaling.factor[c] != 0 ? point[c] / scaling.factor[c] : 0);
+    for (std::size_t c = 0; !scaling.empty() && c < 2; ++c)
+      point[c] = scaling.shift[c] + (scaling.factor[c] != 0 ? point[c] / scaling.factor[c] : 0);
     rings.add(point[0], point[1]);
   }
   return rings;
@@ -64,7 +66,8 @@ std::vector<double> Plane::predict(const Series& points) const {
   const Predictions predictions = predictor_.predict(*bind(points));
   std::vector<double> indices;
   indices.reserve(points.x.size());
-  for (const std::string& label : predictions.predicted) indices.push_back(static_cast<double>(std::ranges::find(labels, label) - labels.begin()));
+  for (const std::string& label : predictions.predicted)
+    indices.push_back(static_cast<double>(std::ranges::find(labels, label) - labels.begin()));
   return indices;
 }
 
@@ -77,7 +80,9 @@ std::vector<double> Plane::decision_values(const Series& points) const {
   return values;
 }
 
-Matrix Plane::implicit_features(const Series& points) const { return predictor_.implicit_features(*bind(points), 0, points.x.size()); }
+Matrix Plane::implicit_features(const Series& points) const {
+  return predictor_.implicit_features(*bind(points), 0, points.x.size());
+}
 
 Series zero_line(const std::vector<double>& values, std::size_t columns, const std::array<double, 4>& range) {
   Series line{"boundary", "boundary"};
@@ -88,12 +93,14 @@ Series zero_line(const std::vector<double>& values, std::size_t columns, const s
     const auto between = [&](std::size_t from, std::size_t to, std::size_t count) {
       return std::lerp(static_cast<double>(from), static_cast<double>(to), share) / static_cast<double>(count - 1);
     };
-    line.add(std::lerp(range[0], range[1], between(a % columns, b % columns, columns)), std::lerp(range[2], range[3], between(a / columns, b / columns, rows)));
+    line.add(std::lerp(range[0], range[1], between(a % columns, b % columns, columns)),
+             std::lerp(range[2], range[3], between(a / columns, b / columns, rows)));
   };
   for (std::size_t at = 0; at + columns < values.size(); ++at) {
     if (at % columns + 1 == columns) continue;
     const std::array corners{at, at + 1, at + columns + 1, at + columns};
-    for (std::size_t side = 0; side < corners.size(); ++side) add_crossing(corners[side], corners[(side + 1) % corners.size()]);
+    for (std::size_t side = 0; side < corners.size(); ++side)
+      add_crossing(corners[side], corners[(side + 1) % corners.size()]);
   }
   return line;
 }

@@ -37,7 +37,8 @@ Predictor::Predictor(Model model, const Registry& registry)
            features_.plugin().version, model_.features.version);
   }
   require_fit(registry, features_, loss_.plugin());
-  if (!oracle_.plugin().fits(layout.structure)) refuse("{} cannot search the structure '{}'", oracle_.plugin().title(), layout.structure);
+  if (!oracle_.plugin().fits(layout.structure))
+    refuse("{} cannot search the structure '{}'", oracle_.plugin().title(), layout.structure);
 }
 
 std::vector<std::string> Predictor::notes() const {
@@ -60,7 +61,8 @@ std::shared_ptr<const Examples> Predictor::bind(Dataset data) const {
   const auto unlabelled = std::ranges::count(data.labels, std::string_view());
   if (data.labelled && unlabelled > 0 && features_.features().spell == nullptr) {
     data.labelled = false;
-    data.notes.push_back(fmt::format("{}: there are no metrics, since a label is missing on {}", data.source, count_of(unlabelled, "line")));
+    data.notes.push_back(fmt::format("{}: there are no metrics, since a label is missing on {}", data.source,
+                                     count_of(unlabelled, "line")));
   }
   return std::make_shared<Examples>(
       features_, grouped_for(features_.plugin(), std::make_shared<Dataset>(std::move(data))), &model_.encoding);

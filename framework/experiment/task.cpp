@@ -60,9 +60,9 @@ Task::Task(const Corpus& corpus, const Plugin& plugin, const PluginRecord& recor
   require_weights_fit(features_.layout(), encoding_, corpus_.train().source);
   if (is_scaled()) encoding_.scaling = Scaling::fit(scale_, *input.rows, input.start, corpus_.train().all());
   for (const auto& [split, data] : corpus_.splits) {
-    splits_[split] = split != "train"   ? std::make_shared<Examples>(features_, data, &encoding_)
-                     : is_scaled() ? std::make_shared<Examples>(*unscaled_, encoding_.scaling)
-                                        : unscaled_;
+    splits_[split] = split != "train" ? std::make_shared<Examples>(features_, data, &encoding_)
+                     : is_scaled()    ? std::make_shared<Examples>(*unscaled_, encoding_.scaling)
+                                      : unscaled_;
   }
 }
 
@@ -108,14 +108,19 @@ std::vector<std::string> notes_on(const Instance& features, const Examples& exam
     for (std::size_t part = 0; part < task.parts; ++part) {
       const std::size_t line = std::min(part, task.example.lines - 1);
       if (task.truth[part] != SSVM_UNSEEN) continue;
-      const std::string named = fmt::format("the label {} was not seen in training, and counts as an error", cite(task.example.labels[line]));
-      count(remarks.size() < 10 || remarks.contains(named) ? named : "more labels were not seen in training, and count as errors", e, line);
+      const std::string named =
+          fmt::format("the label {} was not seen in training, and counts as an error", cite(task.example.labels[line]));
+      count(remarks.size() < 10 || remarks.contains(named)
+                ? named
+                : "more labels were not seen in training, and count as errors",
+            e, line);
     }
     const char* remark = nullptr;
     if (features.features().remark != nullptr) features.call(features.features().remark, &examples[e], &remark);
     if (remark != nullptr) count(remark, e, 0);
   }
-  for (const auto& [remark, seen] : remarks) notes.push_back(fmt::format("{}: {} ({} in this file)", seen.first, remark, count_of(seen.second, "time")));
+  for (const auto& [remark, seen] : remarks)
+    notes.push_back(fmt::format("{}: {} ({} in this file)", seen.first, remark, count_of(seen.second, "time")));
   return notes;
 }
 

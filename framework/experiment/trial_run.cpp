@@ -56,7 +56,8 @@ TrialRecord blank_record(const Trial& trial) {
                   {"examples", static_cast<double>(task.train().size())},
                   {"features", static_cast<double>(task.encoding().feature_ids.size())},
                   {"labels", static_cast<double>(task.features().fitted().labels.size())}};
-  record.facts["lines_have_labels"] = task.features().features().spell == nullptr && !task.features().has(SSVM_PREDICTS_SCORES) ? 1.0 : 0.0;
+  record.facts["lines_have_labels"] =
+      task.features().features().spell == nullptr && !task.features().has(SSVM_PREDICTS_SCORES) ? 1.0 : 0.0;
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   record.provenance = {{"program", fmt::format("ssvm {} (build {:016x})", SSVM_VERSION, build_hash(own_file()))},
                        {"compiler", __VERSION__},
@@ -85,7 +86,8 @@ void TrialRun::run_fit(std::size_t fit, const Watch& watch) {
     fits_[fit] = {{}, outcome, reason, 0, {}};
   };
   try {
-    if (fit > 0 && options.share.count == 1 && watch.interrupted()) return record(status::interrupted, "a signal came first");
+    if (fit > 0 && options.share.count == 1 && watch.interrupted())
+      return record(status::interrupted, "a signal came first");
     fit == 0 ? fit_whole(options) : fit_fold(fit - 1, options);
   } catch (const std::bad_alloc&) {
     record(status::failed, "there was not enough memory");

@@ -28,7 +28,9 @@ std::unique_ptr<const Examples> short_pieces(const Instance& features, const Exa
   }
 }
 
-std::size_t size_of(const Examples& examples, std::size_t e) { return examples[e].shape.parts * examples[e].shape.states; }
+std::size_t size_of(const Examples& examples, std::size_t e) {
+  return examples[e].shape.parts * examples[e].shape.states;
+}
 
 }  // namespace
 
@@ -39,17 +41,21 @@ ssvm_scores Sample::scores() const {
 }
 
 Samples::Samples(const Problem& problem, Random& random) : pieces_(short_pieces(problem.features, problem.examples)) {
-  if (pieces_) draw({problem.features, problem.loss, problem.oracle, *pieces_, problem.method}, pieces_->trainable(pieces_->data().all()), random);
+  if (pieces_)
+    draw({problem.features, problem.loss, problem.oracle, *pieces_, problem.method},
+         pieces_->trainable(pieces_->data().all()), random);
   // The smallest few, and as many at random.
   constexpr std::size_t each = 10;
   Subset chosen = problem.examples.trainable(problem.examples.data().all());
   random.shuffle(chosen);
   if (chosen.size() > 2 * each) {
-    std::ranges::stable_sort(std::span(chosen).subspan(each), {}, [&](std::size_t e) { return size_of(problem.examples, e); });
+    std::ranges::stable_sort(std::span(chosen).subspan(each), {},
+                             [&](std::size_t e) { return size_of(problem.examples, e); });
     chosen.resize(2 * each);
   }
   draw(problem, chosen, random);
-  std::ranges::stable_sort(samples_, {}, [](const Sample& sample) { return size_of(*sample.examples, sample.example); });
+  std::ranges::stable_sort(samples_, {},
+                           [](const Sample& sample) { return size_of(*sample.examples, sample.example); });
 }
 
 void Samples::draw(const Problem& problem, const Subset& chosen, Random& random) {
@@ -62,7 +68,8 @@ void Samples::draw(const Problem& problem, const Subset& chosen, Random& random)
     for (double& weight : w) weight = 2 * random.uniform() - 1;
     for (const std::size_t e : chosen) {
       const ssvm_scores scores = space.scores(w, e, scratch);
-      const std::array rows{problem.examples[e].example->rows.count, problem.examples[e].example->edge_count, layout.constant.rows};
+      const std::array rows{problem.examples[e].example->rows.count, problem.examples[e].example->edge_count,
+                            layout.constant.rows};
       Sample sample{&problem.examples, e, {}, {}};
       for (std::size_t b = 0; b < rows.size(); ++b) {
         const auto [data, stride] = scores.block[b];
@@ -76,7 +83,8 @@ void Samples::draw(const Problem& problem, const Subset& chosen, Random& random)
       // Weights that favour the truth, as trained ones do, make the searches for violations hard.
       example.select(e);
       for (const ssvm_term& term : example.terms(example.task().truth)) {
-        if (term.block != SSVM_CONSTANT) Table(sample.scores().block[term.block])(term.row, term.column) += spread * term.coefficient;
+        if (term.block != SSVM_CONSTANT)
+          Table(sample.scores().block[term.block])(term.row, term.column) += spread * term.coefficient;
       }
       samples_.push_back(std::move(sample));
     }
@@ -129,13 +137,17 @@ std::string describe(ConstOutput y) {
 
 std::string describe(const Sample& sample, const ScoredExample& example) {
   const Potentials phi(example.query().task, example.query().potentials);
-  std::string text = fmt::format("at {}: {}, {}, truth {}", sample.examples->data().where(sample.example), count_of(phi.parts, "part"),
-                                 count_of(phi.states, "state"), describe(phi.truth));
+  std::string text = fmt::format("at {}: {}, {}, truth {}", sample.examples->data().where(sample.example),
+                                 count_of(phi.parts, "part"), count_of(phi.states, "state"), describe(phi.truth));
   if (phi.parts > 4 || phi.states > 8 || example.problem().features.has(SSVM_NO_POTENTIALS)) return text;
-  const auto row = [&](const double* values) { return fmt::format("{:7.3f}", fmt::join(std::span(values, phi.states), " ")); };
-  for (std::size_t part = 0; part < phi.parts; ++part) text += fmt::format("\nunary({}, .)   {}", part, row(phi.unary.row(part)));
+  const auto row = [&](const double* values) {
+    return fmt::format("{:7.3f}", fmt::join(std::span(values, phi.states), " "));
+  };
+  for (std::size_t part = 0; part < phi.parts; ++part)
+    text += fmt::format("\nunary({}, .)   {}", part, row(phi.unary.row(part)));
   for (std::size_t e = 0; e < std::min<std::size_t>(phi.edge_count, 2); ++e) {
-    for (std::size_t a = 0; a < phi.states; ++a) text += fmt::format("\npair({}, {}, .) {}", e, a, row(phi.pairs(e).row(a)));
+    for (std::size_t a = 0; a < phi.states; ++a)
+      text += fmt::format("\npair({}, {}, .) {}", e, a, row(phi.pairs(e).row(a)));
   }
   return text;
 }

@@ -30,16 +30,19 @@ class Checker {
     const std::string oracle = problem_.oracle.plugin().title();
     const std::string finds = is_exact() ? " finds" : " comes near";
     const bool has_potentials = !problem_.features.has(SSVM_NO_POTENTIALS);
-    has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores) : skip(features + ": an output's score equals w . Psi", "it has no potentials");
+    has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores)
+                   : skip(features + ": an output's score equals w . Psi", "it has no potentials");
     test(loss + ": the truth costs 0, and no output less", &Checker::losses);
     test(loss + ": its declared forms agree with its value", &Checker::forms);
     test(oracle + finds + " the best output, for prediction", &Checker::prediction);
     const std::string honours = oracle + " honours forbidden entries";
     const auto slack = method_for(SSVM_SLACK);
-    const bool may_forbid = has_potentials && (problem_.loss.loss().per_part != nullptr || (slack && slack->kind == Method::Kind::branching));
+    const bool may_forbid = has_potentials && (problem_.loss.loss().per_part != nullptr ||
+                                               (slack && slack->kind == Method::Kind::branching));
     may_forbid ? test(honours, &Checker::forbidden_entries) : skip(honours, "the host forbids none with these plugins");
     for (const ssvm_rescaling rescaling : {SSVM_MARGIN, SSVM_SLACK}) {
-      const std::string claim = fmt::format("{}{} the most violated output under {} rescaling", oracle, finds, rescaling == SSVM_SLACK ? "slack" : "margin");
+      const std::string claim = fmt::format("{}{} the most violated output under {} rescaling", oracle, finds,
+                                            rescaling == SSVM_SLACK ? "slack" : "margin");
       const auto method = method_for(rescaling);
       if (method) problem_.method = *method;
       method ? test(claim, &Checker::violation) : skip(claim, "these plugins do not offer it");
@@ -64,7 +67,9 @@ class Checker {
     return body(separator);
   }
 
-  void skip(const std::string& claim, const std::string& why) const { listener_.on_result({claim, Verdict::skipped, why}); }
+  void skip(const std::string& claim, const std::string& why) const {
+    listener_.on_result({claim, Verdict::skipped, why});
+  }
 
   /// A property throws its counter-example.
   void test(const std::string& claim, void (Checker::*property)(Separator&)) {
@@ -82,7 +87,8 @@ class Checker {
         return listener_.on_result({claim, Verdict::failed, fmt::format("{}\n{}", error.what(), place)});
       }
     }
-    std::string detail = fmt::format("{}, {} of them against all outputs", count_of(samples_.all().size(), "case"), exhaustive_);
+    std::string detail =
+        fmt::format("{}, {} of them against all outputs", count_of(samples_.all().size(), "case"), exhaustive_);
     if (missed_ > 0) detail += fmt::format("; beaten in {}, which it may be", missed_);
     if (searches_ > 0) detail += fmt::format("; {:.0f} calls per second", static_cast<double>(searches_) / seconds_);
     listener_.on_result({claim, Verdict::passed, detail});
@@ -104,7 +110,8 @@ class Checker {
     ScoredExample& example = separator.example();
     for (const States& y : any_outputs(example)) {
       if (differs(example.score(y), example.score_of_terms(y))) {
-        fail("{} scores {:.9g} by its potentials, but {:.9g} by its terms", describe(y), example.score(y), example.score_of_terms(y));
+        fail("{} scores {:.9g} by its potentials, but {:.9g} by its terms", describe(y), example.score(y),
+             example.score_of_terms(y));
       }
     }
   }
@@ -123,7 +130,8 @@ class Checker {
       const Table table = example.loss_table(form);
       for (const States& y : outputs) {
         const double declared = example.loss_by_table(form, table, y);
-        if (differs(declared, example.loss(y))) fail("{} costs {:.9g} {}, but {:.9g} by value", describe(y), declared, describe_forms(form), example.loss(y));
+        if (differs(declared, example.loss(y)))
+          fail("{} costs {:.9g} {}, but {:.9g} by value", describe(y), declared, describe_forms(form), example.loss(y));
       }
     }
   }
@@ -140,12 +148,15 @@ class Checker {
 
   /// `bound` is what the search has proved, if it is not exact.
   template <class Value>
-  void require_best(ScoredExample& example, const States& answer, double bound, bool must_match, const Value& value_of) {
+  void require_best(ScoredExample& example, const States& answer, double bound, bool must_match,
+                    const Value& value_of) {
     const std::vector<States> outputs = rivals(example, answer);
     if (outputs.empty()) return;
     const States& best = *std::ranges::max_element(outputs, {}, value_of);
     if (!is_below(value_of(answer), value_of(best))) return;
-    if (must_match) fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(answer), value_of(answer), describe(best), value_of(best));
+    if (must_match)
+      fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(answer), value_of(answer), describe(best),
+           value_of(best));
     if (problem_.oracle.oracle().guarantee != SSVM_APPROXIMATE && is_below(bound, value_of(best))) {
       fail("its upper bound is {:.9g}, but {} is worth {:.9g}", bound, describe(best), value_of(best));
     }
@@ -178,7 +189,9 @@ class Checker {
     States y;
     const double bound = example.argmax(tables, y);
     for (std::size_t part = 0; part < phi.parts; ++part) {
-      if (phi.unary(part, y[part]) == forbidden) fail("it returned {}, although unary({}, {}) was set to -infinity, which forbids it", describe(y), part, y[part]);
+      if (phi.unary(part, y[part]) == forbidden)
+        fail("it returned {}, although unary({}, {}) was set to -infinity, which forbids it", describe(y), part,
+             y[part]);
     }
     require_best(example, y, bound, is_exact(), [&](const States& output) { return phi.score(output); });
   }
@@ -195,7 +208,7 @@ class Checker {
     } catch (const std::runtime_error& error) {
       const States y(answer.begin(), answer.end());
       const auto outscores = [&](const States& other) { return is_below(example.score(y), example.score(other)); };
-      const bool is_argmax = found.is_new && std::ranges::none_of(Rivals(example, y, random_).outputs, outscores);
+      const bool is_argmax = std::ranges::none_of(Rivals(example, y, random_).outputs, outscores);
       fail("{}{}", error.what(), is_argmax ? "; that is the plain argmax, as if it ignores the loss" : "");
     }
   }
@@ -240,11 +253,16 @@ class Checker {
       threads.reserve(thread_count);
       for (std::size_t t = 0; t < thread_count; ++t) threads.emplace_back(hammer, t * samples.size() / thread_count);
     }
-    if (first_wrong == SIZE_MAX) return listener_.on_result({claim, Verdict::passed, fmt::format("{} cases on {} threads", calls.load(), thread_count)});
+    if (first_wrong == SIZE_MAX)
+      return listener_.on_result(
+          {claim, Verdict::passed, fmt::format("{} cases on {} threads", calls.load(), thread_count)});
     const Sample& wrong = samples[first_wrong];
-    listener_.on_result({claim, Verdict::failed,
-                         fmt::format("a plugin is not thread-safe: beside other calls, the example at {} got another answer than alone. "
-                                     "Look for static or mutable buffers, and make them local or thread_local", wrong.examples->data().where(wrong.example))});
+    listener_.on_result(
+        {claim, Verdict::failed,
+         fmt::format(
+             "a plugin is not thread-safe: beside other calls, the example at {} got another answer than alone. "
+             "Look for static or mutable buffers, and make them local or thread_local",
+             wrong.examples->data().where(wrong.example))});
   }
 
   Problem problem_;
@@ -258,7 +276,8 @@ class Checker {
 }  // namespace
 
 void check_plugins(const Problem& problem, std::uint64_t seed, const CheckListener& listener) {
-  if (problem.examples.trainable(problem.examples.data().all()).empty()) refuse("no example has an output to check the plugins on");
+  if (problem.examples.trainable(problem.examples.data().all()).empty())
+    refuse("no example has an output to check the plugins on");
   Checker(problem, seed, listener).run();
 }
 

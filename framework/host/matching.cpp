@@ -144,8 +144,8 @@ Method require_fit(const Registry& registry, const Instance& features, const Plu
            describe_search(features, loss, rescaling), fitting());
   }
   if (const Effort effort = effort_of(oracle, examples); std::isinf(effort.operations)) {
-    refuse("the example at {} is too large for {}; oracles that can search it: {}",
-           effort.out_of_reach, oracle.plugin().title(), fitting());
+    refuse("the example at {} is too large for {}; oracles that can search it: {}", effort.out_of_reach,
+           oracle.plugin().title(), fitting());
   }
   return *method;
 }

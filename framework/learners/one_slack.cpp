@@ -90,7 +90,8 @@ class OneSlack {
       : options_(options),
         space_(problem.features.layout(), problem.examples.inputs(), examples, options.space),
         workers_(Worker{Separator(problem), {}}) {
-    for (std::size_t i = options.share.index; i < examples.size(); i += options.share.count) examples_.push_back(examples[i]);
+    for (std::size_t i = options.share.index; i < examples.size(); i += options.share.count)
+      examples_.push_back(examples[i]);
     found_.resize(examples_.size());
   }
 
@@ -104,16 +105,21 @@ class OneSlack {
     Planes planes(space_, options_.c);
     Vector w = space_.zero();
     Vector best = w;
+    Vector anchor = w;
     double calls = 0;
     for (double passes = 0; !referee.finished(passes);) {
-      mix(1 - reach, best, reach, w);
+      mix(1 - reach, anchor, reach, w);
       Vector normal = space_.zero();
       totals = cut_at(w, normal);
       if (totals.interrupts > 0) continue;
       ++passes;
       calls += totals.calls;
       const double half_norm = space_.inner(w, w) / 2;
-      if (referee.offer_primal({half_norm + options_.c * totals.found, half_norm + options_.c * totals.bound})) best = w;
+      const bool is_better =
+          referee.offer_primal({half_norm + options_.c * totals.found, half_norm + options_.c * totals.bound});
+      if (is_better) best = w;
+      // A loose bound cannot tell which w is better, and would hold the passes back for ever.
+      if (is_better || totals.found < totals.bound) anchor = w;
       planes.add(std::move(normal), totals.offset);
       referee.offer_dual(planes.solve(w));
       if (totals.overdue > 0 && !referee.is_closed()) referee.give_up(out_of_time);

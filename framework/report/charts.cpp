@@ -27,7 +27,9 @@ const TrialRecord* representative(const Results& results, const TrialFilter& fil
 }
 
 TrialFilter with_value(const TrialFilter& filter, const std::string& key, const Value& value) {
-  return [=](const TrialRecord& trial) { return filter(trial) && trial.settings.contains(key) && trial.settings.at(key) == value; };
+  return [=](const TrialRecord& trial) {
+    return filter(trial) && trial.settings.contains(key) && trial.settings.at(key) == value;
+  };
 }
 
 /// The keys that get a curve or a map each. With nothing to choose by, that is all that are not drawn.
@@ -72,7 +74,9 @@ HeatMap confusion_of(const Predictions& predictions, const std::string& caption)
   Labels shown;
   for (const auto& entry : std::span(worst).first(std::min(worst.size(), most_labels))) shown.add(entry.first);
   const std::vector<std::string> names = shown.sorted().names();
-  HeatMap map{caption + (worst.size() > most_labels ? fmt::format(" Only the {} most confused of {} labels are shown.", most_labels, worst.size()) : ""),
+  HeatMap map{caption + (worst.size() > most_labels ? fmt::format(" Only the {} most confused of {} labels are shown.",
+                                                                  most_labels, worst.size())
+                                                    : ""),
               "true \\ predicted", names, names};
   for (const std::string& truth : names) {
     auto& row = map.cells.emplace_back();
@@ -93,7 +97,8 @@ std::vector<Figure> metric_against_c(const Results& results) {
   if (splits[0] != "test" && is_measured(results, "test")) splits.emplace_back("test");
   std::vector<Figure> figures;
   for (const std::string& split : splits) {
-    Panel panel{.x_label = "C", .y_label = metric_title(split, metric) + (metric == "error" ? " (%)" : ""), .scales = "log-x"};
+    Panel panel{
+        .x_label = "C", .y_label = metric_title(split, metric) + (metric == "error" ? " (%)" : ""), .scales = "log-x"};
     for (const TrialRecord* group : one_of_each(results, keys)) {
       const TrialFilter in_group = agrees_with(*group, keys);
       Series curve{"curve", describe_settings(group->settings, keys), panel.series.size()};
@@ -136,23 +141,28 @@ std::vector<HeatMap> c_by_gamma(const Results& results) {
     const std::vector<Value> gammas = values_of(results, gamma_key, in_group);
     if (cs.size() < 2 || gammas.size() < 2) continue;
     const std::string name = describe_settings(group->settings, keys);
-    HeatMap& map = maps.emplace_back(HeatMap{(name.empty() ? "" : name + ": ") + metric_title(split, metric), by_bandwidth ? "h \\ C" : "γ \\ C"});
+    HeatMap& map = maps.emplace_back(
+        HeatMap{(name.empty() ? "" : name + ": ") + metric_title(split, metric), by_bandwidth ? "h \\ C" : "γ \\ C"});
     std::ranges::transform(cs, std::back_inserter(map.column_names), name_of);
     std::ranges::transform(gammas, std::back_inserter(map.row_names), name_of);
     const double sign = selection_metric(results).higher_is_better ? 1 : -1;
     std::vector<double> merits;
     for (const TrialRecord& trial : results.trials) {
-      if (in_group(trial) && std::isfinite(trial.metric(split, metric))) merits.push_back(sign * trial.metric(split, metric));
+      if (in_group(trial) && std::isfinite(trial.metric(split, metric)))
+        merits.push_back(sign * trial.metric(split, metric));
     }
     const TrialRecord* const best = best_trial(results, in_group);
     for (const Value& gamma : gammas) {
       auto& row = map.cells.emplace_back();
       for (const Value& c : cs) {
-        const TrialRecord* const trial = representative(results, with_value(with_value(in_group, gamma_key, gamma), c_key, c));
+        const TrialRecord* const trial =
+            representative(results, with_value(with_value(in_group, gamma_key, gamma), c_key, c));
         const double value = trial != nullptr ? trial->metric(split, metric) : NAN;
         // By rank, so that one hopeless corner does not wash out the rest.
         const auto beaten = std::ranges::count_if(merits, [&](double merit) { return merit < sign * value; });
-        row.push_back({format_metric(metric, value), static_cast<double>(beaten) / std::max(static_cast<double>(merits.size()) - 1, 1.0), trial != nullptr && trial == best});
+        row.push_back({format_metric(metric, value),
+                       static_cast<double>(beaten) / std::max(static_cast<double>(merits.size()) - 1, 1.0),
+                       trial != nullptr && trial == best});
       }
     }
   }
@@ -168,7 +178,8 @@ std::vector<HeatMap> confusion_matrices(const Results& results, const Folder& fo
     if (!trial->metrics.contains(split) || trial->facts.text("lines_have_labels") != "1") continue;
     const std::string name = describe_settings(trial->settings, results.sweep.axes);
     maps.push_back(confusion_of(load_predictions(folder.trial_path(trial->id), split),
-                                fmt::format("{}{}, shaded by the share of each true label.", name.empty() ? "The " : name + ": ", metric_title(split, "predictions"))));
+                                fmt::format("{}{}, shaded by the share of each true label.",
+                                            name.empty() ? "The " : name + ": ", metric_title(split, "predictions"))));
   }
   return maps;
 }

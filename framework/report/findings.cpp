@@ -16,12 +16,17 @@ const std::string rescaling_key = "objective.rescaling";
 std::vector<std::string> describe_best(const Results& results) {
   if (results.trials.size() < 2) return {};
   const std::string split = selection_split(results);
-  if (split.empty()) return {"No trial is called best, since the test set must not choose: set evaluation.folds or data.validation."};
+  if (split.empty())
+    return {"No trial is called best, since the test set must not choose: set evaluation.folds or data.validation."};
   const std::string metric = shown_metric(results);
   std::vector<std::string> sentences;
   for (const TrialRecord* best : winners(results)) {
-    const std::string test = best->metrics.contains("test") ? fmt::format(", with test {} {}", metric, format_metric(metric, best->metric("test", metric))) : "";
-    sentences.push_back(fmt::format("Best by {} ({}): {}{}.", metric_title(split, metric), format_metric(metric, best->metric(split, metric)),
+    const std::string test =
+        best->metrics.contains("test")
+            ? fmt::format(", with test {} {}", metric, format_metric(metric, best->metric("test", metric)))
+            : "";
+    sentences.push_back(fmt::format("Best by {} ({}): {}{}.", metric_title(split, metric),
+                                    format_metric(metric, best->metric(split, metric)),
                                     describe_settings(best->settings, results.sweep.axes), test));
   }
   return sentences;
@@ -152,7 +157,8 @@ PairedDifference paired_difference(const Predictions& first, const Predictions& 
   return result;
 }
 
-Findings::Findings(const Results& results, const Folder& folder) : answers(describe_best(results)), cautions(grid_edges(results)) {
+Findings::Findings(const Results& results, const Folder& folder)
+    : answers(describe_best(results)), cautions(grid_edges(results)) {
   std::ranges::move(compare_rescalings(results, folder), std::back_inserter(answers));
 }
 

@@ -15,7 +15,8 @@ namespace ssvm {
 namespace {
 
 std::uint32_t colour_of(std::size_t group, std::size_t groups) {
-  constexpr std::array<std::uint32_t, 10> palette{0x1f5fbf, 0x2e9e44, 0xd62728, 0xe69f00, 0x8e44ad, 0x17becf, 0x8c564b, 0xe377c2, 0x666666, 0x9a9a00};
+  constexpr std::array<std::uint32_t, 10> palette{0x1f5fbf, 0x2e9e44, 0xd62728, 0xe69f00, 0x8e44ad,
+                                                  0x17becf, 0x8c564b, 0xe377c2, 0x666666, 0x9a9a00};
   return palette[groups == 2 && group == 1 ? 2 : group % palette.size()];
 }
 
@@ -36,11 +37,15 @@ class Script {
   Script(const Figure& figure, Image format) : figure_(figure), sheet_(figure) {
     // PNG has three times the pixels; cairo measures type in points, and its markers are larger.
     format == Image::svg
-        ? add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded", sheet_.width, sheet_.height)
-        : add("set terminal pngcairo size {},{} noenhanced font 'DejaVu Sans,9' fontscale 3 linewidth 3 pointscale 4.3 dashlength 3 rounded", 3 * sheet_.width,
-              3 * sheet_.height);
-    add("set encoding utf8\nunset key\nset tics out nomirror scale 0.6\nset border lc rgb '#444444' front\nset multiplot");
-    if (!figure.title.empty()) add("set label {} at {} center font 'DejaVu Sans Bold'", gnuplot_text(figure.title), at(sheet_.width / 2, 18));
+        ? add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded",
+              sheet_.width, sheet_.height)
+        : add("set terminal pngcairo size {},{} noenhanced font 'DejaVu Sans,9' fontscale 3 linewidth 3 pointscale 4.3 "
+              "dashlength 3 rounded",
+              3 * sheet_.width, 3 * sheet_.height);
+    add("set encoding utf8\nunset key\nset tics out nomirror scale 0.6\nset border lc rgb '#444444' front\nset "
+        "multiplot");
+    if (!figure.title.empty())
+      add("set label {} at {} center font 'DejaVu Sans Bold'", gnuplot_text(figure.title), at(sheet_.width / 2, 18));
     for (const Sheet::LegendEntry& entry : sheet_.legend) add_legend_entry(entry);
     for (std::size_t p = 0; p < figure.panels.size(); ++p) add_panel(figure.panels[p], sheet_.frames[p]);
     add("unset multiplot");
@@ -64,7 +69,8 @@ class Script {
     if (series.style == "rings") return fmt::format("pt 6 ps {} lc rgb 'black'", 1.9 * size);
     if (series.style == "query") return fmt::format("pt 5 ps {} lc rgb '#2e9e44'", 1.1 * size);
     const int marker = markers[series.group % markers.size()];
-    return fmt::format("pt {} ps {} lc rgb '#{:06x}'", marker, marker == 7 ? size : 1.2 * size, colour_of(series.group, figure_.groups));
+    return fmt::format("pt {} ps {} lc rgb '#{:06x}'", marker, marker == 7 ? size : 1.2 * size,
+                       colour_of(series.group, figure_.groups));
   }
 
   std::string stroke_of(const Series& series) const {
@@ -73,7 +79,9 @@ class Script {
     return fmt::format("lw 1.8 lc rgb '#{:06x}'", colour_of(series.group, figure_.groups));
   }
 
-  static bool has_markers(const Series& series) { return series.style == "points" || series.style == "rings" || series.style == "query" || series.style == "curve"; }
+  static bool has_markers(const Series& series) {
+    return series.style == "points" || series.style == "rings" || series.style == "query" || series.style == "curve";
+  }
   static bool has_stroke(const Series& series) { return series.style == "curve" || !has_markers(series); }
 
   void add_legend_entry(const Sheet::LegendEntry& entry) {
@@ -86,37 +94,53 @@ class Script {
   void add_axes(const Panel& panel, const Sheet::Frame& frame) {
     add("set lmargin at screen {}\nset rmargin at screen {}", across(frame.left), across(frame.left + frame.width));
     add("set tmargin at screen {}\nset bmargin at screen {}", up(frame.top), up(frame.top + frame.height));
-    add("unset logscale\nunset colorbox\nset xrange [{}:{}]\nset yrange [{}:{}]", panel.range[0], panel.range[1], panel.range[2], panel.range[3]);
-    if (panel.scales.starts_with("log-")) add("set logscale {}\nset format {} '%g'\nunset m{}tics\nset grid lt 1 lc rgb '#e6e6e6'", panel.scales == "log-x" ? 'x' : 'y', panel.scales == "log-x" ? 'x' : 'y', panel.scales == "log-x" ? 'x' : 'y');
+    add("unset logscale\nunset colorbox\nset xrange [{}:{}]\nset yrange [{}:{}]", panel.range[0], panel.range[1],
+        panel.range[2], panel.range[3]);
+    if (panel.scales.starts_with("log-"))
+      add("set logscale {}\nset format {} '%g'\nunset m{}tics\nset grid lt 1 lc rgb '#e6e6e6'",
+          panel.scales == "log-x" ? 'x' : 'y', panel.scales == "log-x" ? 'x' : 'y',
+          panel.scales == "log-x" ? 'x' : 'y');
     if (panel.scales != "log-x") add("set xtics {}", tick_step(panel.range[1] - panel.range[0]));
     const double centre = frame.left + frame.width / 2;
-    if (!panel.title.empty()) add("set label {} at {} center", gnuplot_text(panel.title), at(centre, frame.top - sheet_.caption_height + 6));
+    if (!panel.title.empty())
+      add("set label {} at {} center", gnuplot_text(panel.title), at(centre, frame.top - sheet_.caption_height + 6));
     if (panel.z_label.empty()) {
       add("set label {} at {} center", gnuplot_text(panel.x_label), at(centre, frame.top + frame.height + 38));
-      add("set label {} at {} center rotate by 90", gnuplot_text(panel.y_label), at(frame.left - 54, frame.top + frame.height / 2));
+      add("set label {} at {} center rotate by 90", gnuplot_text(panel.y_label),
+          at(frame.left - 54, frame.top + frame.height / 2));
       return;
     }
-    add("set lmargin at screen {}\nset rmargin at screen {}", across(frame.left + 0.17 * frame.width), across(frame.left + 0.85 * frame.width));
-    add("set tmargin at screen {}\nset bmargin at screen {}", up(frame.top + 0.06 * frame.height), up(frame.top + 0.98 * frame.height));
+    add("set lmargin at screen {}\nset rmargin at screen {}", across(frame.left + 0.17 * frame.width),
+        across(frame.left + 0.85 * frame.width));
+    add("set tmargin at screen {}\nset bmargin at screen {}", up(frame.top + 0.06 * frame.height),
+        up(frame.top + 0.98 * frame.height));
     add("set view 80,30\nset xyplane 0\nset zrange [0:*]\nset grid xtics ytics ztics lt 1 lc rgb '#dddddd'");
-    add("set xtics {} offset 0,-0.4\nset ytics {} offset 0.8,-0.2", (panel.range[1] - panel.range[0]) / 2, (panel.range[3] - panel.range[2]) / 2);
-    add("set xlabel {} offset 0,-0.8\nset ylabel {} offset 0,-0.8", gnuplot_text(panel.x_label), gnuplot_text(panel.y_label));
-    add("set label {} at {} center rotate by 90", gnuplot_text(panel.z_label), at(frame.left - 38, frame.top + frame.height / 2));
+    add("set xtics {} offset 0,-0.4\nset ytics {} offset 0.8,-0.2", (panel.range[1] - panel.range[0]) / 2,
+        (panel.range[3] - panel.range[2]) / 2);
+    add("set xlabel {} offset 0,-0.8\nset ylabel {} offset 0,-0.8", gnuplot_text(panel.x_label),
+        gnuplot_text(panel.y_label));
+    add("set label {} at {} center rotate by 90", gnuplot_text(panel.z_label),
+        at(frame.left - 38, frame.top + frame.height / 2));
   }
 
   /// Returns the field's part of the plot command.
   std::string add_field(const Panel& panel, const Sheet::Frame& frame) {
     const Field& field = panel.field;
     add("$field << END");
-    for (std::size_t first = 0; first < field.values.size(); first += field.columns) add("{:.4g}", fmt::join(std::span(field.values).subspan(first, field.columns), " "));
+    for (std::size_t first = 0; first < field.values.size(); first += field.columns)
+      add("{:.4g}", fmt::join(std::span(field.values).subspan(first, field.columns), " "));
     add("END");
     if (field.style == "values") {
-      add("set palette maxcolors 0\nset palette defined (-1 '#5b8fe0', 0 'white', 1 '#ec6a6a')\nset cbrange [{}:{}]", -field.limit, field.limit);
-      add("set colorbox user origin {} size screen {},{}", at(frame.left + frame.width + 12, frame.top + frame.height), across(12), frame.height / sheet_.height);
-      add("set label 'decision value' at {} center rotate by 90", at(frame.left + frame.width + 76, frame.top + frame.height / 2));
+      add("set palette maxcolors 0\nset palette defined (-1 '#5b8fe0', 0 'white', 1 '#ec6a6a')\nset cbrange [{}:{}]",
+          -field.limit, field.limit);
+      add("set colorbox user origin {} size screen {},{}", at(frame.left + frame.width + 12, frame.top + frame.height),
+          across(12), frame.height / sheet_.height);
+      add("set label 'decision value' at {} center rotate by 90",
+          at(frame.left + frame.width + 76, frame.top + frame.height / 2));
     } else {
       std::vector<std::string> colours;
-      for (std::size_t group = 0; group < figure_.groups; ++group) colours.push_back(fmt::format("{} '#{:06x}'", group, pale(colour_of(group, figure_.groups))));
+      for (std::size_t group = 0; group < figure_.groups; ++group)
+        colours.push_back(fmt::format("{} '#{:06x}'", group, pale(colour_of(group, figure_.groups))));
       add("set palette defined ({})\nset cbrange [0:{}]", fmt::join(colours, ", "), figure_.groups - 1);
     }
     const std::size_t rows = field.values.size() / field.columns;
@@ -136,13 +160,18 @@ class Script {
       if (series.x.empty()) continue;
       add("$series{} << END", plots.size());
       for (std::size_t i = 0; i < series.x.size(); ++i) {
-        add("{} {} {}{}", series.x[i], series.y.at(i), series.z.empty() ? 0 : series.z.at(i), series.style == "boundary" && i % 2 == 1 ? "\n" : "");
+        add("{} {} {}{}", series.x[i], series.y.at(i), series.z.empty() ? 0 : series.z.at(i),
+            series.style == "boundary" && i % 2 == 1 ? "\n" : "");
       }
       add("END");
-      const std::string look = !has_stroke(series) ? "points " + marker_of(series, size) : has_markers(series) ? "linespoints lw 1.8 " + marker_of(series, size) : "lines " + stroke_of(series);
-      plots.push_back(fmt::format("$series{} using 1:2{} with {}", plots.size(), panel.z_label.empty() ? "" : ":3", look));
+      const std::string look = !has_stroke(series)   ? "points " + marker_of(series, size)
+                               : has_markers(series) ? "linespoints lw 1.8 " + marker_of(series, size)
+                                                     : "lines " + stroke_of(series);
+      plots.push_back(
+          fmt::format("$series{} using 1:2{} with {}", plots.size(), panel.z_label.empty() ? "" : ":3", look));
     }
-    add("{} {}\nunset label\nunset arrow\nunset xlabel\nunset ylabel\nunset grid", panel.z_label.empty() ? "plot" : "splot", fmt::join(plots, ", "));
+    add("{} {}\nunset label\nunset arrow\nunset xlabel\nunset ylabel\nunset grid",
+        panel.z_label.empty() ? "plot" : "splot", fmt::join(plots, ", "));
     add("set xtics autofreq offset 0,0\nset ytics autofreq offset 0,0");
   }
 

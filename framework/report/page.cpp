@@ -33,7 +33,8 @@ List list_of(const std::vector<std::string>& texts) { return {texts.begin(), tex
 std::string data_url(std::string_view svg) {
   std::string url = "data:image/svg+xml,";
   for (const unsigned char c : svg) {
-    const bool is_plain = c >= ' ' && c < 0x7F && std::string_view("%#<>\"'&").find(static_cast<char>(c)) == std::string_view::npos;
+    const bool is_plain =
+        c >= ' ' && c < 0x7F && std::string_view("%#<>\"'&").find(static_cast<char>(c)) == std::string_view::npos;
     url += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
   }
   return url;
@@ -60,7 +61,9 @@ class Artist {
         continue;
       }
       const bool is_svg = i < figures.size();
-      if (is_svg) list.emplace_back(Object{{"source", data_url(drawn[i])}, {"width", to_text(Sheet(figure).width)}, {"alt", figure.name}});
+      if (is_svg)
+        list.emplace_back(
+            Object{{"source", data_url(drawn[i])}, {"width", to_text(Sheet(figure).width)}, {"alt", figure.name}});
       if (folder.empty()) continue;
       std::filesystem::create_directories(folder);
       write_whole(folder / (figure.name + (is_svg ? ".svg" : ".png")), drawn[i]);
@@ -74,12 +77,15 @@ class Artist {
 Object table_data(const TrialTable& table, const std::vector<bool>& is_best) {
   const auto class_of = [&](std::size_t c) { return table.is_numeric[c] ? "number" : ""; };
   List header;
-  for (std::size_t c = 0; c < table.header.size(); ++c) header.emplace_back(Object{{"text", table.header[c]}, {"class", class_of(c)}});
+  for (std::size_t c = 0; c < table.header.size(); ++c)
+    header.emplace_back(Object{{"text", table.header[c]}, {"class", class_of(c)}});
   List rows;
   for (const std::vector<Cell>& row : table.rows) {
     List cells;
     for (const Cell& cell : row) {
-      cells.emplace_back(Object{{"text", cell.text}, {"value", std::isnan(cell.number) ? "" : to_text(cell.number)}, {"class", class_of(cells.size())}});
+      cells.emplace_back(Object{{"text", cell.text},
+                                {"value", std::isnan(cell.number) ? "" : to_text(cell.number)},
+                                {"class", class_of(cells.size())}});
     }
     rows.emplace_back(Object{{"cells", cells}, {"class", is_best[rows.size()] ? "best" : ""}});
   }
@@ -108,7 +114,8 @@ Data champions_data(const Results& results) {
   const std::size_t column = std::ranges::find(table.header, "cv " + metric) - table.header.begin();
   for (std::size_t r = 0; column < table.header.size() && r < table.rows.size(); ++r) {
     const auto& folds = chosen.trials[r].fold_metrics;
-    if (folds.contains(metric)) table.rows[r][column].text += " ± " + format_metric(metric, deviation(folds.at(metric)));
+    if (folds.contains(metric))
+      table.rows[r][column].text += " ± " + format_metric(metric, deviation(folds.at(metric)));
   }
   Object data = table_data(table, is_best);
   data.emplace("has_spread", column < table.header.size());
@@ -122,11 +129,16 @@ List maps_data(const std::vector<HeatMap>& maps) {
     for (const auto& row : map.cells) {
       List cells;
       for (const HeatMap::Cell& cell : row) {
-        cells.emplace_back(Object{{"text", cell.text}, {"shade", fmt::format("{:.2f}", cell.shade)}, {"class", cell.is_marked ? "marked" : ""}});
+        cells.emplace_back(Object{{"text", cell.text},
+                                  {"shade", fmt::format("{:.2f}", cell.shade)},
+                                  {"class", cell.is_marked ? "marked" : ""}});
       }
       rows.emplace_back(Object{{"label", map.row_names[rows.size()]}, {"cells", cells}});
     }
-    list.emplace_back(Object{{"caption", map.caption}, {"corner", map.corner}, {"columns", list_of(map.column_names)}, {"rows", rows},
+    list.emplace_back(Object{{"caption", map.caption},
+                             {"corner", map.corner},
+                             {"columns", list_of(map.column_names)},
+                             {"rows", rows},
                              {"class", map.column_names.size() > 12 ? "dense" : ""}});
   }
   return list;
@@ -141,7 +153,8 @@ List merged(const Results& results, Settings TrialRecord::* member) {
     }
   }
   List list;
-  for (const auto& [key, texts] : values) list.emplace_back(Object{{"key", key}, {"value", key == "started" ? std::ranges::min(texts) : join(texts)}});
+  for (const auto& [key, texts] : values)
+    list.emplace_back(Object{{"key", key}, {"value", key == "started" ? std::ranges::min(texts) : join(texts)}});
   return list;
 }
 
@@ -158,10 +171,13 @@ std::string overview(const Results& results) {
 
 std::vector<std::string> write_report(const Results& results, const Folder& folder) {
   Artist artist;
-  const List figures = std::filesystem::exists(folder.figures_path()) ? artist.images(load_figures(folder.figures_path()), folder.path() / "figures") : List();
+  const List figures = std::filesystem::exists(folder.figures_path())
+                           ? artist.images(load_figures(folder.figures_path()), folder.path() / "figures")
+                           : List();
   List sections;
   const auto add_section = [&](const std::string& heading, const List& images, const List& maps) {
-    if (!images.empty() || !maps.empty()) sections.emplace_back(Object{{"heading", heading}, {"images", images}, {"maps", maps}});
+    if (!images.empty() || !maps.empty())
+      sections.emplace_back(Object{{"heading", heading}, {"images", images}, {"maps", maps}});
   };
   add_section("The effect of C", artist.images(metric_against_c(results)), {});
   add_section("C and the kernel's width", {}, maps_data(c_by_gamma(results)));

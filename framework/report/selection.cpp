@@ -10,7 +10,8 @@ namespace {
 
 std::vector<const TrialRecord*> best_of_each(const Results& results, const std::vector<std::string>& keys) {
   std::vector<const TrialRecord*> best;
-  for (const TrialRecord* group : one_of_each(results, keys)) best.push_back(best_trial(results, agrees_with(*group, keys)));
+  for (const TrialRecord* group : one_of_each(results, keys))
+    best.push_back(best_trial(results, agrees_with(*group, keys)));
   std::erase(best, nullptr);
   return best;
 }
@@ -70,21 +71,27 @@ std::vector<const TrialRecord*> one_of_each(const Results& results, const std::v
 std::vector<std::string> champion_keys(const Results& results) {
   std::vector<std::string> keys = results.sweep.axes;
   std::erase_if(keys, [](const std::string& key) {
-    return !key.starts_with("features.") && !has_word(
-        "experiment.variant data.train data.test data.generator learner.name loss.name kernel.name "
-        "objective.rescaling",
-        key);
+    return !key.starts_with("features.") &&
+           !has_word(
+               "experiment.variant data.train data.test data.generator learner.name loss.name kernel.name "
+               "objective.rescaling",
+               key);
   });
   return keys;
 }
 
-std::vector<const TrialRecord*> champions(const Results& results) { return best_of_each(results, champion_keys(results)); }
+std::vector<const TrialRecord*> champions(const Results& results) {
+  return best_of_each(results, champion_keys(results));
+}
 
-std::vector<const TrialRecord*> winners(const Results& results) { return best_of_each(results, {"data.train", "data.generator"}); }
+std::vector<const TrialRecord*> winners(const Results& results) {
+  return best_of_each(results, {"data.train", "data.generator"});
+}
 
 std::string shown_metric(const Results& results) {
   const bool loss_is_error = std::ranges::all_of(results.trials, [](const TrialRecord& trial) {
-    return std::ranges::all_of(trial.metrics, [](const auto& split) { return split.second.text("loss") == split.second.text("error"); });
+    return std::ranges::all_of(
+        trial.metrics, [](const auto& split) { return split.second.text("loss") == split.second.text("error"); });
   });
   return results.sweep.select == "loss" && loss_is_error ? "error" : results.sweep.select;
 }

@@ -11,7 +11,9 @@ namespace {
 constexpr double line_height = 16;
 constexpr double character_width = 7.1;
 
-double height_of(std::string_view text) { return text.empty() ? 0 : line_height * static_cast<double>(1 + std::ranges::count(text, '\n')); }
+double height_of(std::string_view text) {
+  return text.empty() ? 0 : line_height * static_cast<double>(1 + std::ranges::count(text, '\n'));
+}
 
 double width_of(std::string_view text) {
   std::size_t longest = 0;
@@ -32,7 +34,8 @@ Sheet::Sheet(const Figure& figure) {
   for (const Panel& panel : figure.panels) {
     caption_height = std::max(caption_height, height_of(panel.title) + 8);
     if (panel.field.style == "values") right_margin = 92;
-    const double aspect = panel.scales == "equal" ? (panel.range[3] - panel.range[2]) / (panel.range[1] - panel.range[0]) : 0.72;
+    const double aspect =
+        panel.scales == "equal" ? (panel.range[3] - panel.range[2]) / (panel.range[1] - panel.range[0]) : 0.72;
     frames.push_back({0, 0, side / std::max(aspect, 1.0), side * std::min(aspect, 1.0)});
     tallest = std::max(tallest, frames.back().height);
   }
@@ -43,7 +46,8 @@ Sheet::Sheet(const Figure& figure) {
   width = std::max(panels_width, std::round(1.15 * width_of(figure.title)) + 16);
   for (std::size_t p = 0; p < count; ++p) {
     const std::size_t row = p / columns;
-    frames[p].left = (width - panels_width + side - frames[p].width) / 2 + static_cast<double>(p % columns) * cell_width + left_margin;
+    frames[p].left = (width - panels_width + side - frames[p].width) / 2 +
+                     static_cast<double>(p % columns) * cell_width + left_margin;
     frames[p].top = heading + static_cast<double>(row) * cell_height + caption_height;
   }
   height = std::round(frames.back().top + tallest + bottom_margin);
@@ -54,8 +58,11 @@ void Sheet::lay_out_legend(const Figure& figure) {
   std::vector<const Series*> waiting;
   for (const Panel& panel : figure.panels) {
     for (const Series& series : panel.series) {
-      const auto is_same = [&](const Series* other) { return other->label == series.label && other->style == series.style; };
-      if (!series.label.empty() && !series.x.empty() && std::ranges::none_of(waiting, is_same)) waiting.push_back(&series);
+      const auto is_same = [&](const Series* other) {
+        return other->label == series.label && other->style == series.style;
+      };
+      if (!series.label.empty() && !series.x.empty() && std::ranges::none_of(waiting, is_same))
+        waiting.push_back(&series);
     }
   }
   std::ranges::stable_partition(waiting, [](const Series* series) { return series->style == "points"; });
@@ -66,7 +73,8 @@ void Sheet::lay_out_legend(const Figure& figure) {
     double used = 0;
     double row_height = 0;
     for (; last < waiting.size(); ++last) {
-      const bool starts_other_kind = waiting.size() > 4 && waiting[last]->style != waiting[first]->style && waiting[first]->style == "points";
+      const bool starts_other_kind =
+          waiting.size() > 4 && waiting[last]->style != waiting[first]->style && waiting[first]->style == "points";
       if (last > first && (used + width_of_entry(last) > width - 8 || starts_other_kind)) break;
       used += width_of_entry(last);
       row_height = std::max(row_height, height_of(waiting[last]->label) + 4);

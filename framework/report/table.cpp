@@ -51,17 +51,23 @@ TrialTable::TrialTable(const Results& results, Detail detail) : rows(results.tri
     for (std::size_t r = 0; r < rows.size(); ++r) rows[r].push_back(cells[r]);
   };
   for (const std::string& key : results.sweep.axes) {
-    add_column(short_name(key, results.sweep.axes), [&](const TrialRecord& trial) {
-      if (!trial.settings.contains(key)) return Cell{"-"};
-      const double* const number = std::get_if<double>(&trial.settings.at(key));
-      return Cell{short_value(trial.settings, key), number != nullptr ? *number : NAN};
-    }, true);
+    add_column(
+        short_name(key, results.sweep.axes),
+        [&](const TrialRecord& trial) {
+          if (!trial.settings.contains(key)) return Cell{"-"};
+          const double* const number = std::get_if<double>(&trial.settings.at(key));
+          return Cell{short_value(trial.settings, key), number != nullptr ? *number : NAN};
+        },
+        true);
   }
   for (const auto& column : metric_columns(results)) {
-    add_column(column.first + " " + column.second, [&](const TrialRecord& trial) {
-      const double value = trial.metric(column.first, column.second);
-      return number_cell(value, format_metric(column.second, value));
-    }, column.first != "train");
+    add_column(
+        column.first + " " + column.second,
+        [&](const TrialRecord& trial) {
+          const double value = trial.metric(column.first, column.second);
+          return number_cell(value, format_metric(column.second, value));
+        },
+        column.first != "train");
   }
   add_column("status", [](const TrialRecord& trial) { return Cell{trial.summary.status}; });
   add_column("primal", [](const TrialRecord& trial) {
@@ -108,11 +114,13 @@ std::string to_text_table(const Results& results) {
 std::vector<std::string> reasons_of(const Results& results) {
   std::map<std::string, std::vector<std::string>> ids_by_reason;
   for (const TrialRecord& trial : results.trials) {
-    if (!trial.summary.reason.empty()) ids_by_reason[trial.summary.status + ": " + trial.summary.reason].push_back(trial.id);
+    if (!trial.summary.reason.empty())
+      ids_by_reason[trial.summary.status + ": " + trial.summary.reason].push_back(trial.id);
   }
   std::vector<std::string> lines;
   lines.reserve(ids_by_reason.size());
-  for (const auto& [reason, ids] : ids_by_reason) lines.push_back((ids.size() > 3 ? count_of(ids.size(), "trial") : join(ids)) + " " + reason);
+  for (const auto& [reason, ids] : ids_by_reason)
+    lines.push_back((ids.size() > 3 ? count_of(ids.size(), "trial") : join(ids)) + " " + reason);
   return lines;
 }
 

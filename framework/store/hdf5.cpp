@@ -49,8 +49,9 @@ Handle access_list() {
   H5dont_atexit();  // or the library crashes at exit after a failed close
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle list(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_libver_bounds(list, H5F_LIBVER_V18, H5F_LIBVER_V18));  // attributes get checksums
-  checked(H5Pset_file_locking(list, false, true));                      // files are replaced, never changed
+  // In older formats the index of chunks has no checksum, and a damaged one reads as zeros.
+  checked(H5Pset_libver_bounds(list, H5F_LIBVER_V110, H5F_LIBVER_V110));
+  checked(H5Pset_file_locking(list, false, true));  // files are replaced, never changed
   return list;
 }
 

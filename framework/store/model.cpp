@@ -228,7 +228,8 @@ Model read_model(const Group& group) {
   if (group.has("scaling")) {
     const Group scaling = group.open("scaling");
     encoding.scaling = {scaling.read<double>("shift"), scaling.read<double>("factor"), scaling.read<double>("mean")};
-    require(encoding.scaling.shift.size() == encoding.feature_ids.size() && encoding.scaling.mean.size() == encoding.feature_ids.size() &&
+    require(encoding.scaling.shift.size() == encoding.feature_ids.size() &&
+                encoding.scaling.mean.size() == encoding.feature_ids.size() &&
                 encoding.scaling.factor.size() == encoding.feature_ids.size(),
             "the scaling and the features");
   }

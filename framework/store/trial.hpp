@@ -40,7 +40,7 @@ struct TrialRecord {
   std::vector<MetricKind> metric_kinds;
   std::map<std::string, Settings> metrics;                  // by split: train, test, validation, cv
   std::map<std::string, std::vector<double>> fold_metrics;  // by metric
-  Settings facts;  // about the data and the model, such as support_vectors
+  Settings facts;                                           // about the data and the model, such as support_vectors
   Settings provenance;
 };
 

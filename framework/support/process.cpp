@@ -2,7 +2,6 @@
 
 #include <spawn.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,7 +14,8 @@ namespace {
 
 std::string content_of(int descriptor) {
   std::string bytes(lseek(descriptor, 0, SEEK_END), '\0');
-  if (pread(descriptor, bytes.data(), bytes.size(), 0) != std::ssize(bytes)) throw std::system_error(errno, std::generic_category());
+  if (pread(descriptor, bytes.data(), bytes.size(), 0) != std::ssize(bytes))
+    throw std::system_error(errno, std::generic_category());
   return bytes;
 }
 
@@ -28,7 +28,8 @@ Process::Stream::Stream() : descriptor(memfd_create("stream", MFD_CLOEXEC)) {
 Process::Stream::~Stream() { close(descriptor); }
 
 Process::Process(const std::vector<std::string>& command, std::string_view input) {
-  if (pwrite(in_.descriptor, input.data(), input.size(), 0) != std::ssize(input)) throw std::system_error(errno, std::generic_category());
+  if (pwrite(in_.descriptor, input.data(), input.size(), 0) != std::ssize(input))
+    throw std::system_error(errno, std::generic_category());
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -60,11 +61,10 @@ void Process::send(int signal) const {
 
 Process::Ending Process::wait() {
   int status = 0;
-  rusage usage{};
-  while (wait4(id_, &status, 0, &usage) < 0 && errno == EINTR) {
+  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
   id_ = 0;
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, WIFSIGNALED(status) ? WTERMSIG(status) : 0, static_cast<double>(usage.ru_maxrss) * 1024 / 1e6};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }
 
 std::string Process::output() const { return content_of(out_.descriptor); }

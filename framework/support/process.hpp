@@ -14,7 +14,6 @@ class Process {
   struct Ending {
     int status = 0;  // if it exited
     int signal = 0;  // or else what killed it
-    double peak_megabytes = 0;
   };
 
   /// Throws std::system_error if it cannot be started. Its output is kept in memory.

@@ -80,7 +80,8 @@ std::string cite(std::string_view text) {
 }
 
 bool is_plain_name(std::string_view name) {
-  return !name.empty() && !name.starts_with('-') && lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+  return !name.empty() && !name.starts_with('-') &&
+         lower_case(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
 }
 
 std::size_t characters(std::string_view text) {

@@ -15,7 +15,11 @@ class Chain {
 
   ssvm::Layout layout() const {
     const std::size_t count = labels_.size();
-    return {.structure = "chain", .input = {"unary", count}, .constant = {"transition", count, count}, .metric_count = chunks::are_chunk_tags(labels_.names()) ? 1U : 0U, .metrics = &chunk_f1};
+    return {.structure = "chain",
+            .input = {"unary", count},
+            .constant = {"transition", count, count},
+            .metric_count = chunks::are_chunk_tags(labels_.names()) ? 1U : 0U,
+            .metrics = &chunk_f1};
   }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
@@ -30,7 +34,8 @@ class Chain {
   void measure(const ssvm::Case& task, const ssvm::Scores& /*theta*/, ssvm::ConstOutput y, ssvm::Ratio* ratios) const {
     const auto gold = chunks::find(y.size(), [&](std::size_t t) { return task.example.labels[t]; });
     const auto found = chunks::find(y.size(), [&](std::size_t t) { return labels_[y[t]].c_str(); });
-    const auto right = std::ranges::count_if(found, [&](const auto& chunk) { return std::ranges::binary_search(gold, chunk); });
+    const auto right =
+        std::ranges::count_if(found, [&](const auto& chunk) { return std::ranges::binary_search(gold, chunk); });
     ratios[0] = {2 * static_cast<double>(right), static_cast<double>(gold.size() + found.size())};
   }
 

@@ -15,7 +15,9 @@ struct Chunk {
   auto operator<=>(const Chunk&) const = default;
 };
 
-inline bool is_chunk_tag(std::string_view tag) { return tag.size() > 2 && tag[1] == '-' && tag.find_first_of("BIES") == 0; }
+inline bool is_chunk_tag(std::string_view tag) {
+  return tag.size() > 2 && tag[1] == '-' && tag.find_first_of("BIES") == 0;
+}
 
 inline bool are_chunk_tags(std::span<const std::string> labels) {
   return std::ranges::all_of(labels, [](const std::string& label) { return label == "O" || is_chunk_tag(label); });
@@ -32,7 +34,8 @@ std::vector<Chunk> find(std::size_t length, const TagAt& tag_at) {
       is_open = false;
       continue;
     }
-    if (!is_open || tag[0] == 'B' || tag[0] == 'S' || found.back().type != tag.substr(2)) found.push_back({t, t, tag.substr(2)});
+    if (!is_open || tag[0] == 'B' || tag[0] == 'S' || found.back().type != tag.substr(2))
+      found.push_back({t, t, tag.substr(2)});
     found.back().last = t;
     is_open = tag[0] == 'B' || tag[0] == 'I';
   }

@@ -6,7 +6,8 @@
 
 namespace {
 
-constexpr std::array options{ssvm::Option{"projective", SSVM_TEXT, "false", "whether outputs may have no crossing arcs", "false true"}};
+constexpr std::array options{
+    ssvm::Option{"projective", SSVM_TEXT, "false", "whether outputs may have no crossing arcs", "false true"}};
 constexpr std::array metrics{ssvm::Metric{"uas", 1, 0}};
 constexpr std::size_t form_field = 0;
 constexpr std::size_t upos_field = 2;
@@ -63,7 +64,8 @@ class Sentence {
     add({direction, words_[head]});
     add({direction, head_tag, word_tag, words_[word - 1]});
     for (const std::size_t beside_head : {head - 1, head + 1}) {
-      for (const std::size_t beside_word : {word - 1, word + 1}) add({direction, head_tag, tag(beside_head), word_tag, tag(beside_word)});
+      for (const std::size_t beside_word : {word - 1, word + 1})
+        add({direction, head_tag, tag(beside_head), word_tag, tag(beside_word)});
     }
     const std::uint64_t between_kind = kind;
     for (std::size_t between = left + 1; between < right; ++between) {
@@ -101,7 +103,8 @@ bool has_crossing_arcs(ssvm::ConstOutput heads) {
 }
 
 struct Dependency {
-  static constexpr ssvm::About about{.name = "dependency", .help = "a head for each word of a CoNLL-U sentence", .options = options};
+  static constexpr ssvm::About about{
+      .name = "dependency", .help = "a head for each word of a CoNLL-U sentence", .options = options};
 
   static ssvm::Fitted fit(const ssvm::Options& /*options*/, std::span<const ssvm::Example> /*examples*/) { return {}; }
 
@@ -118,7 +121,9 @@ struct Dependency {
 
   static void rows(const ssvm::Example& x, const ssvm::Sink& sink) {
     if (x.fields <= xpos_field) throw std::runtime_error("it needs a CoNLL-U file");
-    if (x.lines > longest_sentence) throw std::runtime_error("the sentence is longer than the limit of " + std::to_string(longest_sentence) + " words");
+    if (x.lines > longest_sentence)
+      throw std::runtime_error("the sentence is longer than the limit of " + std::to_string(longest_sentence) +
+                               " words");
     const Sentence sentence(x);
     std::vector<std::uint64_t> ids;
     std::vector<double> ones;
@@ -141,7 +146,8 @@ struct Dependency {
       y[word] = static_cast<std::int32_t>(head);
     }
     if (const std::size_t word = first_fault(y); word < y.size()) {
-      throw ssvm::BadLine(word, "the heads do not form a tree with one root: this word is under a cycle or a second root");
+      throw ssvm::BadLine(word,
+                          "the heads do not form a tree with one root: this word is under a cycle or a second root");
     }
   }
 
@@ -150,13 +156,18 @@ struct Dependency {
   }
 
   static void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) {
-    for (std::size_t word = 0; word < phi.parts; ++word) std::copy_n(theta.input.row(word * phi.states), phi.states, phi.unary.row(word));
+    for (std::size_t word = 0; word < phi.parts; ++word)
+      std::copy_n(theta.input.row(word * phi.states), phi.states, phi.unary.row(word));
   }
 
-  bool allows(const ssvm::Case& /*task*/, ssvm::ConstOutput y) const { return first_fault(y) == y.size() && !(projective && has_crossing_arcs(y)); }
+  bool allows(const ssvm::Case& /*task*/, ssvm::ConstOutput y) const {
+    return first_fault(y) == y.size() && !(projective && has_crossing_arcs(y));
+  }
 
   const char* remark(const ssvm::Case& task) const {
-    return allows(task, task.truth) ? nullptr : "the true tree has crossing arcs; it is kept as the truth, though no prediction can match it";
+    return allows(task, task.truth)
+               ? nullptr
+               : "the true tree has crossing arcs; it is kept as the truth, though no prediction can match it";
   }
 
   static void spell(const ssvm::Case& /*task*/, ssvm::ConstOutput y, const ssvm::Sink& sink) {

@@ -5,11 +5,14 @@
 namespace {
 
 struct Graph {
-  static constexpr ssvm::About about{.name = "graph", .help = "a label per node, and weights for edge features and label pairs"};
+  static constexpr ssvm::About about{.name = "graph",
+                                     .help = "a label per node, and weights for edge features and label pairs"};
 
   explicit Graph(const ssvm::Setup& setup) : labels(setup.labels.size()) {}
 
-  ssvm::Layout layout() const { return {.structure = "graph", .input = {"unary", labels}, .edge = {"pairwise", labels * labels}}; }
+  ssvm::Layout layout() const {
+    return {.structure = "graph", .input = {"unary", labels}, .edge = {"pairwise", labels * labels}};
+  }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
     return {.parts = x.lines, .states = labels, .edge_count = x.edge_count, .edges = x.edges};

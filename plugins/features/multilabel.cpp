@@ -4,7 +4,8 @@
 
 namespace {
 
-constexpr std::array options{ssvm::Option{"pairs", SSVM_TEXT, "none", "whether pairs of labels get weights", "none all"}};
+constexpr std::array options{
+    ssvm::Option{"pairs", SSVM_TEXT, "none", "whether pairs of labels get weights", "none all"}};
 constexpr std::size_t most_paired_labels = 2000;
 
 std::vector<std::string_view> members_of(std::string_view set) {
@@ -13,7 +14,8 @@ std::vector<std::string_view> members_of(std::string_view set) {
     const std::string_view member = set.substr(0, set.find(','));
     set.remove_prefix(std::min(member.size() + 1, set.size()));
     const std::size_t first = member.find_first_not_of(' ');
-    if (first != std::string_view::npos) members.push_back(member.substr(first, member.find_last_not_of(' ') + 1 - first));
+    if (first != std::string_view::npos)
+      members.push_back(member.substr(first, member.find_last_not_of(' ') + 1 - first));
   }
   return members;
 }
@@ -34,7 +36,8 @@ class Multilabel {
 
   explicit Multilabel(const ssvm::Setup& setup) : labels_(setup.labels) {
     if (setup.options.text("pairs") == "none") return;
-    if (labels_.size() > most_paired_labels) throw std::runtime_error("pairs are limited to " + std::to_string(most_paired_labels) + " labels");
+    if (labels_.size() > most_paired_labels)
+      throw std::runtime_error("pairs are limited to " + std::to_string(most_paired_labels) + " labels");
     for (std::uint32_t a = 0; a < labels_.size(); ++a) {
       for (std::uint32_t b = a + 1; b < labels_.size(); ++b) pairs_.push_back({a, b});
     }

@@ -6,16 +6,21 @@
 namespace {
 
 struct PointwiseRanking : relevance::Ranked {
-  static constexpr ssvm::About about{.name = "pointwise-ranking", .help = "a binary SVM on a query's documents, measured by MAP"};
+  static constexpr ssvm::About about{.name = "pointwise-ranking",
+                                     .help = "a binary SVM on a query's documents, measured by MAP"};
 
   static ssvm::Layout layout() {
-    return {.structure = "label-set", .input = {"unary", 1}, .metric_count = relevance::metrics.size(), .metrics = relevance::metrics.data()};
+    return {.structure = "label-set",
+            .input = {"unary", 1},
+            .metric_count = relevance::metrics.size(),
+            .metrics = relevance::metrics.data()};
   }
 
   static ssvm::Shape shape(const ssvm::Example& x) { return {.parts = x.lines, .states = 2}; }
 
   static void truth(const ssvm::Case& task, ssvm::Output y) {
-    for (std::size_t document = 0; document < y.size(); ++document) y[document] = relevance::is_relevant(task.example, document) ? 1 : 0;
+    for (std::size_t document = 0; document < y.size(); ++document)
+      y[document] = relevance::is_relevant(task.example, document) ? 1 : 0;
   }
 
   static void terms(const ssvm::Case& /*task*/, ssvm::ConstOutput y, ssvm::Terms psi) {

@@ -18,7 +18,8 @@ class Query {
   std::size_t others(std::size_t document) const { return is_relevant(x_, document) ? irrelevant() : relevant(); }
 
   double coefficient(std::size_t document, std::size_t above) const {
-    return (static_cast<double>(others(document)) - 2 * static_cast<double>(above)) / static_cast<double>(relevant() * irrelevant());
+    return (static_cast<double>(others(document)) - 2 * static_cast<double>(above)) /
+           static_cast<double>(relevant() * irrelevant());
   }
 
  private:
@@ -27,8 +28,9 @@ class Query {
 };
 
 struct Ranking : relevance::Ranked {
-  static constexpr ssvm::About about{
-      .name = "ranking", .help = "an order of a query's documents, predicted by their scores", .usual_loss = "average-precision"};
+  static constexpr ssvm::About about{.name = "ranking",
+                                     .help = "an order of a query's documents, predicted by their scores",
+                                     .usual_loss = "average-precision"};
 
   static ssvm::Layout layout() {
     return {.structure = "ranking",
@@ -47,12 +49,14 @@ struct Ranking : relevance::Ranked {
 
   static void truth(const ssvm::Case& task, ssvm::Output y) {
     const auto relevant = static_cast<std::int32_t>(Query(task.example).relevant());
-    for (std::size_t document = 0; document < y.size(); ++document) y[document] = is_relevant(task.example, document) ? 0 : relevant;
+    for (std::size_t document = 0; document < y.size(); ++document)
+      y[document] = is_relevant(task.example, document) ? 0 : relevant;
   }
 
   static void terms(const ssvm::Case& task, ssvm::ConstOutput y, ssvm::Terms psi) {
     const Query query(task.example);
-    for (std::size_t document = 0; document < y.size(); ++document) psi.input(document, 0, query.coefficient(document, y[document]));
+    for (std::size_t document = 0; document < y.size(); ++document)
+      psi.input(document, 0, query.coefficient(document, y[document]));
   }
 
   static void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) {
@@ -67,10 +71,13 @@ struct Ranking : relevance::Ranked {
   /// The states come from an order if its documents can be laid down one after another.
   static bool allows(const ssvm::Case& task, ssvm::ConstOutput y) {
     std::array<std::vector<std::size_t>, 2> waiting;
-    for (std::size_t document = 0; document < y.size(); ++document) waiting[is_relevant(task.example, document) ? 1 : 0].push_back(y[document]);
+    for (std::size_t document = 0; document < y.size(); ++document)
+      waiting[is_relevant(task.example, document) ? 1 : 0].push_back(y[document]);
     for (auto& states : waiting) std::ranges::sort(states);
     std::array<std::size_t, 2> placed{};
-    const auto is_next = [&](std::size_t kind) { return placed[kind] < waiting[kind].size() && waiting[kind][placed[kind]] == placed[1 - kind]; };
+    const auto is_next = [&](std::size_t kind) {
+      return placed[kind] < waiting[kind].size() && waiting[kind][placed[kind]] == placed[1 - kind];
+    };
     while (is_next(0) || is_next(1)) ++placed[is_next(0) ? 0 : 1];
     return placed[0] + placed[1] == y.size();
   }

@@ -22,7 +22,8 @@ inline std::size_t relevant_count(const ssvm::Example& query) {
 inline double average_precision(const ssvm::Example& query, const ssvm::Table& scores) {
   std::vector<std::pair<double, bool>> ranking;
   ranking.reserve(query.lines);
-  for (std::size_t document = 0; document < query.lines; ++document) ranking.emplace_back(-scores(document, 0), is_relevant(query, document));
+  for (std::size_t document = 0; document < query.lines; ++document)
+    ranking.emplace_back(-scores(document, 0), is_relevant(query, document));
   std::ranges::sort(ranking);
   double found = 0;
   double sum = 0;

@@ -14,7 +14,8 @@ class Taxonomy {
 
   explicit Taxonomy(const ssvm::Setup& setup) : labels_(setup.labels), tree_(setup.options) {
     // A label that the tree lacks is refused by truth(), where its line is known.
-    for (const std::string& label : labels_.names()) paths_.push_back(tree_.has(label) ? tree_.path_to(label) : std::vector<std::int32_t>());
+    for (const std::string& label : labels_.names())
+      paths_.push_back(tree_.has(label) ? tree_.path_to(label) : std::vector<std::int32_t>());
   }
 
   ssvm::Layout layout() const { return {.structure = "choice", .input = {"nodes", tree_.size()}}; }

@@ -4,7 +4,8 @@
 #include <sstream>
 #include <ssvm/plugin.hpp>
 
-inline constexpr std::array tree_options{ssvm::Option{"tree", SSVM_FILE, nullptr, "one `parent child` pair on each line"}};
+inline constexpr std::array tree_options{
+    ssvm::Option{"tree", SSVM_FILE, nullptr, "one `parent child` pair on each line"}};
 
 /// A class hierarchy. Several roots hang under an unnamed one.
 class TaxonomyTree {
@@ -52,7 +53,8 @@ class TaxonomyTree {
     const std::int32_t below = nodes_.find(child);
     std::int32_t ancestor = above;
     while (ancestor != none && ancestor != below) ancestor = parents_[ancestor];
-    if (ancestor == below) refuse(number, "this makes a cycle: '" + child + "' is already at or above '" + parent + "'");
+    if (ancestor == below)
+      refuse(number, "this makes a cycle: '" + child + "' is already at or above '" + parent + "'");
     if (parents_[below] != none && parents_[below] != above) {
       refuse(number, "'" + child + "' already has the parent '" + nodes_[parents_[below]] + "'");
     }

@@ -3,7 +3,8 @@
 namespace {
 
 struct AveragePrecision {
-  static constexpr ssvm::About about{.name = "average-precision", .help = "1 - average precision", .structures = "ranking"};
+  static constexpr ssvm::About about{
+      .name = "average-precision", .help = "1 - average precision", .structures = "ranking"};
 
   static double value(const ssvm::Case& task, ssvm::ConstOutput y) {
     std::vector<double> irrelevant_above;
@@ -17,7 +18,9 @@ struct AveragePrecision {
     return sum / found;
   }
 
-  static double of_scores(const ssvm::Case& task, const ssvm::Scores& theta) { return 1 - relevance::average_precision(task.example, theta.input); }
+  static double of_scores(const ssvm::Case& task, const ssvm::Scores& theta) {
+    return 1 - relevance::average_precision(task.example, theta.input);
+  }
 };
 
 }  // namespace

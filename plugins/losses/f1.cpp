@@ -4,7 +4,8 @@
 namespace {
 
 struct F1 {
-  static constexpr ssvm::About about{.name = "f1", .help = "1 - F1 of one example's label set", .structures = "label-set"};
+  static constexpr ssvm::About about{
+      .name = "f1", .help = "1 - F1 of one example's label set", .structures = "label-set"};
 
   static void by_confusion(const ssvm::Case& task, const ssvm::Table& losses) {
     const std::size_t on = true_size(task);

@@ -41,7 +41,8 @@ class TreeLoss {
   static constexpr std::size_t most_tabled = 2000;
 
   static double distance(const Path& a, const Path& b) {
-    const auto shared = std::ranges::count_if(a, [&](std::int32_t node) { return std::ranges::binary_search(b, node); });
+    const auto shared =
+        std::ranges::count_if(a, [&](std::int32_t node) { return std::ranges::binary_search(b, node); });
     return static_cast<double>(a.size() + b.size() - 2 * shared) / 2;
   }
 

@@ -14,15 +14,19 @@ class Chart {
     arcs_.resize(size_ * size_);
     for (std::size_t width = 1; width < size_; ++width) {
       for (std::size_t left = 0, right = width; right < size_; ++left, ++right) {
-        const Best inside = best_over(left, right, [&](std::size_t k) { return complete(left, k).score + complete(right, k + 1).score; });
+        const Best inside = best_over(
+            left, right, [&](std::size_t k) { return complete(left, k).score + complete(right, k + 1).score; });
         arc(left, right) = {inside.score + phi.unary(right, left + 1), inside.split};
         arc(right, left) = {inside.score + phi.unary(left, right + 1), inside.split};
-        complete(left, right) = best_over(left + 1, right + 1, [&](std::size_t k) { return arc(left, k).score + complete(k, right).score; });
-        complete(right, left) = best_over(left, right, [&](std::size_t k) { return arc(right, k).score + complete(k, left).score; });
+        complete(left, right) = best_over(left + 1, right + 1,
+                                          [&](std::size_t k) { return arc(left, k).score + complete(k, right).score; });
+        complete(right, left) =
+            best_over(left, right, [&](std::size_t k) { return arc(right, k).score + complete(k, left).score; });
       }
     }
-    const std::size_t root =
-        best_over(0, size_, [&](std::size_t k) { return phi.unary(k, 0) + complete(k, 0).score + complete(k, size_ - 1).score; }).split;
+    const std::size_t root = best_over(0, size_, [&](std::size_t k) {
+                               return phi.unary(k, 0) + complete(k, 0).score + complete(k, size_ - 1).score;
+                             }).split;
     heads[root] = 0;
     read_off(root, 0, heads);
     read_off(root, size_ - 1, heads);
@@ -60,7 +64,8 @@ class Chart {
 };
 
 struct Eisner {
-  static constexpr ssvm::About about{.name = "eisner", .help = "the best projective tree", .structures = "projective-tree"};
+  static constexpr ssvm::About about{
+      .name = "eisner", .help = "the best projective tree", .structures = "projective-tree"};
 
   static double effort(const ssvm::Shape& shape) { return std::pow(shape.parts, 3); }
 

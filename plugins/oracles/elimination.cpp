@@ -48,12 +48,14 @@ struct Schedule {
       const auto& around = neighbours[node];
       if (around.size() > 32) return std::pair(SIZE_MAX, around.size());
       std::size_t fill = 0;
-      for (const std::uint32_t a : around) fill += std::ranges::count_if(around, [&](std::uint32_t b) { return a < b && !neighbours[a].contains(b); });
+      for (const std::uint32_t a : around)
+        fill += std::ranges::count_if(around, [&](std::uint32_t b) { return a < b && !neighbours[a].contains(b); });
       return std::pair(fill, around.size());
     };
     std::vector<std::pair<std::size_t, std::size_t>> fills;
     std::set<std::pair<std::pair<std::size_t, std::size_t>, std::uint32_t>> queue;
-    for (std::uint32_t node = 0; node < neighbours.size(); ++node) queue.emplace(fills.emplace_back(fill_of(node)), node);
+    for (std::uint32_t node = 0; node < neighbours.size(); ++node)
+      queue.emplace(fills.emplace_back(fill_of(node)), node);
     while (!queue.empty()) {
       const std::uint32_t node = queue.extract(queue.begin()).value().second;
       const std::vector scope(neighbours[node].begin(), neighbours[node].end());
@@ -112,7 +114,8 @@ class Search {
     factors_.clear();
     strides_.assign(step.scope.size() * count, 0);
     const auto set_stride = [&](std::uint32_t node, std::size_t stride) {
-      strides_[(std::ranges::find(step.scope, node) - step.scope.begin()) * count + factors_.size()] = static_cast<std::ptrdiff_t>(stride);
+      strides_[(std::ranges::find(step.scope, node) - step.scope.begin()) * count + factors_.size()] =
+          static_cast<std::ptrdiff_t>(stride);
     };
     for (const std::size_t e : step.edges) {
       const ssvm::Table pairs = phi.pairs(e);
@@ -122,7 +125,8 @@ class Search {
     }
     for (const std::size_t s : step.earlier_steps) {
       const Schedule::Step& earlier = schedule.steps[s];
-      for (std::size_t axis = 1, stride = 1; axis < earlier.scope.size(); ++axis) set_stride(earlier.scope[axis], stride *= phi.states);
+      for (std::size_t axis = 1, stride = 1; axis < earlier.scope.size(); ++axis)
+        set_stride(earlier.scope[axis], stride *= phi.states);
       factors_.push_back({&tables_[earlier.table_start], 1});
     }
   }
@@ -156,8 +160,9 @@ class Search {
 
 class Elimination {
  public:
-  static constexpr ssvm::About about{
-      .name = "elimination", .help = "variable elimination, for graphs of small treewidth", .structures = "graph chain label-set"};
+  static constexpr ssvm::About about{.name = "elimination",
+                                     .help = "variable elimination, for graphs of small treewidth",
+                                     .structures = "graph chain label-set"};
 
   double effort(const ssvm::Shape& shape) const {
     const ssvm::Example none{};
@@ -167,7 +172,8 @@ class Elimination {
 
   void argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
     const Schedule& schedule = schedule_for(phi);
-    if (schedule.work > possible_work) throw std::runtime_error("the graph's treewidth is too large; use the oracle message-passing");
+    if (schedule.work > possible_work)
+      throw std::runtime_error("the graph's treewidth is too large; use the oracle message-passing");
     thread_local const auto search = std::make_unique<Search>();
     search->run(schedule, phi, y);
   }
@@ -175,7 +181,8 @@ class Elimination {
  private:
   const Schedule& schedule_for(const ssvm::Case& graph) const {
     std::vector<std::size_t> key{graph.parts, graph.states};
-    for (std::size_t e = 0; e < graph.edge_count; ++e) key.push_back(graph.edge(e).from * graph.parts + graph.edge(e).to);
+    for (std::size_t e = 0; e < graph.edge_count; ++e)
+      key.push_back(graph.edge(e).from * graph.parts + graph.edge(e).to);
     const std::scoped_lock lock(mutex_);
     return schedules_.try_emplace(std::move(key), graph).first->second;
   }

@@ -21,7 +21,8 @@ class Lattice {
       sorted_[relevance::is_relevant(phi.example, document) ? relevant : irrelevant].push_back(document);
     }
     // State 0 holds a positive multiple of the document's score.
-    for (auto& documents : sorted_) std::ranges::stable_sort(documents, std::greater(), [&](std::size_t d) { return phi.unary(d, 0); });
+    for (auto& documents : sorted_)
+      std::ranges::stable_sort(documents, std::greater(), [&](std::size_t d) { return phi.unary(d, 0); });
     best_onward_.resize((sorted_[0].size() + 1) * (sorted_[1].size() + 1));
   }
 
@@ -30,7 +31,8 @@ class Lattice {
     lambda_ = lambda;
     const Point end{sorted_[0].size(), sorted_[1].size()};
     for (std::size_t i = end[0] + 1; i-- > 0;) {
-      for (std::size_t j = end[1] + 1; j-- > 0;) onward({i, j}) = Point{i, j} == end ? 0 : std::max(via({i, j}, 0), via({i, j}, 1));
+      for (std::size_t j = end[1] + 1; j-- > 0;)
+        onward({i, j}) = Point{i, j} == end ? 0 : std::max(via({i, j}, 0), via({i, j}, 1));
     }
     Sums sums;
     for (Point at{}; at != end;) {
@@ -62,7 +64,9 @@ class Lattice {
 
   Sums step(Point at, std::size_t kind) const {
     const auto rank = static_cast<double>(at[0] + at[1] + 1);
-    const double loss = kind == relevant ? static_cast<double>(at[irrelevant]) / (rank * static_cast<double>(sorted_[relevant].size())) : 0;
+    const double loss =
+        kind == relevant ? static_cast<double>(at[irrelevant]) / (rank * static_cast<double>(sorted_[relevant].size()))
+                         : 0;
     return {phi_.unary(sorted_[kind][at[kind]], at[1 - kind]), loss};
   }
 
@@ -87,12 +91,13 @@ class Lattice {
 };
 
 struct Interleaving {
-  static constexpr ssvm::About about{.name = "interleaving",
-                                     .help = "merges the relevant and the irrelevant documents in the worst way for average precision",
-                                     .structures = "ranking",
-                                     .margin_forms = SSVM_ANY_LOSS,
-                                     .slack_forms = SSVM_ANY_LOSS,
-                                     .only_loss = "average-precision"};
+  static constexpr ssvm::About about{
+      .name = "interleaving",
+      .help = "merges the relevant and the irrelevant documents in the worst way for average precision",
+      .structures = "ranking",
+      .margin_forms = SSVM_ANY_LOSS,
+      .slack_forms = SSVM_ANY_LOSS,
+      .only_loss = "average-precision"};
 
   static double effort(const ssvm::Shape& shape) { return static_cast<double>(shape.parts * shape.states); }
   static void argmax(const ssvm::Potentials& phi, ssvm::Output y) { Lattice(phi).solve(0, y); }

@@ -24,7 +24,9 @@ const std::vector<double>& all_scores(const ssvm::Potentials& phi) {
   thread_local std::vector<double> added;
   thread_local std::vector<double> pairs;  // (later label, earlier label, later state, earlier state)
   pairs.assign(phi.parts * phi.parts * 4, 0);
-  const auto pair = [&](std::size_t l, std::size_t k, std::size_t a, std::size_t b) -> double& { return pairs[((l * phi.parts + k) * 2 + a) * 2 + b]; };
+  const auto pair = [&](std::size_t l, std::size_t k, std::size_t a, std::size_t b) -> double& {
+    return pairs[((l * phi.parts + k) * 2 + a) * 2 + b];
+  };
   for (std::size_t e = 0; e < phi.edge_count; ++e) {
     const auto [from, to] = phi.edge(e);
     for (const std::size_t a : {0, 1}) {
@@ -37,7 +39,8 @@ const std::vector<double>& all_scores(const ssvm::Potentials& phi) {
   for (std::size_t l = 0, size = 1; l < phi.parts; ++l, size *= 2) {
     for (const std::size_t state : {1, 0}) {
       added[0] = phi.unary(l, state);
-      for (std::size_t k = 0; k < l; ++k) double_with(added, std::size_t{1} << k, pair(l, k, state, 0), pair(l, k, state, 1));
+      for (std::size_t k = 0; k < l; ++k)
+        double_with(added, std::size_t{1} << k, pair(l, k, state, 0), pair(l, k, state, 1));
       std::transform(added.data(), added.data() + size, scores.data(), scores.data() + state * size, std::plus());
     }
   }
@@ -83,7 +86,8 @@ struct LabelSets {
     // Sets of one confusion differ only in score. Looking bit counts up in two halves beats computing them.
     const std::size_t side = phi.parts + 1;
     const auto cell = [&](std::size_t set, std::size_t within) {
-      return static_cast<std::uint32_t>(std::popcount(set & ~truth & within) * side + std::popcount(~set & truth & within));
+      return static_cast<std::uint32_t>(std::popcount(set & ~truth & within) * side +
+                                        std::popcount(~set & truth & within));
     };
     const std::vector<double>& scores = all_scores(phi);
     const std::size_t low_count = std::min<std::size_t>(scores.size(), 128);

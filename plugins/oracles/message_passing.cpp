@@ -9,7 +9,8 @@
 
 namespace {
 
-constexpr std::array options{ssvm::Option{"sweeps", SSVM_INTEGER, "200", "the most sweeps over the nodes in one search"}};
+constexpr std::array options{
+    ssvm::Option{"sweeps", SSVM_INTEGER, "200", "the most sweeps over the nodes in one search"}};
 
 class Search {
  public:
@@ -44,7 +45,9 @@ class Search {
   };
 
   double* moved(std::size_t end) { return &moved_[end * states_]; }
-  const double* table_row(std::size_t end, std::size_t other_state) const { return &tables_[(end * states_ + other_state) * states_]; }
+  const double* table_row(std::size_t end, std::size_t other_state) const {
+    return &tables_[(end * states_ + other_state) * states_];
+  }
 
   void prepare(const ssvm::Potentials& phi) {
     states_ = phi.states;
@@ -56,7 +59,8 @@ class Search {
       ends_[phi.edge(e).to].push_back({phi.edge(e).from, 2 * e + 1});
       for (std::size_t a = 0; a < states_; ++a) {
         for (std::size_t b = 0; b < states_; ++b) {
-          tables_[(2 * e * states_ + b) * states_ + a] = tables_[((2 * e + 1) * states_ + a) * states_ + b] = phi.pair(e, a, b);
+          tables_[(2 * e * states_ + b) * states_ + a] = tables_[((2 * e + 1) * states_ + a) * states_ + b] =
+              phi.pair(e, a, b);
         }
       }
     }
@@ -108,7 +112,8 @@ class Search {
         given_choices_.assign(phi.unary.row(node), phi.unary.row(node) + states_);
         for (const End& end : ends_[node]) add(table_row(end.index, candidate_[end.other]), given_choices_);
         const std::int32_t best = best_of(given_choices_);
-        if (!(given_choices_[best] > given_choices_[candidate_[node]] + 1e-9 * std::abs(given_choices_[best]))) continue;
+        if (!(given_choices_[best] > given_choices_[candidate_[node]] + 1e-9 * std::abs(given_choices_[best])))
+          continue;
         candidate_[node] = best;
         changed = true;
       }
@@ -140,7 +145,9 @@ struct MessagePassing {
     if (sweeps < 1 || sweeps > 1e9) throw std::runtime_error("oracle.sweeps must be from 1 to 1e9");
   }
 
-  static double effort(const ssvm::Shape& shape) { return 30.0 * static_cast<double>((shape.edge_count * shape.states + shape.parts) * shape.states); }
+  static double effort(const ssvm::Shape& shape) {
+    return 30.0 * static_cast<double>((shape.edge_count * shape.states + shape.parts) * shape.states);
+  }
 
   double argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
     thread_local const auto search = std::make_unique<Search>();

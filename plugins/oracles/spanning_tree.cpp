@@ -79,7 +79,8 @@ class Contraction {
 };
 
 struct SpanningTree {
-  static constexpr ssvm::About about{.name = "spanning-tree", .help = "the best tree, crossing arcs allowed", .structures = "dependency-tree"};
+  static constexpr ssvm::About about{
+      .name = "spanning-tree", .help = "the best tree, crossing arcs allowed", .structures = "dependency-tree"};
 
   static double effort(const ssvm::Shape& shape) { return 4 * std::pow(shape.parts, 2); }
 

@@ -9,8 +9,9 @@ TEST_F(Commands, HelpVersionAndBadUsage) {
   EXPECT_THAT(ok("ssvm --help"), HasSubstr("ssvm plugin check"));
   EXPECT_THAT(ok("ssvm run --help"), HasSubstr("--dry-run"));
   EXPECT_THAT(ok("ssvm --version"), testing::StartsWith("ssvm 0."));
-  for (const char* line : {"", "frobnicate", "run", "run e.ini --thread 2", "run e.ini --threads 0", "run missing.ini", "run e.ini --set objective.cc=1",
-                           "run e.ini --shard 3/2", "train classes.txt", "train classes.txt -o classes.txt", "show .", "predict e.ini classes.txt"}) {
+  for (const char* line : {"", "frobnicate", "run", "run e.ini --thread 2", "run e.ini --threads 0", "run missing.ini",
+                           "run e.ini --set objective.cc=1", "run e.ini --shard 3/2", "train classes.txt",
+                           "train classes.txt -o classes.txt", "show .", "predict e.ini classes.txt"}) {
     const Outcome outcome = run(std::string("ssvm ") + line);
     EXPECT_EQ(outcome.status, 2) << line;
     EXPECT_EQ(outcome.out, "") << line;
@@ -35,10 +36,12 @@ TEST_F(Commands, ARerunDoesOnlyWhatIsMissing) {
 }
 
 TEST_F(Commands, StaleTrialsAreKeptButNeverShown) {
-  const std::string line = "ssvm run e.ini --out o --set objective.c=1 --set objective.risk=sum --set oracle.name=plain-c --plugin-dir p";
+  const std::string line =
+      "ssvm run e.ini --out o --set objective.c=1 --set objective.risk=sum --set oracle.name=plain-c --plugin-dir p";
   ok("mkdir p; cp $BUILD/fixtures/working/plain_c.so p; " + line);
   std::set<std::string> ids{shown("o")[0]["id"].get<std::string>()};
-  for (const std::string change : {"echo '1 1:1' >> classes.txt", "echo >> p/plain_c.so", "printf '[solver]\\ntolerance = 0.01' >> e.ini"}) {
+  for (const std::string change :
+       {"echo '1 1:1' >> classes.txt", "echo >> p/plain_c.so", "printf '[solver]\\ntolerance = 0.01' >> e.ini"}) {
     ok(change + "; " + line);
     ASSERT_EQ(shown("o").size(), 1);
     EXPECT_TRUE(ids.insert(shown("o")[0]["id"].get<std::string>()).second) << change;
@@ -49,12 +52,15 @@ TEST_F(Commands, StaleTrialsAreKeptButNeverShown) {
 
 TEST_F(Commands, PredictSpellsLabelsAsTheTrainingFileDoes) {
   write("train.txt", "+1 1:1\n-1 1:-1\n1.0 1:2\n");
-  ok("gzip -c train.txt | ssvm train - -o m.h5 --set objective.c=100 --set objective.intercept=none --set solver.tolerance=1e-9");
+  ok("gzip -c train.txt | ssvm train - -o m.h5 --set objective.c=100 --set objective.intercept=none --set "
+     "solver.tolerance=1e-9");
   const Outcome labelled = run("printf '1 1:3\\n1 1:-3\\n' | ssvm predict m.h5 -");
   EXPECT_EQ(labelled.out, "+1\n-1\n");
   EXPECT_THAT(labelled.err, HasSubstr("error 50.00%"));
   const Outcome bare = run("printf '1:3\\n1:-0.5\\n' | ssvm predict m.h5 - --scores");
-  EXPECT_THAT(lines_of(bare.out), ElementsAre("prediction,score", testing::MatchesRegex("\\+1,(3|3\\.0000.*|2\\.9999.*)"), testing::StartsWith("-1,-0.")));
+  EXPECT_THAT(lines_of(bare.out),
+              ElementsAre("prediction,score", testing::MatchesRegex("\\+1,(3|3\\.0000.*|2\\.9999.*)"),
+                          testing::StartsWith("-1,-0.")));
   EXPECT_EQ(bare.err, "");
   EXPECT_EQ(ok("printf '1:3\\n-1 1:-3\\n' | ssvm predict m.h5 -"), "+1\n-1\n");
 }
@@ -64,7 +70,8 @@ TEST_F(Commands, AModelCarriesAllThatItNeeds) {
   write("costs.csv", ";=a;b;c\n=a;0;1,5;1\nb;1;0;1\nc;1;1;0\n");
   write("words.txt", "the DT B-NP\ncat NN I-NP\n\nran VBD B-VP\n");
   write("template", "U:%x[0,1]\nB\n");
-  ok("ssvm train t.csv -o t.h5 --set loss.name=cost-matrix --set loss.file=costs.csv --set kernel.name=rbf --set objective.c=100\n"
+  ok("ssvm train t.csv -o t.h5 --set loss.name=cost-matrix --set loss.file=costs.csv --set kernel.name=rbf --set "
+     "objective.c=100\n"
      "ssvm train words.txt -o w.h5 --set data.template=template --set objective.c=100; rm costs.csv template");
   EXPECT_THAT(lines_of(ok("printf 'colour,size\\nblue,3\\nred,1\\n' | ssvm predict t.h5 - --scores")),
               ElementsAre("prediction,'=a,b,c", testing::StartsWith("c,"), testing::StartsWith("'=a,")));
@@ -74,12 +81,16 @@ TEST_F(Commands, AModelCarriesAllThatItNeeds) {
 TEST_F(Commands, GraphsNeedTheirEdgesToPredict) {
   ok("cp $SOURCE/tests/cases/{nodes,edges}.txt .; ssvm train nodes.txt -o m.h5 --set data.train_edges=edges.txt");
   EXPECT_THAT(run("ssvm predict m.h5 nodes.txt").err, HasSubstr("--edges"));
-  EXPECT_EQ(ok("ssvm predict m.h5 nodes.txt --edges edges.txt"), ok("ssvm predict m.h5 nodes.txt --edges edges.txt --oracle enumerate"));
+  EXPECT_EQ(ok("ssvm predict m.h5 nodes.txt --edges edges.txt"),
+            ok("ssvm predict m.h5 nodes.txt --edges edges.txt --oracle enumerate"));
 }
 
 TEST_F(Commands, ProgressIsRedrawnOnlyOnATerminal) {
-  const std::string line = "WAIT_MICROSECONDS=1000 ssvm run e.ini --set objective.c=1 --set evaluation.folds=0 --set oracle.name=slow --plugin-dir $BUILD/fixtures/working --out ";
-  EXPECT_THAT(ok("export BUILD; script -qec '" + line + "a' /dev/null"), AllOf(HasSubstr("\x1b[?7l  gap "), HasSubstr("[2/2]")));
+  const std::string line =
+      "WAIT_MICROSECONDS=1000 ssvm run e.ini --set objective.c=1 --set evaluation.folds=0 --set oracle.name=slow "
+      "--plugin-dir $BUILD/fixtures/working --out ";
+  EXPECT_THAT(ok("export BUILD; script -qec '" + line + "a' /dev/null"),
+              AllOf(HasSubstr("\x1b[?7l  gap "), HasSubstr("[2/2]")));
   EXPECT_THAT(run(line + "b").err, AllOf(Not(HasSubstr("\x1b")), HasSubstr("[2/2]")));
 }
 

@@ -3,13 +3,16 @@
 namespace ssvm::test {
 namespace {
 
-const std::string sweep = "ssvm run e.ini --threads 2 --set oracle.name=slow --plugin-dir $BUILD/fixtures/working --out ";
+const std::string sweep =
+    "ssvm run e.ini --threads 2 --set oracle.name=slow --plugin-dir $BUILD/fixtures/working --out ";
 
 struct Faults : Workspace {
   /// Stores the two quickest trials, starts the rest with a slow oracle, and signals them once they run.
   Outcome signalled(const std::string& signal) const {
-    return run(sweep + "o --set objective.c=0.01 >/dev/null\nset -m\nWAIT_MICROSECONDS=20000 " + sweep +
-               "o &\nuntil [ -n \"$(find o/trials -name '*.running' -size +0)\" ]; do sleep 0.01; done\nsleep 1\nkill -" + signal + " $!\nwait $!");
+    return run(
+        sweep + "o --set objective.c=0.01 >/dev/null\nset -m\nWAIT_MICROSECONDS=20000 " + sweep +
+        "o &\nuntil [ -n \"$(find o/trials -name '*.running' -size +0)\" ]; do sleep 0.01; done\nsleep 1\nkill -" +
+        signal + " $!\nwait $!");
   }
 
   void expect_rerun_completes() const {
@@ -24,7 +27,9 @@ TEST_F(Faults, ASignalKeepsWhatIsDoneAndSavesWhatIsRunning) {
     ok("rm -rf o");
     EXPECT_EQ(signalled(signal).status, 130);
     ASSERT_THAT(statuses_in("o"), ElementsAre("converged", "converged", "interrupted"));
-    EXPECT_EQ(lines_of(ok("ssvm predict --plugin-dir $BUILD/fixtures/working o/" + shown("o")[2]["model"].get<std::string>() + " classes.txt")).size(),
+    EXPECT_EQ(lines_of(ok("ssvm predict --plugin-dir $BUILD/fixtures/working o/" +
+                          shown("o")[2]["model"].get<std::string>() + " classes.txt"))
+                  .size(),
               lines_of(read("classes.txt")).size());
     expect_rerun_completes();
   }
@@ -44,12 +49,14 @@ TEST_F(Faults, ACrashingPluginFailsOnlyItsOwnTrial) {
   EXPECT_EQ(second.status, 1);
   EXPECT_THAT(second.err, HasSubstr("retrying it alone"));
   EXPECT_THAT(statuses_in("o"), ElementsAre("converged", "failed", "converged"));
-  EXPECT_THAT(shown("o")[1]["reason"].get<std::string>(), AllOf(HasSubstr("crashed"), HasSubstr("features 'chain', loss 'hamming' and oracle 'faulty'")));
+  EXPECT_THAT(shown("o")[1]["reason"].get<std::string>(),
+              AllOf(HasSubstr("crashed"), HasSubstr("features 'chain', loss 'hamming' and oracle 'faulty'")));
   EXPECT_THAT(run(line).err, HasSubstr("0 to run"));
 }
 
 TEST_F(Faults, WhenWritesFailNoFileIsHarmed) {
-  ok("ssvm run e.ini --out o --set objective.c=1; ssvm train classes.txt -o m.h5; md5sum o/results.h5 o/trials/* m.h5 > sums");
+  ok("ssvm run e.ini --out o --set objective.c=1; ssvm train classes.txt -o m.h5; md5sum o/results.h5 o/trials/* m.h5 "
+     "> sums");
   // A limit on the size of files stands in for a full disk.
   for (const std::string line : {"ssvm run e.ini --out o", "ssvm train sequences.txt -o m.h5"}) {
     const Outcome outcome = run("ulimit -f 20; " + line);

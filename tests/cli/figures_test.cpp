@@ -1,5 +1,6 @@
-#include "cli/workspace.hpp"
 #include "store/figures.hpp"
+
+#include "cli/workspace.hpp"
 #include "store/trial.hpp"
 
 namespace ssvm::test {
@@ -14,7 +15,8 @@ auto near(const Numbers& expected, double tolerance = 1e-6) { return Pointwise(D
 struct Figures : Workspace {
   /// Runs a tutorial, and checks that every figure is drawn, and drawn again from the folder alone.
   void run_tutorial(const std::string& name, const std::vector<std::string>& expected) {
-    ok("cp -r $SOURCE/experiments/tutorials t; ssvm run t/" + name + ".ini --out o; rm -r t; mv o/figures first; rm o/report.html; ssvm report o; diff -r first o/figures");
+    ok("cp -r $SOURCE/experiments/tutorials t; ssvm run t/" + name +
+       ".ini --out o; rm -r t; mv o/figures first; rm o/report.html; ssvm report o; diff -r first o/figures");
     for (const Figure& figure : load_figures(*this / "o/figures.h5")) figures[figure.name] = figure;
     ASSERT_EQ(figures.size(), expected.size());
     for (const std::string& figure : expected) {
@@ -23,8 +25,12 @@ struct Figures : Workspace {
     }
   }
 
-  std::string model_path(std::size_t trial) const { return *this / ("o/" + shown("o")[trial]["model"].get<std::string>()); }
-  const Panel& panel(const std::string& figure, std::size_t index = 0) const { return figures.at(figure).panels.at(index); }
+  std::string model_path(std::size_t trial) const {
+    return *this / ("o/" + shown("o")[trial]["model"].get<std::string>());
+  }
+  const Panel& panel(const std::string& figure, std::size_t index = 0) const {
+    return figures.at(figure).panels.at(index);
+  }
 
   const Series& series(const std::string& figure, const std::string& label, std::size_t index = 0) const {
     const std::vector<Series>& all = panel(figure, index).series;
@@ -41,8 +47,10 @@ struct Figures : Workspace {
   /// The page's DOM after `script` has run in it.
   std::string in_browser(const std::string& script) const {
     write("page.html", read("o/report.html") + "<script>" + script + "</script>");
-    return ok("chromium --headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --disable-sync "
-              "--user-data-dir=profile $([ $(id -u) != 0 ] || echo --no-sandbox) --dump-dom \"file://$PWD/page.html\"");
+    return ok(
+        "chromium --headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update "
+        "--disable-sync "
+        "--user-data-dir=profile $([ $(id -u) != 0 ] || echo --no-sandbox) --dump-dom \"file://$PWD/page.html\"");
   }
 
   std::map<std::string, Figure> figures;
@@ -62,18 +70,22 @@ TEST_F(Figures, TheMulticlassTutorial) {
     for (const std::size_t end : {0, 1}) EXPECT_NEAR(w[k][0] * line.x[end] + w[k][1] * line.y[end], 0, 1e-2);
   }
   EXPECT_EQ(panel("decision-regions").field.columns, 491);
-  EXPECT_THAT(Numbers({field_at("decision-regions", 0, -5), field_at("decision-regions", -20, -1), field_at("decision-regions", 1, 9)}), ElementsAre(0, 1, 2));
+  EXPECT_THAT(Numbers({field_at("decision-regions", 0, -5), field_at("decision-regions", -20, -1),
+                       field_at("decision-regions", 1, 9)}),
+              ElementsAre(0, 1, 2));
 }
 
 TEST_F(Figures, TheKernelSpaceTutorial) {
-  run_tutorial("kernel-space", {"points", "query", "kernel-profile", "implicit-space", "decision-two-vectors", "decision-three-vectors", "circle-lift",
-                                "circle-support-vectors", "similarity-ladder"});
+  run_tutorial("kernel-space",
+               {"points", "query", "kernel-profile", "implicit-space", "decision-two-vectors", "decision-three-vectors",
+                "circle-lift", "circle-support-vectors", "similarity-ladder"});
   const Weights four = load_model(model_path(0)).weights;
   const Weights five = load_model(model_path(1)).weights;
   EXPECT_THAT(four.input.values, near({-6.7633276, 6.7633276}));
   EXPECT_THAT(five.input.values, near({-1.7081409, -5.9092572, 7.6173981}));
   EXPECT_THAT(Numbers({four.intercept(0, 0), five.intercept(0, 0)}), near({0, -0.4368602}));
-  EXPECT_THAT(Numbers({field_at("decision-two-vectors", 0.2, 0.2), field_at("decision-three-vectors", 0.2, 0.2)}), near({-2.1970762, -2.2872421}));
+  EXPECT_THAT(Numbers({field_at("decision-two-vectors", 0.2, 0.2), field_at("decision-three-vectors", 0.2, 0.2)}),
+              near({-2.1970762, -2.2872421}));
   EXPECT_EQ(panel("decision-two-vectors").field.values.size(), 101 * 101);
   EXPECT_THAT(series("decision-three-vectors", "support vector").x, near({0.8, 0.4, 0.6}));
   EXPECT_THAT(lines_of(ok("echo '1:0.2 2:0.2' | ssvm predict --implicit-features " + model_path(0) + " -")),
@@ -87,13 +99,16 @@ TEST_F(Figures, TheKernelSpaceTutorial) {
   EXPECT_THAT(series("implicit-space", "-1").x, near({0.81873075, 1}));
   EXPECT_THAT(series("implicit-space", "+1").y, near({1, 0.90483742}));
   EXPECT_THAT(series("implicit-space", "query").y, near({0.52729242}));
-  EXPECT_THAT(series("implicit-space", "boundary").x, AllOf(testing::SizeIs(2), near(series("implicit-space", "boundary").y)));
+  EXPECT_THAT(series("implicit-space", "boundary").x,
+              AllOf(testing::SizeIs(2), near(series("implicit-space", "boundary").y)));
 
   EXPECT_THAT(series("circle-lift", "+1", 1).z, AllOf(Not(testing::IsEmpty()), testing::Each(testing::Lt(0.3))));
   const Series& rings = series("circle-support-vectors", "support vector");
   EXPECT_GT(rings.x.size(), 5);
-  for (std::size_t i = 0; i < rings.x.size(); ++i) EXPECT_NEAR(std::hypot(rings.x[i] - 0.5, rings.y[i] - 0.5), 0.3, 0.06);
-  EXPECT_THAT(panel("similarity-ladder", 2).title, AllOf(HasSubstr("prototypes"), HasSubstr("test error"), HasSubstr("16 kernel evaluations")));
+  for (std::size_t i = 0; i < rings.x.size(); ++i)
+    EXPECT_NEAR(std::hypot(rings.x[i] - 0.5, rings.y[i] - 0.5), 0.3, 0.06);
+  EXPECT_THAT(panel("similarity-ladder", 2).title,
+              AllOf(HasSubstr("prototypes"), HasSubstr("test error"), HasSubstr("16 kernel evaluations")));
   for (std::size_t rung = 0; rung < 5; ++rung) EXPECT_FALSE(series("similarity-ladder", "boundary", rung).x.empty());
 }
 
@@ -101,20 +116,30 @@ TEST_F(Figures, TheTableSortsInABrowser) {
   ok("ssvm run e.ini --out o --set objective.c=2,0.5,10 --set objective.risk=sum");
   EXPECT_THAT(in_browser("const order = [];"
                          "for (const _ of [1, 2]) { document.querySelector('#trials th button').click();"
-                         "  order.push([...document.querySelectorAll('#trials tbody tr')].map(row => row.cells[0].textContent).join(' ')); }"
+                         "  order.push([...document.querySelectorAll('#trials tbody tr')].map(row => "
+                         "row.cells[0].textContent).join(' ')); }"
                          "document.title = order.join(' / ');"),
               HasSubstr("<title>0.5 2 10 / 10 2 0.5</title>"));
-  EXPECT_THAT(read("o/report.html"), AllOf(HasSubstr("The effect of C"), HasSubstr("Confusions"), Not(HasSubstr("kernel&apos;s width")), Not(HasSubstr("src=\"http"))));
+  EXPECT_THAT(read("o/report.html"), AllOf(HasSubstr("The effect of C"), HasSubstr("Confusions"),
+                                           Not(HasSubstr("kernel&apos;s width")), Not(HasSubstr("src=\"http"))));
 }
 
 TEST_F(Figures, UsersTextStaysText) {
-  write("d.csv", "`touch hacked`,h,kind\n0,0,\"a\"\"`touch hacked`\nsecond @x_1\"\n5,1,<script>document.title='run'</script>\n1,5,café & $1\n");
-  write("e.ini", "[data]\ntrain = d.csv\ntest = d.csv\n[figure f]\nkind = hyperplanes\ntitle = it's \"`touch hacked`\" <b>, \\n {{name}}\n");
+  write("d.csv",
+        "`touch hacked`,h,kind\n0,0,\"a\"\"`touch hacked`\nsecond "
+        "@x_1\"\n5,1,<script>document.title='run'</script>\n1,5,café & $1\n");
+  write("e.ini",
+        "[data]\ntrain = d.csv\ntest = d.csv\n[figure f]\nkind = hyperplanes\ntitle = it's \"`touch hacked`\" <b>, \\n "
+        "{{name}}\n");
   ok("ssvm run e.ini --out o");
   EXPECT_FALSE(fs::exists(*this / "hacked"));
-  EXPECT_THAT(read("o/figures/f.svg"), AllOf(HasSubstr("it's \"`touch hacked`\" &lt;b>, \\n {{name}}"), HasSubstr("café &amp; $1"), HasSubstr("second @x_1"), Not(HasSubstr("<script>"))));
-  EXPECT_THAT(in_browser("addEventListener('load', () => document.title += ' ' + [...document.images].every(image => image.naturalWidth > 0));"),
-              AllOf(HasSubstr("<title>e true</title>"), HasSubstr("<th>&lt;script&gt;document.title='run'&lt;/script&gt;</th>")));
+  EXPECT_THAT(read("o/figures/f.svg"),
+              AllOf(HasSubstr("it's \"`touch hacked`\" &lt;b>, \\n {{name}}"), HasSubstr("café &amp; $1"),
+                    HasSubstr("second @x_1"), Not(HasSubstr("<script>"))));
+  EXPECT_THAT(in_browser("addEventListener('load', () => document.title += ' ' + [...document.images].every(image => "
+                         "image.naturalWidth > 0));"),
+              AllOf(HasSubstr("<title>e true</title>"),
+                    HasSubstr("<th>&lt;script&gt;document.title='run'&lt;/script&gt;</th>")));
 }
 
 TEST_F(Figures, WithoutGnuplotTrainingStillFinishes) {

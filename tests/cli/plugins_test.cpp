@@ -7,7 +7,8 @@ struct Plugins : Workspace {
   Plugins() { write("e.ini", "[data]\ntrain = sequences.txt\n[objective]\nrescaling = margin, slack\n"); }
 
   Outcome with_faults(const std::string& command, const std::string& kind, const std::string& fault) const {
-    const std::string sets = fault == "ignores-loss" ? "name=" + fault : "name=faulty --set " + kind + ".fault=" + fault;
+    const std::string sets =
+        fault == "ignores-loss" ? "name=" + fault : "name=faulty --set " + kind + ".fault=" + fault;
     return run("ssvm " + command + " e.ini --plugin-dir $BUILD/fixtures/faulty --set " + kind + "." + sets);
   }
 };
@@ -29,26 +30,30 @@ TEST_F(Plugins, TheCheckNamesEachFault) {
     EXPECT_EQ(outcome.status, 1) << fault;
     EXPECT_THAT(outcome.out, HasSubstr(message)) << fault;
   }
-  EXPECT_THAT(with_faults("plugin check", "oracle", "off-by-one").out, AllOf(HasSubstr(": 2 parts, 3 states"), HasSubstr("pair(0, 2, .)")));
+  EXPECT_THAT(with_faults("plugin check", "oracle", "off-by-one").out,
+              AllOf(HasSubstr(": 2 parts, 3 states"), HasSubstr("pair(0, 2, .)")));
   const Outcome sound = with_faults("plugin check", "oracle", "none");
   EXPECT_EQ(sound.status, 0) << sound.out;
   EXPECT_THAT(sound.out, AllOf(HasSubstr("calls per second"), Not(HasSubstr("skipped"))));
 }
 
 TEST_F(Plugins, TheBuiltInOnesPassTheCheck) {
-  ok("for file in $SOURCE/tests/cases/{binary,regression,multiclass-costs,chain,chain-costs,taxonomy,multilabel,graph}.ini; do ssvm plugin check $file; done");
+  ok("for file in "
+     "$SOURCE/tests/cases/{binary,regression,multiclass-costs,chain,chain-costs,taxonomy,multilabel,graph}.ini; do "
+     "ssvm plugin check $file; done");
 }
 
 TEST_F(Plugins, TrainingFailsWithTheNameOfAFaultyPlugin) {
-  for (const auto& [kind, fault, message] : std::vector<std::array<std::string, 3>>{{"oracle", "off-by-one", "claims to be exact"},
-                                                                                    {"oracle", "ignores-loss", "claims to be exact"},
-                                                                                    {"oracle", "out-of-range", "out of range"},
-                                                                                    {"oracle", "throws", "out of order"},
-                                                                                    {"loss", "nan", "it returned nan"},
-                                                                                    {"loss", "wrong-form", "disagrees with its declared form"},
-                                                                                    {"features", "nan", "coefficient nan"},
-                                                                                    {"features", "out-of-range", "out of range"},
-                                                                                    {"features", "transposed", "not w . Psi"}}) {
+  for (const auto& [kind, fault, message] :
+       std::vector<std::array<std::string, 3>>{{"oracle", "off-by-one", "claims to be exact"},
+                                               {"oracle", "ignores-loss", "claims to be exact"},
+                                               {"oracle", "out-of-range", "out of range"},
+                                               {"oracle", "throws", "out of order"},
+                                               {"loss", "nan", "it returned nan"},
+                                               {"loss", "wrong-form", "disagrees with its declared form"},
+                                               {"features", "nan", "coefficient nan"},
+                                               {"features", "out-of-range", "out of range"},
+                                               {"features", "transposed", "not w . Psi"}}) {
     EXPECT_EQ(with_faults("run --out o --set objective.rescaling=margin", kind, fault).status, 1) << fault;
     const nlohmann::json trial = shown("o")[0];
     EXPECT_EQ(trial["status"], "failed") << fault;
@@ -58,10 +63,15 @@ TEST_F(Plugins, TrainingFailsWithTheNameOfAFaultyPlugin) {
 }
 
 TEST_F(Plugins, ALibraryThatCannotBeUsedIsNamedWithTheCause) {
-  const Outcome outcome = run("mkdir p; cp $BUILD/fixtures/unloadable/*.so p; head -c 3000 $BUILD/fixtures/faulty/faulty.so > p/cut.so; SSVM_PLUGIN_PATH=/nowhere:p ssvm plugin list");
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("cut.so: not loaded: the file is truncated"), HasSubstr("no_entry.so: not loaded: the symbol ssvm_entry is missing"),
-                                                 HasSubstr("undefined symbol: defined_nowhere"), HasSubstr("built for ABI version 42")));
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("oracle viterbi"), HasSubstr("loss.epsilon (number, default 0.1)"), HasSubstr("features.pairs (none|all")));
+  const Outcome outcome =
+      run("mkdir p; cp $BUILD/fixtures/unloadable/*.so p; head -c 3000 $BUILD/fixtures/faulty/faulty.so > p/cut.so; "
+          "SSVM_PLUGIN_PATH=/nowhere:p ssvm plugin list");
+  EXPECT_THAT(lines_of(outcome.err),
+              ElementsAre(HasSubstr("cut.so: not loaded: the file is truncated"),
+                          HasSubstr("no_entry.so: not loaded: the symbol ssvm_entry is missing"),
+                          HasSubstr("undefined symbol: defined_nowhere"), HasSubstr("built for ABI version 42")));
+  EXPECT_THAT(outcome.out, AllOf(HasSubstr("oracle viterbi"), HasSubstr("loss.epsilon (number, default 0.1)"),
+                                 HasSubstr("features.pairs (none|all")));
 }
 
 TEST_F(Plugins, AModelSaysWhichPluginItLacksAndLoadsNoneByItself) {
@@ -74,7 +84,8 @@ TEST_F(Plugins, AModelSaysWhichPluginItLacksAndLoadsNoneByItself) {
 
 TEST_F(Plugins, TheDocsShowTheExamplesAsTheyAre) {
   const std::string manual = ok("cat $SOURCE/docs/*.md");
-  for (const std::string file : {"chain-oracle/plain_chain.cpp", "classic-multiclass/tutorial.cpp", "library/main.cpp"}) {
+  for (const std::string file :
+       {"chain-oracle/plain_chain.cpp", "classic-multiclass/tutorial.cpp", "library/main.cpp"}) {
     EXPECT_NE(manual.find(ok("cat $SOURCE/examples/" + file)), std::string::npos) << file;
   }
   EXPECT_LE(lines_of(ok("cat $SOURCE/examples/chain-oracle/plain_chain.cpp")).size(), 40);

@@ -11,10 +11,13 @@ struct Workspace : testing::Test, Scratch {
   Workspace() {
     fs::copy(source_path("tests/cases/classes.txt"), *this / "classes.txt");
     fs::copy(source_path("tests/cases/sequences.txt"), *this / "sequences.txt");
-    write("e.ini", "[data]\ntrain = classes.txt\n[objective]\nc = 0.01, 0.1, 1\nrisk = sum, mean\n[evaluation]\nfolds = 3\n");
+    write("e.ini",
+          "[data]\ntrain = classes.txt\n[objective]\nc = 0.01, 0.1, 1\nrisk = sum, mean\n[evaluation]\nfolds = 3\n");
   }
 
-  nlohmann::json shown(const std::string& path) const { return nlohmann::json::parse(ok("ssvm show --format json " + path)); }
+  nlohmann::json shown(const std::string& path) const {
+    return nlohmann::json::parse(ok("ssvm show --format json " + path));
+  }
 
   /// All but the timings.
   nlohmann::json results_in(const std::string& path) const {

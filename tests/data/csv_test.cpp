@@ -8,30 +8,28 @@ namespace {
 using Csv = Reading;
 
 TEST_F(Csv, FilesAsSpreadsheetsRAndPandasSaveThemReadAsTheCleanOne) {
-  for (const char* text : {"w,h,kind\n1.5,2,a\n3,4.25,b\n5,6,a\n",
-                           "1.5,2,a\n3,4.25,b\n5,6,a",
-                           "\xEF\xBB\xBFw;h;kind\r\n1,5;2;a\r\n3;4,25;b\r\n5;6;a\r\n",
-                           "1,5;2;a\n3;4,25;b\n5;6;a\n",
-                           "w\th\tkind\n1.5\t2\ta\n3\t4.25\tb\n5\t6\ta\n",
-                           "\"w, in cm\",\"h\n(\"\"tall\"\")\",kind\n\"1.5\",\"2\",\"a\"\n3, 4.25 ,b\n5,6,a\n",
-                           "Survey 2024,,\n,,\nw,h,kind\n1.5,2,a\n\n,,\n3,4.25,b\n5,6,a\n,,\n",
-                           "sep=;\nMeasured in May, by hand\nw;h;kind\n1,5;2;a\n3;4,25;b\n5;6;a\n",
-                           ",w,h,kind\n0,1.5,2,a\n1,3,4.25,b\n2,5,6,a\n",
-                           "Unnamed: 0,w,h,kind\n0,1.5,2,a\n1,3,4.25,b\n2,5,6,a\n",
-                           "\"w\",\"h\",\"kind\"\n\"1\",1.5,2,\"a\"\n\"2\",3,4.25,\"b\"\n\"3\",5,6,\"a\"\n",
-                           "0,1,2\n1.5,2,a\n3,4.25,b\n5,6,a\n",
-                           "w,h,kind,\n1.5,2,a,\n3,4.25,b,\n5,6,a,\n",
-                           "w,h,kind\n1.5,2,a\nw,h,kind\n3,4.25,b\n7,7,NA\n5,6,a\n"}) {
+  for (const char* text :
+       {"w,h,kind\n1.5,2,a\n3,4.25,b\n5,6,a\n", "1.5,2,a\n3,4.25,b\n5,6,a",
+        "\xEF\xBB\xBFw;h;kind\r\n1,5;2;a\r\n3;4,25;b\r\n5;6;a\r\n", "1,5;2;a\n3;4,25;b\n5;6;a\n",
+        "w\th\tkind\n1.5\t2\ta\n3\t4.25\tb\n5\t6\ta\n",
+        "\"w, in cm\",\"h\n(\"\"tall\"\")\",kind\n\"1.5\",\"2\",\"a\"\n3, 4.25 ,b\n5,6,a\n",
+        "Survey 2024,,\n,,\nw,h,kind\n1.5,2,a\n\n,,\n3,4.25,b\n5,6,a\n,,\n",
+        "sep=;\nMeasured in May, by hand\nw;h;kind\n1,5;2;a\n3;4,25;b\n5;6;a\n",
+        ",w,h,kind\n0,1.5,2,a\n1,3,4.25,b\n2,5,6,a\n", "Unnamed: 0,w,h,kind\n0,1.5,2,a\n1,3,4.25,b\n2,5,6,a\n",
+        "\"w\",\"h\",\"kind\"\n\"1\",1.5,2,\"a\"\n\"2\",3,4.25,\"b\"\n\"3\",5,6,\"a\"\n",
+        "0,1,2\n1.5,2,a\n3,4.25,b\n5,6,a\n", "w,h,kind,\n1.5,2,a,\n3,4.25,b,\n5,6,a,\n",
+        "w,h,kind\n1.5,2,a\nw,h,kind\n3,4.25,b\n7,7,NA\n5,6,a\n"}) {
     EXPECT_EQ(canonical(read(text, "d.csv")), "|a 1:1.5 2:2|b 1:3 2:4.25|a 1:5 2:6") << text;
   }
 }
 
 TEST_F(Csv, TheFormatIsToldFromTheContentToo) {
-  for (const auto& [text, format] : std::map<std::string, std::string>{{"1.5,2,a\n3,4,b\n", "csv"},
-                                                                       {"when,kind\n2020-01-01 12:30,a\n2020-01-02 13:30,b\n", "csv"},
-                                                                       {"1,2 1:1\n3 1:2\n", "svmlight"},
-                                                                       {"Yes UH O\n, , O\nwe PRP B-NP\n\nGo VB B-VP\n", "conll"},
-                                                                       {"# text = Go\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n", "conllu"}}) {
+  for (const auto& [text, format] :
+       std::map<std::string, std::string>{{"1.5,2,a\n3,4,b\n", "csv"},
+                                          {"when,kind\n2020-01-01 12:30,a\n2020-01-02 13:30,b\n", "csv"},
+                                          {"1,2 1:1\n3 1:2\n", "svmlight"},
+                                          {"Yes UH O\n, , O\nwe PRP B-NP\n\nGo VB B-VP\n", "conll"},
+                                          {"# text = Go\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n", "conllu"}}) {
     read(text, "data.txt");
     EXPECT_EQ(schema.format, format) << text;
   }
@@ -46,7 +44,8 @@ TEST_F(Csv, TextColumnsAreOneHotAndLaterFilesAreMatchedByName) {
   EXPECT_EQ(like_training("b,red,5\n"), "|b 2:1 3:5");
   EXPECT_EQ(like_training("size,colour\n5,blue\n", Purpose::predicting), "| 1:1 3:5");
   EXPECT_EQ(like_training("blue,5\n", Purpose::predicting), "| 1:1 3:5");
-  EXPECT_THAT(refusal([&] { like_training("kind,size\na,1\n"); }), HasSubstr("later:1: the training file's column 'colour' is missing"));
+  EXPECT_THAT(refusal([&] { like_training("kind,size\na,1\n"); }),
+              HasSubstr("later:1: the training file's column 'colour' is missing"));
 }
 
 TEST_F(Csv, ColumnsCanBeIgnoredOrTakenAsCategories) {
@@ -64,7 +63,8 @@ TEST_F(Csv, WhatIsAmbiguousOrWrongIsRefusedWithTheLine) {
                                                                      {"1;2", "2 cells"},
                                                                      {"1;2;a;4", "4 cells"},
                                                                      {"1;2;\"a", "never closed"}}) {
-    EXPECT_THAT(refused("w;h;kind\n1,5;2;a\n3;4;b\n" + row + "\n5;6;b\n", "d.csv"), AllOf(HasSubstr("d.csv:4:"), HasSubstr(cause)));
+    EXPECT_THAT(refused("w;h;kind\n1,5;2;a\n3;4;b\n" + row + "\n5;6;b\n", "d.csv"),
+                AllOf(HasSubstr("d.csv:4:"), HasSubstr(cause)));
   }
   EXPECT_THAT(refused("price,y\n$5,a\n$7,b\n", "d.csv"), HasSubstr("'$5'"));
   EXPECT_THAT(refused("w,w,y\n1,2,a\n", "d.csv"), HasSubstr("two columns are called 'w'"));

@@ -9,8 +9,11 @@ namespace {
 using Svmlight = Reading;
 
 TEST_F(Svmlight, FilesAsOtherToolsWriteThemReadAsTheCleanOne) {
-  for (const char* text : {"a 1:0.5 3:2\nb 2:-1\n", "a 3:2 1:0.5\nb 2:-1", "\xEF\xBB\xBF" "a 1:0.5 3:2\r\nb 2:-1\r\n", "a 1:.5 3:2.\rb 2:-1\r",
-                           "# made by hand\n\n  a\t1:5e-1   3:+2 # first\n \nb 1:0 2:-1.0 \n\n"}) {
+  for (const char* text :
+       {"a 1:0.5 3:2\nb 2:-1\n", "a 3:2 1:0.5\nb 2:-1",
+        "\xEF\xBB\xBF"
+        "a 1:0.5 3:2\r\nb 2:-1\r\n",
+        "a 1:.5 3:2.\rb 2:-1\r", "# made by hand\n\n  a\t1:5e-1   3:+2 # first\n \nb 1:0 2:-1.0 \n\n"}) {
     EXPECT_EQ(canonical(read(text, "d")), "|a 1:0.5 3:2|b 2:-1") << text;
   }
 }
@@ -27,7 +30,8 @@ TEST_F(Svmlight, LabelsAndQidsAreAnyText) {
 
 TEST(Labels, OneNumberIsOneLabelAndKeepsItsFirstSpelling) {
   Labels labels;
-  for (const char* label : {"10", "+1", "1", "1.0", "-1", "2", "9007199254740993", "9007199254740992"}) labels.add(label);
+  for (const char* label : {"10", "+1", "1", "1.0", "-1", "2", "9007199254740993", "9007199254740992"})
+    labels.add(label);
   EXPECT_EQ(labels.size(), 6);
   Labels numbers;
   for (const char* label : {"10", "+1", "1e0", "2"}) numbers.add(label);
@@ -50,7 +54,8 @@ TEST_F(Svmlight, FaultsAreRefusedWithFileLineAndCause) {
                                                                       {"caf\xE9 1:1", "data.encoding"}}) {
     EXPECT_THAT(refused("a 1:1\n\n" + line + "\na 1:1\n", "d.txt"), AllOf(HasSubstr("d.txt:3:"), HasSubstr(cause)));
   }
-  EXPECT_THAT(refused("a qid:1 1:1\na qid:2 1:1\nb qid:1 1:1\n", "d.txt"), AllOf(HasSubstr("d.txt:3:"), HasSubstr("already used from line 1")));
+  EXPECT_THAT(refused("a qid:1 1:1\na qid:2 1:1\nb qid:1 1:1\n", "d.txt"),
+              AllOf(HasSubstr("d.txt:3:"), HasSubstr("already used from line 1")));
   EXPECT_THAT(refused("\n# nothing\n", "d.txt"), AllOf(HasSubstr("d.txt:1:"), HasSubstr("empty")));
 }
 
@@ -89,9 +94,12 @@ TEST_F(Svmlight, BytesBecomeTextAsTheEncodingSays) {
 }
 
 TEST_F(Svmlight, LimitsAreRefusedAsSoonAsTheyArePassed) {
-  scratch.ok(fmt::format("yes 'a qid:1' | head -n {} > long; head -c {} /dev/zero | tr '\\0' a | gzip -1 > wide", limits::example_lines + 1, limits::line_bytes + 1000000));
-  EXPECT_THAT(refusal([&] { read_data({scratch / "long"}, schema, Purpose::training); }), HasSubstr("long:1000001: the example is longer than the limit"));
-  EXPECT_THAT(refusal([&] { read_data({scratch / "wide"}, schema, Purpose::training); }), HasSubstr("wide:1: the line is longer than the limit"));
+  scratch.ok(fmt::format("yes 'a qid:1' | head -n {} > long; head -c {} /dev/zero | tr '\\0' a | gzip -1 > wide",
+                         limits::example_lines + 1, limits::line_bytes + 1000000));
+  EXPECT_THAT(refusal([&] { read_data({scratch / "long"}, schema, Purpose::training); }),
+              HasSubstr("long:1000001: the example is longer than the limit"));
+  EXPECT_THAT(refusal([&] { read_data({scratch / "wide"}, schema, Purpose::training); }),
+              HasSubstr("wide:1: the line is longer than the limit"));
 }
 
 }  // namespace

@@ -30,9 +30,11 @@ struct Planning : testing::Test {
 
 TEST_F(Planning, FilesAsPeopleSaveThemMakeTheSameTrials) {
   const auto clean = with_data("[objective]\nc = 0.5, 2\nrescaling = slack\n").sweep.ids;
-  for (const char* text : {"\xEF\xBB\xBF[data]\r\ntrain = a b.txt\r\n[objective]\r\nc = 0.5, 2\r\nrescaling = slack",
-                           "; note\n[Data]  # where\n  TRAIN=\"a b.txt\" ; quoted\n[ OBJECTIVE ]\nC\t=\t5e-1 ,'2.0', # two\nRescaling = SLACK\n",
-                           "[objective]\nc = .5,+2\n[data]\ntrain = ./a b.txt\n[objective]\nrescaling = slack\n[solver]\n"}) {
+  for (const char* text :
+       {"\xEF\xBB\xBF[data]\r\ntrain = a b.txt\r\n[objective]\r\nc = 0.5, 2\r\nrescaling = slack",
+        "; note\n[Data]  # where\n  TRAIN=\"a b.txt\" ; quoted\n[ OBJECTIVE ]\nC\t=\t5e-1 ,'2.0', # two\nRescaling = "
+        "SLACK\n",
+        "[objective]\nc = .5,+2\n[data]\ntrain = ./a b.txt\n[objective]\nrescaling = slack\n[solver]\n"}) {
     EXPECT_EQ(plan(text).sweep.ids, clean) << text;
   }
 }
@@ -48,9 +50,12 @@ TEST_F(Planning, TheLocaleDoesNotMatter) {
 }
 
 TEST_F(Planning, AnOptionMultipliesOnlyTheChoicesThatTakeIt) {
-  EXPECT_THAT(trials_of("[kernel]\nname = linear, rbf\ngamma = 1, 2\n"), ElementsAre("kernel=linear", "kernel=rbf gamma=1", "kernel=rbf gamma=2"));
-  EXPECT_THAT(trials_of("[learner]\nname = perceptron, svm\n[objective]\nc = 1, 2\n"), ElementsAre("learner=perceptron", "learner=svm c=1", "learner=svm c=2"));
-  EXPECT_THAT(with_data("[kernel]\ngamma = 1\n").notes, testing::Contains(HasSubstr("e.ini:4: no trial uses kernel.gamma")));
+  EXPECT_THAT(trials_of("[kernel]\nname = linear, rbf\ngamma = 1, 2\n"),
+              ElementsAre("kernel=linear", "kernel=rbf gamma=1", "kernel=rbf gamma=2"));
+  EXPECT_THAT(trials_of("[learner]\nname = perceptron, svm\n[objective]\nc = 1, 2\n"),
+              ElementsAre("learner=perceptron", "learner=svm c=1", "learner=svm c=2"));
+  EXPECT_THAT(with_data("[kernel]\ngamma = 1\n").notes,
+              testing::Contains(HasSubstr("e.ini:4: no trial uses kernel.gamma")));
 }
 
 TEST_F(Planning, VariantsEachSetAFewKeys) {
@@ -82,7 +87,8 @@ TEST_F(Planning, MistakesAreRefusedWithFileLineAndCause) {
            {"[solver]\nname = smo", "free intercept"},
            {"[objective]\npenalty = squared\n[solver]\nname = one-slack", "needs the solver n-slack"},
            {"[kernel]\nname = rbf\n[features]\nname = tutorial", "no input rows"}}) {
-    EXPECT_THAT(refusal([&, &lines = text] { with_data(lines); }), AllOf(HasSubstr("e.ini:4:"), HasSubstr(cause))) << text;
+    EXPECT_THAT(refusal([&, &lines = text] { with_data(lines); }), AllOf(HasSubstr("e.ini:4:"), HasSubstr(cause)))
+        << text;
   }
 }
 
@@ -92,7 +98,8 @@ TEST_F(Planning, FiguresAreCheckedBeforeTraining) {
     return refusal([&] { figure_specs(Experiment::read(file), plan_of(file)); });
   };
   EXPECT_THAT(refusal_of("[figure ../f]\nkind = points\n"), HasSubstr("e.ini:3: a figure's name"));
-  EXPECT_THAT(refusal_of("[figure f]\nkind = points\ntitel = x\n"), HasSubstr("e.ini:5: unknown key 'titel'; did you mean title"));
+  EXPECT_THAT(refusal_of("[figure f]\nkind = points\ntitel = x\n"),
+              HasSubstr("e.ini:5: unknown key 'titel'; did you mean title"));
   EXPECT_THAT(refusal_of("[figure f]\nkind = decision-values\n"), HasSubstr("two classes"));
   EXPECT_THAT(refusal_of("[figure f]\nkind = points\nvariants = v\n"), HasSubstr("no [variant v]"));
 }
@@ -104,7 +111,8 @@ TEST_F(Planning, AutoTakesTheStructureThatTheFileShows) {
   EXPECT_EQ(guess("d", "1,2 1:1\n2 1:2\n"), "multilabel");
   EXPECT_EQ(guess("d", "1 qid:1 1:1\n2 qid:1 1:2\n"), "chain");
   EXPECT_THAT(refusal([&] { guess("d", "1 qid:1 1:1 #docid = 7\n0 qid:1 1:2\n"); }), HasSubstr("ranking, or to chain"));
-  EXPECT_THAT(refusal([&] { guess("d.csv", "kind,size,year\na,1,2007\nb,2,2008\n"); }), AllOf(HasSubstr("data.label"), HasSubstr("'kind'")));
+  EXPECT_THAT(refusal([&] { guess("d.csv", "kind,size,year\na,1,2007\nb,2,2008\n"); }),
+              AllOf(HasSubstr("data.label"), HasSubstr("'kind'")));
   std::string counts = "x,rings\n";
   for (int rings = 1; rings <= 11; ++rings) counts += fmt::format("0.5,{}\n", rings);
   EXPECT_THAT(refusal([&] { guess("d.csv", counts); }), HasSubstr("regression or to multiclass"));
@@ -117,7 +125,9 @@ TEST_F(Planning, AnIdFollowsContentAndSettingsAlone) {
   scratch.write("costs", ",x,y,z\nx,0,1,1\ny,1,0,1\nz,1,1,0\n");
   const std::string first = id(costs);
   scratch.write("copy", scratch.read("costs"));
-  EXPECT_EQ(id("[experiment]\nname = other\n[data]\ntrain = a b.txt\n[loss]\nname = cost-matrix\nfile = copy\n[figure f]\nkind = points\n"), first);
+  EXPECT_EQ(id("[experiment]\nname = other\n[data]\ntrain = a b.txt\n[loss]\nname = cost-matrix\nfile = copy\n[figure "
+               "f]\nkind = points\n"),
+            first);
   EXPECT_NE(id(costs + "[experiment]\nseed = 1\n"), first);
   scratch.write("costs", ",x,y,z\nx,0,1,2\ny,1,0,1\nz,1,1,0\n");
   const std::string second = id(costs);
@@ -130,25 +140,32 @@ TEST_F(Planning, UnseenFeaturesAndLabelsAreReportedOnce) {
   scratch.write("test", "x 1:1 2:1 9:1e9\nw 1:1\nw 1:2 9:1\n");
   const Plan made = with_data("test = test\n[objective]\nc = 100, 1000\n");
   EXPECT_THAT(made.notes, testing::Contains(HasSubstr("1 feature not seen")).Times(1));
-  EXPECT_THAT(made.notes, testing::Contains(HasSubstr("test:2: the label 'w' was not seen in training, and counts as an error (2 times")).Times(1));
+  EXPECT_THAT(
+      made.notes,
+      testing::Contains(HasSubstr("test:2: the label 'w' was not seen in training, and counts as an error (2 times"))
+          .Times(1));
   EXPECT_DOUBLE_EQ(run_trial(made.trials[1]).record.metric("test", "error"), 2.0 / 3);
 }
 
 TEST_F(Planning, AFoldThatLacksAClassStillTrains) {
-  for (const Trial& trial : with_data("[evaluation]\nfolds = 4\n[learner]\nname = svm, perceptron, mean-distance, prototypes, nearest-neighbours\n").trials) {
+  for (const Trial& trial : with_data("[evaluation]\nfolds = 4\n[learner]\nname = svm, perceptron, mean-distance, "
+                                      "prototypes, nearest-neighbours\n")
+                                .trials) {
     const TrialResult result = run_trial(trial);
     EXPECT_EQ(result.record.summary.reason, "");
     EXPECT_THAT(result.held_out.at("cv").truth, ElementsAre("x", "y", "z", "x"));
     EXPECT_GE(result.record.metric("cv", "error"), 0.5);  // y and z are never there to learn from
   }
   scratch.write("a b.txt", "x 1:1\ny 1:2\nx 1:0\n");
-  EXPECT_EQ(run_trial(with_data("[evaluation]\nfolds = 3\n[kernel]\nname = rbf\n").trials[0]).record.summary.reason, "");
+  EXPECT_EQ(run_trial(with_data("[evaluation]\nfolds = 3\n[kernel]\nname = rbf\n").trials[0]).record.summary.reason,
+            "");
 }
 
 TEST_F(Planning, LimitsAreRefusedBeforeMemoryIsSpent) {
   std::string list = "1";
   for (int value = 2; value <= 400; ++value) list += fmt::format(",{}", value);
-  EXPECT_THAT(refusal([&] { with_data("[objective]\nc = " + list + "\n[experiment]\nseed = " + list); }), HasSubstr("e.ini:6: with this list the sweep passes the limit"));
+  EXPECT_THAT(refusal([&] { with_data("[objective]\nc = " + list + "\n[experiment]\nseed = " + list); }),
+              HasSubstr("e.ini:6: with this list the sweep passes the limit"));
   const auto own_class_each = [&](std::size_t count) {
     std::string text;
     for (std::size_t line = 0; line < count; ++line) text += fmt::format("c{0} {0}:1\n", line);

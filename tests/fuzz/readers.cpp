@@ -12,7 +12,8 @@ namespace {
 
 class TemporaryFile {
  public:
-  TemporaryFile(const char* name, std::string_view bytes) : path(std::filesystem::temp_directory_path() / fmt::format("ssvm-fuzz-{}-{}", getpid(), name)) {
+  TemporaryFile(const char* name, std::string_view bytes)
+      : path(std::filesystem::temp_directory_path() / fmt::format("ssvm-fuzz-{}-{}", getpid(), name)) {
     std::ofstream(path, std::ios::binary) << bytes;
   }
   ~TemporaryFile() { std::remove(path.c_str()); }
@@ -46,9 +47,14 @@ void parse(char kind, std::string_view bytes) {
       break;
   }
   // The second half is read as a later file, under the schema of the whole.
-  Schema schema{.format = kind == 's' ? "svmlight" : kind == 'c' ? "csv" : kind == 'l' ? "conll" : kind == 'u' ? "conllu" : "auto"};
+  Schema schema{.format = kind == 's'   ? "svmlight"
+                          : kind == 'c' ? "csv"
+                          : kind == 'l' ? "conll"
+                          : kind == 'u' ? "conllu"
+                                        : "auto"};
   const Dataset data = read_data({file.path}, schema, Purpose::training);
-  if (schema.format.starts_with("conll")) with_predictions(data, schema.format, std::vector<std::string>(data.lines(), "0"));
+  if (schema.format.starts_with("conll"))
+    with_predictions(data, schema.format, std::vector<std::string>(data.lines(), "0"));
   plan_with({"data.train=" + file.path, "data.format=" + schema.format});
   read_data({TemporaryFile("later", bytes.substr(bytes.size() / 2)).path}, schema, Purpose::predicting);
 }

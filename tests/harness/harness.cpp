@@ -34,9 +34,10 @@ std::string Scratch::write(const std::string& name, const std::string& bytes) co
 std::string Scratch::read(const std::string& name) const { return read_bytes(root_ / name); }
 
 Outcome Scratch::run(const std::string& command) const {
-  write(".command", fmt::format("unset SSVM_PLUGIN_PATH\nPATH='{}':$PATH\nSOURCE='{}'\nBUILD='{}'\n{}\nexit $?\n", build_path("bin"), SSVM_SOURCE,
-                                SSVM_BUILD, command));
-  const int status = std::system(fmt::format("cd '{}' && bash .command </dev/null >.out 2>.err", root_.string()).c_str());
+  write(".command", fmt::format("unset SSVM_PLUGIN_PATH\nPATH='{}':$PATH\nSOURCE='{}'\nBUILD='{}'\n{}\nexit $?\n",
+                                build_path("bin"), SSVM_SOURCE, SSVM_BUILD, command));
+  const int status =
+      std::system(fmt::format("cd '{}' && bash .command </dev/null >.out 2>.err", root_.string()).c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 

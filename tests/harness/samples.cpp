@@ -11,7 +11,9 @@
 namespace ssvm::test {
 namespace {
 
-std::string random_row(Random& random) { return fmt::format(" 1:{:.3f} 2:{:.3f} 3:{:.3f}\n", random.normal(), random.normal(), random.normal()); }
+std::string random_row(Random& random) {
+  return fmt::format(" 1:{:.3f} 2:{:.3f} 3:{:.3f}\n", random.normal(), random.normal(), random.normal());
+}
 
 }  // namespace
 
@@ -32,7 +34,8 @@ std::string random_edges(Random& random, const std::string& sequences) {
   for (const auto& [qid, count] : nodes) {
     for (std::size_t left = random.below(3 * (count - 1)); left > 0; --left) {
       const std::size_t from = random.below(count);
-      text += fmt::format("{} {} {}", qid, from, (from + 1 + random.below(count - 1)) % count) + (left % 2 == 0 ? "\n" : random_row(random));
+      text += fmt::format("{} {} {}", qid, from, (from + 1 + random.below(count - 1)) % count) +
+              (left % 2 == 0 ? "\n" : random_row(random));
     }
   }
   return text;
@@ -59,7 +62,8 @@ std::string random_treebank(Random& random, std::size_t count, std::size_t longe
     std::vector<std::size_t> heads(order.size() + 1);
     for (std::size_t i = 1; i < order.size(); ++i) heads[order[i]] = order[random.below(i)];
     for (std::size_t word = 1; word <= order.size(); ++word) {
-      text += fmt::format("{}\tw{}\t_\tT{}\t_\t_\t{}\tdep\t_\t_\n", word, random.below(9), random.below(4), heads[word]);
+      text +=
+          fmt::format("{}\tw{}\t_\tT{}\t_\t_\t{}\tdep\t_\t_\n", word, random.below(9), random.below(4), heads[word]);
     }
   }
   return text;
@@ -70,7 +74,8 @@ std::string random_costs(Random& random, std::size_t labels) {
   for (std::size_t guess = 0; guess < labels; ++guess) text += fmt::format(",{}", guess);
   for (std::size_t truth = 0; truth < labels; ++truth) {
     text += fmt::format("\n{}", truth);
-    for (std::size_t guess = 0; guess < labels; ++guess) text += fmt::format(",{:.2f}", guess == truth || random.below(6) == 0 ? 0 : 4 * random.uniform());
+    for (std::size_t guess = 0; guess < labels; ++guess)
+      text += fmt::format(",{:.2f}", guess == truth || random.below(6) == 0 ? 0 : 4 * random.uniform());
   }
   return text;
 }

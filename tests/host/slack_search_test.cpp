@@ -21,13 +21,14 @@ struct Outputs : SlackSearch::Probe {
     }
   }
 
-  double probe(double lambda, std::span<const SlackSearch::Restriction> restrictions, const SlackSearch::Point* /*known*/,
-               SlackSearch::Candidate& found) override {
+  double probe(double lambda, std::span<const SlackSearch::Restriction> restrictions,
+               const SlackSearch::Point* /*known*/, SlackSearch::Candidate& found) override {
     double highest = -HUGE_VAL;
     for (const SlackSearch::Candidate& candidate : all) {
       const auto holds = [&](const auto& rule) { return (candidate.output[rule.part] == rule.state) == rule.required; };
       const double height = candidate.margin + lambda * candidate.loss;
-      if (height > highest && std::ranges::all_of(restrictions, holds)) std::tie(highest, found) = std::tie(height, candidate);
+      if (height > highest && std::ranges::all_of(restrictions, holds))
+        std::tie(highest, found) = std::tie(height, candidate);
     }
     return highest;
   }

@@ -5,7 +5,8 @@
 namespace ssvm::test {
 namespace {
 
-const std::vector<std::string> sequences{"data.generator=noisy-sequences", "data.examples=300", "data.test_examples=20"};
+const std::vector<std::string> sequences{"data.generator=noisy-sequences", "data.examples=300",
+                                         "data.test_examples=20"};
 
 std::vector<std::string> plus(std::vector<std::string> sets, const std::vector<std::string>& more) {
   sets.insert(sets.end(), more.begin(), more.end());
@@ -21,7 +22,8 @@ TEST(Certificate, ResultsAreTheSameBitsAtAnyThreadCountAndCacheSize) {
   for (const auto& sets : problems) {
     std::vector<TrialResult> results;
     for (const auto& way : {std::pair(1, "1000"), std::pair(2, "0"), std::pair(5, "0.8")}) {
-      with_threads(way.first, [&] { results.push_back(train_with(plus(sets, {std::string("kernel.cache_mb=") + way.second}))); });
+      with_threads(way.first,
+                   [&] { results.push_back(train_with(plus(sets, {std::string("kernel.cache_mb=") + way.second}))); });
       ASSERT_EQ(results.back().record.summary.status, "converged");
       EXPECT_EQ(results.back().record.id, results[0].record.id);
       EXPECT_EQ(results.back().record.summary.primal, results[0].record.summary.primal);
@@ -33,7 +35,8 @@ TEST(Certificate, ResultsAreTheSameBitsAtAnyThreadCountAndCacheSize) {
 
 TEST(Certificate, ThePrimalIsTheObjectiveOfTheSavedModel) {
   for (const std::string limit : {"2", "1000"}) {
-    const Plan plan = plan_for({case_data("classes.txt"), "objective.intercept=none", "objective.c=3", "solver.max_passes=" + limit});
+    const Plan plan =
+        plan_for({case_data("classes.txt"), "objective.intercept=none", "objective.c=3", "solver.max_passes=" + limit});
     const TrialResult result = run_trial(plan.trials[0]);
     EXPECT_EQ(result.record.summary.status, limit == "2" ? "stopped" : "converged");
     const Matrix& w = model_of(result).weights.input;

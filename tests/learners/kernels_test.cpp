@@ -15,7 +15,9 @@ Points random_points(std::size_t count, std::uint64_t seed) {
   return points;
 }
 
-std::string label_of(const std::pair<double, double>& point) { return point.first * point.second > 0 ? "a" : point.first > 0 ? "b" : "c"; }
+std::string label_of(const std::pair<double, double>& point) {
+  return point.first * point.second > 0 ? "a" : point.first > 0 ? "b" : "c";
+}
 
 std::string as_features(const Points& points) {
   std::string text;
@@ -41,12 +43,13 @@ TEST(Precomputed, GivesWhatItsKernelGives) {
   const Points train = random_points(60, 1);
   const Points test = random_points(25, 2);
   const auto result_of = [&](const std::string& kernel, const std::string& train_text, const std::string& test_text) {
-    return train_with({"data.train=" + scratch.write("a", train_text), "data.test=" + scratch.write("b", test_text), "kernel.name=" + kernel,
-                       "kernel.gamma=0.7", "solver.tolerance=1e-8", "evaluation.folds=3"});
+    return train_with({"data.train=" + scratch.write("a", train_text), "data.test=" + scratch.write("b", test_text),
+                       "kernel.name=" + kernel, "kernel.gamma=0.7", "solver.tolerance=1e-8", "evaluation.folds=3"});
   };
   const TrialResult direct = result_of("rbf", as_features(train), as_features(test));
   for (const bool with_serial : {true, false}) {
-    const TrialResult given = result_of("precomputed", as_kernel(train, train, with_serial), as_kernel(test, train, with_serial));
+    const TrialResult given =
+        result_of("precomputed", as_kernel(train, train, with_serial), as_kernel(test, train, with_serial));
     EXPECT_NEAR(given.record.summary.primal, direct.record.summary.primal, 1e-6);
     EXPECT_EQ(given.held_out.at("test").predicted, direct.held_out.at("test").predicted);
     EXPECT_EQ(given.held_out.at("cv").predicted, direct.held_out.at("cv").predicted);
@@ -58,44 +61,53 @@ TEST(Precomputed, AMatrixThatWouldVoidTheProofIsRefused) {
   const auto refusal_of = [&](const std::string& text) {
     return refusal([&] { plan_for({"data.train=" + scratch.write("k.txt", text), "kernel.name=precomputed"}); });
   };
-  EXPECT_THAT(refusal_of("a 1:1 2:0.5\nb 1:0.5 2:1\na 1:0.1 2:0.1\n"), HasSubstr("a column for each of the 3 training lines"));
+  EXPECT_THAT(refusal_of("a 1:1 2:0.5\nb 1:0.5 2:1\na 1:0.1 2:0.1\n"),
+              HasSubstr("a column for each of the 3 training lines"));
   EXPECT_THAT(refusal_of("a 1:1 2:0.5\nb 1:0.4 2:1\n"), AllOf(HasSubstr("k.txt:2"), HasSubstr("not symmetric")));
-  EXPECT_THAT(refusal_of("a 1:1 2:0.9 3:-0.9\nb 1:0.9 2:1 3:0.9\na 1:-0.9 2:0.9 3:1\n"), AllOf(HasSubstr("k.txt:3"), HasSubstr("not positive semi-definite")));
+  EXPECT_THAT(refusal_of("a 1:1 2:0.9 3:-0.9\nb 1:0.9 2:1 3:0.9\na 1:-0.9 2:0.9 3:1\n"),
+              AllOf(HasSubstr("k.txt:3"), HasSubstr("not positive semi-definite")));
 }
 
 TEST(Kernels, ParametersThatWouldVoidTheProofAreRefused) {
   for (const std::string set : {"kernel.gamma=0", "kernel.gamma=-1", "kernel.coef0=-0.5"}) {
-    EXPECT_THAT(refusal([&] { plan_for({case_data("classes.txt"), "kernel.name=polynomial", set}); }), HasSubstr("positive semi-definite"));
+    EXPECT_THAT(refusal([&] { plan_for({case_data("classes.txt"), "kernel.name=polynomial", set}); }),
+                HasSubstr("positive semi-definite"));
   }
 }
 
 TEST(Kernels, OnlySupportVectorsAreKept) {
   for (const std::string intercept : {"free", "regularized"}) {
-    const TrialResult result = train_with({"data.generator=circle", "data.examples=600", "kernel.name=rbf", "objective.c=100", "objective.intercept=" + intercept});
+    const TrialResult result = train_with({"data.generator=circle", "data.examples=600", "kernel.name=rbf",
+                                           "objective.c=100", "objective.intercept=" + intercept});
     EXPECT_THAT(model_of(result).weights.input.rows, AllOf(testing::Gt(5), testing::Lt(60)));
   }
 }
 
 TEST(Kernels, DegreeOneIsTheLinearMachine) {
   const auto optimum = [](const std::string& kernel) {
-    return train_with({case_data("sequences.txt"), "kernel.name=" + kernel, "kernel.degree=1", "kernel.gamma=1", "kernel.coef0=0", "solver.tolerance=1e-7"})
+    return train_with({case_data("sequences.txt"), "kernel.name=" + kernel, "kernel.degree=1", "kernel.gamma=1",
+                       "kernel.coef0=0", "solver.tolerance=1e-7"})
         .record.summary.primal;
   };
   EXPECT_NEAR(optimum("polynomial"), optimum("linear"), 1e-5);
 }
 
-/// The class with the highest mean of `similarity` over the `count` training points that it rates highest (0: all of each class).
+/// The class with the highest mean of `similarity` over the `count` training points that it rates highest (0: all of
+/// each class).
 template <class Similarity>
-std::string by_definition(const Points& train, const std::pair<double, double>& query, std::size_t count, const Similarity& similarity) {
+std::string by_definition(const Points& train, const std::pair<double, double>& query, std::size_t count,
+                          const Similarity& similarity) {
   std::multimap<double, std::string> by_distance;
-  for (const auto& point : train) by_distance.emplace(std::hypot(point.first - query.first, point.second - query.second), label_of(point));
+  for (const auto& point : train)
+    by_distance.emplace(std::hypot(point.first - query.first, point.second - query.second), label_of(point));
   std::map<std::string, std::pair<double, double>> sums;
   std::size_t taken = 0;
   for (const auto& [distance, label] : by_distance) {
     if (count > 0 && taken++ == count) break;
     sums[label] = {sums[label].first + similarity(distance), count > 0 ? 1 : sums[label].second + 1};
   }
-  return std::ranges::max_element(sums, {}, [](const auto& entry) { return entry.second.first / entry.second.second; })->first;
+  return std::ranges::max_element(sums, {}, [](const auto& entry) { return entry.second.first / entry.second.second; })
+      ->first;
 }
 
 TEST(SimilarityLearners, FollowTheirDefinitions) {
@@ -103,8 +115,11 @@ TEST(SimilarityLearners, FollowTheirDefinitions) {
   const Points train = random_points(70, 3);
   const Points test = random_points(50, 4);
   const auto predicted = [&](const std::string& learner, const std::string& count) {
-    return train_with({"data.train=" + scratch.write("a", as_features(train)), "data.test=" + scratch.write("b", as_features(test)),
-                       "learner.name=" + learner, "learner.count=" + count, "kernel.gamma=2"}).held_out.at("test").predicted;
+    return train_with({"data.train=" + scratch.write("a", as_features(train)),
+                       "data.test=" + scratch.write("b", as_features(test)), "learner.name=" + learner,
+                       "learner.count=" + count, "kernel.gamma=2"})
+        .held_out.at("test")
+        .predicted;
   };
   const auto by_distance = predicted("mean-distance", "1");
   const auto by_density = predicted("kernel-density", "1");
@@ -123,15 +138,17 @@ TEST(SimilarityLearners, PrototypesAreTheMedoidsOfClearClusters) {
   for (const double centre : {10, 110, 210, 310}) {
     for (const double offset : {-1, 0, 2}) text += fmt::format("{} 1:{}\n", centre < 200 ? "a" : "b", centre + offset);
   }
-  const TrialResult result = train_with({"data.train=" + scratch.write("a", text), "learner.name=prototypes", "learner.count=2"});
+  const TrialResult result =
+      train_with({"data.train=" + scratch.write("a", text), "learner.name=prototypes", "learner.count=2"});
   EXPECT_THAT(expansion_of(model_of(result)).support_vectors.value, ElementsAre(10, 110, 210, 310));
 }
 
 TEST(Perceptron, AveragesItsWeightsOverAllVisits) {
   const Scratch scratch;
   // At w = 0 the first label wins, so only b's example is a mistake, once: on the first or second of 4 visits.
-  const TrialResult result = train_with({"data.train=" + scratch.write("a", "a 1:1\nb 2:1\n"), "features.name=multiclass", "learner.name=perceptron",
-                                         "learner.epochs=2", "objective.intercept=none"});
+  const TrialResult result =
+      train_with({"data.train=" + scratch.write("a", "a 1:1\nb 2:1\n"), "features.name=multiclass",
+                  "learner.name=perceptron", "learner.epochs=2", "objective.intercept=none"});
   const Matrix& w = model_of(result).weights.input;
   EXPECT_THAT(w(1, 1), testing::AnyOf(1, 0.75));
   EXPECT_EQ(w(1, 0), -w(1, 1));
@@ -140,7 +157,9 @@ TEST(Perceptron, AveragesItsWeightsOverAllVisits) {
 
 TEST(Perceptron, LearnsChainsWithAndWithoutAKernel) {
   for (const std::string kernel : {"linear", "rbf"}) {
-    const TrialResult result = train_with({"data.generator=noisy-sequences", "data.examples=120", "data.test_examples=100", "learner.name=perceptron", "kernel.name=" + kernel});
+    const TrialResult result =
+        train_with({"data.generator=noisy-sequences", "data.examples=120", "data.test_examples=100",
+                    "learner.name=perceptron", "kernel.name=" + kernel});
     EXPECT_EQ(result.record.summary.status, "fitted");
     EXPECT_LT(result.record.metric("test", "error"), 0.5);  // guessing gives 0.83
   }

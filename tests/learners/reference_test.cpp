@@ -25,9 +25,9 @@ void expect_optima(const std::string& name, const std::vector<std::string>& sets
   for (std::size_t i = 0; i < plan.trials.size(); ++i) {
     SCOPED_TRACE(plan.describe(i));
     const auto row = std::ranges::find_if(rows, [&](const std::string& line) {
-      return std::equal(keys.begin(), keys.end() - 1, cells_of(line).begin(), [&](const std::string& key, const std::string& cell) {
-        return plan.trials[i].settings.text(key) == cell;
-      });
+      return std::equal(
+          keys.begin(), keys.end() - 1, cells_of(line).begin(),
+          [&](const std::string& key, const std::string& cell) { return plan.trials[i].settings.text(key) == cell; });
     });
     ASSERT_NE(row, rows.end());
     const double optimum = std::stod(cells_of(*row).back());
@@ -45,12 +45,14 @@ TEST_P(Case, DefaultSolversReachTheOptimum) { expect_optima(GetParam(), {}); }
 
 TEST_P(Case, OneSlackReachesTheOptimum) {
   const bool has_free_intercept = GetParam().ends_with("binary") || GetParam().ends_with("regression");
-  expect_optima(GetParam(), {"solver.name=one-slack", has_free_intercept ? "objective.intercept=none,regularized" : "objective.penalty=linear"});
+  expect_optima(GetParam(), {"solver.name=one-slack",
+                             has_free_intercept ? "objective.intercept=none,regularized" : "objective.penalty=linear"});
 }
 
 INSTANTIATE_TEST_SUITE_P(Reference, Case,
-                         testing::Values("multiclass", "multiclass-costs", "chain", "chain-costs", "binary", "regression", "kernel-binary",
-                                         "kernel-chain", "kernel-multiclass", "kernel-regression", "taxonomy", "multilabel", "graph"),
+                         testing::Values("multiclass", "multiclass-costs", "chain", "chain-costs", "binary",
+                                         "regression", "kernel-binary", "kernel-chain", "kernel-multiclass",
+                                         "kernel-regression", "taxonomy", "multilabel", "graph"),
                          [](const auto& tested) {
                            std::string name = tested.param;
                            std::ranges::replace(name, '-', '_');
@@ -63,7 +65,9 @@ TEST(Reference, APlainArgmaxReachesTheSameOptima) {
   expect_optima("kernel-chain", {"oracle.name=plain-chain"});
 }
 
-TEST(Reference, EnumerationReachesTheSameOptima) { expect_optima("chain", {"oracle.name=enumerate", "objective.c=0.1"}); }
+TEST(Reference, EnumerationReachesTheSameOptima) {
+  expect_optima("chain", {"oracle.name=enumerate", "objective.c=0.1"});
+}
 
 TEST(Reference, APluginInPlainCReachesTheSameOptima) { expect_optima("multiclass-costs", {"oracle.name=plain-c"}); }
 

@@ -68,7 +68,8 @@ void expect_brute_force(std::vector<std::string> sets, const std::string& rescal
       for (const double spread : {0.0, 0.03, 0.2, 1.0}) {
         for (double& weight : w) weight = spread * (2 * random.uniform() - 1);
         separator.example().load(e, space.scores(w, e, scratch));
-        ASSERT_NO_FATAL_FAILURE(expect_best(separator, outputs, random)) << plan.describe(i) << ", example " << e << ", spread " << spread;
+        ASSERT_NO_FATAL_FAILURE(expect_best(separator, outputs, random))
+            << plan.describe(i) << ", example " << e << ", spread " << spread;
       }
     }
   }
@@ -76,23 +77,27 @@ void expect_brute_force(std::vector<std::string> sets, const std::string& rescal
 
 struct Oracles : testing::Test {
   std::string data(const std::string& text) const { return "data.train=" + scratch.write("data.txt", text); }
-  std::string costs(std::size_t labels) { return "loss.file=" + scratch.write("costs.csv", random_costs(random, labels)); }
+  std::string costs(std::size_t labels) {
+    return "loss.file=" + scratch.write("costs.csv", random_costs(random, labels));
+  }
 
   Scratch scratch;
   Random random{1};
 };
 
 TEST_F(Oracles, OnChoices) {
-  expect_brute_force({data(random_sequences(random, 8, 3, 6)), "features.name=multiclass,signed-multiclass", "loss.name=zero-one,hamming,cost-matrix", costs(6),
-                      "oracle.name=enumerate,plain-c"});
+  expect_brute_force({data(random_sequences(random, 8, 3, 6)), "features.name=multiclass,signed-multiclass",
+                      "loss.name=zero-one,hamming,cost-matrix", costs(6), "oracle.name=enumerate,plain-c"});
   expect_brute_force({data(random_sequences(random, 8, 3, 2)), "features.name=binary"});
-  expect_brute_force({case_data("species.txt"), "features.name=taxonomy", "features.tree=" + source_path("tests/cases/tree.txt")});
+  expect_brute_force(
+      {case_data("species.txt"), "features.name=taxonomy", "features.tree=" + source_path("tests/cases/tree.txt")});
   expect_brute_force({case_data("targets.txt"), "features.name=regression"}, "margin");
 }
 
 TEST_F(Oracles, OnChains) {
   const std::string short_chains = data(random_sequences(random, 25, 6, 3));
-  expect_brute_force({short_chains, "loss.name=hamming,mean-hamming,cost-matrix", costs(3), "oracle.name=viterbi,enumerate,elimination,plain-chain,message-passing"});
+  expect_brute_force({short_chains, "loss.name=hamming,mean-hamming,cost-matrix", costs(3),
+                      "oracle.name=viterbi,enumerate,elimination,plain-chain,message-passing"});
   expect_brute_force({short_chains, "loss.name=zero-one", "oracle.name=viterbi,enumerate"});
   expect_brute_force({data(random_sequences(random, 12, 10, 2)), "loss.name=hamming,cost-matrix", costs(2)});
 }
@@ -100,29 +105,35 @@ TEST_F(Oracles, OnChains) {
 TEST_F(Oracles, OnChainsWithMoreLabelsThanAVectorHolds) {
   for (const std::size_t labels : {11, 19, 37}) {
     std::string text;
-    for (std::size_t line = 0; line < labels + labels % 2; ++line) text += fmt::format("{} qid:{} 1:{}\n", line % labels, line / 2, random.normal());
+    for (std::size_t line = 0; line < labels + labels % 2; ++line)
+      text += fmt::format("{} qid:{} 1:{}\n", line % labels, line / 2, random.normal());
     expect_brute_force({data(text), "oracle.name=viterbi"});
   }
 }
 
 TEST_F(Oracles, OnGraphs) {
   const std::string nodes = random_sequences(random, 30, 6, 3);
-  expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes)), "loss.name=hamming,cost-matrix", costs(3),
-                      "oracle.name=elimination,enumerate,message-passing"});
+  expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes)),
+                      "loss.name=hamming,cost-matrix", costs(3), "oracle.name=elimination,enumerate,message-passing"});
 }
 
 TEST_F(Oracles, OnLabelSets) {
   const std::string sets = data(random_label_sets(random, 20));
-  expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1", "oracle.name=label-sets,enumerate,margin-only"});
+  expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1",
+                      "oracle.name=label-sets,enumerate,margin-only"});
   expect_brute_force({sets, "features.pairs=all", "oracle.name=elimination,message-passing"});
   std::string many;
   for (int line = 0; line < 8; ++line) many += fmt::format("{},{},8 1:{}\n", line, random.below(8), random.normal());
   expect_brute_force({data(many), "features.pairs=all", "loss.name=f1"});
 }
 
-TEST_F(Oracles, OnDependencyTrees) { expect_brute_force({data(random_treebank(random, 40, 5)), "features.projective=false,true"}); }
+TEST_F(Oracles, OnDependencyTrees) {
+  expect_brute_force({data(random_treebank(random, 40, 5)), "features.projective=false,true"});
+}
 
-TEST_F(Oracles, OnRankings) { expect_brute_force({data(random_sequences(random, 60, 7, 2)), "features.name=ranking,pointwise-ranking"}); }
+TEST_F(Oracles, OnRankings) {
+  expect_brute_force({data(random_sequences(random, 60, 7, 2)), "features.name=ranking,pointwise-ranking"});
+}
 
 TEST_F(Oracles, TreesAreAsManyAsTheFormulasSay) {
   std::string sentence;

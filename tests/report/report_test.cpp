@@ -17,7 +17,8 @@ struct Reporting : testing::Test {
   }
 
   /// Stores a trial that is wrong on the first `wrong` of the examples, in each of the splits.
-  void add(const std::string& rescaling, double c, const std::map<std::string, std::size_t>& wrong, std::size_t examples = 100) {
+  void add(const std::string& rescaling, double c, const std::map<std::string, std::size_t>& wrong,
+           std::size_t examples = 100) {
     TrialResult result;
     TrialRecord& record = result.record;
     record.id = std::to_string(results.trials.size());
@@ -43,9 +44,10 @@ TEST_F(Reporting, EachRescalingIsTakenAtItsOwnBestWithoutTheTestSet) {
   add("slack", 1, {{"cv", 10}, {"test", 20}});
   add("slack", 10, {{"cv", 15}, {"test", 3}});
   const Findings findings(results, folder);
-  EXPECT_THAT(findings.answers, ElementsAre(HasSubstr("rescaling=slack c=1, with test error 20.00%"),
-                                            AllOf(HasSubstr("slack 20.00% at c=1, margin 40.00% at c=10; slack - margin = -20.00 points"), HasSubstr("slack is better"),
-                                                  Not(HasSubstr("optimistic")))));
+  EXPECT_THAT(findings.answers,
+              ElementsAre(HasSubstr("rescaling=slack c=1, with test error 20.00%"),
+                          AllOf(HasSubstr("slack 20.00% at c=1, margin 40.00% at c=10; slack - margin = -20.00 points"),
+                                HasSubstr("slack is better"), Not(HasSubstr("optimistic")))));
   EXPECT_THAT(findings.cautions, ElementsAre(HasSubstr("c (10) for rescaling=margin is the largest tried")));
   EXPECT_THAT(metric_against_c(results).at(0).panels.at(0).series.at(1).y, ElementsAre(25, 10, 15));
   EXPECT_TRUE(c_by_gamma(results).empty());
@@ -61,7 +63,8 @@ TEST_F(Reporting, TheTestSetAloneChoosesNothing) {
 TEST_F(Reporting, WeakEvidenceIsMarked) {
   add("margin", 1, {{"cv", 3}}, 9);
   add("slack", 1, {{"cv", 2}}, 9);
-  EXPECT_THAT(Findings(results, folder).answers.back(), AllOf(HasSubstr("9 examples are too few for an interval"), HasSubstr("optimistic")));
+  EXPECT_THAT(Findings(results, folder).answers.back(),
+              AllOf(HasSubstr("9 examples are too few for an interval"), HasSubstr("optimistic")));
   for (TrialRecord& trial : results.trials) trial.facts["rescalings_coincide"] = 1.0;
   EXPECT_THAT(Findings(results, folder).answers.back(), HasSubstr("the same problem"));
 }

@@ -30,7 +30,8 @@ double plain_kernel(const Kernel& kernel, RowView a, RowView b, std::size_t widt
     distance += (x[c] - y[c]) * (x[c] - y[c]);
   }
   if (kernel.kind == Kernel::Kind::rbf) return std::exp(-kernel.gamma * distance);
-  return kernel.kind == Kernel::Kind::polynomial ? std::pow(kernel.gamma * product + kernel.coef0, kernel.degree) : product;
+  return kernel.kind == Kernel::Kind::polynomial ? std::pow(kernel.gamma * product + kernel.coef0, kernel.degree)
+                                                 : product;
 }
 
 template <class Body>
@@ -108,7 +109,8 @@ void expect_consistent_space(const Kernel& kernel, std::size_t columns, Random& 
   const auto expected = [&](std::size_t row, std::size_t column) {
     double sum = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
-      if (entries[i].column() == column) sum += amounts[i] * (plain_kernel(kernel, (*rows)[entries[i].row()], (*rows)[row], 23) + 1);
+      if (entries[i].column() == column)
+        sum += amounts[i] * (plain_kernel(kernel, (*rows)[entries[i].row()], (*rows)[row], 23) + 1);
     }
     return sum;
   };

@@ -42,7 +42,8 @@ TEST(Store, ATrialComesBackWholeAndOpensInH5dump) {
   const Scratch scratch;
   save_trial(scratch / "t.h5", small_trial());
   load_all(scratch / "t.h5");
-  EXPECT_THAT(scratch.ok("h5dump -d /model/weights/unary t.h5"), AllOf(HasSubstr("( 2, 3 )"), HasSubstr("(1,0): 0, 0, 0.7")));
+  EXPECT_THAT(scratch.ok("h5dump -d /model/weights/unary t.h5"),
+              AllOf(HasSubstr("( 2, 3 )"), HasSubstr("(1,0): 0, 0, 0.7")));
   EXPECT_THAT(scratch.ok("h5dump -a /format_version t.h5"), HasSubstr("(0): 1"));
 }
 
@@ -59,7 +60,8 @@ TEST(Store, LargeSparseSupportVectorsStaySparse) {
   result.model = model;
   save_trial(scratch / "t.h5", result);
   EXPECT_LT(fs::file_size(scratch / "t.h5"), 200000);
-  EXPECT_EQ(load_model(scratch / "t.h5").weights.expansion.value_or(Expansion{}).support_vectors.column, vectors.column);
+  EXPECT_EQ(load_model(scratch / "t.h5").weights.expansion.value_or(Expansion{}).support_vectors.column,
+            vectors.column);
 }
 
 TEST(Store, DamageIsRefusedOrHarmless) {
@@ -79,7 +81,8 @@ TEST(Store, DamageIsRefusedOrHarmless) {
   }
   EXPECT_GT(refused, 50);
   for (const std::string& text : {bytes.substr(0, bytes.size() / 2), std::string("1 1:1\n"), std::string()}) {
-    EXPECT_THAT(refusal([&] { load_model(scratch.write("m.h5", text)); }), HasSubstr("m.h5: the file is damaged, or is not an ssvm trial file"));
+    EXPECT_THAT(refusal([&] { load_model(scratch.write("m.h5", text)); }),
+                HasSubstr("m.h5: the file is damaged, or is not an ssvm trial file"));
   }
 }
 
@@ -88,7 +91,8 @@ TEST(Store, ForeignAndNewerFilesAreRefused) {
   scratch.ok("h5mkgrp foreign.h5 model");
   EXPECT_THAT(refusal([&] { load_model(scratch / "foreign.h5"); }), HasSubstr("not an ssvm trial file"));
   // Version 99, with nothing else in it.
-  EXPECT_THAT(refusal([&] { load_model(source_path("tests/store/from-the-future.h5")); }), HasSubstr("format version is 99, and this ssvm reads up to 1"));
+  EXPECT_THAT(refusal([&] { load_model(source_path("tests/store/from-the-future.h5")); }),
+              HasSubstr("format version is 99, and this ssvm reads up to 1"));
 }
 
 TEST(Store, AFailedWriteLeavesTheOldFileAndNothingElse) {

@@ -8,8 +8,9 @@
 //       double loss(ssvm::ConstOutput truth, ssvm::ConstOutput y) const;
 //       void predict(const ssvm::Example& x, ssvm::WeightVector w, ssvm::Output y) const;
 //       // One or both of:
-//       void most_violated_margin(const ssvm::Example& x, ssvm::ConstOutput truth, ssvm::WeightVector w, ssvm::Output y) const;
-//       void most_violated_slack(const ssvm::Example& x, ssvm::ConstOutput truth, ssvm::WeightVector w, ssvm::Output y) const;
+//       void most_violated_margin(const ssvm::Example& x, ssvm::ConstOutput truth, ssvm::WeightVector w, ssvm::Output
+//       y) const; void most_violated_slack(const ssvm::Example& x, ssvm::ConstOutput truth, ssvm::WeightVector w,
+//       ssvm::Output y) const;
 //     };
 //     SSVM_EXPORT_CLASSIC(Mine)
 //
@@ -62,9 +63,12 @@ struct Classic {
   }
 
   explicit Classic(const Setup& setup)
-      : labels(setup.labels), user(ClassicSetup{labels, static_cast<std::size_t>(to_number(setup.state).value_or(0))}) {}
+      : labels(setup.labels),
+        user(ClassicSetup{labels, static_cast<std::size_t>(to_number(setup.state).value_or(0))}) {}
 
-  Layout layout() const { return {.structure = about.name, .constant = {"w", user.dimension(), 1}, .flags = SSVM_NO_POTENTIALS}; }
+  Layout layout() const {
+    return {.structure = about.name, .constant = {"w", user.dimension(), 1}, .flags = SSVM_NO_POTENTIALS};
+  }
   Shape shape(const Example& x) const { return {.parts = x.lines, .states = labels.size()}; }
   void terms(const Case& task, ConstOutput y, Terms psi) const { user.psi(task.example, y, Psi(psi)); }
   double value(const Case& task, ConstOutput y) const { return user.loss(task.truth, y); }
@@ -88,5 +92,6 @@ struct Classic {
 }  // namespace detail
 }  // namespace ssvm
 
-#define SSVM_EXPORT_CLASSIC(T) \
-  SSVM_EXPORT(ssvm::features<ssvm::detail::Classic<T>>(), ssvm::loss<ssvm::detail::Classic<T>>(), ssvm::oracle<ssvm::detail::Classic<T>>())
+#define SSVM_EXPORT_CLASSIC(T)                                                                    \
+  SSVM_EXPORT(ssvm::features<ssvm::detail::Classic<T>>(), ssvm::loss<ssvm::detail::Classic<T>>(), \
+              ssvm::oracle<ssvm::detail::Classic<T>>())

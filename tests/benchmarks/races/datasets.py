@@ -1,0 +1,95 @@
+"""The races' data as plain files, which every peer can read: public sets, or generated ones of the same kinds."""
+
+import gzip
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+PUBLIC = os.environ.get("SSVM_DATA", "")
+FOLDER = Path("build/bench") / ("public" if PUBLIC else "generated")
+Random = np.random.Generator
+
+
+def line_of(head: object, values: Iterable[float]) -> str:
+    return f"{head} " + " ".join(f"{index}:{value:.4g}" for index, value in enumerate(values, 1) if value) + "\n"
+
+
+def sequences(random: Random, count: int, labels: int = 26, lengths: tuple[int, int] = (3, 13)) -> Iterator[str]:
+    shapes = np.random.default_rng(0).random((labels, 128)) ** 3 * 0.5 + 0.1
+    for qid in range(1, count + 1):
+        label = 0
+        for _ in range(random.integers(*lengths)):
+            label = (label + 1) % labels if random.random() < 0.5 else random.integers(labels)
+            yield line_of(f"{label + 1} qid:{qid}", (random.random(128) < shapes[label]).astype(float))
+
+
+def clouds(random: Random, count: int, labels: int, features: int, spread: float) -> Iterator[str]:
+    centres = np.random.default_rng(0).random((labels, 3, features))
+    for label in random.integers(labels, size=count):
+        yield line_of(label + 1, centres[label, random.integers(3)] + spread * random.normal(size=features))
+
+
+def documents(random: Random, count: int) -> Iterator[str]:
+    for label in random.integers(20, size=count):
+        shift = np.where(random.random(150) < 0.1, 997 * label, 0)
+        words = np.unique(((30000 ** random.random(150)).astype(int) + shift) % 30000)
+        yield f"{label + 1} " + " ".join(f"{word + 1}:{len(words) ** -0.5:.4g}" for word in words) + "\n"
+
+
+def indicators(random: Random, count: int) -> Iterator[str]:
+    weights = np.random.default_rng(0).normal(size=120)
+    for row in random.random((count, 120)) < 0.12:
+        yield line_of("+1" if row @ weights + 2 * random.normal() > 0 else "-1", row.astype(float))
+
+
+def chunked(random: Random, count: int) -> Iterator[str]:
+    for _ in range(count):
+        for kind in random.integers(6, size=random.integers(3, 12)):
+            for place in range(random.integers(1, 4)):
+                part = 2 * kind + (place > 0) if random.random() < 0.97 else random.integers(12)
+                yield f"w{kind}.{random.zipf(1.5) % 3000} P{part} {'BI'[place > 0]}-K{kind}\n"
+        yield "\n"
+
+
+STAND_INS: dict[str, Callable[[Random], Iterator[str]]] = {
+    "ocr": lambda random: sequences(random, 2000),
+    "letter": lambda random: clouds(random, 8000, 26, 16, 0.2),
+    "usps": lambda random: clouds(random, 4000, 10, 256, 1.2),
+    "news20": lambda random: documents(random, 8000),
+    "a9a": lambda random: indicators(random, 12000),
+    "conll2000": lambda random: chunked(random, 2000),
+}
+
+
+def kept(name: str, make: Callable[[], Iterable[str]]) -> Path:
+    path = FOLDER / name
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(make()))
+    return path
+
+
+def dataset(name: str, split: str = "train") -> Path:
+    if not PUBLIC:
+        return kept(f"{name}.{split}", lambda: STAND_INS[name](np.random.default_rng(1 + (split == "test"))))
+    stem = "folds1-9" if name == "ocr" else split
+    return kept(f"{name}.{split}", lambda: gzip.open(Path(PUBLIC, name, f"{stem}.txt.gz"), "rt"))
+
+
+def two_classes(path: Path) -> Path:
+    """Labels up to 5 against the rest."""
+    rows = (line.split(" ", 1) for line in path.open())
+    return kept(f"{path.name}.two", lambda: (("+1 " if int(label) <= 5 else "-1 ") + rest for label, rest in rows))
+
+
+def ten_times(path: Path) -> Path:
+    """Every example ten times over, which on the mean risk is the same problem."""
+    return kept(f"{path.name}.ten", lambda: (re.sub(r"qid:", f"qid:{i}-", path.read_text()) for i in range(10)))
+
+
+def short_sequences() -> Path:
+    """Each has 5^7 labellings."""
+    return kept("short", lambda: sequences(np.random.default_rng(1), 100, 5, (7, 8)))

@@ -1,0 +1,191 @@
+"""Each race gives the peer its problem first, and then asks of ssvm a gap at least as small as the peer reached."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import datasets
+from datasets import FOLDER, dataset
+from evaluator import Gaussian, Linear, accuracy, chunk_f1, read
+from results import Row
+from timing import Contender, alternate
+
+SSVM = "build/bin/ssvm"
+CORES = len(os.sched_getaffinity(0))
+OURS, THEIRS, LABELS = FOLDER / "ours.h5", FOLDER / "theirs", FOLDER / "labels"
+GAP = 0.001
+
+
+def sets(*settings: str) -> list[object]:
+    return [word for setting in settings for word in ("--set", setting)]
+
+
+def on_cores(*words: object) -> list[Contender]:
+    """On one thread, and on all."""
+    return [Contender([SSVM, *words, "--threads", threads]) for threads in (1, CORES)]
+
+
+def trainers(data: Path, *settings: str) -> list[Contender]:
+    return on_cores("train", data, "-o", OURS, *sets(*settings))
+
+
+def stored(key: str) -> float:
+    (trial,) = json.loads(Contender([SSVM, "show", OURS, "--format", "json"]).run())
+    assert trial["status"] == "converged", trial
+    return float(trial[key])
+
+
+def last_number(after: str, output: str) -> float:
+    return float(re.findall(after + r"\s*(-?[\d.e+-]+)", output)[-1])
+
+
+def checked_gap(primal: float, peers_gap: float) -> float:
+    assert abs(primal / stored("primal") - 1) < 1e-8, "the evaluator disagrees with the objective that ssvm stored"
+    gap = 1 - stored("dual") / primal
+    assert gap <= peers_gap
+    return gap
+
+
+def gaps(primal: float, peers_primal: float, peers_gap: float) -> str:
+    return f"{primal:.7g} (gap {checked_gap(primal, peers_gap):.2g}) / {peers_primal:.7g} (gap {peers_gap:.2g})"
+
+
+def against_dlib(c: float) -> Iterator[Row]:
+    path, problem = dataset("ocr"), (f"objective.c={c}", "objective.intercept=none")
+    trainers(path, *problem)[1].run()
+    peers = [Contender(["build/bin/dlib_chain", path, c, GAP * stored("primal"), n, THEIRS]) for n in (1, CORES)]
+    log = peers[1].run()
+    primal = Linear.of_dlib(THEIRS, read(path)).objective(read(path), c)
+    gap = 1 - (last_number("objective:", log) - last_number("objective gap:", log)) / primal
+    ours = trainers(path, *problem, f"solver.tolerance={min(gap, GAP)}")
+    alternate(*peers, *ours)
+    result = gaps(Linear.of_ssvm(OURS).objective(read(path), c), primal, gap)
+    yield Row.of(f"ocr, margin, C = {c}", "dlib", peers, ours, 100, result)
+
+
+def slack_against_margin() -> Iterator[Row]:
+    path, problem = dataset("ocr"), ("objective.c=0.1", "objective.intercept=none")
+    margin, slack = trainers(path, *problem), trainers(path, *problem, "objective.rescaling=slack")
+    alternate(*margin, *slack)
+    primal = Linear.of_ssvm(OURS).objective(read(path), 0.1, slack=True)
+    result = f"{primal:.7g} (gap {checked_gap(primal, GAP):.2g})"
+    yield Row.of("ocr, exact slack, C = 0.1", "ssvm, margin", margin, slack, 1 / 3, result)
+
+
+def against_liblinear(name: str) -> Iterator[Row]:
+    path = dataset(name)
+    # Its tolerance is not a gap: take the loosest that brings the gap within ours.
+    for epsilon in (0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001):
+        peer = Contender(["liblinear-train", "-s", 4, "-e", epsilon, path, THEIRS])
+        dual = -last_number("Objective value =", peer.run())
+        primal = Linear.of_liblinear(THEIRS).objective(read(path), 1)
+        if (gap := 1 - dual / primal) <= GAP:
+            break
+    ours = trainers(path, "features.name=multiclass", "objective.intercept=none", f"solver.tolerance={gap}")
+    alternate(peer, *ours)
+    result = gaps(Linear.of_ssvm(OURS).objective(read(path), 1), primal, gap)
+    yield Row.of(f"{name}, multiclass", "LIBLINEAR", [peer], ours, 2, result)
+
+
+def predictors(test: Path) -> tuple[Contender, list[Contender], str]:
+    peer, ours = Contender(["svm-predict", test, THEIRS, LABELS]), on_cores("predict", OURS, test)
+    alternate(peer, *ours)
+    right = [accuracy(labels, read(test)) for labels in (ours[1].output, LABELS.read_text())]
+    return peer, ours, "{:.2f}% / {:.2f}% right".format(*right)
+
+
+def binary_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
+    path, test = dataset(name), dataset(name, "test")
+    if len(set(read(path).heads)) > 2:
+        path, test = datasets.two_classes(path), datasets.two_classes(test)
+    peer = Contender(["svm-train", "-g", gamma, "-c", c, "-m", 1000, path, THEIRS])
+    dual = -last_number("obj =", peer.run())
+    primal = Gaussian.of_libsvm(THEIRS).objective(read(path), c, gamma)
+    gap = 1 - dual / primal
+    ours = trainers(path, "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}", f"solver.tolerance={gap}")
+    alternate(peer, *ours)
+    result = gaps(Gaussian.of_ssvm(OURS).objective(read(path), c, gamma), primal, gap)
+    yield Row.of(f"{name}, binary rbf, training", "LIBSVM", [peer], ours, 8, result)
+    peer, ours, result = predictors(test)
+    yield Row.of(f"{name}, binary rbf, prediction", "LIBSVM", [peer], ours, 20, result)
+
+
+def multiclass_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
+    """The two solve different problems, so they are compared by accuracy."""
+    peer = Contender(["svm-train", "-g", gamma, "-c", c, "-m", 1000, dataset(name), THEIRS])
+    problem = "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}"
+    ours = trainers(dataset(name), "features.name=multiclass", *problem, "solver.tolerance=0.05")
+    alternate(peer, *ours)
+    yield Row.of(f"{name}, multiclass rbf", "LIBSVM", [peer], ours, 2, predictors(dataset(name, "test"))[2])
+
+
+def against_crfsuite() -> Iterator[Row]:
+    """Against CRFsuite left to converge, and against CRFsuite stopped as soon as it scores 93.5."""
+    python, template = Path("build/crfsuite/bin/python"), "experiments/chunking.template"
+    if not python.exists():
+        return
+    path, test = dataset("conll2000"), dataset("conll2000", "test")
+    script = [python, "tests/benchmarks/peers/crfsuite_chunker.py", template]
+
+    def scored(iterations: int) -> tuple[Contender, float]:
+        peer = Contender([*script, path, THEIRS, iterations])
+        peer.run()
+        return peer, chunk_f1(Contender([*script, test, THEIRS]).run(), test.read_text())
+
+    converged = scored(10**6)
+    early = next((run for run in map(scored, range(50, 200, 25)) if run[1] >= 93.5), converged)
+    ours = trainers(path, "data.format=conll", f"data.template={template}", "objective.c=0.1", "solver.tolerance=0.05")
+    alternate(converged[0], early[0], *ours)
+    f1 = chunk_f1(Contender([SSVM, "predict", OURS, test]).run(), test.read_text())
+    for name, (peer, peers_f1) in {"CRFsuite": converged, "CRFsuite, stopped at 93.5": early}.items():
+        yield Row.of("conll2000, chunking", name, [peer], ours, 8, f"F1 {f1:.2f} / {peers_f1:.2f}")
+
+
+def sweep() -> Iterator[Row]:
+    experiment = FOLDER / "sweep.ini"
+    grid = "[objective]\nc = 0.01, 0.1\nrescaling = margin, slack\n[evaluation]\nfolds = 3\n"
+    experiment.write_text(f"[data]\ntrain = {dataset('ocr').name}\n{grid}")
+    one, every = on_cores("run", experiment, "--out", FOLDER / "sweep")
+    for contender in (one, every):
+        contender.command = ["sh", "-c", 'rm -rf "$0" && exec "$@"', FOLDER / "sweep", *contender.command]
+    alternate(one, every)
+    yield Row.of("ocr, a sweep of 16 fits", "ssvm, one thread", [one], [every], 1.85, "")
+
+
+def growth(name: str, features: str) -> Iterator[Row]:
+    path = dataset(name)
+    problem = f"features.name={features}", "objective.risk=mean", "objective.c=1000"
+    small, large = trainers(path, *problem), trainers(datasets.ten_times(path), *problem)
+    alternate(*small, *large)
+    yield Row.of(f"{name}, ten times the examples", "ssvm, the original", small, large, 1 / 12, "")
+
+
+def ranks() -> Iterator[Row]:
+    """Trying every labelling of a chain makes a costly oracle."""
+    settings = "oracle.name=enumerate", "solver.name=one-slack", "objective.c=0.01", "solver.tolerance=0.01"
+    mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "pml", "ob1"]
+    mpirun += ["--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
+    alone = trainers(datasets.short_sequences(), *settings)[0]
+    one, two = (Contender([*mpirun, "-n", count, *alone.command]) for count in (1, 2))
+    alternate(one, two)
+    yield Row.of("a costly oracle on two MPI ranks", "ssvm, one rank", [one], [two], 1.7, f"gap {stored('gap'):.2g}")
+
+
+RACES: dict[str, Callable[[], Iterator[Row]]] = {
+    "dlib-0.1": partial(against_dlib, 0.1),
+    "dlib-1": partial(against_dlib, 1),
+    "slack": slack_against_margin,
+    **{f"liblinear-{name}": partial(against_liblinear, name) for name in ("letter", "usps", "news20")},
+    "libsvm-a9a": partial(binary_against_libsvm, "a9a", 1 / 123, 1),
+    "libsvm-usps": partial(binary_against_libsvm, "usps", 1 / 128, 8),
+    "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
+    "libsvm-multiclass-usps": partial(multiclass_against_libsvm, "usps", 1 / 128, 8),
+    "crfsuite": against_crfsuite,
+    "sweep": sweep,
+    "growth-ocr": partial(growth, "ocr", "chain"),
+    "growth-news20": partial(growth, "news20", "multiclass"),
+    "ranks": ranks,
+}
