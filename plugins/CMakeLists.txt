@@ -16,6 +16,8 @@ built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mea
 built_in(oracles eisner elimination enumerate interleaving label_sets message_passing spanning_tree viterbi)
 
 target_link_libraries(losses_cost_matrix PRIVATE ssvm_csv)
-target_sources(oracles_viterbi PRIVATE oracles/max_plus.cpp)
-target_include_directories(oracles_viterbi PRIVATE oracles)
-target_link_libraries(oracles_viterbi PRIVATE highway)
+add_library(max_plus OBJECT oracles/max_plus.cpp)
+target_include_directories(max_plus PRIVATE oracles)
+target_link_libraries(max_plus PUBLIC highway ssvm::plugin)
+target_link_libraries(oracles_message_passing PRIVATE max_plus)
+target_link_libraries(oracles_viterbi PRIVATE max_plus)

@@ -15,8 +15,9 @@ struct RowView {
 /// A compressed sparse row matrix. Columns ascend within a row.
 struct SparseRows {
   std::size_t count() const { return start.size() - 1; }
+  /// Rows of ones all get the first values, which stay in the cache.
   RowView operator[](std::size_t r) const {
-    return {column.data() + start[r], value.data() + start[r], start[r + 1] - start[r]};
+    return {column.data() + start[r], value.data() + (is_binary ? 0 : start[r]), start[r + 1] - start[r]};
   }
 
   /// Adds an entry to the row being built, unless it is zero.
@@ -24,12 +25,14 @@ struct SparseRows {
     if (entry == 0) return;
     column.push_back(static_cast<std::uint32_t>(at));
     value.push_back(entry);
+    is_binary = is_binary && entry == 1;
   }
   void end_row() { start.push_back(column.size()); }
 
   void append(RowView row) {
     column.insert(column.end(), row.column, row.column + row.size);
     value.insert(value.end(), row.value, row.value + row.size);
+    is_binary = false;
     end_row();
   }
 
@@ -37,6 +40,7 @@ struct SparseRows {
   std::vector<std::size_t> start{0};
   std::vector<std::uint32_t> column;
   std::vector<double> value;
+  bool is_binary = true;  // if so, every value is 1; whoever writes `value` must keep this true to it
 };
 
 /// Rows whose column j holds the feature that a file or a plugin calls ids[j]. Ids ascend.

@@ -30,12 +30,15 @@ double Separator::trusted_bound(double found, double claimed, double known) cons
   return std::max(claimed, reached);
 }
 
-Separation Separator::separate(Violator incumbent) {
+Separation Separator::separate(Violator incumbent, bool may_settle) {
   const Method& method = example_.problem().method;
   truth_score_ = example_.score(example_.task().truth);
   losses_ = example_.loss_table(method.form);
-  Separation found = method.kind == Kind::native || method.kind == Kind::added_costs ? search_once(incumbent)
-                                                                                     : search_slack(incumbent);
+  floor_ = incumbent.violation + noise(incumbent.violation);
+  runners_up_.clear();
+  Separation found = method.kind == Kind::native || method.kind == Kind::added_costs
+                         ? search_once(incumbent)
+                         : search_slack(incumbent, may_settle);
   if (!std::isfinite(found.violation + truth_score_)) {
     const Case task = example_.task();
     if (std::isfinite(example_.score_of_terms(task.truth) +
@@ -66,10 +69,11 @@ Separation Separator::search_once(Violator incumbent) {
   return {{loss, value}, true, trusted_bound(std::max(value, 0.0), std::max(claimed, 0.0), incumbent.violation)};
 }
 
-Separation Separator::search_slack(Violator incumbent) {
+Separation Separator::search_slack(Violator incumbent, bool may_settle) {
   const Case task = example_.task();
   SlackSearch::Options options;
   options.truth = task.truth;
+  options.may_settle = may_settle;
   options.exact = example_.problem().oracle.oracle().guarantee == SSVM_EXACT;
   options.may_split = example_.problem().method.kind == Kind::branching;
   options.least_loss = 1e-9;  // a smaller loss violates its constraint by no more than rounding
@@ -113,6 +117,8 @@ double Separator::probe(double lambda, std::span<const SlackSearch::Restriction>
   found.loss = example_.loss(found.output);
   found.margin = 1 + example_.score(found.output) - truth_score_;
   if (!std::isfinite(found.margin)) throw std::overflow_error("the scores overflowed or are NaN");
+  if (found.loss * found.margin > floor_ && std::ranges::count(runners_up_, found.output) == 0)
+    runners_up_.push_back(found.output);
   return trusted_bound(found.margin + lambda * found.loss, 1 + claimed - truth_score_,
                        known != nullptr ? known->margin + lambda * known->loss : -HUGE_VAL);
 }
@@ -164,6 +170,16 @@ void Separator::constraint(const Separation& found, Constraint& result) {
     problem.loss.blame(fmt::format("its value ({:.9g}) disagrees with its declared form {} ({:.9g})", found.loss,
                                    describe_forms(problem.method.form), declared));
   }
+}
+
+void Separator::more_constraints(const ConstraintSink& take) {
+  if (example_.problem().method.rescaling != SSVM_SLACK) return;
+  for (const std::vector<std::int32_t>& y : runners_up_) {
+    if (y == output_) continue;
+    example_.constraint(y, example_.loss(y), runner_up_);
+    take(runner_up_);
+  }
+  near_misses_.find(example_, floor_, take);
 }
 
 }  // namespace ssvm

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/near_misses.hpp"
 #include "host/scored_example.hpp"
 #include "host/slack_search.hpp"
 
@@ -23,15 +24,18 @@ class Separator : private SlackSearch::Probe {
 
   ScoredExample& example() { return example_; }
 
-  /// The best of the incumbent and what the oracle finds for the loaded example.
-  Separation separate(Violator incumbent = {});
+  /// The best of the incumbent and what the oracle finds for the loaded example. Far from the optimum a
+  /// good constraint is all that counts, so `may_settle` lets the slack search stop at one, with a looser bound.
+  Separation separate(Violator incumbent = {}, bool may_settle = false);
   ConstOutput output() const { return output_; }
   /// The constraint of a new violator.
   void constraint(const Separation& found, Constraint& result);
+  /// Passes on further constraints that beat the incumbent, and that cost no more searches.
+  void more_constraints(const ConstraintSink& take);
 
  private:
   Separation search_once(Violator incumbent);
-  Separation search_slack(Violator incumbent);
+  Separation search_slack(Violator incumbent, bool may_settle);
   double probe(double lambda, std::span<const SlackSearch::Restriction> restrictions, const SlackSearch::Point* known,
                SlackSearch::Candidate& found) override;
   ssvm_potentials with_costs(double lambda, std::span<const SlackSearch::Restriction> restrictions);
@@ -42,8 +46,11 @@ class Separator : private SlackSearch::Probe {
 
   ScoredExample example_;
   SlackSearch slack_search_;
+  NearMisses near_misses_;
   std::vector<std::int32_t> output_;
-  double truth_score_ = 0;
+  std::vector<std::vector<std::int32_t>> runners_up_;  // met by the slack search, and violated by more than floor_
+  Constraint runner_up_;
+  double truth_score_ = 0, floor_ = 0;
   ssvm_table losses_{};
   Vector unary_, pairs_;
 };

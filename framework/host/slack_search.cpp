@@ -20,7 +20,7 @@ double SlackSearch::run(Probe& probe, const Options& options, Point incumbent) {
   improved_ = false;
   open_bound_ = 0;
   probes_left_ = options.exact ? exact_budget : inexact_budget;
-  best_product_ = std::max(incumbent.loss * incumbent.margin, 0.0);
+  first_product_ = best_product_ = std::max(incumbent.loss * incumbent.margin, 0.0);
   // If the incumbent is the best and lies on the hull, this λ proves it in one probe.
   if (best_product_ > 0) {
     explore(incumbent.margin / incumbent.loss, HUGE_VAL, &incumbent);
@@ -42,6 +42,10 @@ double SlackSearch::peak(double height, double lambda) const {
   return std::max(product(below), product(below + step));
 }
 
+bool SlackSearch::settles_for(double bound) const {
+  return options_.may_settle && bound - best_product_ < 0.4 * (best_product_ - first_product_);
+}
+
 void SlackSearch::explore(double lambda, double bound, const Point* known) {
   if (levels_.size() == restrictions_.size()) levels_.emplace_back();
   Level& level = levels_[restrictions_.size()];
@@ -50,7 +54,7 @@ void SlackSearch::explore(double lambda, double bound, const Point* known) {
   bool has_right = false;
   const auto height = [&](const Point& point) { return point.margin + lambda * point.loss; };
   while (true) {
-    if (probes_left_ == 0) return leave_open(bound);
+    if (probes_left_ == 0 || settles_for(bound)) return leave_open(bound);
     --probes_left_;
     bound = std::min(bound, peak(probe_->probe(lambda, restrictions_, known, found), lambda));
     if (found.loss * found.margin > best_product_) {

@@ -38,10 +38,11 @@ class SlackSearch {
 
   struct Options {
     ConstOutput truth;
-    bool exact = true;      // probes find the maximum
-    bool may_split = true;  // probes take restrictions
-    double least_loss = 0;  // no output has a smaller positive Δ
-    bool stepped = false;   // every Δ is a multiple of least_loss
+    bool exact = true;        // probes find the maximum
+    bool may_split = true;    // probes take restrictions
+    double least_loss = 0;    // no output has a smaller positive Δ
+    bool stepped = false;     // every Δ is a multiple of least_loss
+    bool may_settle = false;  // for a bound that is near the best output, beside what that gains on the incumbent
   };
 
   /// Starts from a known output's point, if its Δ is positive. Returns an upper bound on the maximum.
@@ -57,6 +58,7 @@ class SlackSearch {
   void explore(double lambda, double bound, const Point* known);
   void split(const Level& edge, double lambda, double bound);
   double peak(double height, double lambda) const;
+  bool settles_for(double bound) const;
   void leave_open(double bound) { open_bound_ = std::max(open_bound_, bound); }
 
   Probe* probe_ = nullptr;
@@ -65,7 +67,7 @@ class SlackSearch {
   std::vector<Restriction> restrictions_;
   Candidate best_;
   bool improved_ = false;
-  double best_product_ = 0, open_bound_ = 0;
+  double first_product_ = 0, best_product_ = 0, open_bound_ = 0;
   std::size_t probes_left_ = 0;
 };
 

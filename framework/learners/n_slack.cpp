@@ -25,6 +25,8 @@ constexpr double visits_per_round = 1.5;
 constexpr std::size_t most_passes_per_round = 30;
 /// While the gap is wider, constraints go stale so fast that a round's first pass asks the oracle too.
 constexpr double wide_gap = 0.7;
+/// With a kernel a move costs a whole row of it, so an example needs this share of the mean gap to earn one.
+constexpr double worthwhile_gap = 0.3;
 
 class NSlack {
  public:
@@ -70,6 +72,7 @@ class NSlack {
       mix(share, w_, 1 - share, average_);
     }
     if (referee_.must_stop()) return;
+    if (space_.has_kernel() && !penalty_.squared) stretch(average_);
     const std::optional<Objective> objective = evaluate(average_, Purpose::cut);
     if (!objective) return;
     const bool is_better = referee_.offer_primal(*objective);
@@ -85,6 +88,26 @@ class NSlack {
     gap_ = 1 - dual / objective->found;
     if (referee_.is_closed()) audit(sums.gain);
     recentre(balanced_kappa(sums));
+  }
+
+  /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
+  /// longer w mends them all. The working sets pick the factor; a kernel has their scores at hand.
+  void stretch(Vector& w) {
+    std::array<double, 12> factors{};
+    std::array<double, factors.size()> objectives{};
+    const double half_norm = space_.inner(w, w) / 2;
+    for (std::size_t t = 0; t < factors.size(); ++t) {
+      factors[t] = t == 0 ? 1 : 1 + gap_ * std::pow(0.6, t);
+      objectives[t] = factors[t] * factors[t] * half_norm;
+    }
+    std::vector<double> scores;
+    for (const std::size_t e : examples_) {
+      scores.resize(sets_[e].entries().size());
+      space_.gather(w, e, sets_[e].entries(), scores.data());
+      for (std::size_t t = 0; t < factors.size(); ++t)
+        objectives[t] += penalty_.c * sets_[e].most_violated(scores.data(), factors[t]).violation;
+    }
+    mix(0, w, factors[std::ranges::min_element(objectives) - objectives.begin()], w);
   }
 
   /// κ grows as the examples' pulls cancel. The second term keeps it finite when the optimum is w = 0.
@@ -113,9 +136,10 @@ class NSlack {
     referee_.withdraw_dual();
     referee_.offer_dual(gain - space_.inner(v, v) / 2);
     if (!space_.has_kernel() || !referee_.is_closed()) return;
-    // The centre remembers, ever more faintly, rows that are no longer support vectors.
+    // The centre remembers, ever more faintly, rows that are no longer support vectors. C magnifies what
+    // is dropped, so only the faintest can go.
     Vector model = best_;
-    space_.restrict_to(model, v);
+    space_.restrict_to(model, v, 3e-4 * options_.tolerance);
     if (const auto objective = evaluate(model, Purpose::cut)) {
       referee_.withdraw_primal();
       referee_.offer_primal(*objective);
@@ -127,6 +151,7 @@ class NSlack {
   Subset sweep(Subset order, bool ask_oracle) {
     random_.shuffle(order);
     Subset unsettled;
+    double total_gap = 0;
     WorkingSet::Scratch& scratch = workers_.local().scratch;
     for (std::size_t i = 0; i < order.size() && !referee_.must_stop();) {
       const ExampleList batch = space_.next_batch(std::span(order).subspan(i));
@@ -138,12 +163,16 @@ class NSlack {
         if (set.empty()) continue;
         scratch.scores.resize(set.entries().size());
         space_.gather(w_, e, set.entries(), scratch.scores.data());
-        if (!(set.improve(penalty_, {1 / (1 + kappa_), 0}, scratch) > 0)) continue;
+        const double gap = set.improve(penalty_, {1 / (1 + kappa_), least_gap_}, scratch);
+        total_gap += gap;
+        if (!(gap > least_gap_)) continue;
         space_.scatter(w_, e, set.entries(), scratch.amounts.data());
         unsettled.push_back(e);
       }
       space_.flush(w_);
     }
+    if (space_.has_kernel() && order.size() == examples_.size())
+      least_gap_ = worthwhile_gap * total_gap / static_cast<double>(order.size());
     return unsettled;
   }
 
@@ -155,26 +184,33 @@ class NSlack {
   }
 
   void separate(const Vector& w, ExampleList batch, Purpose purpose) {
-    parallel_ranges(batch.size(), std::clamp<std::size_t>(batch.size() / 16, 1, 256),
-                    [&](std::size_t i, std::size_t end) {
-                      auto& [separator, constraint, scratch] = workers_.local();
-                      const std::uint64_t earlier_calls = separator.example().oracle_calls();
-                      for (; i < end && !options_.interrupted(); ++i) {
-                        if (i + 4 < end) prefetch(&sets_[batch[i + 4]], 1);
-                        if (i + 2 < end) sets_[batch[i + 2]].prefetch_arrays();
-                        const std::size_t e = batch[i];
-                        const ssvm_scores scores = space_.scores(w, e, scratch.space);
-                        separator.example().load(e, scores);
-                        scratch.scores.clear();
-                        for (const Entry entry : sets_[e].entries()) scratch.scores.push_back(entry.in(scores));
-                        const Separation found = separator.separate(sets_[e].most_violated(scratch.scores.data()));
-                        slacks_[e] = {found.violation, found.bound};
-                        if (!found.is_new || purpose == Purpose::measure) continue;
-                        separator.constraint(found, constraint);
-                        sets_[e].add(constraint, space_, e, scratch);
-                      }
-                      oracle_calls_ += separator.example().oracle_calls() - earlier_calls;
-                    });
+    const std::size_t grain = std::clamp<std::size_t>(batch.size() / 16, 1, 256);
+    parallel_ranges(batch.size(), grain, [&](std::size_t i, std::size_t end) {
+      Worker& worker = workers_.local();
+      const std::uint64_t earlier_calls = worker.separator.example().oracle_calls();
+      for (; i < end && !options_.interrupted(); ++i) {
+        if (i + 4 < end) prefetch(&sets_[batch[i + 4]], 1);
+        if (i + 2 < end) sets_[batch[i + 2]].prefetch_arrays();
+        separate_one(w, batch[i], purpose, worker);
+      }
+      oracle_calls_ += worker.separator.example().oracle_calls() - earlier_calls;
+    });
+  }
+
+  void separate_one(const Vector& w, std::size_t e, Purpose purpose, Worker& worker) {
+    auto& [separator, constraint, scratch] = worker;
+    const ssvm_scores scores = space_.scores(w, e, scratch.space);
+    separator.example().load(e, scores);
+    scratch.scores.clear();
+    for (const Entry entry : sets_[e].entries()) scratch.scores.push_back(entry.in(scores));
+    const bool may_settle = purpose == Purpose::cut && gap_ > 10 * options_.tolerance;
+    const Separation found = separator.separate(sets_[e].most_violated(scratch.scores.data()), may_settle);
+    slacks_[e] = {found.violation, found.bound};
+    if (!found.is_new || purpose == Purpose::measure) return;
+    const auto add = [&](const Constraint& cut) { sets_[e].add(cut, space_, e, worker.scratch); };
+    separator.constraint(found, constraint);
+    add(constraint);
+    separator.more_constraints(std::ref(add));
   }
 
   /// The objective at w, unless a signal cut the pass short.
@@ -216,7 +252,7 @@ class NSlack {
   std::vector<WorkingSet> sets_;
   std::vector<Objective> slacks_;
   Vector w_ = space_.zero(), centre_ = w_, average_ = w_, best_ = w_;
-  double kappa_ = 0, gap_ = 1, passes_ = 0, visits_per_dense_step_ = 0;
+  double kappa_ = 0, gap_ = 1, least_gap_ = 0, passes_ = 0, visits_per_dense_step_ = 0;
   bool recentre_every_pass_ = true;
   std::atomic<std::uint64_t> oracle_calls_ = 0;
 };

@@ -42,10 +42,10 @@ void WorkingSet::prefetch_arrays() const {
   prefetch(terms_.data(), terms_.size());
 }
 
-Violator WorkingSet::most_violated(const double* scores) const {
+Violator WorkingSet::most_violated(const double* scores, double factor) const {
   Violator worst;
   for (std::size_t j = 0; j < members_.size(); ++j) {
-    const double violation = members_[j].offset - apply(j, scores);
+    const double violation = members_[j].offset - factor * apply(j, scores);
     if (violation > worst.violation) worst = {members_[j].offset, violation};
   }
   return worst;

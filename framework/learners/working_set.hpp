@@ -44,8 +44,8 @@ class WorkingSet {
   void prefetch_arrays() const;
   void prefetch_dual() const;
 
-  /// The most violated member, given the scores of entries().
-  Violator most_violated(const double* scores) const;
+  /// The most violated member, given the scores of entries(), at `factor` times that w.
+  Violator most_violated(const double* scores, double factor = 1) const;
   void add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch);
 
   /// Raises the dual over this example's α, given the scores of entries() in scratch.scores. Returns

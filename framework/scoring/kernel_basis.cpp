@@ -170,6 +170,7 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
       compute(prepared, computed, std::span(out).first(count), tile);
       computed += count;
       for (std::size_t q = 0; q < chunk.size(); ++q) {
+        if (q + 1 < chunk.size() && chunk[q + 1].place.filled) prefetch(sources[q + 1], tile_length(tile));
         for (const Coefficient& term : chunk[q].coefficients) {
           simd::add_scaled(term.value, sources[q], scores + term.column * length() + tile * tile_rows,
                            tile_length(tile));

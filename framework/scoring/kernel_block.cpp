@@ -1,6 +1,7 @@
 #include "scoring/kernel_block.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "scoring/simd.hpp"
@@ -9,7 +10,9 @@ namespace ssvm {
 namespace {
 
 /// A row is worth keeping once computing it again and again has cost what fresh memory does.
-std::uint8_t free_misses(const SparseRows& rows) { return rows.value.size() > 100 * rows.count() ? 1 : 3; }
+std::uint8_t free_misses(const SparseRows& rows) {
+  return static_cast<std::uint8_t>(1 + 200 / (8 + rows.value.size() / rows.count()));
+}
 
 }  // namespace
 
@@ -120,16 +123,21 @@ void KernelBlock::flush(double* w) {
   basis_.accumulate(sources_, net, w + half(), &cache_);
 }
 
-bool KernelBlock::is_support_vector(const double* w, std::size_t row) const {
-  for (std::size_t c = 0; c < columns_; ++c) {
-    if (w[c * basis_.length() + row] != 0) return true;
-  }
-  return false;
+double KernelBlock::size_of(const double* w, std::size_t row) const {
+  double largest = 0;
+  for (std::size_t c = 0; c < columns_; ++c) largest = std::max(largest, std::abs(w[c * basis_.length() + row]));
+  return largest;
 }
 
-void KernelBlock::restrict_to(double* w, const double* pattern) {
+void KernelBlock::restrict_to(double* w, const double* pattern, double faint) {
+  double total = 0;
+  double count = 0;
+  for (std::size_t r = 0; r < sources_.size(); ++r) {
+    total += size_of(pattern, r);
+    count += size_of(pattern, r) > 0 ? 1 : 0;
+  }
   for (std::uint32_t r = 0; r < sources_.size(); ++r) {
-    if (!is_support_vector(pattern, r)) continue;
+    if (size_of(pattern, r) == 0 && size_of(w, r) * count <= faint * total) continue;
     for (std::uint32_t c = 0; c < columns_; ++c) {
       if (const double beta = w[c * basis_.length() + r]; beta != 0) moves_.push_back({r, c, beta});
     }
@@ -142,7 +150,7 @@ void KernelBlock::export_to(const double* w, Weights& weights) const {
   const Table beta(ssvm_table{const_cast<double*>(w), basis_.length()});
   std::vector<std::size_t> support;
   for (std::size_t r = 0; r < sources_.size(); ++r) {
-    if (is_support_vector(w, r)) support.push_back(r);
+    if (size_of(w, r) != 0) support.push_back(r);
   }
   Expansion& expansion = weights.expansion.emplace();
   expansion.kernel = kernel_;

@@ -30,13 +30,15 @@ class KernelBlock final : public Block {
   void open_batch(const double* w, ExampleList examples) override;
   void flush(double* w) override;
 
-  /// Zeroes the rows of `w` that are zero in `pattern`, and computes its scores afresh.
-  void restrict_to(double* w, const double* pattern);
+  /// Zeroes the rows of `w` that are zero in `pattern` and at most `faint` times the size of the mean
+  /// support vector. Then computes the scores afresh.
+  void restrict_to(double* w, const double* pattern, double faint);
   /// Sets the input weights, their expansion and the intercept, keeping only the support vectors.
   void export_to(const double* w, Weights& weights) const;
 
  private:
-  bool is_support_vector(const double* w, std::size_t row) const;
+  /// The largest of a row's coefficients, in absolute value.
+  double size_of(const double* w, std::size_t row) const;
   std::size_t half() const { return columns_ * basis_.length(); }
   /// The example's scores, transposed.
   Table scores_by_column(const double* w, std::size_t example) const;

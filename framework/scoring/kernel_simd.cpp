@@ -3,6 +3,8 @@
 #include <ssvm/abi.h>
 
 #include <algorithm>
+#include <array>
+#include <numbers>
 
 #include "scoring/kernel.hpp"
 
@@ -10,7 +12,6 @@
 #define HWY_TARGET_INCLUDE "scoring/kernel_simd.cpp"
 #include <hwy/foreach_target.h>
 // foreach_target.h must come first.
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -68,30 +69,65 @@ HWY_INLINE Lanes power(Lanes base, unsigned exponent) {
   return result;
 }
 
+/// Replaces each x, from −1000 to 0, with 2^x, to about 15 digits. On few features this is much of a
+/// kernel value's cost, and one vector at a time would spend most of that waiting on its own results.
+template <std::size_t Vectors>
+HWY_INLINE void exp2(double* x, double offset) {
+  constexpr auto taylor = [] {
+    std::array<double, 13> terms{1};
+    for (std::size_t k = 1; k < terms.size(); ++k) terms[k] = terms[k - 1] * std::numbers::ln2 / static_cast<double>(k);
+    return terms;
+  }();
+  // Adding this rounds x to a whole number, which then stands in the lowest bits.
+  const Lanes shift = hn::Set(tag, 0x1.8p52);
+  const auto whole = [&](std::size_t v) HWY_ATTR { return hn::Add(hn::LoadU(tag, x + v * lanes), shift); };
+  Lanes rest[Vectors];
+  Lanes sum[Vectors];
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    rest[v] = hn::Sub(hn::LoadU(tag, x + v * lanes), hn::Sub(whole(v), shift));
+    sum[v] = hn::Set(tag, taylor.back());
+  }
+  for (std::size_t k = taylor.size() - 1; k-- > 0;) {
+    for (std::size_t v = 0; v < Vectors; ++v) sum[v] = hn::MulAdd(sum[v], rest[v], hn::Set(tag, taylor[k]));
+  }
+  const hn::RebindToUnsigned<decltype(tag)> bits;
+  for (std::size_t v = 0; v < Vectors; ++v) {
+    const auto scaled = hn::Add(hn::BitCast(bits, sum[v]), hn::ShiftLeft<52>(hn::BitCast(bits, whole(v))));
+    hn::StoreU(hn::Add(hn::BitCast(tag, scaled), hn::Set(tag, offset)), tag, x + v * lanes);
+  }
+}
+
 void apply_kernel(const Kernel kernel, double norm, const double* norms, double* dots, std::size_t count) {
-  const auto transform = [&](const auto& function) HWY_ATTR {
+  const auto transform = [&](double offset, const auto& function) HWY_ATTR {
     for (std::size_t j = 0; j < count; j += lanes) {
       const Lanes dot = hn::LoadU(tag, dots + j);
       const Lanes both = hn::Add(hn::Set(tag, norm), hn::LoadU(tag, norms + j));
-      const Lanes squared_distance = hn::ZeroIfNegative(hn::MulAdd(hn::Set(tag, -2), dot, both));
-      hn::StoreU(hn::Add(function(dot, squared_distance), hn::Set(tag, kernel.offset)), tag, dots + j);
+      const Lanes squared_distance = hn::Max(hn::MulAdd(hn::Set(tag, -2), dot, both), hn::Zero(tag));
+      hn::StoreU(hn::Add(function(dot, squared_distance), hn::Set(tag, offset)), tag, dots + j);
     }
   };
   switch (kernel.kind) {
-    case Kernel::Kind::rbf:
-      return transform([&](Lanes, Lanes squared_distance) HWY_ATTR {
-        // Highway's Exp is wrong for huge arguments, and denormal results would slow every later product.
-        const Lanes exponent = hn::Mul(hn::Set(tag, -kernel.gamma), squared_distance);
-        return hn::Exp(tag, hn::Max(exponent, hn::Set(tag, -500)));
+    case Kernel::Kind::rbf: {
+      transform(0, [&](Lanes, Lanes squared_distance) HWY_ATTR {
+        // Smaller values would make denormal products, which are slow.
+        return hn::Max(hn::Mul(hn::Set(tag, -kernel.gamma * std::numbers::log2e), squared_distance),
+                       hn::Set(tag, -700));
       });
+      constexpr std::size_t together = 8;
+      std::size_t j = 0;
+      for (; j + together * lanes <= count; j += together * lanes) exp2<together>(dots + j, kernel.offset);
+      for (; j < count; j += lanes) exp2<1>(dots + j, kernel.offset);
+      return;
+    }
     case Kernel::Kind::polynomial:
-      return transform([&](Lanes dot, Lanes) HWY_ATTR {
+      return transform(kernel.offset, [&](Lanes dot, Lanes) HWY_ATTR {
         return power(hn::MulAdd(hn::Set(tag, kernel.gamma), dot, hn::Set(tag, kernel.coef0)), kernel.degree);
       });
     case Kernel::Kind::negative_distance:
-      return transform([](Lanes, Lanes squared_distance) HWY_ATTR { return hn::Neg(hn::Sqrt(squared_distance)); });
+      return transform(kernel.offset,
+                       [](Lanes, Lanes squared_distance) HWY_ATTR { return hn::Neg(hn::Sqrt(squared_distance)); });
     default:
-      return transform([](Lanes dot, Lanes) HWY_ATTR { return dot; });
+      return transform(kernel.offset, [](Lanes dot, Lanes) HWY_ATTR { return dot; });
   }
 }
 

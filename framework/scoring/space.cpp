@@ -106,12 +106,12 @@ void Space::flush(Vector& w) {
   if (has_kernel_) blocks_[SSVM_INPUT]->flush(w.data());
 }
 
-void Space::restrict_to(Vector& w, const Vector& pattern) {
-  static_cast<KernelBlock&>(*blocks_[SSVM_INPUT]).restrict_to(w.data(), pattern.data());
+void Space::restrict_to(Vector& w, const Vector& pattern, double faint) {
+  static_cast<KernelBlock&>(*blocks_[SSVM_INPUT]).restrict_to(w.data(), pattern.data(), faint);
 }
 
 ExampleList Space::next_batch(ExampleList examples) const {
-  constexpr std::size_t batch_rows = 512;
+  constexpr std::size_t batch_rows = 192;
   std::size_t count = 0;
   for (std::size_t rows = 0; count < examples.size() && rows < batch_rows; ++count) {
     rows += inputs_.input.count(examples[count]);

@@ -38,8 +38,8 @@ class Space {
   void open_batch(const Vector& w, ExampleList examples);
   void flush(Vector& w);
 
-  /// With a kernel: keeps only the support vectors that `pattern` has, and computes the scores afresh.
-  void restrict_to(Vector& w, const Vector& pattern);
+  /// With a kernel: see KernelBlock.
+  void restrict_to(Vector& w, const Vector& pattern, double faint);
 
   /// The first of `examples`, as many as suit one batch.
   ExampleList next_batch(ExampleList examples) const;

@@ -84,21 +84,22 @@ struct Schedule {
 class Search {
  public:
   void run(const Schedule& schedule, const ssvm::Potentials& phi, ssvm::Output y) {
+    states_ = phi.states;
     tables_.resize(schedule.table_entries);
-    sums_.resize(phi.states);
-    std::ranges::fill(y, 0);
     for (const Schedule::Step& step : schedule.steps) {
       find_factors(schedule, step, phi);
-      for (std::size_t entry = 0; entry < step.table_size; ++entry) {
-        tables_[step.table_start + entry] = std::ranges::max(sum_factors(phi, step.node));
-        advance(step, phi.states, y);
-      }
+      next_entry_ = &tables_[step.table_start];
+      fill_table(step.scope.size(), phi.unary.row(step.node));
     }
     for (auto step = schedule.steps.rbegin(); step != schedule.steps.rend(); ++step) {
       find_factors(schedule, *step, phi);
-      for (std::size_t axis = 0; axis < step->scope.size(); ++axis) move_along(axis, y[step->scope[axis]]);
-      const std::vector<double>& sums = sum_factors(phi, step->node);
-      y[step->node] = static_cast<std::int32_t>(std::ranges::max_element(sums) - sums.begin());
+      const double* sums = phi.unary.row(step->node);
+      for (std::size_t level = step->scope.size(); level > 0; --level) {
+        sums = add_level(level, sums);
+        move_along(level - 1, y[step->scope[level - 1]]);
+      }
+      sums = add_level(0, sums);
+      y[step->node] = static_cast<std::int32_t>(std::max_element(sums, sums + states_) - sums);
     }
   }
 
@@ -108,54 +109,70 @@ class Search {
     const double* at;
     std::size_t node_stride;
   };
+  /// Level k has the factors that depend on axis k and on no faster one, so they are added only when it moves.
+  struct Level {
+    std::vector<Factor*> factors;
+    std::vector<double> sums;
+    std::vector<std::pair<Factor*, std::ptrdiff_t>> strides;  // of every factor that depends on axis k
+  };
 
   void find_factors(const Schedule& schedule, const Schedule::Step& step, const ssvm::Potentials& phi) {
-    const std::size_t count = step.edges.size() + step.earlier_steps.size();
-    factors_.clear();
-    strides_.assign(step.scope.size() * count, 0);
-    const auto set_stride = [&](std::uint32_t node, std::size_t stride) {
-      strides_[(std::ranges::find(step.scope, node) - step.scope.begin()) * count + factors_.size()] =
-          static_cast<std::ptrdiff_t>(stride);
+    levels_.resize(std::max(levels_.size(), step.scope.size() + 1));
+    for (Level& level : levels_) {
+      level.factors.clear();
+      level.sums.resize(states_);
+      level.strides.clear();
+    }
+    factors_.resize(step.edges.size() + step.earlier_steps.size());
+    Factor* factor = factors_.data();
+    const auto level_of = [&](std::uint32_t node) -> Level& {
+      return levels_[std::ranges::find(step.scope, node) - step.scope.begin()];
     };
     for (const std::size_t e : step.edges) {
       const ssvm::Table pairs = phi.pairs(e);
       const bool leads = phi.edge(e).from == step.node;
-      set_stride(leads ? phi.edge(e).to : phi.edge(e).from, leads ? 1 : pairs.stride);
-      factors_.push_back({pairs.data, leads ? pairs.stride : 1});
+      Level& level = level_of(leads ? phi.edge(e).to : phi.edge(e).from);
+      level.strides.emplace_back(factor, leads ? 1 : pairs.stride);
+      level.factors.push_back(factor);
+      *factor++ = {pairs.data, leads ? pairs.stride : 1};
     }
     for (const std::size_t s : step.earlier_steps) {
       const Schedule::Step& earlier = schedule.steps[s];
       for (std::size_t axis = 1, stride = 1; axis < earlier.scope.size(); ++axis)
-        set_stride(earlier.scope[axis], stride *= phi.states);
-      factors_.push_back({&tables_[earlier.table_start], 1});
+        level_of(earlier.scope[axis]).strides.emplace_back(factor, stride *= states_);
+      (earlier.scope.size() > 1 ? level_of(earlier.scope[1]) : levels_[step.scope.size()]).factors.push_back(factor);
+      *factor++ = {&tables_[earlier.table_start], 1};
     }
   }
 
   void move_along(std::size_t axis, std::ptrdiff_t states) {
-    for (std::size_t f = 0; f < factors_.size(); ++f) factors_[f].at += states * strides_[axis * factors_.size() + f];
+    for (const auto& [factor, stride] : levels_[axis].strides) factor->at += states * stride;
   }
 
-  /// Counts the scope's states, kept in y, on by one; after the last they are all 0 again.
-  void advance(const Schedule::Step& step, std::size_t states, ssvm::Output y) {
-    for (std::size_t axis = 0; axis < step.scope.size(); ++axis) {
-      std::int32_t& state = y[step.scope[axis]];
-      if (++state < static_cast<std::int32_t>(states)) return move_along(axis, 1);
-      move_along(axis, 1 - std::exchange(state, 0));
+  /// The node's score in each state, given that over the slower levels.
+  const double* add_level(std::size_t level, const double* slower) {
+    double* const sums = levels_[level].sums.data();
+    for (const Factor* factor : levels_[level].factors) {
+      for (std::size_t state = 0; state < states_; ++state)
+        sums[state] = slower[state] + factor->at[state * factor->node_stride];
+      slower = sums;
     }
+    return slower;
   }
 
-  const std::vector<double>& sum_factors(const ssvm::Potentials& phi, std::size_t node) {
-    for (std::size_t state = 0; state < sums_.size(); ++state) {
-      double sum = phi.unary(node, state);
-      for (const Factor& factor : factors_) sum += factor.at[state * factor.node_stride];
-      sums_[state] = sum;
-    }
-    return sums_;
+  /// Goes through all states of the axes below `level`.
+  void fill_table(std::size_t level, const double* slower) {
+    const double* const sums = add_level(level, slower);
+    if (level == 0) return void(*next_entry_++ = std::ranges::max(std::span(sums, states_)));
+    for (std::size_t state = 0; state < states_; ++state, move_along(level - 1, 1)) fill_table(level - 1, sums);
+    move_along(level - 1, -static_cast<std::ptrdiff_t>(states_));
   }
 
-  std::vector<double> tables_, sums_;
+  std::size_t states_ = 0;
+  std::vector<double> tables_;
+  double* next_entry_ = nullptr;
   std::vector<Factor> factors_;
-  std::vector<std::ptrdiff_t> strides_;  // axis × factor
+  std::vector<Level> levels_;
 };
 
 class Elimination {

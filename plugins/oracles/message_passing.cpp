@@ -4,8 +4,11 @@
 // polishes it node by node. The search ends when the two meet, which proves the output best, or stall.
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <ssvm/plugin.hpp>
 #include <utility>
+
+#include "max_plus.hpp"
 
 namespace {
 
@@ -31,7 +34,7 @@ class Search {
       }
       if (bound - best <= 1e-10 * (1 + std::abs(best))) break;
       if (sweep % 10 != 0) continue;
-      if (bound - best > 0.97 * gap_at_checkpoint) break;
+      if (bound - best > 0.9 * gap_at_checkpoint) break;
       gap_at_checkpoint = bound - best;
     }
     return bound;
@@ -44,41 +47,34 @@ class Search {
     std::size_t index;  // 2·edge, or 2·edge + 1 at its `to` end; the other end's differs in the last bit
   };
 
-  double* moved(std::size_t end) { return &moved_[end * states_]; }
-  const double* table_row(std::size_t end, std::size_t other_state) const {
-    return &tables_[(end * states_ + other_state) * states_];
-  }
+  double* moved(std::size_t end) { return &moved_[end * stride_]; }
+  ssvm::Table table(std::size_t end) { return ssvm_table{&tables_[end * states_ * stride_], stride_}; }
 
   void prepare(const ssvm::Potentials& phi) {
     states_ = phi.states;
+    stride_ = std::max<std::size_t>(ssvm::padded(states_), SSVM_LANES);
+    every_state_.resize(states_);
+    std::iota(every_state_.begin(), every_state_.end(), 0);
+    left_.resize(states_);
     ends_.resize(phi.parts);
     for (auto& list : ends_) list.clear();
-    tables_.resize(2 * phi.edge_count * states_ * states_);
+    tables_.resize(2 * phi.edge_count * states_ * stride_);
     for (std::size_t e = 0; e < phi.edge_count; ++e) {
       ends_[phi.edge(e).from].push_back({phi.edge(e).to, 2 * e});
       ends_[phi.edge(e).to].push_back({phi.edge(e).from, 2 * e + 1});
       for (std::size_t a = 0; a < states_; ++a) {
-        for (std::size_t b = 0; b < states_; ++b) {
-          tables_[(2 * e * states_ + b) * states_ + a] = tables_[((2 * e + 1) * states_ + a) * states_ + b] =
-              phi.pair(e, a, b);
-        }
+        for (std::size_t b = 0; b < states_; ++b) table(2 * e)(b, a) = table(2 * e + 1)(a, b) = phi.pair(e, a, b);
       }
     }
-    moved_.assign(2 * phi.edge_count * states_, 0);
+    moved_.assign(2 * phi.edge_count * stride_, 0);
     candidate_.assign(phi.parts, 0);
     last_read_.clear();
   }
 
-  /// Moves all that the edge can offer to this end.
+  /// Moves all that the edge can offer to this end. A forbidden state at the other end has taken +infinity.
   void pull(const End& end) {
-    double* const here = moved(end.index);
-    const double* const there = moved(end.index ^ 1U);
-    std::fill_n(here, states_, ssvm::forbidden);
-    for (std::size_t a = 0; a < states_; ++a) {
-      const double* const row = table_row(end.index, a);
-      const double taken = there[a];  // +infinity for a forbidden state
-      for (std::size_t b = 0; b < states_; ++b) here[b] = std::max(here[b], row[b] - taken);
-    }
+    std::ranges::transform(std::span(moved(end.index ^ 1U), states_), left_.begin(), std::negate());
+    max_plus::step(every_state_, left_.data(), table(end.index), states_, moved(end.index));
   }
 
   /// Returns the upper bound.
@@ -92,7 +88,7 @@ class Search {
       for (const End& end : ends_[node]) {
         if (is_behind(end)) pull(end);
         add(moved(end.index), belief_);
-        add(is_behind(end) ? table_row(end.index, candidate_[end.other]) : moved(end.index), given_choices_);
+        add(is_behind(end) ? table(end.index).row(candidate_[end.other]) : moved(end.index), given_choices_);
       }
       candidate_[node] = best_of(given_choices_);
       const auto behind = static_cast<double>(std::ranges::count_if(ends_[node], is_behind));
@@ -110,7 +106,7 @@ class Search {
     for (bool changed = true; std::exchange(changed, false);) {
       for (std::size_t node = 0; node < phi.parts; ++node) {
         given_choices_.assign(phi.unary.row(node), phi.unary.row(node) + states_);
-        for (const End& end : ends_[node]) add(table_row(end.index, candidate_[end.other]), given_choices_);
+        for (const End& end : ends_[node]) add(table(end.index).row(candidate_[end.other]), given_choices_);
         const std::int32_t best = best_of(given_choices_);
         if (!(given_choices_[best] > given_choices_[candidate_[node]] + 1e-9 * std::abs(given_choices_[best])))
           continue;
@@ -128,9 +124,10 @@ class Search {
     return static_cast<std::int32_t>(std::ranges::max_element(values) - values.begin());
   }
 
-  std::size_t states_ = 0;
+  std::size_t states_ = 0, stride_ = 0;
+  std::vector<std::uint32_t> every_state_;
   std::vector<std::vector<End>> ends_;
-  std::vector<double> tables_, moved_, belief_, given_choices_;
+  std::vector<double> tables_, moved_, left_, belief_, given_choices_;
   std::vector<std::int32_t> candidate_, last_read_;
 };
 

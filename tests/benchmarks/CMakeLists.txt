@@ -8,6 +8,6 @@ target_link_libraries(bench_parts PRIVATE harness ssvm_experiment highway benchm
 # The peer gets every instruction that this machine has.
 add_executable(dlib_chain peers/dlib_chain.cpp)
 target_compile_options(dlib_chain PRIVATE -march=native -Wno-maybe-uninitialized)
-target_link_libraries(dlib_chain PRIVATE dlib pthread)
+target_link_libraries(dlib_chain PRIVATE dlib blas lapack)
 
 add_custom_target(ssvm_benchmarks DEPENDS ssvm_product bench_parts dlib_chain)

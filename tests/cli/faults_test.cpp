@@ -59,7 +59,7 @@ TEST_F(Faults, WhenWritesFailNoFileIsHarmed) {
      "> sums");
   // A limit on the size of files stands in for a full disk.
   for (const std::string line : {"ssvm run e.ini --out o", "ssvm train sequences.txt -o m.h5"}) {
-    const Outcome outcome = run("ulimit -f 20; " + line);
+    const Outcome outcome = run("ulimit -f 8; " + line);
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, AllOf(HasSubstr("ssvm: cannot write "), HasSubstr("File too large")));
   }

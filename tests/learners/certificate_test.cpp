@@ -1,6 +1,7 @@
 #include "experiment/evaluate.hpp"
 #include "harness/trials.hpp"
 #include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -54,6 +55,23 @@ TEST(Certificate, ThePrimalIsTheObjectiveOfTheSavedModel) {
     }
     EXPECT_NEAR(result.record.summary.primal, objective, 1e-10 * objective);
   }
+}
+
+// Each position has a feature of its own, so with a large C the optimum needs a constraint for each.
+TEST(Certificate, SlackRescalingOnALongExampleTakesFewerPassesThanItHasParts) {
+  const Scratch scratch;
+  Random random(1);
+  std::string text;
+  for (int t = 1; t <= 300; ++t) text += std::to_string(random.below(2)) + " qid:1 " + std::to_string(t) + ":1\n";
+  const std::string data = "data.train=" + scratch.write("d.txt", text);
+  const Summary summary = train_with({data, "features.name=graph", "objective.rescaling=slack", "objective.c=1000",
+                                      "objective.intercept=none"})
+                              .record.summary;
+  EXPECT_EQ(summary.status, "converged");
+  // With no edges, each position needs the weights ±½.
+  EXPECT_LE(summary.dual, 75 * (1 + 1e-9));
+  EXPECT_GE(summary.primal, 75 * (1 - 1e-9));
+  EXPECT_LT(summary.passes, 100);
 }
 
 TEST(Certificate, ASmallCDoesNotPassWithZeroWeights) {

@@ -46,6 +46,20 @@ void on_every_instruction_set(const Body& body) {
 
 const std::vector<Kernel> kernels{{}, {Kernel::Kind::rbf, 0.05}, {Kernel::Kind::polynomial, 0.1, 1, 3}};
 
+TEST(Kernel, TheGaussianIsAccurateToItsLastDigits) {
+  on_every_instruction_set([] {
+    std::vector<double> squared_distances(1000);
+    for (std::size_t i = 0; i < squared_distances.size(); ++i) squared_distances[i] = 0.0371 * static_cast<double>(i);
+    squared_distances.back() = 1e300;
+    std::vector<double> values(squared_distances.size());
+    Kernel{Kernel::Kind::rbf, 1}.apply(0, squared_distances.data(), values.data(), values.size());
+    for (std::size_t i = 0; i + 1 < values.size(); ++i) {
+      ASSERT_NEAR(values[i] / std::exp(-squared_distances[i]), 1, 3e-16 * (2 + squared_distances[i]));
+    }
+    EXPECT_NEAR(values.back(), 0, 1e-200);
+  });
+}
+
 TEST(KernelBasis, MatchesPlainSumsOnDenseAndSparseRows) {
   on_every_instruction_set([] {
     Random random(1);

@@ -28,8 +28,8 @@ def on_cores(*words: object) -> list[Contender]:
     return [Contender([SSVM, *words, "--threads", threads]) for threads in (1, CORES)]
 
 
-def trainers(data: Path, *settings: str) -> list[Contender]:
-    return on_cores("train", data, "-o", OURS, *sets(*settings))
+def trainers(data: Path, *settings: str, model: Path = OURS) -> list[Contender]:
+    return on_cores("train", data, "-o", model, *sets(*settings))
 
 
 def stored(key: str) -> float:
@@ -68,7 +68,7 @@ def against_dlib(c: float) -> Iterator[Row]:
 
 def slack_against_margin() -> Iterator[Row]:
     path, problem = dataset("ocr"), ("objective.c=0.1", "objective.intercept=none")
-    margin, slack = trainers(path, *problem), trainers(path, *problem, "objective.rescaling=slack")
+    margin, slack = trainers(path, *problem, model=THEIRS), trainers(path, *problem, "objective.rescaling=slack")
     alternate(*margin, *slack)
     primal = Linear.of_ssvm(OURS).objective(read(path), 0.1, slack=True)
     result = f"{primal:.7g} (gap {checked_gap(primal, GAP):.2g})"

@@ -1,0 +1,57 @@
+#include "host/near_misses.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ssvm {
+namespace {
+
+constexpr std::size_t fewest_parts = 16;
+constexpr std::size_t most_outputs = 64;
+
+}  // namespace
+
+/// The best wrong state of each part, with the truth in all others; the highest gain comes first.
+void NearMisses::rank_mistakes(const Potentials& phi) {
+  gains_.resize(phi.parts * phi.states);
+  const Table gain(ssvm_table{gains_.data(), phi.states});
+  for (std::size_t part = 0; part < phi.parts; ++part) std::copy_n(phi.unary.row(part), phi.states, gain.row(part));
+  for (std::size_t e = 0; e < phi.edge_count; ++e) {
+    const auto [from, to] = phi.edge(e);
+    for (std::size_t state = 0; state < phi.states; ++state) {
+      gain(from, state) += phi.pair(e, state, phi.truth[to]);
+      gain(to, state) += phi.pair(e, phi.truth[from], state);
+    }
+  }
+  mistakes_.clear();
+  for (std::size_t part = 0; part < phi.parts; ++part) {
+    const double right = std::exchange(gain(part, phi.truth[part]), forbidden);
+    const double* const best = std::max_element(gain.row(part), gain.row(part + 1));
+    if (*best - right > -1)
+      mistakes_.push_back({*best - right, part, static_cast<std::int32_t>(best - gain.row(part))});
+  }
+  std::ranges::sort(mistakes_, std::greater(), &Mistake::gain);
+}
+
+void NearMisses::find(ScoredExample& example, double floor, const ConstraintSink& take) {
+  const Potentials phi(example.query().task, example.query().potentials);
+  if (example.problem().features.has(SSVM_NO_POTENTIALS) || phi.parts < fewest_parts) return;
+  rank_mistakes(phi);
+  auto next = mistakes_.begin();
+  for (std::size_t outputs = 0; outputs < most_outputs && next != mistakes_.end(); ++outputs) {
+    // Take mistakes while they raise the violation, were the loss their number. But k mistakes give a normal
+    // of squared length about k³, so the dual gains most from a violation of three times the floor.
+    output_.assign(phi.truth.begin(), phi.truth.end());
+    for (double count = 0, margin = 1; next != mistakes_.end(); ++next, ++count) {
+      if (margin + (count + 1) * next->gain <= 0 || count * margin > 3 * floor) break;
+      margin += next->gain;
+      output_[next->part] = next->state;
+    }
+    if (!example.allows(output_)) continue;
+    example.constraint(output_, example.loss(output_), constraint_);
+    if (!(constraint_.violation(example.query().scores) > floor)) return;
+    take(constraint_);
+  }
+}
+
+}  // namespace ssvm
