@@ -136,10 +136,9 @@ class NSlack {
     referee_.withdraw_dual();
     referee_.offer_dual(gain - space_.inner(v, v) / 2);
     if (!space_.has_kernel() || !referee_.is_closed()) return;
-    // The centre remembers, ever more faintly, rows that are no longer support vectors. C magnifies what
-    // is dropped, so only the faintest can go.
+    // The centre remembers, ever more faintly, rows that are no longer support vectors.
     Vector model = best_;
-    space_.restrict_to(model, v, 3e-4 * options_.tolerance);
+    space_.restrict_to(model, v, 0.01 * options_.tolerance);
     if (const auto objective = evaluate(model, Purpose::cut)) {
       referee_.withdraw_primal();
       referee_.offer_primal(*objective);

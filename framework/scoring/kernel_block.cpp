@@ -136,8 +136,10 @@ void KernelBlock::restrict_to(double* w, const double* pattern, double faint) {
     total += size_of(pattern, r);
     count += size_of(pattern, r) > 0 ? 1 : 0;
   }
+  // What is dropped takes further rounds to make good, which only a small model can afford in full.
+  const double largest_dropped = count < 1000 ? HUGE_VAL : faint * total / count;
   for (std::uint32_t r = 0; r < sources_.size(); ++r) {
-    if (size_of(pattern, r) == 0 && size_of(w, r) * count <= faint * total) continue;
+    if (size_of(pattern, r) == 0 && size_of(w, r) <= largest_dropped) continue;
     for (std::uint32_t c = 0; c < columns_; ++c) {
       if (const double beta = w[c * basis_.length() + r]; beta != 0) moves_.push_back({r, c, beta});
     }

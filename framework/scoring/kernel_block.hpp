@@ -30,8 +30,8 @@ class KernelBlock final : public Block {
   void open_batch(const double* w, ExampleList examples) override;
   void flush(double* w) override;
 
-  /// Zeroes the rows of `w` that are zero in `pattern` and at most `faint` times the size of the mean
-  /// support vector. Then computes the scores afresh.
+  /// Zeroes the rows of `w` that are zero in `pattern`; in a large model, only those within `faint` times
+  /// the size of the mean support vector. Then computes the scores afresh.
   void restrict_to(double* w, const double* pattern, double faint);
   /// Sets the input weights, their expansion and the intercept, keeping only the support vectors.
   void export_to(const double* w, Weights& weights) const;

@@ -48,7 +48,7 @@ TEST_F(RealData, EveryShippedExperimentPassesThePluginCheck) {
   const Scratch scratch;
   scratch.ok(
       "for file in $SOURCE/experiments/{ocr-rescaling,structures/*}.ini; do ssvm plugin check $file --set "
-      "data.limit=200; done");
+      "data.limit=1000; done");
 }
 
 }  // namespace
