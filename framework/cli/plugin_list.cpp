@@ -10,7 +10,7 @@ namespace {
 
 /// A features plugin names its structure only once it is open, so it is opened on made-up labels.
 std::string describe_features(const Plugin& plugin) {
-  const std::string loss = fmt::format("usual loss: {}", plugin.features_table.usual_loss);
+  std::string loss = fmt::format("usual loss: {}", plugin.features_table.usual_loss);
   try {
     return fmt::format("structure: {}; {}", Instance(plugin, {}, {{"1", "2"}, ""}).layout().structure, loss);
   } catch (const PluginError&) {

@@ -60,7 +60,7 @@ CsvTable::CsvTable(std::string text, std::string source, const Schema& schema)
   };
   std::span rest(sample);
   while (rest.size() > 1 && (is_title(rest[0]) || (rest[0].cells.size() == width && filled_cells(rest[0]) == 1 &&
-                                                   rest[0].cells[0] != "" && !has_number(rest[0]) &&
+                                                   !rest[0].cells[0].empty() && !has_number(rest[0]) &&
                                                    !has_number(rest[1]) && rest.size() > 2 && has_number(rest[2])))) {
     rest = rest.subspan(1);
   }

@@ -29,6 +29,7 @@ class Planes {
 
   void add(Vector normal, double offset, double alpha = 0) {
     std::vector<double> products;
+    products.reserve(planes_.size() + 1);
     for (Plane& plane : planes_) products.push_back(plane.gram.emplace_back(space_.inner(plane.normal, normal)));
     products.push_back(space_.inner(normal, normal));
     if (!std::isfinite(products.back())) throw std::overflow_error("the kernel or the features overflowed");

@@ -138,9 +138,9 @@ class Script {
       add("set label 'decision value' at {} center rotate by 90",
           at(frame.left + frame.width + 76, frame.top + frame.height / 2));
     } else {
-      std::vector<std::string> colours;
+      std::vector<std::string> colours(figure_.groups);
       for (std::size_t group = 0; group < figure_.groups; ++group)
-        colours.push_back(fmt::format("{} '#{:06x}'", group, pale(colour_of(group, figure_.groups))));
+        colours[group] = fmt::format("{} '#{:06x}'", group, pale(colour_of(group, figure_.groups)));
       add("set palette defined ({})\nset cbrange [0:{}]", fmt::join(colours, ", "), figure_.groups - 1);
     }
     const std::size_t rows = field.values.size() / field.columns;

@@ -43,7 +43,7 @@ void KernelCache::begin_group() {
 
 bool KernelCache::grow() {
   if ((slabs_.size() + 1) * slab_bytes() > share()) return false;
-  if ((bytes_in_use += slab_bytes()) > limit_bytes_) {
+  if (bytes_in_use.fetch_add(slab_bytes()) + slab_bytes() > limit_bytes_) {
     bytes_in_use -= slab_bytes();
     return false;
   }

@@ -140,7 +140,7 @@ struct Dependency {
   static void truth(const ssvm::Case& task, ssvm::Output y) {
     for (std::size_t word = 0; word < task.parts; ++word) {
       const double head = task.example.targets[word];
-      if (!(head >= 0 && head <= static_cast<double>(task.parts)) || head != std::floor(head)) {
+      if (head != std::floor(head) || head < 0 || head > static_cast<double>(task.parts)) {
         throw ssvm::BadLine(word, "HEAD is neither 0 nor a word of the sentence");
       }
       y[word] = static_cast<std::int32_t>(head);

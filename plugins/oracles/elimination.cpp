@@ -60,7 +60,8 @@ struct Schedule {
       const std::uint32_t node = queue.extract(queue.begin()).value().second;
       const std::vector scope(neighbours[node].begin(), neighbours[node].end());
       const double size = std::pow(states, scope.size());
-      if ((work += size * states) > possible_work) return false;
+      work += size * states;
+      if (work > possible_work) return false;
       steps.push_back({node, scope, {}, {}, table_entries, static_cast<std::size_t>(size)});
       table_entries += steps.back().table_size;
       for (const std::uint32_t a : scope) {

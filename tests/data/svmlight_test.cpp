@@ -10,9 +10,7 @@ using Svmlight = Reading;
 
 TEST_F(Svmlight, FilesAsOtherToolsWriteThemReadAsTheCleanOne) {
   for (const char* text :
-       {"a 1:0.5 3:2\nb 2:-1\n", "a 3:2 1:0.5\nb 2:-1",
-        "\xEF\xBB\xBF"
-        "a 1:0.5 3:2\r\nb 2:-1\r\n",
+       {"a 1:0.5 3:2\nb 2:-1\n", "a 3:2 1:0.5\nb 2:-1", "\357\273\277a 1:0.5 3:2\r\nb 2:-1\r\n",
         "a 1:.5 3:2.\rb 2:-1\r", "# made by hand\n\n  a\t1:5e-1   3:+2 # first\n \nb 1:0 2:-1.0 \n\n"}) {
     EXPECT_EQ(canonical(read(text, "d")), "|a 1:0.5 3:2|b 2:-1") << text;
   }

@@ -7,10 +7,9 @@
 //       void psi(const ssvm::Example& x, ssvm::ConstOutput y, ssvm::Psi add) const;
 //       double loss(ssvm::ConstOutput truth, ssvm::ConstOutput y) const;
 //       void predict(const ssvm::Example& x, ssvm::WeightVector w, ssvm::Output y) const;
-//       // One or both of:
-//       void most_violated_margin(const ssvm::Example& x, ssvm::ConstOutput truth, ssvm::WeightVector w, ssvm::Output
-//       y) const; void most_violated_slack(const ssvm::Example& x, ssvm::ConstOutput truth, ssvm::WeightVector w,
-//       ssvm::Output y) const;
+//       // One or both, with the parameters (const Example& x, ConstOutput truth, WeightVector w, Output y):
+//       void most_violated_margin(...) const;
+//       void most_violated_slack(...) const;
 //     };
 //     SSVM_EXPORT_CLASSIC(Mine)
 //
@@ -92,6 +91,6 @@ struct Classic {
 }  // namespace detail
 }  // namespace ssvm
 
-#define SSVM_EXPORT_CLASSIC(T)                                                                    \
-  SSVM_EXPORT(ssvm::features<ssvm::detail::Classic<T>>(), ssvm::loss<ssvm::detail::Classic<T>>(), \
-              ssvm::oracle<ssvm::detail::Classic<T>>())
+#define SSVM_EXPORT_CLASSIC(...)                                                                                      \
+  SSVM_EXPORT(ssvm::features<ssvm::detail::Classic<__VA_ARGS__>>(), ssvm::loss<ssvm::detail::Classic<__VA_ARGS__>>(), \
+              ssvm::oracle<ssvm::detail::Classic<__VA_ARGS__>>())

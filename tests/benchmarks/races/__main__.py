@@ -3,9 +3,8 @@
 import sys
 
 from datasets import FOLDER, PUBLIC
-from results import HEADER, save
-
 from races import CORES, RACES
+from results import HEADER, save
 
 chosen = [race for name, race in RACES.items() if name.startswith(tuple(sys.argv[1:]) or "")]
 if not chosen:

@@ -22,7 +22,7 @@ def sequences(random: Random, count: int, labels: int = 26, lengths: tuple[int, 
     for qid in range(1, count + 1):
         label = 0
         for _ in range(random.integers(*lengths)):
-            label = (label + 1) % labels if random.random() < 0.5 else random.integers(labels)
+            label = (label + 1) % labels if random.random() < 0.5 else int(random.integers(labels))
             yield line_of(f"{label + 1} qid:{qid}", (random.random(128) < shapes[label]).astype(float))
 
 
