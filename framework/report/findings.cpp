@@ -38,8 +38,7 @@ std::string describe_difference(const MetricKind& metric, const PairedDifference
   };
   const std::string text =
       fmt::format("slack - margin = {}{}", signed_text(paired.difference), metric.name == "error" ? " points" : "");
-  if (!paired.interval)
-    return text + fmt::format("; {} are too few for an interval", count_of(paired.examples, "example"));
+  if (!paired.interval) return text + fmt::format("; no interval from only {}", count_of(paired.examples, "example"));
   const auto [low, high] = *paired.interval;
   const char* const verdict = low <= 0 && high >= 0                  ? "no clear difference"
                               : (low > 0) == metric.higher_is_better ? "slack is better"

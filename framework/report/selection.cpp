@@ -85,7 +85,9 @@ std::vector<const TrialRecord*> champions(const Results& results) {
 }
 
 std::vector<const TrialRecord*> winners(const Results& results) {
-  return best_of_each(results, {"data.train", "data.generator"});
+  std::vector<std::string> keys{"data.train", "data.generator"};
+  if (results.sweep.select == "loss") keys.emplace_back("loss.name");
+  return best_of_each(results, keys);
 }
 
 std::string shown_metric(const Results& results) {

@@ -18,7 +18,7 @@ MetricKind selection_metric(const Results& results);
 /// The first of the best among the trials that pass the filter; null if none can be judged.
 const TrialRecord* best_trial(const Results& results, const TrialFilter& filter = nullptr);
 
-/// The best trial on each training set, since trials on different data cannot be compared.
+/// The best trial on each training set, and under each loss if that is what chooses: others cannot be compared.
 std::vector<const TrialRecord*> winners(const Results& results);
 
 /// The keys that make trials different in kind, not just in tuning: the variant, learner, kernel, rescaling...

@@ -67,6 +67,7 @@ TEST_F(Csv, WhatIsAmbiguousOrWrongIsRefusedWithTheLine) {
                 AllOf(HasSubstr("d.csv:4:"), HasSubstr(cause)));
   }
   EXPECT_THAT(refused("price,y\n$5,a\n$7,b\n", "d.csv"), HasSubstr("'$5'"));
+  EXPECT_THAT(refused("w,y\n1,\n2,\n", "d.csv"), HasSubstr("'y', is empty in every row"));
   EXPECT_THAT(refused("w,w,y\n1,2,a\n", "d.csv"), HasSubstr("two columns are called 'w'"));
   std::string spectra = "400,410,kind\n";
   for (int row = 0; row < 30; ++row) spectra += fmt::format("{},2,{}\n", row, row % 2 == 0 ? 'a' : 'b');

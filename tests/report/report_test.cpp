@@ -53,6 +53,17 @@ TEST_F(Reporting, EachRescalingIsTakenAtItsOwnBestWithoutTheTestSet) {
   EXPECT_TRUE(c_by_gamma(results).empty());
 }
 
+TEST_F(Reporting, DifferentLossesAreNotCompared) {
+  for (const std::string loss : {"hamming", "f1"}) {
+    add("margin", 1, {{"cv", 10}});
+    results.trials.back().settings["loss.name"] = loss;
+    results.trials.back().metrics["cv"]["loss"] = loss == "f1" ? 0.3 : 2.0;
+  }
+  EXPECT_EQ(winners(results).size(), 1);
+  results.sweep.select = "loss";
+  EXPECT_EQ(winners(results).size(), 2);
+}
+
 TEST_F(Reporting, TheTestSetAloneChoosesNothing) {
   add("margin", 1, {{"test", 1}});
   add("slack", 1, {{"test", 2}});
@@ -64,7 +75,7 @@ TEST_F(Reporting, WeakEvidenceIsMarked) {
   add("margin", 1, {{"cv", 3}}, 9);
   add("slack", 1, {{"cv", 2}}, 9);
   EXPECT_THAT(Findings(results, folder).answers.back(),
-              AllOf(HasSubstr("9 examples are too few for an interval"), HasSubstr("optimistic")));
+              AllOf(HasSubstr("no interval from only 9 examples"), HasSubstr("optimistic")));
   for (TrialRecord& trial : results.trials) trial.facts["rescalings_coincide"] = 1.0;
   EXPECT_THAT(Findings(results, folder).answers.back(), HasSubstr("the same problem"));
 }
