@@ -25,8 +25,8 @@ constexpr double visits_per_round = 1.5;
 constexpr std::size_t most_passes_per_round = 30;
 /// While the gap is wider, constraints go stale so fast that a round's first pass asks the oracle too.
 constexpr double wide_gap = 0.7;
-/// With a kernel a move costs a whole row of it, so an example needs this share of the mean gap to earn one.
-constexpr double worthwhile_gap = 0.3;
+/// With a kernel a move costs a whole row of it, so it must gain this share of what the mean example offers.
+constexpr double worthwhile_gain = 0.2;
 
 class NSlack {
  public:
@@ -72,7 +72,7 @@ class NSlack {
       mix(share, w_, 1 - share, average_);
     }
     if (referee_.must_stop()) return;
-    if (space_.has_kernel() && !penalty_.squared) stretch(average_);
+    stretch(average_);
     const std::optional<Objective> objective = evaluate(average_, Purpose::cut);
     if (!objective) return;
     const bool is_better = referee_.offer_primal(*objective);
@@ -93,6 +93,7 @@ class NSlack {
   /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
   /// longer w mends them all. The working sets pick the factor; a kernel has their scores at hand.
   void stretch(Vector& w) {
+    if (!space_.has_kernel() || penalty_.squared) return;
     std::array<double, 12> factors{};
     std::array<double, factors.size()> objectives{};
     const double half_norm = space_.inner(w, w) / 2;
@@ -138,7 +139,9 @@ class NSlack {
     if (!space_.has_kernel() || !referee_.is_closed()) return;
     // The centre remembers, ever more faintly, rows that are no longer support vectors.
     Vector model = best_;
-    space_.restrict_to(model, v, 0.01 * options_.tolerance);
+    space_.restrict_to(model, v, faint_ * options_.tolerance);
+    faint_ /= 30;  // should this spoil the proof, the next try drops less
+    stretch(model);
     if (const auto objective = evaluate(model, Purpose::cut)) {
       referee_.withdraw_primal();
       referee_.offer_primal(*objective);
@@ -146,11 +149,11 @@ class NSlack {
     }
   }
 
-  /// Visits the examples in a random order, and returns those that were not at their own optimum.
+  /// Visits the examples in a random order, and returns those that moved.
   Subset sweep(Subset order, bool ask_oracle) {
     random_.shuffle(order);
     Subset unsettled;
-    double total_gap = 0;
+    double total_gain = 0;
     WorkingSet::Scratch& scratch = workers_.local().scratch;
     for (std::size_t i = 0; i < order.size() && !referee_.must_stop();) {
       const ExampleList batch = space_.next_batch(std::span(order).subspan(i));
@@ -162,16 +165,16 @@ class NSlack {
         if (set.empty()) continue;
         scratch.scores.resize(set.entries().size());
         space_.gather(w_, e, set.entries(), scratch.scores.data());
-        const double gap = set.improve(penalty_, {1 / (1 + kappa_), least_gap_}, scratch);
-        total_gap += gap;
-        if (!(gap > least_gap_)) continue;
+        const double gain = set.improve(penalty_, {1 / (1 + kappa_), least_gain_}, scratch);
+        total_gain += gain;
+        if (!(gain > least_gain_)) continue;
         space_.scatter(w_, e, set.entries(), scratch.amounts.data());
         unsettled.push_back(e);
       }
       space_.flush(w_);
     }
     if (space_.has_kernel() && order.size() == examples_.size())
-      least_gap_ = worthwhile_gap * total_gap / static_cast<double>(order.size());
+      least_gain_ = worthwhile_gain * total_gain / static_cast<double>(order.size());
     return unsettled;
   }
 
@@ -251,7 +254,7 @@ class NSlack {
   std::vector<WorkingSet> sets_;
   std::vector<Objective> slacks_;
   Vector w_ = space_.zero(), centre_ = w_, average_ = w_, best_ = w_;
-  double kappa_ = 0, gap_ = 1, least_gap_ = 0, passes_ = 0, visits_per_dense_step_ = 0;
+  double kappa_ = 0, gap_ = 1, least_gain_ = 0, faint_ = 0.01, passes_ = 0, visits_per_dense_step_ = 0;
   bool recentre_every_pass_ = true;
   std::atomic<std::uint64_t> oracle_calls_ = 0;
 };

@@ -30,7 +30,7 @@ bool Referee::closes(double primal) const {
   // With a small C the objective at w = 0 is already near the optimum, so the gap must also be small
   // beside what there is to gain.
   return gap <= options_.tolerance * primal &&
-         gap <= std::max(10 * options_.tolerance * (at_origin_ - dual), rounding * primal);
+         gap <= std::max(std::min(10 * options_.tolerance, 0.5) * (at_origin_ - dual), rounding * primal);
 }
 
 bool Referee::must_stop() const {

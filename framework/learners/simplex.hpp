@@ -8,10 +8,11 @@ namespace ssvm {
 
 /// Raises a concave quadratic over weights α ≥ 0 of a fixed sum, by moving weight from the member of
 /// the lowest gradient to that of the highest. Ends after `steps`, or once the difference between those
-/// has shrunk to `share` of the first.
+/// has shrunk to `share` of the first. Returns the rise.
 template <class Alpha, class Curvature>
-void take_pairwise_steps(std::span<double> gradient, const Alpha& alpha, const Curvature& curvature, double share,
-                         std::size_t steps) {
+double take_pairwise_steps(std::span<double> gradient, const Alpha& alpha, const Curvature& curvature, double share,
+                           std::size_t steps) {
+  double gain = 0;
   for (double enough = 0; steps > 0; --steps) {
     std::size_t up = 0;
     std::size_t down = 0;
@@ -25,14 +26,16 @@ void take_pairwise_steps(std::span<double> gradient, const Alpha& alpha, const C
       lowest = std::min(lowest, giving);
     }
     const double difference = highest - lowest;
-    if (!(difference > enough)) return;
+    if (!(difference > enough)) break;
     enough = std::max(enough, share * difference);
     const double bend = curvature(up, up) + curvature(down, down) - 2 * curvature(up, down);
     const double amount = bend > 0 ? std::min(alpha(down), difference / bend) : alpha(down);
+    gain += amount * (difference - amount * bend / 2);
     alpha(up) += amount;
     alpha(down) -= amount;
     for (std::size_t j = 0; j < gradient.size(); ++j) gradient[j] -= amount * (curvature(up, j) - curvature(down, j));
   }
+  return gain;
 }
 
 }  // namespace ssvm

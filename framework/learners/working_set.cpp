@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::uint32_t idle_rounds_kept = 2;
 
-double gain_of(WorkingSet::Penalty penalty, double offsets, double total_alpha) {
-  return penalty.squared ? offsets - total_alpha * total_alpha / (4 * penalty.c) : offsets;
-}
-
 }  // namespace
 
 std::span<const WorkingSet::LocalTerm> WorkingSet::terms_of(std::size_t j) const {
@@ -86,38 +82,31 @@ double WorkingSet::improve(Penalty penalty, Move move, Scratch& scratch) {
   auto& before = scratch.before;
   gradient.resize(members_.size());
   before.resize(members_.size());
-  double slack = 0;
   double total = 0;
-  double weighted = 0;
   for (std::size_t j = 0; j < members_.size(); ++j) {
-    before[j] = members_[j].alpha;
+    total += before[j] = members_[j].alpha;
     gradient[j] = members_[j].offset - apply(j, scratch.scores.data());
-    slack = std::max(slack, gradient[j]);
-    total += before[j];
-    weighted += before[j] * gradient[j];
   }
-  if (spare_ < 0) spare_ = penalty.squared ? HUGE_VAL : penalty.c;
-  double gap = penalty.c * slack * slack - gain_of(penalty, weighted, total);
-  if (!penalty.squared) {
-    // Term by term, so that an example at its optimum gives exactly 0.
-    gap = spare_ * slack;
-    for (std::size_t j = 0; j < members_.size(); ++j) gap += before[j] * (slack - gradient[j]);
-  }
-  if (!(gap > move.threshold)) return gap;
-
   if (penalty.squared) {
     for (double& slope : gradient) slope -= total / (2 * penalty.c);
   }
-  ascend(penalty, move.step, gradient);
+  if (spare_ < 0) spare_ = penalty.squared ? HUGE_VAL : penalty.c;
+  const double spare_before = spare_;
+  const double gain = ascend(penalty, move.step, gradient);
+  if (!(gain > move.threshold)) {
+    for (std::size_t j = 0; j < members_.size(); ++j) members_[j].alpha = before[j];
+    spare_ = spare_before;
+    return gain;
+  }
   scratch.amounts.assign(entries_.size(), 0);
   for (std::size_t j = 0; j < members_.size(); ++j)
     spread(j, move.step * (members_[j].alpha - before[j]), scratch.amounts);
-  return gap;
+  return gain;
 }
 
 // The α lie on a simplex together with the weight of ξ ≥ 0, a member with a = 0 and b = 0. The squared
 // penalty gives that member endless weight, and adds 1/2C to the curvature among the others.
-void WorkingSet::ascend(Penalty penalty, double step, std::vector<double>& gradient) {
+double WorkingSet::ascend(Penalty penalty, double step, std::vector<double>& gradient) {
   const std::size_t null = members_.size();
   const double ridge = penalty.squared ? 1 / (2 * penalty.c) : 0;
   const auto curvature = [&](std::size_t j, std::size_t k) {
@@ -125,7 +114,7 @@ void WorkingSet::ascend(Penalty penalty, double step, std::vector<double>& gradi
   };
   const auto alpha = [&](std::size_t j) -> double& { return j == null ? spare_ : members_[j].alpha; };
   gradient.push_back(0);
-  take_pairwise_steps(gradient, alpha, curvature, 0.2, 2 * null);
+  return take_pairwise_steps(gradient, alpha, curvature, 0.2, 2 * null);
 }
 
 void WorkingSet::weighted_sum(std::vector<double>& amounts) const {
@@ -189,7 +178,7 @@ WorkingSet::Moments WorkingSet::moments(Penalty penalty) const {
     sums.norm += alpha * alpha * gram(j, j);
     for (std::size_t k = 0; k < j; ++k) sums.norm += 2 * alpha * members_[k].alpha * gram(j, k);
   }
-  sums.gain = gain_of(penalty, sums.gain, total);
+  if (penalty.squared) sums.gain -= total * total / (4 * penalty.c);
   return sums;
 }
 

@@ -26,7 +26,7 @@ class WorkingSet {
 
   struct Move {
     double step;       // w moves by step · Σ Δα a
-    double threshold;  // a smaller gap is not worth a move
+    double threshold;  // a move must raise the dual by more
   };
 
   /// Sums over the constraints.
@@ -48,9 +48,8 @@ class WorkingSet {
   Violator most_violated(const double* scores, double factor = 1) const;
   void add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch);
 
-  /// Raises the dual over this example's α, given the scores of entries() in scratch.scores. Returns
-  /// the example's duality gap before the move; if that is above the threshold, scratch.amounts holds
-  /// the move of w.
+  /// Finds a step on this example's α, given the scores of entries() in scratch.scores, and returns what it
+  /// adds to the dual. Only above the threshold is it taken; then scratch.amounts holds the move of w.
   double improve(Penalty penalty, Move move, Scratch& scratch);
 
   /// Sets `amounts` to Σ α a over entries().
@@ -77,7 +76,7 @@ class WorkingSet {
   double gram(std::size_t j, std::size_t k) const {
     return j >= k ? gram_[j * (j + 1) / 2 + k] : gram_[k * (k + 1) / 2 + j];
   }
-  void ascend(Penalty penalty, double step, std::vector<double>& gradient);
+  double ascend(Penalty penalty, double step, std::vector<double>& gradient);
   void drop_idle(Scratch& scratch);
 
   std::vector<Entry> entries_;

@@ -75,9 +75,11 @@ TEST(Certificate, SlackRescalingOnALongExampleTakesFewerPassesThanItHasParts) {
 }
 
 TEST(Certificate, ASmallCDoesNotPassWithZeroWeights) {
-  const TrialResult result = train_with(plus(sequences, {"objective.c=1e-8"}));
-  EXPECT_EQ(result.record.summary.status, "converged");
-  EXPECT_LT(result.record.metric("train", "error"), 0.6);
+  for (const std::string tolerance : {"0.001", "0.2"}) {
+    const TrialResult result = train_with(plus(sequences, {"objective.c=1e-8", "solver.tolerance=" + tolerance}));
+    EXPECT_EQ(result.record.summary.status, "converged");
+    EXPECT_LT(result.record.metric("train", "error"), 0.6);
+  }
 }
 
 TEST(Certificate, AnOptimumAtZeroIsProven) {

@@ -90,11 +90,15 @@ def against_liblinear(name: str) -> Iterator[Row]:
     yield Row.of(f"{name}, multiclass", "LIBLINEAR", [peer], ours, 2, result)
 
 
-def predictors(test: Path) -> tuple[Contender, list[Contender], str]:
-    peer, ours = Contender(["svm-predict", test, THEIRS, LABELS]), on_cores("predict", OURS, test)
-    alternate(peer, *ours)
-    right = [accuracy(labels, read(test)) for labels in (ours[1].output, LABELS.read_text())]
-    return peer, ours, "{:.2f}% / {:.2f}% right".format(*right)
+def predictors(test: Path) -> tuple[Contender, list[Contender]]:
+    return Contender(["svm-predict", test, THEIRS, LABELS]), on_cores("predict", OURS, test)
+
+
+def accuracies(test: Path) -> str:
+    peer, ours = predictors(test)
+    peer.run()
+    right = [accuracy(labels, read(test)) for labels in (ours[1].run(), LABELS.read_text())]
+    return "{:.2f}% / {:.2f}% right".format(*right)
 
 
 def binary_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
@@ -109,17 +113,20 @@ def binary_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
     alternate(peer, *ours)
     result = gaps(Gaussian.of_ssvm(OURS).objective(read(path), c, gamma), primal, gap)
     yield Row.of(f"{name}, binary rbf, training", "LIBSVM", [peer], ours, 8, result)
-    peer, ours, result = predictors(test)
-    yield Row.of(f"{name}, binary rbf, prediction", "LIBSVM", [peer], ours, 20, result)
+    peer, ours = predictors(test)
+    alternate(peer, *ours)
+    yield Row.of(f"{name}, binary rbf, prediction", "LIBSVM", [peer], ours, 20, accuracies(test))
 
 
 def multiclass_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
-    """The two solve different problems, so they are compared by accuracy."""
+    """The two solve different problems, so they are compared by accuracy, which needs no small gap."""
     peer = Contender(["svm-train", "-g", gamma, "-c", c, "-m", 1000, dataset(name), THEIRS])
-    problem = "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}"
-    ours = trainers(dataset(name), "features.name=multiclass", *problem, "solver.tolerance=0.05")
-    alternate(peer, *ours)
-    yield Row.of(f"{name}, multiclass rbf", "LIBSVM", [peer], ours, 2, predictors(dataset(name, "test"))[2])
+    problem = "features.name=multiclass", "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}"
+    for tolerance in (0.5, 0.05):
+        ours = trainers(dataset(name), *problem, f"solver.tolerance={tolerance}")
+        alternate(peer, *ours)
+        result = accuracies(dataset(name, "test"))
+        yield Row.of(f"{name}, multiclass rbf, gap {tolerance}", "LIBSVM", [peer], ours, 2, result)
 
 
 def against_crfsuite() -> Iterator[Row]:

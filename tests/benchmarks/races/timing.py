@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field
 
 MOST_RUNS = 7
-ENOUGH_SECONDS = 45
+ENOUGH_SECONDS = 20
 
 
 @dataclass
