@@ -47,6 +47,7 @@ class Trellis {
     ends_.assign(phi.parts + 1, 0);
     reached_.assign(ssvm::padded(phi.states), 0);
     from_.resize(phi.states);
+    survivors_.resize(phi.states);
     for (std::size_t t = phi.parts; t-- > 0; ends_[t] = suffixes_.size()) {
       best_of_state_.assign(phi.states, ssvm::forbidden);
       t + 1 == phi.parts ? keep_promising(phi, t, 0) : extend(phi, t);
@@ -118,17 +119,23 @@ class Trellis {
 
   void keep_promising(const ssvm::Potentials& phi, std::size_t t, std::uint32_t later_mistakes) {
     const double* const prefix = table(prefixes_, phi.parts, phi.states).row(t);
+    const auto is_promising = [&](std::uint32_t state, double needed) {
+      return reached_[state] > std::max(best_of_state_[state], needed - prefix[state]);
+    };
     const auto keep = [&](std::uint32_t state, std::uint32_t mistakes) {
-      if (reached_[state] <= best_of_state_[state]) return;
       if (more_is_worse_) best_of_state_[state] = reached_[state];
       suffixes_.push_back({state, mistakes, reached_[state] + phi.unary(t, state)});
     };
     const auto truth = static_cast<std::uint32_t>(phi.truth[t]);
     const double needed = needed_[later_mistakes + 1 + t];
+    // Which states survive is unpredictable, so they are listed without a branch.
+    std::size_t count = 0;
     for (std::uint32_t state = 0; state < phi.states; ++state) {
-      if (prefix[state] + reached_[state] > needed && state != truth) keep(state, later_mistakes + 1);
+      survivors_[count] = state;
+      count += static_cast<std::size_t>(is_promising(state, needed)) & static_cast<std::size_t>(state != truth);
     }
-    if (prefix[truth] + reached_[truth] > needed_[later_mistakes + t]) keep(truth, later_mistakes);
+    for (const std::uint32_t state : std::span(survivors_).first(count)) keep(state, later_mistakes + 1);
+    if (is_promising(truth, needed_[later_mistakes + t])) keep(truth, later_mistakes);
   }
 
   void trace(const ssvm::Potentials& phi, Suffix suffix, ssvm::Output y) const {
@@ -145,7 +152,7 @@ class Trellis {
   std::vector<double> prefixes_, costed_, transposed_, needed_, from_, reached_, best_of_state_;
   std::vector<Suffix> suffixes_;
   std::vector<std::size_t> ends_;  // the suffixes from t end at ends_[t], and start where those from t + 1 end
-  std::vector<std::uint32_t> sources_;
+  std::vector<std::uint32_t> sources_, survivors_;
   std::vector<char> is_transposed_;
   bool more_is_worse_ = false;
 };
