@@ -92,4 +92,4 @@ def ten_times(path: Path) -> Path:
 
 def short_sequences() -> Path:
     """Each has 5^7 labellings."""
-    return kept("short", lambda: sequences(np.random.default_rng(1), 100, 5, (7, 8)))
+    return kept("short", lambda: sequences(np.random.default_rng(1), 300, 5, (7, 8)))
