@@ -45,6 +45,7 @@ int check(const Arguments& arguments) {
     for (const OptionValue& option : trial.oracle->record().options) oracle += " " + option.text;
     if (!checked.emplace(trial.loss.get(), oracle).second) continue;
     if (checked.size() > 1) print("\n");
+    if (!plan.sweep.axes.empty()) print(fmt::format("With {}:\n", describe_settings(trial.settings, plan.sweep.axes)));
     report_crashes_as(trial.task->features().plugin().title() + " describes the examples");
     check_plugins(trial.problem(trial.task->train()), trial.learner.seed, {report_crashes_as, show});
   }
@@ -58,7 +59,7 @@ Command plugin_check_command() {
   return {"plugin check",
           {"EXPERIMENT.ini"},
           "test the experiment's plugins against the contract and brute force",
-          {set_flag, plugin_dir_flag},
+          {set_flag, threads_flag, plugin_dir_flag},
           check};
 }
 

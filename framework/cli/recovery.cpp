@@ -1,6 +1,7 @@
 #include "cli/recovery.hpp"
 
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -17,7 +18,8 @@ namespace {
 /// The lone process could not run or store its trial, through no fault of the trial's.
 constexpr int hindered = 75;
 
-void retry(const Trial& trial, const Folder& folder, const Arguments& arguments) {
+/// True if the trial crashed.
+bool train_apart(const Trial& trial, const Folder& folder, const Arguments& arguments) {
   std::vector<std::string> command{own_file()};
   command.insert(command.end(), arguments.words.begin(), arguments.words.end());
   command.push_back("--alone=" + trial.id);
@@ -27,7 +29,7 @@ void retry(const Trial& trial, const Folder& folder, const Arguments& arguments)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   const Process::Ending ending = child.wait();
-  if (interrupted() || folder.has_finished(trial.id)) return;
+  if (interrupted() || folder.has_finished(trial.id)) return false;
   if (ending.status == hindered || ending.status == exit_status::bad_input) fail("{}", child.errors());
   if (ending.signal == SIGKILL || ending.signal == SIGTERM || ending.status == exit_status::interrupted) {
     fail("the trial {} was killed from outside, perhaps for want of memory", trial.id);
@@ -39,23 +41,42 @@ void retry(const Trial& trial, const Folder& folder, const Arguments& arguments)
       ending.signal != 0 ? strsignal(ending.signal) : fmt::format("exit status {}", ending.status),
       trial.task->features().plugin().title(), trial.loss->plugin().title(), trial.oracle->plugin().title());
   save_trial(folder.trial_path(trial.id), {record, {}, {}});
+  return true;
 }
 
 }  // namespace
 
 void retry_abandoned(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
                      const Arguments& arguments, Observer& observer) {
-  for (const std::size_t index : trials) {
+  bool has_crashed = false;
+  const auto consider = [&](std::size_t index) {
     const Trial& trial = plan.trials[index];
-    if (interrupted() || !std::filesystem::exists(folder.marker_path(trial.id))) continue;
+    if (interrupted() || (!has_crashed && !std::filesystem::exists(folder.marker_path(trial.id)))) return;
     const std::optional<Claim> claim = Claim::try_to_take(folder.marker_path(trial.id));
-    if (!claim || !claim->was_abandoned()) continue;
+    if (!claim || (!has_crashed && !claim->was_abandoned())) return;
     folder.remove_drafts(trial.id);
     // Standard input cannot be read again by another process.
-    if (std::ranges::any_of(trial.settings, [](const auto& entry) { return entry.second == Value("-"); })) continue;
-    tell({fmt::format("an earlier run died while trial {} was running; retrying it alone", trial.id)});
-    retry(trial, folder, arguments);
+    if (std::ranges::any_of(trial.settings, [](const auto& entry) { return entry.second == Value("-"); })) return;
+    if (folder.has_finished(trial.id)) return;
+    if (claim->was_abandoned())
+      tell({fmt::format("an earlier run died while trial {} was running; retrying it alone", trial.id)});
+    has_crashed = train_apart(trial, folder, arguments) || has_crashed;
     if (folder.has_finished(trial.id)) observer.on_stored(index, load_record(folder.trial_path(trial.id)));
+  };
+  std::ranges::for_each(trials, consider);
+  // A plugin that has crashed once may do so again, so the trials that were passed over get a process each too.
+  if (has_crashed) std::ranges::for_each(trials, consider);
+}
+
+void announce_crashes() {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+    std::signal(signal, [](int caught) {
+      constexpr std::string_view advice =
+          "ssvm: crashed; the same command finds the trial at fault, and does the rest\n";
+      std::ignore = write(STDERR_FILENO, advice.data(), advice.size());
+      std::signal(caught, SIG_DFL);
+      std::raise(caught);
+    });
   }
 }
 

@@ -116,6 +116,7 @@ int run_on(const Ranks& ranks, const Arguments& arguments) {
   }
   if (arguments.has("dry-run")) return exit_status::done;
   catch_interrupts();
+  announce_crashes();
   run.train(ranks, missing);
   return ranks.is_leader() ? run.publish() : exit_status::done;
 }

@@ -34,7 +34,10 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   const Registry registry = find_plugins(arguments);
   const Plan plan = make_plan(with_overrides(experiment, arguments), registry);
   if (plan.trials.size() > 1)
-    refuse("ssvm train runs one trial, and these lists make {}; use ssvm run", plan.trials.size());
+    refuse(
+        "ssvm train runs one trial, and the commas in {} make {}; use ssvm run, or keep a comma in one value with "
+        "--set 'KEY=\"A, B\"'",
+        join(plan.sweep.axes), plan.trials.size());
   const Trial& trial = plan.trials.front();
   require_writable(path, trial);
   ranks.require_same_plan(plan);

@@ -198,8 +198,9 @@ Dataset read_csv(TextFile& file, Schema& schema, Purpose purpose) {
   if (purpose != Purpose::training) return data;
   std::vector<std::string> one_hot;
   for (const CsvColumn& column : schema.columns) {
-    if (column.is_text)
-      one_hot.push_back(fmt::format("{} ({})", cite(column.name), count_of(column.categories.size(), "value")));
+    if (!column.is_text) continue;
+    const char* const hint = column.categories.size() == data.size() ? ", one for each row: see data.ignore" : "";
+    one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
   }
   data.notes.push_back(fmt::format("{}: predicting the column {} from {}{}", data.source, cite(schema.label),
                                    count_of(schema.columns.size(), "other"),

@@ -59,12 +59,12 @@ void take_svm(Point& point, const Task& task, LearnerOptions& options) {
   const bool is_free = take_intercept(point, task, options) == "free";
   options.solver = point.text("solver.name");
   if (options.solver == "auto") point.settings["solver.name"] = options.solver = is_free ? "smo" : "n-slack";
-  if (is_free != (options.solver == "smo")) {
-    point.reject(
-        {"solver.name"},
-        "smo solves the free intercept and nothing else, but here solver.name is {} and objective.intercept is {}",
-        options.solver, point.settings.text("objective.intercept"));
+  if (is_free && options.solver != "smo") {
+    point.reject({"solver.name"},
+                 "objective.intercept is free here, which only smo solves; for {}, set it to regularized or none",
+                 options.solver);
   }
+  if (!is_free && options.solver == "smo") point.reject({"solver.name"}, "smo solves only objective.intercept = free");
   if (options.squared_penalty && options.solver != "n-slack") {
     point.reject({"objective.penalty"}, "the squared penalty needs the solver n-slack{}",
                  is_free ? ", and so objective.intercept = regularized or none" : "");

@@ -112,7 +112,7 @@ std::vector<std::string> notes_on(const Instance& features, const Examples& exam
           fmt::format("the label {} was not seen in training, and counts as an error", cite(task.example.labels[line]));
       count(remarks.size() < 10 || remarks.contains(named)
                 ? named
-                : "more labels were not seen in training, and count as errors",
+                : "yet more labels were not seen in training, and count as errors",
             e, line);
     }
     const char* remark = nullptr;

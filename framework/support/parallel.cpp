@@ -57,20 +57,32 @@ void parallel_jobs(std::size_t count, const std::function<void(std::size_t)>& jo
 
 void parallel_pipeline(const std::function<std::any()>& read, const std::function<void(std::any&)>& work,
                        const std::function<void(std::any&)>& write) {
+  // TBB leaks the items in flight when a stage throws, so the first error waits until they have drained.
+  std::exception_ptr error;
+  std::atomic<bool> failed = false;
+  const auto attempt = [&](const auto& stage) {
+    try {
+      if (!failed) stage();
+    } catch (...) {
+      if (!failed.exchange(true)) error = std::current_exception();
+    }
+  };
   const auto first = [&](tbb::flow_control& flow) {
-    std::any item = read();
+    std::any item;
+    attempt([&] { item = read(); });
     if (!item.has_value()) flow.stop();
     return item;
   };
   const auto second = [&](std::any item) {
-    work(item);
+    attempt([&] { work(item); });
     return item;
   };
-  tbb::parallel_pipeline(
-      2 * thread_count(),
-      tbb::make_filter<void, std::any>(tbb::filter_mode::serial_in_order, first) &
-          tbb::make_filter<std::any, std::any>(tbb::filter_mode::parallel, second) &
-          tbb::make_filter<std::any, void>(tbb::filter_mode::serial_in_order, [&](std::any item) { write(item); }));
+  const auto third = [&](std::any item) { attempt([&] { write(item); }); };
+  tbb::parallel_pipeline(2 * thread_count(),
+                         tbb::make_filter<void, std::any>(tbb::filter_mode::serial_in_order, first) &
+                             tbb::make_filter<std::any, std::any>(tbb::filter_mode::parallel, second) &
+                             tbb::make_filter<std::any, void>(tbb::filter_mode::serial_in_order, third));
+  if (error) std::rethrow_exception(error);
 }
 
 }  // namespace ssvm

@@ -54,6 +54,23 @@ TEST_F(Faults, ACrashingPluginFailsOnlyItsOwnTrial) {
   EXPECT_THAT(run(line).err, HasSubstr("0 to run"));
 }
 
+TEST_F(Faults, OneRerunIsEnoughHoweverManyTrialsCrash) {
+  write("crash.ini",
+        "[data]\ntrain = sequences.txt\n[oracle]\nname = faulty\nfault = crashes, none\n[objective]\nc = 1, 2\n");
+  const std::string line = "ssvm run crash.ini --out o --threads 1 --plugin-dir $BUILD/fixtures/faulty";
+  EXPECT_THAT(run(line).err, HasSubstr("crashed; the same command"));
+  EXPECT_EQ(run(line).status, 1);
+  EXPECT_THAT(statuses_in("o"), ElementsAre("failed", "failed", "converged", "converged"));
+}
+
+TEST_F(Faults, ATableIsNotTakenForLabelsByAnSvmlightModel) {
+  write("table.csv", "x,y\n1.5,2\n3,4\n");
+  ok("ssvm train classes.txt -o m.h5");
+  const Outcome outcome = run("ssvm predict m.h5 table.csv");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("table.csv:1: no line has an INDEX:VALUE feature"));
+}
+
 TEST_F(Faults, WhenWritesFailNoFileIsHarmed) {
   ok("ssvm run e.ini --out o --set objective.c=1; ssvm train classes.txt -o m.h5; md5sum o/results.h5 o/trials/* m.h5 "
      "> sums");
