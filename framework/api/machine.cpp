@@ -39,7 +39,8 @@ const Model& model_in(const TrialResult& result) {
   return *result.model;
 }
 
-TrialResult train_one(Experiment experiment, const Machine::Keys& keys) {
+TrialResult train_one(const Experiment& with_data, const Machine::Keys& keys) {
+  Experiment experiment = with_data;
   experiment.source = "the keys";
   for (const auto& [key, value] : keys) experiment.assignments.push_back({key, {value}, experiment.source, {}});
   const Registry registry;

@@ -149,10 +149,16 @@ TEST_F(Structures, EveryStructureTakesAKernelWithNoCodeOfItsOwn) {
       {"data.train=" + scratch.write("nodes", nodes), file("data.train_edges", random_edges(random, nodes))},
       {"data.train=" + scratch.write("trees", random_treebank(random, 8, 4))},
       {"data.train=" + scratch.write("queries", nodes), "features.name=ranking"}};
-  for (std::vector<std::string> sets : structures) {
+  for (const std::vector<std::string>& structure : structures) {
     // This polynomial is the linear kernel, by another road.
-    sets.insert(sets.end(), {"objective.rescaling=margin,slack", "kernel.name=linear,polynomial,rbf", "kernel.degree=1",
-                             "kernel.gamma=1", "kernel.coef0=0", "objective.c=0.3", "solver.tolerance=1e-6"});
+    std::vector<std::string> sets{"objective.rescaling=margin,slack",
+                                  "kernel.name=linear,polynomial,rbf",
+                                  "kernel.degree=1",
+                                  "kernel.gamma=1",
+                                  "kernel.coef0=0",
+                                  "objective.c=0.3",
+                                  "solver.tolerance=1e-6"};
+    sets.insert(sets.begin(), structure.begin(), structure.end());
     std::vector<double> optima;
     for (const Trial& trial : plan_for(sets).trials) {
       const Summary summary = run_trial(trial).record.summary;
