@@ -5,6 +5,7 @@
 #include "cli/ranks.hpp"
 #include "cli/summary.hpp"
 #include "report/table.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::cli {
 namespace {
