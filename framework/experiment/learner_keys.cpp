@@ -64,7 +64,8 @@ void take_svm(Point& point, const Task& task, LearnerOptions& options) {
                  "objective.intercept is free here, which only smo solves; for {}, set it to regularized or none",
                  options.solver);
   }
-  if (!is_free && options.solver == "smo") point.reject({"solver.name"}, "smo solves only objective.intercept = free");
+  if (!is_free && options.solver == "smo")
+    point.reject({"solver.name"}, "smo solves only the free intercept; see objective.intercept");
   if (options.squared_penalty && options.solver != "n-slack") {
     point.reject({"objective.penalty"}, "the squared penalty needs the solver n-slack{}",
                  is_free ? ", and so objective.intercept = regularized or none" : "");
