@@ -69,7 +69,8 @@ CsvTable::CsvTable(std::string text, std::string source, const Schema& schema)
   const bool is_ragged = rest[0].cells.size() != width;
   if (is_ragged ? !has_number(rest[0]) : is_header(rest, schema)) {
     take_header(rest[0], rest[0].cells.size());
-  } else if (title_lines_ > 0 && width > 2 && filled_cells(sample[title_lines_ - 1]) + 1 == width) {
+  } else if (title_lines_ > 0 && width > 2 && filled_cells(sample[title_lines_ - 1]) + 1 == width &&
+             sample[title_lines_ - 1].cells.size() <= width) {
     take_header(sample[--title_lines_], width);  // R leaves out the cell above its row names
   } else {
     for (std::size_t c = 0; c < width; ++c) {

@@ -54,6 +54,10 @@ TEST_F(Csv, ColumnsCanBeIgnoredOrTakenAsCategories) {
   EXPECT_EQ(canonical(read("id,doors,y\n7,2,a\n8,4,b\n9,5more,a\n", "d.csv")), "|a 1:1|b 2:1|a 3:1");
 }
 
+TEST_F(Csv, ATitleWiderThanTheTableIsNoHeader) {
+  EXPECT_EQ(read("# run;7;;\n1;2;a\n3;4;b\n5;6;a\n", "d.csv").size(), 3);
+}
+
 TEST_F(Csv, WhatIsAmbiguousOrWrongIsRefusedWithTheLine) {
   for (const auto& [row, cause] : std::map<std::string, std::string>{{"nan;2;a", "'nan'"},
                                                                      {"inf;2;a", "'inf'"},
