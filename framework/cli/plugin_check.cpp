@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "cli/command.hpp"
+#include "cli/recovery.hpp"
 #include "experiment/plan.hpp"
 #include "host/checker.hpp"
 #include "support/text.hpp"
@@ -19,7 +20,7 @@ void report_crashes_as(const std::string& claim) {
   const char* const hint = claim.starts_with("concurrent") ? ": a plugin is not thread-safe" : "";
   std::snprintf(last_words.data(), last_words.size(), "FAILED  %s\n        the process crashed in this test%s\n",
                 claim.c_str(), hint);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+  for (const int signal : crash_signals) {
     std::signal(signal, [](int /*signal*/) {
       std::ignore = write(STDOUT_FILENO, last_words.data(), std::strlen(last_words.data()));
       _exit(exit_status::failed);

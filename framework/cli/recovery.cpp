@@ -69,7 +69,7 @@ void retry_abandoned(const Plan& plan, const Folder& folder, const std::vector<s
 }
 
 void announce_crashes() {
-  for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
+  for (const int signal : crash_signals) {
     std::signal(signal, [](int caught) {
       constexpr std::string_view advice =
           "ssvm: crashed; the same command finds the trial at fault, and does the rest\n";

@@ -2,10 +2,15 @@
 // each of them in a process of its own.
 #pragma once
 
+#include <array>
+#include <csignal>
+
 #include "cli/command.hpp"
 #include "experiment/scheduler.hpp"
 
 namespace ssvm::cli {
+
+inline constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
 
 /// The flag by which that process is told its trial.
 inline constexpr Flag alone_flag{"alone", "ID", nullptr};

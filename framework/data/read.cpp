@@ -56,15 +56,15 @@ std::string guess_format(TextFile& file) {
 
 Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
   TextFile file(files.examples, schema.encoding);
-  if (schema.format == "auto") schema.format = schema.feature_template.empty() ? guess_format(file) : "conll";
-  const bool looks_like_svmlight = guess_format(file) == "svmlight";
+  const std::string guessed = guess_format(file);
+  if (schema.format == "auto") schema.format = schema.feature_template.empty() ? guessed : "conll";
   Dataset data = schema.format == "csv"      ? read_csv(file, schema, purpose)
                  : schema.format == "conll"  ? read_conll(file, schema)
                  : schema.format == "conllu" ? read_conllu(file)
                                              : read_svmlight(file);
   if (data.size() == 0) refuse("{}:1: the file is empty: it holds no examples", file.name());
   // A row of a table reads as one long label.
-  if (schema.format == "svmlight" && !looks_like_svmlight && data.rows->ids.empty())
+  if (schema.format == "svmlight" && guessed != "svmlight" && data.rows->ids.empty())
     refuse("{}: no line has an INDEX:VALUE feature; the file must be svmlight, like the training data", data.where(0));
   if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));
   data.content_hash = file.content_hash();
