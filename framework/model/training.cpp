@@ -16,11 +16,14 @@ const T& once(std::map<std::string, T>& made, const std::string& identity, const
   return found != made.end() ? found->second : made.emplace(identity, make()).first->second;
 }
 
-/// The options that were given for the plugin, and its defaults for the rest.
-PluginRecord with_defaults(const Plugin& plugin, const FitOptions& options) {
-  const PluginRecord& given = plugin.kind == "features" ? options.features
-                              : plugin.kind == "loss"   ? options.loss
-                                                        : options.oracle;
+const OptionValue* find_option(const PluginRecord& record, std::string_view name) {
+  const auto found = std::ranges::find(record.options, name, &OptionValue::name);
+  return found != record.options.end() ? &*found : nullptr;
+}
+
+/// The options that were given for the plugin, and its defaults for the rest. One that has no default is taken from
+/// the features, so that a loss need not name their taxonomy again.
+PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const PluginRecord& features) {
   for (const OptionValue& value : given.options) {
     if (std::ranges::count(plugin.declared_options(), value.name, &ssvm_option::name) == 0) {
       reject({plugin.kind}, "{} has no option {}", plugin.title(), cite(value.name));
@@ -28,11 +31,15 @@ PluginRecord with_defaults(const Plugin& plugin, const FitOptions& options) {
   }
   PluginRecord record{plugin.name, plugin.version};
   for (const ssvm_option& option : plugin.declared_options()) {
-    const auto value = std::ranges::find(given.options, option.name, &OptionValue::name);
-    const bool is_given = value != given.options.end();
-    if (!is_given && option.fallback == nullptr)
-      reject({plugin.kind}, "{} needs {}: {}", plugin.title(), option.name, option.help);
-    record.options.push_back(is_given ? *value : OptionValue{option.name, option.fallback});
+    if (const OptionValue* const value = find_option(given, option.name)) {
+      record.options.push_back(*value);
+    } else if (option.fallback != nullptr) {
+      record.options.push_back({option.name, option.fallback});
+    } else if (const OptionValue* const shared = find_option(features, option.name)) {
+      record.options.push_back(*shared);
+    } else {
+      reject({plugin.kind}, "{} needs {}.{}: {}", plugin.title(), plugin.kind, option.name, option.help);
+    }
   }
   return record;
 }
@@ -79,7 +86,7 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
   FitOptions& options = training.options;
   const Plugin& plugin = is_automatic(options.features) ? registry_.suited_to(kind_of(*data_.at("train")))
                                                         : find("features", options.features.name);
-  options.features = configure(plugin);
+  options.features = completed(plugin, configure(plugin), {});
   const Scale scale = options.scale.value_or(Scale::none);
   options.scale = scale;
   identity += fmt::format("{} {} {}\n", options.features.identity(), static_cast<int>(scale), options.imputes);
@@ -96,7 +103,7 @@ void Preparer::add_loss(Training& training, const Configure& configure, std::str
   const Plugin& plugin = find("loss", is_automatic(record) ? features.features().usual_loss : record.name);
   const std::vector<std::string> culprits{"loss", "features"};
   blaming(culprits, [&] { require_fit(registry_, features, plugin); });
-  record = configure(plugin);
+  record = completed(plugin, configure(plugin), features.record());
   identity += record.identity() + '\n';
   const auto open = [&] { return std::make_shared<const Instance>(plugin, record, features.fitted()); };
   training.loss = once(instances_, identity, [&] { return blaming(culprits, open); });
@@ -119,7 +126,7 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
   const auto choose = [&] { return &choose_oracle(registry_, features, loss, examples, rescaling); };
   const Plugin& plugin = is_chosen ? *once(oracle_choices_, identity, [&] { return blaming(culprits, choose); })
                                    : find("oracle", record.name);
-  record = configure(plugin);
+  record = completed(plugin, configure(plugin), features.record());
   identity += record.identity();
   blaming(culprits, [&] {
     training.oracle =
@@ -141,7 +148,10 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
 Fit fit(const Registry& registry, Dataset examples, const FitOptions& options, const Control& control) {
   if (!examples.labelled) refuse("the data has no labels to train on");
   Preparer preparer(registry, {{"train", std::make_shared<Dataset>(std::move(examples))}});
-  const auto configure = [&](const Plugin& plugin) { return with_defaults(plugin, options); };
+  const auto configure = [&](const Plugin& plugin) {
+    if (plugin.features != nullptr) return options.features;
+    return plugin.loss != nullptr ? options.loss : options.oracle;
+  };
   return preparer.prepare(options, configure).fit(control);
 }
 

@@ -20,6 +20,8 @@ struct Training {
     return {task->features(), *loss, *oracle, examples, method, cancellation};
   }
 
+  std::array<const Instance*, 3> instances() const { return {&task->features(), loss.get(), oracle.get()}; }
+
   Fit fit(const Control& control = {}) const { return fit(task->train(), task->train().data().all(), control); }
   /// On some of the training examples, as Task::scaled_for gives them. The model's scaling stays the task's.
   Fit fit(const Examples& examples, const Subset& chosen, const Control& control) const;
@@ -35,7 +37,7 @@ struct Training {
 /// Prepares trainings on one set of data, doing once what several share.
 class Preparer {
  public:
-  /// Gives a plugin's options, once the plugin has been chosen.
+  /// Gives the options that the user set for a plugin, once the plugin has been chosen.
   using Configure = std::function<PluginRecord(const Plugin&)>;
 
   Preparer(const Registry& registry, Splits data) : registry_(registry), data_(std::move(data)) {}

@@ -28,28 +28,30 @@ void Point::record(const TrialOptions& options) {
   }
 }
 
-PluginRecord Point::record_of(const Plugin& plugin) {
-  PluginRecord record{plugin.name, plugin.version};
-  for (const ssvm_option& option : plugin.declared_options()) {
+void Point::record(const Instance& instance) {
+  const Plugin& plugin = instance.plugin();
+  for (std::size_t i = 0; const ssvm_option& option : plugin.declared_options()) {
     const Key key = Key::of_plugin(plugin.kind, option);
-    // A loss need not name again a file, such as a taxonomy, that the features have.
-    const auto shared = settings.find(Key::of_plugin("features", option).name);
-    if (const auto value = given(key)) {
-      settings[key.name] = *value;
-    } else if (key.fallback != nullptr) {
-      settings[key.name] = *key.fallback == '\0' ? "" : key.parse({key.name, {}, "the default", {}}, key.fallback);
-    } else if (shared != settings.end()) {
-      settings[key.name] = shared->second;
-    } else {
-      reject({plugin.kind}, "{} needs {}: {}", plugin.title(), key.name, option.help);
-    }
-    OptionValue& value = record.options.emplace_back(OptionValue{option.name, settings.text(key.name)});
+    const std::string& text = instance.record().options[i++].text;
+    const bool is_text = text.empty() || option.type == SSVM_FILE;
+    settings[key.name] = is_text ? text : key.parse({key.name, {}, "the default", {}}, text);
     if (option.type != SSVM_FILE) continue;
     paths.insert(key.name);
-    if (value.text.empty()) continue;
-    const std::string encoding = options().encoding;
-    settings["data.encoding"] = encoding;
-    value.content = blaming({key.name}, [&] { return TextFile(value.text, encoding).rest(); });
+    if (!text.empty()) settings["data.encoding"] = options().encoding;
+  }
+}
+
+PluginRecord Point::options_for(const Plugin& plugin) const {
+  PluginRecord record;
+  for (const ssvm_option& option : plugin.declared_options()) {
+    const Key key = Key::of_plugin(plugin.kind, option);
+    std::optional<Value> value = given(key);
+    const bool is_file = option.type == SSVM_FILE;
+    if (!value && is_file && option.fallback != nullptr) value = option.fallback;
+    if (!value) continue;
+    OptionValue& taken = record.options.emplace_back(OptionValue{option.name, to_text(*value)});
+    if (!is_file || taken.text.empty()) continue;
+    taken.content = blaming({key.name}, [&] { return TextFile(taken.text, options().encoding).rest(); });
   }
   return record;
 }

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "host/registry.hpp"
+#include "host/instance.hpp"
 #include "settings/host_keys.hpp"
 
 namespace ssvm {
@@ -18,8 +18,9 @@ class Point {
   TrialOptions options() const;
   /// Puts the keys that apply into `settings`.
   void record(const TrialOptions& options);
-  /// Takes all of a plugin's options into `settings`, and reads the files that they name.
-  PluginRecord record_of(const Plugin& plugin);
+  void record(const Instance& instance);
+  /// Those of a plugin's options that are given, with the text of the files that they name.
+  PluginRecord options_for(const Plugin& plugin) const;
 
   /// Runs `body`. If it rejects options, the error names their keys, and the place of the first that is given.
   template <class Body>

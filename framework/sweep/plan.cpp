@@ -12,7 +12,7 @@ namespace {
 
 std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
   std::string decisive = fmt::format("{} {}\n", build_hash(own_file()), trial.corpus->content_hash);
-  for (const Instance* instance : {&trial.task->features(), trial.loss.get(), trial.oracle.get()}) {
+  for (const Instance* instance : trial.instances()) {
     decisive += fmt::format("{} {}\n", build_hash(instance->plugin().file), instance->record().identity());
   }
   for (const auto& [key, value] : trial.settings) {
@@ -36,7 +36,7 @@ class Planner {
     Source& source = source_for(options);
     const bool is_guessed = is_automatic(options.features);
     adapt_to(source, options);
-    const auto configure = [&](const Plugin& plugin) { return point.record_of(plugin); };
+    const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
     Trial trial{source.preparer.prepare(options, configure), source.corpus, options.folds};
     const std::size_t examples = trial.task->train().size();
     if (trial.folds == 1 || trial.folds > examples) {
@@ -46,6 +46,7 @@ class Planner {
     take_notes(trial, is_guessed);
     static_cast<FitOptions&>(options) = trial.options;
     point.record(options);
+    for (const Instance* instance : trial.instances()) point.record(*instance);
     trial.settings = point.settings;
     trial.id = id_of(trial, point.paths);
     return trial;

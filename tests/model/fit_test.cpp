@@ -165,5 +165,20 @@ TEST_F(Fitting, AnErrorNamesTheOptionAtFault) {
   }
 }
 
+TEST_F(Fitting, ALossTakesTheTaxonomyOfTheFeatures) {
+  make_points(3, 0.3);
+  FitOptions options;
+  options.features = {"taxonomy", "", {{"tree", "tree.txt", "root a\nroot x\nx b\nx c\n"}}};
+  EXPECT_EQ(fit(registry, points(), options).model.loss.options.at(0).content, options.features.options[0].content);
+}
+
+TEST_F(Fitting, AutoPrefersAUsersPluginForTheDataThatItSuits) {
+  const Registry with_own({build_path("fixtures/preferred")});
+  make_points(2, 0.3);
+  EXPECT_EQ(fit(with_own, points()).model.features.name, "binary");
+  make_points(3, 0.3);
+  EXPECT_EQ(fit(with_own, points()).model.features.name, "own-classes");
+}
+
 }  // namespace
 }  // namespace ssvm::test
