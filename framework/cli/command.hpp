@@ -6,6 +6,7 @@
 
 #include "host/registry.hpp"
 #include "settings/experiment.hpp"
+#include "support/error.hpp"
 #include "support/interrupts.hpp"
 
 namespace ssvm::cli {
@@ -13,7 +14,7 @@ namespace ssvm::cli {
 namespace exit_status {
 inline constexpr int done = 0;
 inline constexpr int failed = 1;
-inline constexpr int bad_input = 2;
+inline constexpr int bad_input = exit_on_bad_input;
 inline constexpr int interrupted = exit_on_interrupt;
 }  // namespace exit_status
 

@@ -76,6 +76,12 @@ Plugin describe(const ssvm_plugin& declared, const fs::path& file) {
   return plugin;
 }
 
+auto find_in(auto& plugins, std::string_view kind, std::string_view name) {
+  return std::ranges::find_if(plugins, [&](const Plugin& plugin) {
+    return plugin.kind == kind && lower_case(plugin.name) == lower_case(name);
+  });
+}
+
 }  // namespace
 
 std::string Plugin::title() const { return fmt::format("{} '{}'", kind, name); }
@@ -108,12 +114,11 @@ void Registry::load(const fs::path& file) {
     const ssvm_library& library = open_library(file);
     for (const ssvm_plugin& declared : std::span(library.plugins, library.count)) {
       Plugin plugin = describe(declared, file);
-      const Plugin* const earlier = find(plugin.kind, plugin.name);
-      const auto is_earlier = [&](const Plugin& other) { return &other == earlier; };
-      if (earlier == nullptr) {
+      const auto earlier = find_in(plugins_, plugin.kind, plugin.name);
+      if (earlier == plugins_.end()) {
         plugins_.push_back(std::move(plugin));
       } else {
-        std::ranges::find_if(plugins_, is_earlier)->features_table.suits |= plugin.features_table.suits;
+        earlier->features_table.suits |= plugin.features_table.suits;
       }
     }
   } catch (const std::exception& error) {
@@ -122,9 +127,7 @@ void Registry::load(const fs::path& file) {
 }
 
 const Plugin* Registry::find(std::string_view kind, std::string_view name) const {
-  const auto found = std::ranges::find_if(plugins_, [&](const Plugin& plugin) {
-    return plugin.kind == kind && lower_case(plugin.name) == lower_case(name);
-  });
+  const auto found = find_in(plugins_, kind, name);
   return found == plugins_.end() ? nullptr : &*found;
 }
 

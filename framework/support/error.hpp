@@ -13,6 +13,9 @@ struct InputError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The status of a process that ends with an InputError.
+inline constexpr int exit_on_bad_input = 2;
+
 inline constexpr const char* out_of_memory = "there was not enough memory";
 
 /// What went wrong, in words.

@@ -20,8 +20,6 @@ namespace fs = std::filesystem;
 
 /// The lone process could not run or store its trial, through no fault of the trial's.
 constexpr int hindered = 75;
-/// It could not read its input.
-constexpr int refused = 2;
 
 /// What the folder shows of an earlier try at a trial that it lacks.
 struct Attempt {
@@ -56,7 +54,7 @@ Process::Ending run_child(const Trial& trial, std::vector<std::string> command) 
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   const Process::Ending ending = child.wait();
-  if (ending.status == hindered || ending.status == refused) fail("{}", child.errors());
+  if (ending.status == hindered || ending.status == exit_on_bad_input) fail("{}", child.errors());
   return ending;
 }
 
