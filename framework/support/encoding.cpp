@@ -20,6 +20,8 @@ bool to_utf8(std::string bytes, const std::string& encoding, std::string& text) 
   std::size_t left = bytes.size();
   std::size_t room = text.size();
   iconv(converter, &from, &left, &to, &room);
+  // Some converters hold a letter back, in case an accent follows it.
+  iconv(converter, nullptr, nullptr, &to, &room);
   iconv_close(converter);
   text.resize(text.size() - room);
   return left == 0;

@@ -35,8 +35,7 @@ Schema schema_asked(const DataOptions& options) {
                 .label = options.label.value_or(""),
                 .ignored = names_in(options.ignore.value_or("")),
                 .categorical = names_in(options.categorical.value_or(""))};
-  if (options.feature_template)
-    schema.feature_template = TextFile(schema.template_source, schema.encoding).rest() + '\n';
+  if (options.feature_template) schema.feature_template = TextFile(schema.template_source).rest() + '\n';
   return schema;
 }
 

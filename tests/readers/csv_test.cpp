@@ -106,5 +106,10 @@ TEST_F(Csv, ScalingSeesOnlyTheChosenRowsAndFillsMissingCells) {
   EXPECT_NEAR(data.rows[0].value[0], -std::sqrt(1.5), 1e-12);
 }
 
+TEST_F(Csv, AnEncodingThatHoldsALetterBackLosesNone) {
+  asked.encoding = "cp1258";
+  EXPECT_EQ(canonical(read("x,y\n1,yes\n2,no", "d.csv")), "|yes 1:1|no 1:2");
+}
+
 }  // namespace
 }  // namespace ssvm::test
