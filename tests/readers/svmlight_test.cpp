@@ -102,5 +102,9 @@ TEST_F(Svmlight, LimitsAreRefusedAsSoonAsTheyArePassed) {
               HasSubstr("wide:1: the line is longer than the limit"));
 }
 
+TEST_F(Svmlight, ANumberTooSmallForADoubleIsZero) {
+  EXPECT_EQ(canonical(read("a 1:1e-400 2:1\nb 1:-1e-400 2:2\n", "d")), "|a 2:1|b 2:2");
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -21,8 +21,14 @@ inline std::optional<double> to_number(std::string_view text) {
   double value = 0;
   const char* const last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, value);
-  if (error != std::errc() || end != last || !std::isfinite(value)) return std::nullopt;
-  return value;
+  if (end != last) return std::nullopt;
+  if (error == std::errc::result_out_of_range) {
+    // What is too small for a double is 0.
+    long double wide = 1;
+    std::from_chars(text.data(), last, wide);
+    return std::abs(wide) < 1 ? std::optional(0.0) : std::nullopt;
+  }
+  return error == std::errc() && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 /// A set of labels. While all are numbers, `+1`, `1` and `1.0` are one label, which keeps its first spelling. Beside
