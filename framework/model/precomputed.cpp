@@ -6,7 +6,7 @@
 #include <numeric>
 #include <ssvm/labels.hpp>
 
-#include "scoring/vector.hpp"
+#include "scoring/kernel_block.hpp"
 
 namespace ssvm {
 namespace {
@@ -20,21 +20,25 @@ std::string where(const Dataset& data, std::size_t line) {
   return fmt::format("{}:{}", data.source, data.line_numbers[line]);
 }
 
+/// The kernel values between the training lines.
 Matrix dense_matrix(const Dataset& data) {
   const Rows& rows = data.rows;
+  std::vector<std::size_t> own_columns;
+  for (std::size_t line = 0; line < data.lines(); ++line) {
+    const std::optional<std::size_t> column = own_kernel_column(rows, line);
+    if (!column) {
+      refuse("{}: the serial number, feature 0, is not that of a column; a precomputed kernel counts them from 1 to {}",
+             where(data, line), rows.ids().back());
+    }
+    own_columns.push_back(*column);
+  }
   Matrix matrix(data.lines(), data.lines());
+  std::vector<double> by_column;
   for (std::size_t i = 0; i < matrix.rows; ++i) {
     const RowView row = rows[i];
-    for (std::size_t k = 0; k < row.size; ++k) {
-      const std::uint64_t id = rows.ids()[row.column[k]];
-      if (id > 0) matrix(i, id - 1) = row.value[k];
-      if (id == 0 && row.value[k] != static_cast<double>(i + 1)) {
-        refuse(
-            "{}: the serial number is 0:{}, but this is training line {}; a precomputed kernel lists its lines in "
-            "order, and counts its columns from 1",
-            where(data, i), row.value[k], i + 1);
-      }
-    }
+    by_column.assign(rows.width(), 0);
+    for (std::size_t k = 0; k < row.size; ++k) by_column[row.column[k]] = row.value[k];
+    for (std::size_t j = 0; j < matrix.columns; ++j) matrix(i, j) = by_column[own_columns[j]];
   }
   return matrix;
 }
@@ -128,8 +132,12 @@ void require_kernel_matrices(const Task& task) {
     refuse("{}: {} makes its own rows, so it cannot take a precomputed kernel", train.source,
            task.features().plugin().title());
   }
-  for (const auto& entry : task.splits()) require_kernel_columns(entry.second->data(), train.lines());
-  if (train.rows.width() - std::ranges::count(train.rows.ids(), 0) != train.lines()) {
+  const std::vector<std::uint64_t>& ids = train.rows.ids();
+  const bool has_serials = !ids.empty() && ids.front() == 0;
+  for (const auto& entry : task.splits()) {
+    require_kernel_columns(entry.second->data(), has_serials ? ids.back() : train.lines());
+  }
+  if (!has_serials && ids.size() != train.lines()) {
     refuse("{}: the precomputed kernel lacks some of the columns 1 to {}", train.where(0), train.lines());
   }
   require_valid_kernel(train);

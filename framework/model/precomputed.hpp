@@ -1,5 +1,5 @@
 // A precomputed kernel gives each line's values against the n training lines as its features 1 to n.
-// Feature 0, LIBSVM's serial number, may stand before them.
+// Feature 0, LIBSVM's serial number, may name a training line's own column. The lines may then be any of the n.
 #pragma once
 
 #include "model/task.hpp"

@@ -22,14 +22,23 @@ std::uint8_t free_misses(const Rows& rows) {
 
 }  // namespace
 
+std::optional<std::size_t> own_kernel_column(const Rows& rows, std::size_t r) {
+  const std::vector<std::uint64_t>& ids = rows.ids();
+  if (ids.front() != 0) return r;
+  const RowView row = rows[r];
+  if (row.size == 0 || row.column[0] != 0) return std::nullopt;
+  const auto as_number = [](std::uint64_t id) { return static_cast<double>(id); };
+  const auto found = std::ranges::lower_bound(ids, row.value[0], {}, as_number);
+  if (found == ids.end() || as_number(*found) != row.value[0]) return std::nullopt;
+  return found - ids.begin();
+}
+
 std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows& rows, ExampleList examples,
                                         SparseRows& units) {
   if (kernel.kind != Kernel::Kind::precomputed) return views_of(rows, examples);
-  // The last columns are the training lines'; a serial number may stand before them.
-  const std::size_t first_column = rows.width() - rows.rows.count();
   for (const std::size_t e : examples) {
     for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) {
-      units.add(first_column + r, 1);
+      units.add(own_kernel_column(rows.rows, r).value_or(0), 1);
       units.end_row();
     }
   }

@@ -61,6 +61,10 @@ class KernelBlock final : public Block {
   Vector batch_scores_;
 };
 
+/// The column of a precomputed kernel that stands for training row r: the one that its serial number names, if rows
+/// have those.
+std::optional<std::size_t> own_kernel_column(const Rows& rows, std::size_t r);
+
 /// The rows of some examples as support vectors: themselves, or for a precomputed kernel the unit
 /// vectors, kept in `units`, that pick their columns.
 std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows& rows, ExampleList examples,

@@ -2,6 +2,7 @@
 
 #include "harness/trials.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -54,6 +55,28 @@ TEST(Precomputed, GivesWhatItsKernelGives) {
     EXPECT_EQ(given.held_out.at("test").predicted, direct.held_out.at("test").predicted);
     EXPECT_EQ(given.held_out.at("cv").predicted, direct.held_out.at("cv").predicted);
   }
+}
+
+TEST(Precomputed, SerialNumbersMayBeAShuffledSubset) {
+  const Scratch scratch;
+  const Points all = random_points(60, 1);
+  const Points test = random_points(25, 2);
+  std::vector<std::string> features = lines_of(as_features(all));
+  std::vector<std::string> kernel = lines_of(as_kernel(all, all, true));
+  for (auto* lines : {&features, &kernel}) {
+    Random(3).shuffle(*lines);
+    lines->resize(40);
+  }
+  const auto result_of = [&](const std::string& name, const std::string& train_text, const std::string& test_text) {
+    return train_with({"data.train=" + scratch.write("a", train_text), "data.test=" + scratch.write("b", test_text),
+                       "kernel.name=" + name, "kernel.gamma=0.7", "solver.tolerance=1e-8"});
+  };
+  const TrialResult direct = result_of("rbf", join(features, "\n"), as_features(test));
+  const TrialResult given = result_of("precomputed", join(kernel, "\n"), as_kernel(test, all, true));
+  EXPECT_NEAR(given.record.summary.primal, direct.record.summary.primal, 1e-6);
+  EXPECT_EQ(given.held_out.at("test").predicted, direct.held_out.at("test").predicted);
+  EXPECT_THAT(refusal([&] { result_of("precomputed", "a 0:1 1:1 2:0.5\nb 0:3 1:0.5 2:1\n", "a 1:1 2:1\n"); }),
+              HasSubstr("a:2: the serial number"));
 }
 
 TEST(Precomputed, AMatrixThatWouldVoidTheProofIsRefused) {
