@@ -1,0 +1,52 @@
+// Files of other tools, and awkward ones, from their bytes to a planned trial. The inputs are in tests/files.
+#include "harness/trials.hpp"
+
+namespace ssvm::test {
+namespace {
+
+using testing::Contains;
+
+struct Files : testing::Test {
+  static std::string path_of(const std::string& name) { return source_path("tests/files/" + name); }
+
+  static Plan plan(const std::string& name, std::vector<std::string> sets = {}) {
+    sets.push_back("data.train=" + path_of(name));
+    return plan_for(sets);
+  }
+  static std::string refused(const std::string& name, const std::vector<std::string>& sets = {}) {
+    return refusal([&] { plan(name, sets); });
+  }
+  Plan plan_on(const std::string& text, std::vector<std::string> sets = {}) const {
+    sets.push_back("data.train=" + scratch.write("d", text));
+    return plan_for(sets);
+  }
+
+  static const Dataset& data_of(const Plan& made) { return made.trials[0].corpus->train(); }
+  static std::vector<std::string> labels_of(const Plan& made) {
+    return made.trials[0].task->features().fitted().labels;
+  }
+  static std::string features_of(const Plan& made) { return made.trials[0].settings.text("features.name"); }
+
+  Scratch scratch;
+};
+
+TEST_F(Files, EachSchemeOfTagsHasItsChunkF1) {
+  // The second word of each test file is tagged as outside, which cuts the first of two chunks short.
+  for (const auto& [name, test] :
+       std::map<std::string, std::string>{{"bare-bio.conll", "the B\ndog O\nran O\n\na B\ncat I\n"},
+                                          {"bilou.conll", "Ann U-PER\nRoe O\nran O\n\nBo U-PER\nsat O\n"},
+                                          {"bmes.conll", "Ann S-PER\nde O\nRoe O\nran O\n\nBo S-PER\nsat O\n"}}) {
+    const Plan made = plan(name, {"objective.c=100", "data.test=" + scratch.write("test", test)});
+    const TrialRecord record = run_trial(made.trials[0]).record;
+    EXPECT_EQ(record.metric("train", "chunk_f1"), 1) << name;
+    EXPECT_EQ(record.metric("test", "chunk_f1"), 0.5) << name;
+  }
+}
+
+TEST_F(Files, ATagThatPreventsChunkF1IsNamed) {
+  EXPECT_THAT(plan_on("a B-PER\nb O\n\nc MISC\nd O\n").notes, Contains(AllOf(HasSubstr("d:4:"), HasSubstr("'MISC'"))));
+  EXPECT_THAT(plan_on("a DT\nb NN\n\nc VB\nd DT\n").notes, Not(Contains(HasSubstr("chunk_f1"))));
+}
+
+}  // namespace
+}  // namespace ssvm::test
