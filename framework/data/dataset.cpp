@@ -96,6 +96,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .names_documents = data.names_documents,
                .fields = data.fields,
                .verbatim = data.verbatim,
+               .implied_options = data.implied_options,
                .notes = data.notes,
                .pool = data.pool};
   RowCollector rows;

@@ -3,6 +3,7 @@
 #include <ssvm/abi.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -77,6 +78,8 @@ struct Dataset {
   std::vector<ssvm_edge> edges;
   Rows edge_rows;
 
+  /// What the file says of a features plugin's options, for those that the user leaves open.
+  std::map<std::string, std::string> implied_options;
   std::vector<std::string> notes;  // what the user should know about how the file was read
   std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
 };

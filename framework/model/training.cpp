@@ -16,6 +16,10 @@ const T& once(std::map<std::string, T>& made, const std::string& identity, const
   return found != made.end() ? found->second : made.emplace(identity, make()).first->second;
 }
 
+bool declares(const Plugin& plugin, const std::string& option) {
+  return std::ranges::count(plugin.declared_options(), option, &ssvm_option::name) > 0;
+}
+
 const OptionValue* find_option(const PluginRecord& record, std::string_view name) {
   const auto found = std::ranges::find(record.options, name, &OptionValue::name);
   return found != record.options.end() ? &*found : nullptr;
@@ -25,9 +29,7 @@ const OptionValue* find_option(const PluginRecord& record, std::string_view name
 /// the features, so that a loss need not name their taxonomy again.
 PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const PluginRecord& features) {
   for (const OptionValue& value : given.options) {
-    if (std::ranges::count(plugin.declared_options(), value.name, &ssvm_option::name) == 0) {
-      reject({plugin.kind}, "{} has no option {}", plugin.title(), cite(value.name));
-    }
+    if (!declares(plugin, value.name)) reject({plugin.kind}, "{} has no option {}", plugin.title(), cite(value.name));
   }
   PluginRecord record{plugin.name, plugin.version};
   for (const ssvm_option& option : plugin.declared_options()) {
@@ -86,7 +88,11 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
   FitOptions& options = training.options;
   const Plugin& plugin = is_automatic(options.features) ? registry_.suited_to(kind_of(*data_.at("train")))
                                                         : find("features", options.features.name);
-  options.features = completed(plugin, configure(plugin), {});
+  PluginRecord given = configure(plugin);
+  for (const auto& [name, text] : data_.at("train")->implied_options) {
+    if (declares(plugin, name) && find_option(given, name) == nullptr) given.options.push_back({name, text});
+  }
+  options.features = completed(plugin, given, {});
   const Scale scale = options.scale.value_or(Scale::none);
   options.scale = scale;
   identity += fmt::format("{} {} {}\n", options.features.identity(), static_cast<int>(scale), options.imputes);

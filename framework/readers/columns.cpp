@@ -58,7 +58,9 @@ Dataset read_conll(TextFile& file, Schema& schema) {
     data.notes.push_back(
         data.source + ": read as CoNLL columns; with no data.template, the features are each column over five tokens");
   }
-  data.rows = FeatureTemplate(schema.feature_template, schema.template_source, data.fields).rows_of(data);
+  const FeatureTemplate features(schema.feature_template, schema.template_source, data.fields);
+  data.rows = features.rows_of(data);
+  if (!features.has_transitions()) data.implied_options["transitions"] = "none";
   return data;
 }
 

@@ -23,6 +23,8 @@ FeatureTemplate::FeatureTemplate(std::string_view text, const std::string& sourc
         refuse("a template line starts with U or B, not {}", cite(line));
       } else if (line.find('%') != std::string_view::npos) {
         refuse("label pairs have weights of their own and take no features: B must stand alone");
+      } else {
+        has_transitions_ = true;
       }
     }
   } catch (const InputError& cause) {
@@ -55,7 +57,7 @@ FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line, std::si
 }
 
 std::string FeatureTemplate::usual(std::size_t fields) {
-  std::string text;
+  std::string text = "B\n";
   for (std::size_t field = 0; field < fields; ++field) {
     for (int offset = -2; offset <= 2; ++offset) text += fmt::format("U{1},{0}:%x[{0},{1}]\n", offset, field);
     for (int offset = -1; offset <= 0; ++offset)

@@ -14,6 +14,8 @@ class FeatureTemplate {
   /// Each column over a window of five tokens, and the pairs beside the token.
   static std::string usual(std::size_t fields);
 
+  /// Whether a B line asks for weights of adjacent labels.
+  bool has_transitions() const { return has_transitions_; }
   Rows rows_of(const Dataset& data) const;
 
  private:
@@ -29,6 +31,7 @@ class FeatureTemplate {
   void expand(const Dataset& data, std::size_t example, Feature* features) const;
 
   std::vector<Rule> rules_;
+  bool has_transitions_ = false;
 };
 
 }  // namespace ssvm

@@ -48,5 +48,17 @@ TEST_F(Files, ATagThatPreventsChunkF1IsNamed) {
   EXPECT_THAT(plan_on("a DT\nb NN\n\nc VB\nd DT\n").notes, Not(Contains(HasSubstr("chunk_f1"))));
 }
 
+TEST_F(Files, ATemplateWithNoBLineLearnsNoTransitions) {
+  const auto error_with = [](const std::vector<std::string>& sets) {
+    return run_trial(plan("alternate.conll", sets).trials[0]).record.metric("train", "error");
+  };
+  const std::string no_pairs = "data.template=" + path_of("no-pairs.template");
+  EXPECT_EQ(error_with({no_pairs}), 0.5);
+  EXPECT_EQ(error_with({"objective.c=100"}), 0);
+  const TrialResult with_pairs =
+      run_trial(plan("alternate.conll", {no_pairs, "features.transitions=constant"}).trials[0]);
+  EXPECT_GT(model_of(with_pairs).weights.constant(0, 1), 0);
+}
+
 }  // namespace
 }  // namespace ssvm::test
