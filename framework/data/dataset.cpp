@@ -91,6 +91,7 @@ void Dataset::end_example() {
 Dataset only(const Dataset& data, const Subset& examples) {
   Dataset kept{.source = data.source,
                .content_hash = data.content_hash,
+               .kind = data.kind,
                .labelled = data.labelled,
                .grouped = data.grouped,
                .names_documents = data.names_documents,
@@ -111,7 +112,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
       rows.add_row_of(data.rows, line);
     }
     kept.end_example();
-    if (!data.group_names.empty()) kept.group_names.push_back(data.group_names[e]);
+    if (!data.example_names.empty()) kept.example_names.push_back(data.example_names[e]);
     if (!data.weights.empty()) kept.weights.push_back(data.weights[e]);
     if (data.edge_start.empty()) continue;
     for (std::size_t edge = data.edge_start[e]; edge < data.edge_start[e + 1]; ++edge) {
@@ -131,7 +132,7 @@ Dataset single_lines(Dataset data) {
   data.example_start.resize(data.lines() + 1);
   std::iota(data.example_start.begin(), data.example_start.end(), 0);
   data.grouped = false;
-  data.group_names.clear();
+  data.example_names.clear();
   data.edge_start.clear();
   data.edge_rows = {};
   return data;

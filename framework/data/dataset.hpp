@@ -60,15 +60,16 @@ struct Dataset {
   Starts example_start{0};
   std::vector<std::size_t> line_numbers;
 
+  unsigned kind = 0;  // such as SSVM_CLASSES, where the file itself says what its labels are
   bool labelled = false;
   std::vector<const char*> labels;
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;
   std::vector<double> weights;  // a factor on each example's C; empty if all are 1
 
-  bool grouped = false;                  // by qid or by blank lines
-  bool names_documents = false;          // has the `#docid` comments of a ranking file
-  std::vector<std::string> group_names;  // each example's qid
+  bool grouped = false;                    // by qid or by blank lines
+  bool names_documents = false;            // has the `#docid` comments of a ranking file
+  std::vector<std::string> example_names;  // each example's qid
 
   std::size_t fields = 0;
   std::vector<const char*> text;  // lines × fields

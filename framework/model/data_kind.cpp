@@ -18,6 +18,7 @@ LabelSurvey::LabelSurvey(const Dataset& data) {
 }
 
 unsigned kind_of(const Dataset& data, bool is_table) {
+  if (data.kind != 0 && data.kind != SSVM_CLASSES) return data.kind;
   if (data.grouped) return data.edge_start.empty() ? SSVM_SEQUENCES : SSVM_GRAPHS;
   const LabelSurvey labels(data);
   // A few words among fractions are faults, which the plugin reports by line.

@@ -35,7 +35,7 @@ std::uint32_t node_named(std::string_view word, std::size_t nodes) {
 
 void read_edges(TextFile& file, Dataset& data) {
   std::unordered_map<std::string_view, std::size_t> example_of;
-  for (const std::string& name : data.group_names) example_of.emplace(name, example_of.size());
+  for (const std::string& name : data.example_names) example_of.emplace(name, example_of.size());
   std::vector<std::vector<ListedEdge>> listed(data.size());
   const std::string text = file.rest();
   std::size_t number = 1;

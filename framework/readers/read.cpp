@@ -67,6 +67,7 @@ Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
   if (schema.format == "svmlight" && guessed != "svmlight" && data.rows.ids().empty())
     refuse("{}: no line has an INDEX:VALUE feature; the file must be svmlight, like the training data", data.where(0));
   if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));
+  if (purpose == Purpose::training) data.require_sound_weights();
   data.content_hash = file.content_hash();
   if (!files.edges.empty()) {
     TextFile edges(files.edges, schema.encoding);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,8 @@ struct CsvColumn {
 struct Schema {
   std::string format = "auto";
   std::string encoding = "utf-8";
-  std::size_t fields = 0;       // on a line of the training file, its label included
-  bool has_label_sets = false;  // known from the model, whatever the file shows
+  std::size_t fields = 0;                   // on a line of the training file, its label included
+  std::optional<bool> has_label_sets = {};  // where the features plugin tells, whatever the file shows
 
   // Column files.
   std::string feature_template = {};

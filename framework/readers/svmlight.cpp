@@ -4,9 +4,9 @@
 #include <charconv>
 #include <optional>
 #include <ssvm/labels.hpp>
-#include <unordered_map>
 #include <utility>
 
+#include "readers/builder.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -28,18 +28,37 @@ std::string_view first_word(std::string_view text) { return {text.begin(), std::
   refuse("the value in {} is not a finite number", cite(word));
 }
 
-/// A word is a label unless it has the form of a feature or of a qid.
+/// A word is a label unless it has the form of a feature, a qid or a cost.
 bool is_label(std::string_view word) {
   const std::string_view name = word.substr(0, word.find(':'));
-  return name.size() == word.size() || (name != "qid" && !std::ranges::all_of(name, is_digit));
+  return name.size() == word.size() || (name != "qid" && name != "cost" && !std::ranges::all_of(name, is_digit));
+}
+
+/// The label at the front of a line, which may be a list with spaces beside its commas.
+std::string_view label_in(std::string_view line) {
+  std::string_view label = first_word(line);
+  if (!is_label(label)) return {};
+  while (true) {
+    const std::string_view next = first_word(trim(line.substr(label.size())));
+    const bool is_joined = label.ends_with(',') || next.starts_with(',');
+    if (!is_joined || next.empty() || next.starts_with('#') || !is_label(next)) return label;
+    label = {line.data(), next.data() + next.size()};
+  }
+}
+
+/// Removes `name:value` from the front of a line, and returns the value. Empty if it is not there.
+std::string_view take_field(std::string_view& line, std::string_view name) {
+  if (!line.starts_with(name)) return {};
+  const std::string_view value = first_word(line).substr(name.size());
+  if (value.empty()) refuse("{} has no value", name);
+  line = trim(line.substr(name.size() + value.size()));
+  return value;
 }
 
 /// A run of lines, parsed apart from the others.
 struct Block {
-  struct Line {
-    std::size_t number;
-    std::string_view label, qid;
-    std::size_t features_end;
+  struct Line : DatasetBuilder::Line {
+    std::size_t features_end = 0;
     bool is_spaces = false;
   };
 
@@ -55,22 +74,26 @@ struct Block {
   }
 
   void parse_line(std::string_view rest, std::size_t number, std::vector<Feature>& row) {
-    if (!rest.empty() && trim(rest).empty()) lines.push_back({number, {}, {}, features.size(), true});
+    if (!rest.empty() && trim(rest).empty()) lines.push_back({{number, {}}, features.size(), true});
     rest = trim(rest);
     // A label may hold a #, as C# does, so comments are looked for after it.
     if (rest.empty() || rest.starts_with('#')) return;
-    Line line{number, {}, {}, 0};
-    if (is_label(first_word(rest))) line.label = first_word(rest);
+    if (number == 1 && is_count_header(rest)) {
+      declared_rows = first_word(rest);
+      return;
+    }
+    Line line{{number, label_in(rest)}};
     rest.remove_prefix(line.label.size());
     if (const std::size_t comment = rest.find('#'); comment != std::string_view::npos) {
       names_documents = names_documents || trim(rest.substr(comment + 1)).starts_with("docid");
       rest = rest.substr(0, comment);
     }
     rest = trim(rest);
-    if (rest.starts_with("qid:")) {
-      line.qid = first_word(rest).substr(4);
-      if (line.qid.empty()) refuse("qid: has no value");
-      rest.remove_prefix(4 + line.qid.size());
+    line.example = take_field(rest, "qid:");
+    if (const std::string_view cost = take_field(rest, "cost:"); !cost.empty()) {
+      line.weight = to_number(cost);
+      if (!line.weight) refuse("the cost {} is not a finite number", cite(cost));
+      if (line.example.empty()) line.example = take_field(rest, "qid:");
     }
     parse_features(rest, row);
     features.insert(features.end(), row.begin(), row.end());
@@ -83,88 +106,87 @@ struct Block {
   std::vector<Line> lines;
   std::vector<Feature> features;
   bool names_documents = false;
+  std::string_view declared_rows;
   std::string error;  // raised in order, so that the first bad line is the one reported
 };
 
+/// Where a line may lack its label, one that also lacks features is only the space between the two. That is how
+/// scikit-learn writes it.
+Dataset with_empty_rows(const Dataset& written, const std::vector<std::size_t>& spaces) {
+  DatasetBuilder builder(written.source, "qid");
+  std::vector<std::size_t> numbers;
+  std::ranges::merge(written.line_numbers, spaces, std::back_inserter(numbers));
+  std::size_t next = 0;
+  for (const std::size_t number : numbers) {
+    if (next == written.lines() || written.line_numbers[next] != number) {
+      builder.add({number, {}});
+      builder.rows.add_sorted({});
+      continue;
+    }
+    const auto weight = written.weights.empty() ? std::nullopt : std::optional(written.weights[next]);
+    builder.add({number, written.labels[next], {}, weight});
+    builder.rows.add_row_of(written.rows, next);
+    ++next;
+  }
+  builder.data.notes.push_back(
+      fmt::format("{}:{}: a line of spaces is an example with no label and no features ({} in this file)",
+                  written.source, spaces.front(), count_of(spaces.size(), "time")));
+  return std::move(builder).finish();
+}
+
 class Assembler {
  public:
-  explicit Assembler(const std::string& source) { data_.source = source; }
+  explicit Assembler(const std::string& source) : builder_(source, "qid") {}
 
   void add(const Block& block) {
     std::size_t begin = 0;
-    for (const Block::Line& line : block.lines) {
+    for (Block::Line line : block.lines) {
       if (line.is_spaces) {
         spaces_.push_back(line.number);
         continue;
       }
-      group(line);
-      data_.add_line(line.label, line.number);
-      rows_.add_sorted(std::span(block.features).subspan(begin, line.features_end - begin));
+      label_ = line.label;
+      std::erase_if(label_, is_blank);
+      line.label = label_;
+      builder_.add(line);
+      builder_.rows.add_sorted(std::span(block.features).subspan(begin, line.features_end - begin));
       begin = line.features_end;
     }
     if (!block.error.empty()) throw InputError(block.error);
-    data_.names_documents = data_.names_documents || block.names_documents;
+    if (block.names_documents) builder_.data.names_documents = true;
+    if (!block.declared_rows.empty()) declared_rows_ = block.declared_rows;
   }
 
   Dataset finish(bool has_label_sets) && {
-    data_.end_example();
-    data_.rows = std::move(rows_).finish();
+    Dataset data = std::move(builder_).finish();
     const auto shows_set = [](std::string_view label) {
       return label.empty() || label.find(',') != std::string_view::npos;
     };
-    if (!spaces_.empty() && !data_.grouped && (has_label_sets || std::ranges::any_of(data_.labels, shows_set))) {
-      add_empty_rows();
+    const bool is_declared = !declared_rows_.empty();
+    if (!spaces_.empty() && !data.grouped &&
+        (has_label_sets || is_declared || std::ranges::any_of(data.labels, shows_set))) {
+      data = with_empty_rows(data, spaces_);
     }
-    return std::move(data_);
+    if (!is_declared) return data;
+    data.kind = SSVM_LABEL_SETS;
+    if (declared_rows_ != std::to_string(data.lines())) {
+      data.notes.push_back(fmt::format("{}:1: the header announces {} rows, and the file has {}", data.source,
+                                       declared_rows_, data.lines()));
+    }
+    return data;
   }
 
  private:
-  /// Where a line may lack its label, one that also lacks features is only the space between the two. That is how
-  /// scikit-learn writes it.
-  void add_empty_rows() {
-    const Dataset written = std::exchange(data_, Dataset{.source = data_.source});
-    RowCollector rows;
-    std::vector<std::size_t> numbers;
-    std::ranges::merge(written.line_numbers, spaces_, std::back_inserter(numbers));
-    std::size_t next = 0;
-    for (const std::size_t number : numbers) {
-      const bool is_written = next < written.lines() && written.line_numbers[next] == number;
-      data_.add_line(is_written ? written.labels[next] : "", number);
-      data_.end_example();
-      is_written ? rows.add_row_of(written.rows, next++) : rows.add_sorted({});
-    }
-    data_.rows = std::move(rows).finish();
-    data_.notes.push_back(
-        fmt::format("{}:{}: a line of spaces is an example with no label and no features ({} in this file)",
-                    data_.source, spaces_.front(), count_of(spaces_.size(), "time")));
-  }
-
-  void group(const Block::Line& line) {
-    if (data_.lines() == 0) data_.grouped = !line.qid.empty();
-    if (data_.grouped == line.qid.empty()) {
-      refuse("{}:{}: either every line has a qid or none does, and line {} has {}", data_.source, line.number,
-             data_.line_numbers.front(), data_.grouped ? "one" : "none");
-    }
-    if (data_.lines() > 0 && data_.grouped && data_.group_names.back() == line.qid) return;
-    data_.end_example();
-    if (!data_.grouped) return;
-    const auto [earlier, is_new] = first_line_of_.emplace(line.qid, line.number);
-    if (!is_new) {
-      refuse(
-          "{}:{}: qid {} was already used from line {}; keep an example's lines together, and give each "
-          "example its own qid",
-          data_.source, line.number, cite(line.qid), earlier->second);
-    }
-    data_.group_names.emplace_back(line.qid);
-  }
-
-  Dataset data_;
-  RowCollector rows_;
+  DatasetBuilder builder_;
   std::vector<std::size_t> spaces_;  // the lines that hold nothing else
-  std::unordered_map<std::string, std::size_t> first_line_of_;
+  std::string declared_rows_, label_;
 };
 
 }  // namespace
+
+bool is_count_header(std::string_view line) {
+  return line.find_first_not_of("0123456789 \t") == std::string_view::npos && words(line).size() == 3;
+}
 
 void parse_features(std::string_view text, std::vector<Feature>& row) {
   row.clear();
@@ -208,7 +230,7 @@ Dataset read_svmlight(TextFile& file, const Schema& schema) {
       },
       [&](std::any& block) { std::any_cast<Item&>(block)->parse(file.name()); },
       [&](std::any& block) { assembler.add(*std::any_cast<Item&>(block)); });
-  return std::move(assembler).finish(schema.has_label_sets);
+  return std::move(assembler).finish(schema.has_label_sets.value_or(false));
 }
 
 }  // namespace ssvm

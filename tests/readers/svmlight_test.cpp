@@ -106,5 +106,27 @@ TEST_F(Svmlight, ANumberTooSmallForADoubleIsZero) {
   EXPECT_EQ(canonical(read("a 1:1e-400 2:1\nb 1:-1e-400 2:2\n", "d")), "|a 2:1|b 2:2");
 }
 
+TEST_F(Svmlight, AListOfLabelsMayHaveSpaces) {
+  asked.format = "svmlight";
+  EXPECT_EQ(canonical(read("a, c 1:1\nb ,c , d 2:1\nb, 3:1\n", "d")), "|a,c 1:1|b,c,d 2:1|b, 3:1");
+}
+
+TEST_F(Svmlight, TheExtremeClassificationHeaderIsNoExample) {
+  const Dataset data = read("3 2 2\n1 0:1 1:1\n 0:1\n0 1:1\n", "d");
+  EXPECT_EQ(canonical(data), "|1 0:1 1:1| 0:1|0 1:1");
+  EXPECT_EQ(data.kind, SSVM_LABEL_SETS);
+  EXPECT_THAT(read("3 2 2\n1 0:1\n0 1:1\n", "d").notes, ElementsAre(HasSubstr("announces 3 rows, and the file has 2")));
+}
+
+TEST_F(Svmlight, ACostIsItsExamplesWeight) {
+  EXPECT_THAT(read("a 1:1\nb cost:2.5 1:2\na 1:3\n", "d").weights, ElementsAre(1, 2.5, 1));
+  EXPECT_THAT(read("a cost:2 qid:1 1:1\nb qid:1 1:2\na qid:2 cost:3 1:3\n", "d").weights, ElementsAre(2, 3));
+  for (const char* line : {"b cost:-1 1:2", "b cost:nan 1:2", "b cost:inf 1:2", "b cost: 1:2"}) {
+    EXPECT_THAT(refused(fmt::format("a 1:1\n{}\n", line), "d"), HasSubstr("d:2:")) << line;
+  }
+  EXPECT_THAT(refused("a cost:0 1:1\nb cost:0 1:2\n", "d"), HasSubstr("every example has the weight 0"));
+  EXPECT_THAT(refused("a qid:1 cost:2 1:1\nb qid:1 cost:3 1:2\n", "d"), HasSubstr("d:2: the weight is 3"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

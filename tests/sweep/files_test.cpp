@@ -60,5 +60,14 @@ TEST_F(Files, ATemplateWithNoBLineLearnsNoTransitions) {
   EXPECT_GT(model_of(with_pairs).weights.constant(0, 1), 0);
 }
 
+TEST_F(Files, TheSvmlightFamilyIsRead) {
+  EXPECT_THAT(labels_of(plan("label-space.txt")), ElementsAre("a", "b", "c"));
+  EXPECT_EQ(features_of(plan("xc-header.txt")), "multilabel");
+  EXPECT_EQ(data_of(plan("xc-header.txt")).size(), 3);
+  // ½w² + (2 + 1)·C·(1 − w) is least at w = 3C.
+  const Plan costs = plan("costs.txt", {"objective.c=0.1", "objective.intercept=none", "solver.tolerance=1e-9"});
+  EXPECT_NEAR(run_trial(costs.trials[0]).record.summary.primal, 0.255, 1e-8);
+}
+
 }  // namespace
 }  // namespace ssvm::test
