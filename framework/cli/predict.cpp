@@ -3,8 +3,8 @@
 #include "cli/command.hpp"
 #include "model/predictor.hpp"
 #include "model/task.hpp"
-#include "readers/columns.hpp"
 #include "readers/read.hpp"
+#include "readers/write_back.hpp"
 #include "report/export.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
@@ -82,9 +82,7 @@ int predict(const Arguments& arguments) {
   if (arguments.has("scores")) {
     print_scores(predictor, *examples, predictions);
   } else {
-    const bool has_columns = schema.format.starts_with("conll");
-    print(has_columns ? with_predictions(examples->data(), schema.format, predictions.predicted)
-                      : join(predictions.predicted, "\n") + '\n');
+    print(with_predictions(examples->data(), schema, predictions.predicted));
   }
   if (examples->data().labelled) {
     tell_metrics(predictor, predictions, count_of(examples->size(), "example"));

@@ -1,7 +1,11 @@
 #include "readers/columns.hpp"
 
 #include <algorithm>
+#include <set>
+#include <ssvm/chunks.hpp>
+#include <ssvm/labels.hpp>
 
+#include "readers/conllu.hpp"
 #include "readers/feature_template.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -9,104 +13,191 @@
 namespace ssvm {
 namespace {
 
-constexpr std::size_t conllu_fields = 10;
-constexpr std::size_t head_field = 6;
+struct Line {
+  bool has_tab() const { return text.find('\t') < text.find_last_not_of(" \t"); }
 
-/// Calls take(line, number) for each line that is not blank, and ends an example at each that is.
-template <class Take>
-void read_sentences(TextFile& file, Dataset& data, const Take& take) {
-  data.source = file.name();
-  data.grouped = true;
-  data.verbatim = file.rest();
-  std::size_t number = 1;
-  for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
-    const std::string_view line = trim(take_line(rest));
-    line.empty() ? data.end_example() : take(line, number);
+  std::string_view text;
+  std::size_t number;
+  bool follows_break;
+  bool may_be_comment;  // it starts with #, and no sure token of its sentence comes before it
+};
+
+/// All but the blank lines and the document marks.
+std::vector<Line> lines_of(std::string_view text, bool has_marks) {
+  std::vector<Line> lines;
+  bool follows_break = true;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    if (trim(line).empty() || (has_marks && is_document_mark(trim(line)))) {
+      follows_break = true;
+      continue;
+    }
+    const bool is_leading = follows_break || lines.back().may_be_comment;
+    lines.push_back({line, number, follows_break, has_marks && is_leading && trim(line).starts_with('#')});
+    follows_break = false;
   }
-  data.end_example();
+  return lines;
 }
 
-/// A form may hold spaces, so tabs separate the fields, unless the line has none.
-std::vector<std::string> conllu_cells(std::string_view line) {
-  return line.find('\t') == std::string_view::npos ? words(line) : split(line, '\t');
+/// How one file's lines are cut into cells, and which of them are tokens.
+class Layout {
+ public:
+  Layout(const std::vector<Line>& lines, const Schema& schema) {
+    std::ranges::copy_if(lines, std::back_inserter(sure_), [](const Line& line) { return !line.may_be_comment; });
+    if (sure_.empty()) sure_ = lines;
+    // A token may be a space or hold one, but some tools mix spaces and tabs between columns. So spaces cut too,
+    // where that gives every line the same number of cells.
+    const std::size_t words = cells_of(sure_.front()).size();
+    const bool spaces_fit =
+        (schema.fields == 0 || words <= schema.fields) &&
+        std::ranges::all_of(sure_, [&](const Line& line) { return cells_of(line).size() == words; });
+    has_tabs_ = std::ranges::all_of(sure_, &Line::has_tab);
+    splits_on_tabs_ =
+        spaces_fit ? schema.splits_on_tabs && has_tabs_ : schema.splits_on_tabs || sure_.front().has_tab();
+    width_ = cells_of(sure_.front()).size();
+  }
+
+  bool splits_on_tabs() const { return splits_on_tabs_; }
+  std::size_t width() const { return width_; }
+  const std::vector<Line>& sure_tokens() const { return sure_; }
+
+  /// Valid until the next call.
+  const std::vector<std::string_view>& cells_of(const Line& line) {
+    cells_.clear();
+    std::string_view rest = line.text.substr(0, line.text.find_last_not_of(" \t") + 1);
+    while (!rest.empty()) {
+      if (!splits_on_tabs_) rest = trim(rest);
+      const std::string_view cell = rest.substr(0, rest.find_first_of(splits_on_tabs_ ? "\t" : " \t"));
+      cells_.push_back(trim(cell));
+      rest.remove_prefix(std::min(cell.size() + 1, rest.size()));
+    }
+    return cells_;
+  }
+
+  /// # is a token too, so a line is a comment only if it does not look like the others.
+  bool is_comment(const Line& line, std::optional<std::size_t> label) {
+    if (!line.may_be_comment) return false;
+    const std::vector<std::string_view> cells = cells_of(line);
+    if (cells.size() != width_) return true;
+    if (!trim(line.text).starts_with("# ")) return false;
+    if ((has_tabs_ && !line.has_tab()) || (cells.size() > 2 && cells[2] == "=")) return true;
+    if (!label) return line.text.find('=') != std::string_view::npos;
+    if (labels_.empty()) {
+      for (const Line& token : sure_) {
+        if (cells_of(token).size() == width_) labels_.insert(cells_[*label]);
+      }
+    }
+    return !labels_.contains(cells[*label]) && cells[*label] != "#" && !chunks::parse(cells[*label]);
+  }
+
+ private:
+  std::vector<Line> sure_;
+  bool has_tabs_ = false;
+  bool splits_on_tabs_ = false;
+  std::size_t width_ = 0;
+  std::vector<std::string_view> cells_;
+  std::set<std::string_view> labels_;
+};
+
+/// Refuses to take the last column for the label where another looks more like it.
+void require_evident_label(Layout& layout, const std::string& source) {
+  constexpr std::size_t lines_looked_at = 5000;
+  std::vector<std::set<std::string_view>> values(layout.width());
+  for (const Line& line :
+       std::span(layout.sure_tokens()).first(std::min(layout.sure_tokens().size(), lines_looked_at))) {
+    const std::vector<std::string_view>& cells = layout.cells_of(line);
+    for (std::size_t c = 0; cells.size() == values.size() && c < cells.size(); ++c) values[c].insert(cells[c]);
+  }
+  const auto tags = std::ranges::find_if(values, chunks::are_tags<std::set<std::string_view>>);
+  if (tags == values.end() || chunks::are_tags(values.back())) return;
+  refuse(
+      "{}:{}: column {} holds chunk tags, and the last does not; set data.label = {} to learn those, or data.label = "
+      "{}{}",
+      source, layout.sure_tokens().front().number, tags - values.begin() + 1, tags - values.begin() + 1, layout.width(),
+      tags == values.begin() ? ". If attributes follow the tag, set data.format = crfsuite" : "");
+}
+
+void settle(Layout& layout, Schema& schema, const std::string& source) {
+  const std::size_t first_line = layout.sure_tokens().front().number;
+  if (layout.width() == 1) refuse("{}:{}: there are no features: the line has only one column", source, first_line);
+  schema.fields = layout.width();
+  schema.splits_on_tabs = layout.splits_on_tabs();
+  if (schema.label.empty()) return require_evident_label(layout, source);
+  const double number = to_number(schema.label).value_or(0);
+  if (!is_digits(schema.label) || number < 1 || number > static_cast<double>(schema.fields)) {
+    refuse("{}:{}: data.label is {}, but in a column file it must be a number from 1 to {}", source, first_line,
+           cite(schema.label), schema.fields);
+  }
+}
+
+bool numbers_its_tokens(const Dataset& data) {
+  const double first = to_number(data.text[0]).value_or(-1);
+  for (std::size_t e = 0; e < data.size(); ++e) {
+    for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line) {
+      if (to_number(data.text[line * data.fields]) != first + static_cast<double>(line - data.example_start[e]))
+        return false;
+    }
+  }
+  return true;
+}
+
+/// What follows the label is often derived from it, as an annotator's name or a second layer of tags is.
+void choose_template(Dataset& data, Schema& schema, std::size_t label) {
+  const std::size_t skipped = data.fields > 1 && label > 0 && numbers_its_tokens(data) ? 1 : 0;
+  const std::size_t first = label > skipped ? skipped : label + 1;
+  const std::size_t end = label > skipped ? label : schema.fields;
+  schema.feature_template = FeatureTemplate::usual(first, end);
+  const std::string columns =
+      first + 1 == end ? fmt::format("column {}", end) : fmt::format("columns {} to {}", first + 1, end);
+  data.notes.push_back(fmt::format(
+      "{}: read as CoNLL columns, with the label in column {}; with no data.template, the features come from {}",
+      data.source, label + 1, columns));
 }
 
 }  // namespace
 
-Dataset read_conll(TextFile& file, Schema& schema) {
-  Dataset data;
-  std::size_t width = 0;
-  read_sentences(file, data, [&](std::string_view line, std::size_t number) {
-    const std::vector<std::string> cells = words(line);
-    if (width == 0) width = cells.size();
-    if (schema.fields == 0) schema.fields = std::max<std::size_t>(width, 2);
-    if (cells.size() != width) {
-      refuse("{}:{}: the line has {}, and line {} has {}", data.source, number, count_of(cells.size(), "column"),
-             data.line_numbers[0], width);
-    }
-    if (width != schema.fields && width + 1 != schema.fields) {
-      refuse("{}:{}: the line has {}, and the training file has {} with its label", data.source, number,
-             count_of(width, "column"), schema.fields);
-    }
-    data.fields = schema.fields - 1;
-    data.add_line(width == schema.fields ? cells.back() : "", number);
-    for (std::size_t field = 0; field < data.fields; ++field) data.text.push_back(data.keep(cells[field], number));
-  });
-  if (data.size() == 0) return data;
-  if (schema.feature_template.empty()) {
-    schema.feature_template = FeatureTemplate::usual(data.fields);
-    data.notes.push_back(
-        data.source + ": read as CoNLL columns; with no data.template, the features are each column over five tokens");
+Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
+  Dataset data{.source = file.name(), .grouped = true};
+  data.verbatim = file.rest();
+  const std::vector<Line> lines = lines_of(data.verbatim, schema.has_marks);
+  if (lines.empty()) return data;
+  Layout layout(lines, schema);
+  if (purpose == Purpose::training) settle(layout, schema, data.source);
+  const std::size_t width = layout.width();
+  const std::size_t first_line = layout.sure_tokens().front().number;
+  const auto label = static_cast<std::size_t>(to_number(schema.label).value_or(schema.fields)) - 1;
+  const bool is_labelled = width == schema.fields;
+  if (!is_labelled && width + 1 != schema.fields && width != label) {
+    refuse("{}:{}: the line has {}, and the training file has {} with its label", data.source, first_line,
+           count_of(width, "column"), schema.fields);
   }
-  const FeatureTemplate features(schema.feature_template, schema.template_source, data.fields);
+  data.fields = is_labelled ? width - 1 : width;
+  std::size_t comments = 0;
+  for (const Line& line : lines) {
+    if (line.follows_break) data.end_example();
+    if (layout.is_comment(line, is_labelled ? std::optional(label) : std::nullopt)) {
+      ++comments;
+      continue;
+    }
+    const std::vector<std::string_view>& cells = layout.cells_of(line);
+    if (cells.size() != width) {
+      refuse("{}:{}: the line has {}, and line {} has {}{}", data.source, line.number, count_of(cells.size(), "column"),
+             first_line, width, line.has_tab() ? "; if attributes follow a label, set data.format = crfsuite" : "");
+    }
+    if (schema.has_marks && width == conllu_fields && is_extra_node(cells[0]) && cells[head_field] == "_") continue;
+    data.add_line(is_labelled ? cells[label] : "", line.number);
+    for (std::size_t c = 0; c < width; ++c) {
+      if (!is_labelled || c != label) data.text.push_back(data.keep(cells[c], line.number));
+    }
+  }
+  data.end_example();
+  if (data.size() == 0) return data;
+  if (comments > 0) data.notes.push_back(fmt::format("{}: {} passed over", data.source, count_of(comments, "comment")));
+  if (schema.feature_template.empty()) choose_template(data, schema, label);
+  const FeatureTemplate features(schema.feature_template, schema.template_source, data.fields, label);
   data.rows = features.rows_of(data);
   if (!features.has_transitions()) data.implied_options["transitions"] = "none";
   return data;
-}
-
-Dataset read_conllu(TextFile& file) {
-  Dataset data;
-  data.fields = head_field - 1;
-  read_sentences(file, data, [&](std::string_view line, std::size_t number) {
-    if (line.starts_with('#')) return;
-    const std::vector<std::string> cells = conllu_cells(line);
-    if (cells.size() != conllu_fields) {
-      refuse("{}:{}: the line has {}, and CoNLL-U has 10, separated by tabs", data.source, number,
-             count_of(cells.size(), "field"));
-    }
-    if (cells[0].find_first_of("-.") != std::string::npos) return;
-    const std::string expected = std::to_string(data.lines() - data.example_start.back() + 1);
-    if (cells[0] != expected) {
-      refuse("{}:{}: the ID is {}, where {} should follow; a blank line must end each sentence", data.source, number,
-             cite(cells[0]), expected);
-    }
-    data.add_line(cells[head_field] == "_" ? "" : cells[head_field], number);
-    for (std::size_t field = 1; field < head_field; ++field) data.text.push_back(data.keep(cells[field], number));
-  });
-  data.rows = Rows({.start = Starts(data.lines() + 1)}, {});
-  return data;
-}
-
-std::string with_predictions(const Dataset& data, const std::string& format, std::span<const std::string> predicted) {
-  std::string text;
-  std::size_t token = 0;
-  std::size_t number = 1;
-  for (std::string_view rest = data.verbatim; !rest.empty(); ++number, text += '\n') {
-    const std::string_view line = trim(take_line(rest));
-    if (token == data.lines() || data.line_numbers[token] != number) {
-      text += line;
-    } else if (format == "conll") {
-      text += fmt::format("{}{}{}", line, line.find('\t') != std::string_view::npos ? '\t' : ' ', predicted[token++]);
-    } else {
-      // The true relations go too: they belong to other heads, and would flatter a labelled score.
-      std::vector<std::string> cells = conllu_cells(line);
-      cells[head_field] = predicted[token++];
-      cells[head_field + 1] = cells[head_field] == "0" ? "root" : "dep";
-      cells[head_field + 2] = "_";
-      text += join(cells, "\t");
-    }
-  }
-  return format == "conllu" && !text.ends_with("\n\n") ? text + '\n' : text;
 }
 
 }  // namespace ssvm

@@ -1,20 +1,16 @@
 // Files with a token on each line and a blank line after each sentence.
 #pragma once
 
-#include "data/dataset.hpp"
-#include "readers/schema.hpp"
+#include "readers/read.hpp"
 #include "readers/text_file.hpp"
 
 namespace ssvm {
 
-/// Columns separated by spaces or tabs, the last of them the label. Rows come from the schema's template.
-Dataset read_conll(TextFile& file, Schema& schema);
+/// Columns separated by spaces or tabs, one of them the label. The others are the text, and rows come from the
+/// schema's template.
+Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose);
 
-/// The label is HEAD, and the text is FORM, LEMMA, UPOS, XPOS and FEATS. Multiword tokens and empty nodes
-/// are not words of the tree, and are passed over.
-Dataset read_conllu(TextFile& file);
-
-/// The file again, with a prediction for each token: as a new last column, or in CoNLL-U as its HEAD.
-std::string with_predictions(const Dataset& data, const std::string& format, std::span<const std::string> predicted);
+/// Whether the line is CoNLL-2003's mark for the start of a document.
+inline bool is_document_mark(std::string_view line) { return line.starts_with("-DOCSTART-"); }
 
 }  // namespace ssvm

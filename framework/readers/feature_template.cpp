@@ -11,14 +11,16 @@
 
 namespace ssvm {
 
-FeatureTemplate::FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields) {
+FeatureTemplate::FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields,
+                                 std::size_t label)
+    : fields_(fields), label_(label) {
   std::size_t number = 1;
   try {
     for (; !text.empty(); ++number) {
       const std::string_view line = trim(take_line(text));
       if (line.empty() || line.starts_with('#')) continue;
       if (line.starts_with('U')) {
-        rules_.push_back(parse_rule(line, fields));
+        rules_.push_back(parse_rule(line));
       } else if (!line.starts_with('B')) {
         refuse("a template line starts with U or B, not {}", cite(line));
       } else if (line.find('%') != std::string_view::npos) {
@@ -33,7 +35,7 @@ FeatureTemplate::FeatureTemplate(std::string_view text, const std::string& sourc
   if (rules_.empty()) refuse("{}:1: the template has no U line", source);
 }
 
-FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line, std::size_t fields) {
+FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line) const {
   Rule rule;
   for (std::size_t at = line.find('%'); at != std::string_view::npos; at = line.find('%')) {
     const std::string_view macro = line.substr(at, line.find(']', at) - at + 1);
@@ -45,20 +47,22 @@ FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line, std::si
     const double field = to_number(trim(macro.substr(comma + 1, macro.size() - comma - 2))).value_or(-1);
     if (offset != std::floor(offset) || std::abs(offset) > 1e6)
       refuse("the offset in {} is not a whole number", cite(macro));
-    if (field != std::floor(field) || field < 0 || field >= static_cast<double>(fields)) {
-      refuse("the column in {} must be from 0 to {}; the next is the label", cite(macro), fields - 1);
+    if (field == static_cast<double>(label_)) refuse("the column in {} is the label", cite(macro));
+    const double kept = field > static_cast<double>(label_) ? field - 1 : field;
+    if (field != std::floor(field) || field < 0 || kept >= static_cast<double>(fields_)) {
+      refuse("the data has no column for {}; they count from 0", cite(macro));
     }
     rule.push_back(
-        {std::string(line.substr(0, at)), true, static_cast<std::ptrdiff_t>(offset), static_cast<std::size_t>(field)});
+        {std::string(line.substr(0, at)), true, static_cast<std::ptrdiff_t>(offset), static_cast<std::size_t>(kept)});
     line.remove_prefix(at + macro.size());
   }
   rule.push_back({std::string(line)});
   return rule;
 }
 
-std::string FeatureTemplate::usual(std::size_t fields) {
+std::string FeatureTemplate::usual(std::size_t first, std::size_t end) {
   std::string text = "B\n";
-  for (std::size_t field = 0; field < fields; ++field) {
+  for (std::size_t field = first; field < end; ++field) {
     for (int offset = -2; offset <= 2; ++offset) text += fmt::format("U{1},{0}:%x[{0},{1}]\n", offset, field);
     for (int offset = -1; offset <= 0; ++offset)
       text += fmt::format("U{1},{0}+:%x[{0},{1}]/%x[{2},{1}]\n", offset, field, offset + 1);

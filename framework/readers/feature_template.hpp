@@ -8,11 +8,11 @@ namespace ssvm {
 /// token, names one feature of a token; the feature's id is the hash of that name.
 class FeatureTemplate {
  public:
-  /// `fields` is the number of columns before the label.
-  FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields);
+  /// `fields` is the number of columns beside the label's, which is column `label`, from 0.
+  FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields, std::size_t label);
 
-  /// Each column over a window of five tokens, and the pairs beside the token.
-  static std::string usual(std::size_t fields);
+  /// Each of these columns over a window of five tokens, and the pairs beside the token.
+  static std::string usual(std::size_t first, std::size_t end);
 
   /// Whether a B line asks for weights of adjacent labels.
   bool has_transitions() const { return has_transitions_; }
@@ -27,9 +27,10 @@ class FeatureTemplate {
   };
   using Rule = std::vector<Piece>;
 
-  static Rule parse_rule(std::string_view line, std::size_t fields);
+  Rule parse_rule(std::string_view line) const;
   void expand(const Dataset& data, std::size_t example, Feature* features) const;
 
+  std::size_t fields_, label_;
   std::vector<Rule> rules_;
   bool has_transitions_ = false;
 };

@@ -5,6 +5,7 @@
 #include <ssvm/labels.hpp>
 
 #include "readers/columns.hpp"
+#include "readers/conllu.hpp"
 #include "readers/csv.hpp"
 #include "readers/edges.hpp"
 #include "readers/svmlight.hpp"
@@ -59,7 +60,7 @@ Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
   const std::string guessed = guess_format(file);
   if (schema.format == "auto") schema.format = schema.feature_template.empty() ? guessed : "conll";
   Dataset data = schema.format == "csv"      ? read_csv(file, schema, purpose)
-                 : schema.format == "conll"  ? read_conll(file, schema)
+                 : schema.format == "conll"  ? read_conll(file, schema, purpose)
                  : schema.format == "conllu" ? read_conllu(file)
                                              : read_svmlight(file, schema);
   if (data.size() == 0) refuse("{}:1: the file is empty: it holds no examples", file.name());

@@ -19,13 +19,16 @@ struct Schema {
   std::size_t fields = 0;                   // on a line of the training file, its label included
   std::optional<bool> has_label_sets = {};  // where the features plugin tells, whatever the file shows
 
+  std::string label = {};  // its column, by name or by number from 1; empty for the last
+
   // Column files.
   std::string feature_template = {};
   std::string template_source = "the template";
+  bool splits_on_tabs = false;  // alone, since a token of the training file held a space
+  bool has_marks = true;        // if not, comments and document marks are tokens like any other
 
   // CSV.
   std::string header = "auto";
-  std::string label = {};
   bool label_is_guessed = false;
   std::size_t columns_before_label = 0;  // of those below
   std::vector<std::string> ignored = {}, categorical = {};

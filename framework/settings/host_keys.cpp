@@ -94,7 +94,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::test_edges, file("data.test_edges"), if_read, "the edges of the test graphs"),
     fills(&O::format, choice("data.format", "auto svmlight csv conll conllu"), if_read, "of the data files"),
     fills(&O::encoding, {"data.encoding"}, if_read, "any name that iconv knows"),
-    fills(&O::label, {"data.label"}, if_read, "CSV: the label's column, by name or number; the last if not set"),
+    fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),
     fills(&O::header, choice("data.header", "auto yes no"), if_read, "CSV: whether a row names the columns"),
     fills(&O::ignore, {"data.ignore"}, if_read, "CSV: columns to leave out, as one quoted list"),
     fills(&O::categorical, {"data.categorical"}, if_read, "CSV: numeric columns to treat as text"),

@@ -166,6 +166,8 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set_all({{"format", schema.format},
                  {"encoding", schema.encoding},
                  {"fields", static_cast<double>(schema.fields)},
+                 {"splits_on_tabs", schema.splits_on_tabs ? 1.0 : 0.0},
+                 {"has_marks", schema.has_marks ? 1.0 : 0.0},
                  {"header", schema.header},
                  {"label", schema.label},
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
@@ -184,9 +186,11 @@ Schema read_schema(const Group& group) {
   Schema schema{.format = about.text("format"),
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
-                .feature_template = group.read_texts("template").at(0),
-                .header = about.text("header"),
                 .label = about.text("label"),
+                .feature_template = group.read_texts("template").at(0),
+                .splits_on_tabs = about.text("splits_on_tabs") == "1",
+                .has_marks = about.text("has_marks") == "1",
+                .header = about.text("header"),
                 .columns_before_label = about.count("columns_before_label")};
   const Group categories = group.open("categories");
   for (const std::string& name : group.read_texts("columns")) {

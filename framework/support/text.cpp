@@ -63,6 +63,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 bool has_word(std::string_view text, std::string_view word) { return std::ranges::count(words(text), word) > 0; }
 
 std::string_view take_line(std::string_view& text) {

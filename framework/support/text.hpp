@@ -15,6 +15,8 @@ std::string join(std::span<const std::string> items, std::string_view separator 
 std::vector<std::string> words(std::string_view text);
 /// The pieces between separators, trimmed. Empty text has none.
 std::vector<std::string> split(std::string_view text, char separator);
+/// Whether it is one or more of 0 to 9, and nothing else.
+bool is_digits(std::string_view text);
 bool has_word(std::string_view text, std::string_view word);
 
 /// Removes the first line from `text` and returns it, without its end.

@@ -30,9 +30,9 @@ std::vector<std::string> names_in(std::string list) {
 Schema schema_asked(const DataOptions& options) {
   Schema schema{.format = options.format,
                 .encoding = options.encoding,
-                .template_source = options.feature_template.value_or(""),
-                .header = options.header.value_or("auto"),
                 .label = options.label.value_or(""),
+                .template_source = options.feature_template.value_or("the template"),
+                .header = options.header.value_or("auto"),
                 .ignored = names_in(options.ignore.value_or("")),
                 .categorical = names_in(options.categorical.value_or(""))};
   if (options.feature_template) schema.feature_template = TextFile(schema.template_source).rest() + '\n';
@@ -48,13 +48,13 @@ void require_files(const TrialOptions& options) {
 }
 
 void require_options_of_format(const DataOptions& options, const Corpus& corpus) {
-  const auto require = [&](const std::optional<std::string>& value, const char* option, const char* format) {
-    if (!value || corpus.schema.format == format) return;
-    reject({option}, "`{}` is for {} files, and {} is read as {}; see `format`", option, format, corpus.train().source,
-           corpus.schema.format);
+  const auto require = [&](const std::optional<std::string>& value, const char* option, const char* formats) {
+    if (!value || has_word(formats, corpus.schema.format)) return;
+    reject({option}, "`{}` is for {} files, and {} is read as {}; see `format`", option, join(words(formats)),
+           corpus.train().source, corpus.schema.format);
   };
   require(options.feature_template, "template", "conll");
-  require(options.label, "label", "csv");
+  require(options.label, "label", "csv conll");
   require(options.header, "header", "csv");
   require(options.ignore, "ignore", "csv");
   require(options.categorical, "categorical", "csv");
@@ -131,7 +131,6 @@ const Plugin& guess_features(const Corpus& corpus, const Registry& registry) {
     refuse("{} has #docid comments, so it may hold rankings; set features.name to {}, or to {}", data.source,
            registry.suited_to(SSVM_RANKINGS).name, registry.suited_to(SSVM_SEQUENCES).name);
   }
-  if (corpus.schema.format == "conllu") return registry.suited_to(SSVM_TREES);
   const bool is_table = corpus.schema.format == "csv";
   if (is_table) refuse_doubtful_csv(corpus, registry);
   return registry.suited_to(kind_of(data, is_table));

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "readers/columns.hpp"
 #include "readers/feature_template.hpp"
+#include "readers/write_back.hpp"
 #include "sweep/plan.hpp"
 
 namespace ssvm {
@@ -37,7 +37,7 @@ void parse(char kind, std::string_view bytes) {
     case 'i':
       return void(Experiment::parse(bytes, "fuzz.ini"));
     case 't':
-      return void(FeatureTemplate(bytes, "fuzz", 2));
+      return void(FeatureTemplate(bytes, "fuzz", 2, 2));
     case 'e':
       return plan_with({train, "data.train_edges=" + file.path});
     case 'm':
@@ -53,8 +53,7 @@ void parse(char kind, std::string_view bytes) {
                           : kind == 'u' ? "conllu"
                                         : "auto"};
   const Dataset data = read_data({file.path}, schema, Purpose::training);
-  if (schema.format.starts_with("conll"))
-    with_predictions(data, schema.format, std::vector<std::string>(data.lines(), "0"));
+  with_predictions(data, schema, std::vector<std::string>(data.lines(), "0"));
   plan_with({"data.train=" + file.path, "data.format=" + schema.format});
   // The second half is read as a later file, under the schema of the whole. The cut may well spoil it.
   try {

@@ -69,5 +69,15 @@ TEST_F(Files, TheSvmlightFamilyIsRead) {
   EXPECT_NEAR(run_trial(costs.trials[0]).record.summary.primal, 0.255, 1e-8);
 }
 
+TEST_F(Files, ColumnFilesKeepTheirTokensAndNothingElse) {
+  for (const auto& [name, tokens] : std::map<std::string, std::size_t>{
+           {"id-comment.conll", 4}, {"docstart.conll", 4}, {"blank-token.conll", 4}, {"spaced-token.conll", 3}}) {
+    const Plan made = plan(name);
+    EXPECT_EQ(data_of(made).size(), 2) << name;
+    EXPECT_EQ(data_of(made).lines(), tokens) << name;
+    EXPECT_EQ(labels_of(made).size(), 2) << name;
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test
