@@ -6,6 +6,7 @@
 
 #include "readers/columns.hpp"
 #include "readers/conllu.hpp"
+#include "readers/crfsuite.hpp"
 #include "readers/csv.hpp"
 #include "readers/edges.hpp"
 #include "readers/svmlight.hpp"
@@ -53,16 +54,21 @@ std::string guess_format(TextFile& file) {
   return 2 * separated > lines ? "csv" : "svmlight";
 }
 
+Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
+  if (schema.format == "csv") return read_csv(file, schema, purpose);
+  if (schema.format == "conll") return read_conll(file, schema, purpose);
+  if (schema.format == "conllu") return read_conllu(file);
+  if (schema.format == "crfsuite") return read_crfsuite(file);
+  return read_svmlight(file, schema);
+}
+
 }  // namespace
 
 Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
   TextFile file(files.examples, schema.encoding);
   const std::string guessed = guess_format(file);
   if (schema.format == "auto") schema.format = schema.feature_template.empty() ? guessed : "conll";
-  Dataset data = schema.format == "csv"      ? read_csv(file, schema, purpose)
-                 : schema.format == "conll"  ? read_conll(file, schema, purpose)
-                 : schema.format == "conllu" ? read_conllu(file)
-                                             : read_svmlight(file, schema);
+  Dataset data = read_examples(file, schema, purpose);
   if (data.size() == 0) refuse("{}:1: the file is empty: it holds no examples", file.name());
   // A row of a table reads as one long label.
   if (schema.format == "svmlight" && guessed != "svmlight" && data.rows.ids().empty())

@@ -47,11 +47,9 @@ void parse(char kind, std::string_view bytes) {
     default:
       break;
   }
-  Schema schema{.format = kind == 's'   ? "svmlight"
-                          : kind == 'c' ? "csv"
-                          : kind == 'l' ? "conll"
-                          : kind == 'u' ? "conllu"
-                                        : "auto"};
+  static const std::map<char, std::string> formats{
+      {'s', "svmlight"}, {'c', "csv"}, {'l', "conll"}, {'u', "conllu"}, {'r', "crfsuite"}};
+  Schema schema{.format = formats.contains(kind) ? formats.at(kind) : "auto"};
   const Dataset data = read_data({file.path}, schema, Purpose::training);
   with_predictions(data, schema, std::vector<std::string>(data.lines(), "0"));
   plan_with({"data.train=" + file.path, "data.format=" + schema.format});

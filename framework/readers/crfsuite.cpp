@@ -1,0 +1,93 @@
+#include "readers/crfsuite.hpp"
+
+#include <ssvm/labels.hpp>
+
+#include "support/error.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+/// Puts the text up to the first colon that is not escaped into `name`, and returns the rest.
+std::string_view take_name(std::string_view field, std::string& name) {
+  name.clear();
+  while (!field.empty() && !field.starts_with(':')) {
+    if (field.starts_with("\\:") || field.starts_with("\\\\")) field.remove_prefix(1);
+    name += field.front();
+    field.remove_prefix(1);
+  }
+  return field;
+}
+
+bool is_spoilt_number(std::string_view text) {
+  return has_word("nan inf -inf infinity -infinity", lower_case(text)) ||
+         (text.find_first_of("0123456789") != std::string_view::npos &&
+          text.find_first_not_of("0123456789.,+-eE") == std::string_view::npos);
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::string& source) : data_{.source = source, .grouped = true} {}
+
+  void read(std::string_view line, std::size_t number) {
+    if (trim(line).empty()) return data_.end_example();
+    const std::string_view label = line.substr(0, line.find('\t'));
+    const std::string_view after_colon = take_name(trim(label), name_);
+    data_.add_line(name_.append(after_colon), number);
+    row_.clear();
+    for (line.remove_prefix(label.size()); !line.empty();) {
+      line.remove_prefix(1);
+      const std::string_view field = line.substr(0, line.find('\t'));
+      if (!trim(field).empty()) add_attribute(trim(field), number);
+      line.remove_prefix(field.size());
+    }
+    rows_.add(row_);
+  }
+
+  Dataset finish() && {
+    data_.end_example();
+    data_.rows = std::move(rows_).finish();
+    if (stray_colons_ > 0) {
+      data_.notes.push_back(
+          fmt::format("{}:{}: a colon that no number follows is part of its attribute's name ({} in this file)",
+                      data_.source, first_stray_colon_, count_of(stray_colons_, "time")));
+    }
+    return std::move(data_);
+  }
+
+ private:
+  void add_attribute(std::string_view field, std::size_t number) {
+    const std::string_view rest = take_name(field, name_);
+    const std::optional<double> value = rest.empty() ? 1 : to_number(rest.substr(1));
+    if (!value) {
+      if (is_spoilt_number(rest.substr(1))) {
+        refuse("{}:{}: the value in {} is not a finite number; write a colon in a name as \\:", data_.source, number,
+               cite(field));
+      }
+      name_ += rest;
+      if (stray_colons_ == 0) first_stray_colon_ = number;
+      ++stray_colons_;
+    }
+    row_.push_back({hash(name_), value.value_or(1)});
+  }
+
+  Dataset data_;
+  RowCollector rows_;
+  std::vector<Feature> row_;
+  std::string name_;
+  std::size_t stray_colons_ = 0, first_stray_colon_ = 0;
+};
+
+}  // namespace
+
+Dataset read_crfsuite(TextFile& file) {
+  Reader reader(file.name());
+  std::size_t number = 1;
+  for (std::string lines = file.next_lines(); !lines.empty(); lines = file.next_lines()) {
+    for (std::string_view rest = lines; !rest.empty(); ++number) reader.read(take_line(rest), number);
+  }
+  return std::move(reader).finish();
+}
+
+}  // namespace ssvm
