@@ -93,6 +93,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .content_hash = data.content_hash,
                .kind = data.kind,
                .labelled = data.labelled,
+               .one_hot_ids = data.one_hot_ids,
                .grouped = data.grouped,
                .names_documents = data.names_documents,
                .fields = data.fields,

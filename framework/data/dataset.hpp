@@ -21,6 +21,9 @@ using Starts = std::vector<std::size_t>;
 /// A choice of examples, by their numbers in a data set.
 using Subset = std::vector<std::size_t>;
 
+/// The ids from `first` up to, but not including, `second`.
+using IdRange = std::pair<std::uint64_t, std::uint64_t>;
+
 /// Keeps one copy of each distinct text, at a fixed address.
 class TextPool {
  public:
@@ -65,7 +68,8 @@ struct Dataset {
   std::vector<const char*> labels;
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;
-  std::vector<double> weights;  // a factor on each example's C; empty if all are 1
+  std::vector<IdRange> one_hot_ids;  // the features of a table's text columns, which are never scaled
+  std::vector<double> weights;       // a factor on each example's C; empty if all are 1
 
   bool grouped = false;                    // by qid or by blank lines
   bool names_documents = false;            // has the `#docid` comments of a ranking file

@@ -16,6 +16,8 @@ struct Plugin : ssvm_plugin {
   /// "oracle 'viterbi'".
   std::string title() const;
   bool fits(std::string_view structure) const;
+  /// Only features that spell a whole example's label, such as a set, can give an empty one a meaning.
+  bool spells_whole_labels() const { return features_table.spell != nullptr && features_table.single_lines != 0; }
   std::span<const ssvm_option> declared_options() const { return {options, option_count}; }
 
   std::string kind;  // features, loss or oracle: its section in an experiment file

@@ -17,16 +17,16 @@ LabelSurvey::LabelSurvey(const Dataset& data) {
   distinct = labels.size();
 }
 
-unsigned kind_of(const Dataset& data, bool is_table) {
+unsigned kind_of(const Dataset& data) {
   if (data.kind != 0 && data.kind != SSVM_CLASSES) return data.kind;
   if (data.grouped) return data.edge_start.empty() ? SSVM_SEQUENCES : SSVM_GRAPHS;
   const LabelSurvey labels(data);
-  // A few words among fractions are faults, which the plugin reports by line.
-  if (labels.fractions > 0 && 2 * labels.numbers > data.lines() && labels.distinct > 2) return SSVM_NUMBERS;
-  const auto is_list = [&](std::string_view label) {
-    return label.find(',') != std::string_view::npos && (!is_table || label.find(", ") == std::string_view::npos);
-  };
-  if (std::ranges::any_of(data.labels, is_list)) return SSVM_LABEL_SETS;
+  if (data.kind != SSVM_CLASSES) {
+    // A few words among fractions are faults, which the plugin reports by line.
+    if (labels.fractions > 0 && 2 * labels.numbers > data.lines() && labels.distinct > 2) return SSVM_NUMBERS;
+    const auto is_list = [](std::string_view label) { return label.find(',') != std::string_view::npos; };
+    if (std::ranges::any_of(data.labels, is_list)) return SSVM_LABEL_SETS;
+  }
   return labels.distinct == 2 ? SSVM_TWO_CLASSES : SSVM_CLASSES;
 }
 

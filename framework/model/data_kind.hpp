@@ -16,8 +16,7 @@ struct LabelSurvey {
   std::size_t fractions = 0;  // those that are not whole
 };
 
-/// One of the ABI's kinds of data, such as SSVM_CLASSES. In a table, a comma and a space are as likely to be part of
-/// one class's name as to list two.
-unsigned kind_of(const Dataset& data, bool is_table = false);
+/// One of the ABI's kinds of data, such as SSVM_CLASSES.
+unsigned kind_of(const Dataset& data);
 
 }  // namespace ssvm

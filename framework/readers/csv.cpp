@@ -1,223 +1,170 @@
-#include "readers/csv.hpp"
-
-#include <algorithm>
 #include <set>
-#include <utility>
+#include <span>
+#include <unordered_set>
 
-#include "readers/csv_table.hpp"
+#include "readers/text_table.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
 
-constexpr std::size_t absent = SIZE_MAX;
+using Records = std::span<const csv::Record>;
 
-std::size_t find_column(const CsvTable& table, const std::string& name) {
-  const auto& names = table.names();
-  auto found = std::ranges::find(names, name);
-  if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
-  return found == names.end() || name.empty() ? absent : found - names.begin();
+std::size_t filled_cells(const csv::Record& record) {
+  return record.cells.size() - std::ranges::count(record.cells, "");
 }
 
-std::size_t require_column(const CsvTable& table, const std::string& name, const char* key) {
-  if (const std::size_t found = find_column(table, name); found != absent) return found;
-  const double number = to_number(name).value_or(0);
-  if (number >= 1 && number <= static_cast<double>(table.width()) && number == std::floor(number))
-    return static_cast<std::size_t>(number) - 1;
-  refuse("{}: {} is {}, and there is no such column; did you mean {}?", table.where(table.first_line()), key,
-         cite(name), cite(nearest(name, table.names())));
+bool has_number(const TextTable& table, const csv::Record& record) {
+  return std::ranges::any_of(record.cells, [&](const std::string& cell) { return table.number(cell).has_value(); });
 }
 
-/// Whether a cell is a number but for a unit, grouping marks or the like.
-bool resembles_number(std::string_view cell) {
-  std::string bare;
-  std::ranges::copy_if(cell, std::back_inserter(bare), [](unsigned char c) {
-    return c < 0x80 && std::string_view("$%,.' ()").find(c) == std::string_view::npos;
+std::size_t commonest_width(Records records) {
+  std::map<std::size_t, std::size_t> counts;
+  std::size_t best = 0;
+  for (const csv::Record& record : records) {
+    const std::size_t width = record.cells.size();
+    if (++counts[width] >= counts[best]) best = width;
+  }
+  return best;
+}
+
+/// A title has no numbers, and is narrower than the table or padded to its width.
+bool starts_with_title(const TextTable& table, Records records, std::size_t width) {
+  const csv::Record& first = records[0];
+  const bool is_words = !has_number(table, first);
+  if (first.cells.size() != width) {
+    return filled_cells(first) == 1 || first.cells[0].starts_with('#') || (first.cells.size() < width && is_words);
+  }
+  const bool precedes_header = records.size() > 2 && !has_number(table, records[1]) && has_number(table, records[2]);
+  const bool is_one_cell = filled_cells(first) == 1 && !first.cells[0].empty();
+  return is_words && ((width > 2 && 2 * filled_cells(first) < width) || (is_one_cell && precedes_header));
+}
+
+/// pandas names the columns of a bare array 0, 1, 2, ..., perhaps after an empty cell for its index.
+bool counts_from_zero(std::span<const std::string> cells) {
+  if (cells.front().empty()) cells = cells.subspan(1);
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    if (cells[c] != std::to_string(c)) return false;
+  }
+  return cells.size() > 2;
+}
+
+bool starts_with_header(const TextTable& table, Records records, const Schema& schema) {
+  if (schema.header != "auto") return schema.header == "yes";
+  std::unordered_set<std::string> known_names{lower_case(schema.label)};
+  for (const TableColumn& column : schema.columns) known_names.insert(lower_case(column.name));
+  const std::vector<std::string>& first = records[0].cells;
+  const auto is_number = [&](const std::string& cell) { return table.number(cell).has_value(); };
+  bool has_numeric_column = false;
+  bool has_word_that_recurs = false;
+  std::string lone_word;
+  for (std::size_t c = 0; c < first.size(); ++c) {
+    std::multiset<std::string> below;
+    for (const csv::Record& row : records.subspan(1)) {
+      if (c < row.cells.size() && !is_missing(row.cells[c])) below.insert(row.cells[c]);
+    }
+    const bool is_word = !is_missing(first[c]) && !is_number(first[c]) && !has_word("inf -inf", lower_case(first[c]));
+    const bool is_numeric = 2 * std::ranges::count_if(below, is_number) > std::ssize(below);
+    if (is_word && (is_numeric || known_names.contains(lower_case(first[c])))) return true;
+    if (is_numeric) {
+      has_numeric_column = true;
+    } else if (below.contains(first[c])) {
+      has_word_that_recurs = true;
+    } else if (is_word && below.size() >= 20 && below.count(*below.begin()) > 1) {
+      lone_word = first[c];
+    }
+  }
+  if (counts_from_zero(first)) return true;
+  if (!schema.columns.empty() || has_word_that_recurs) return false;
+  if (has_numeric_column && !lone_word.empty()) {
+    refuse(
+        "{}: this line may be a header, since {} does not recur below it, or data, since it holds numbers; set "
+        "data.header to yes or no",
+        table.where(records[0].line), cite(lone_word));
+  }
+  return !has_numeric_column && records.size() > 1;
+}
+
+void take_header(TextTable& table, const csv::Record& header, std::size_t width) {
+  table.has_header = true;
+  table.first_line = header.line;
+  table.names.resize(width - header.cells.size());
+  require_utf8(join(header.cells), table.where(header.line));
+  // pandas calls its index this after a round trip.
+  for (const std::string& cell : header.cells) table.names.emplace_back(cell == "Unnamed: 0" ? "" : trim(cell));
+}
+
+/// Cells that span lines are allowed, but two stray quotes would swallow the rows between them in just that way.
+bool swallows_rows(const TextTable& table, const std::string& cell) {
+  const std::size_t breaks = std::ranges::count(cell, '\n');
+  return breaks > 0 && table.separator != ' ' &&
+         std::cmp_equal(std::ranges::count(cell, table.separator), breaks * (table.width() - 1)) &&
+         cell.find(fmt::format("{} ", table.separator)) == std::string::npos;
+}
+
+void read_rows(const TextTable& table, std::string_view text, std::size_t first_row,
+               const std::function<void(const TextRow&)>& visit) {
+  const std::size_t last_row = 1 + std::ranges::count(text.substr(0, text.find_last_not_of(" \t\n")), '\n');
+  const std::size_t width = table.width();
+  TextRow row;
+  const std::size_t open_quote = csv::parse_all(text, table.separator, [&](csv::Record& record) {
+    // Only in a table of one column is an empty line a row.
+    if (record.line < first_row || (record.cells.empty() && (width > 1 || record.line > last_row))) return;
+    std::swap<csv::Record>(row, record);
+    std::vector<std::string>& cells = row.cells;
+    if (csv::is_blank(row)) cells.resize(width);
+    // Separators at the end of a line may be missing or spare, where no named column is concerned.
+    while (cells.size() > width && cells.back().empty()) cells.pop_back();
+    while (cells.size() < width && table.names[cells.size()].empty()) cells.emplace_back();
+    if (cells.size() != width) {
+      refuse("{}: the row has {}, and the table has {}", table.where(row.line), count_of(cells.size(), "cell"),
+             count_of(width, "column"));
+    }
+    if (width > 1 && std::ranges::any_of(cells, [&](const std::string& cell) { return swallows_rows(table, cell); })) {
+      refuse("{}: a quote here joins lines that each look like a row; write a lone quote as \"\"\"\"",
+             table.where(row.line));
+    }
+    if (!table.has_header || cells != table.names) visit(row);  // joined files repeat their header
   });
-  const auto is_letter = [](unsigned char c) { return c >= 0xC3 && c != 0xE2; };  // not €, £, − or a hard space
-  return (to_number(bare) && std::ranges::none_of(cell, is_letter)) ||
-         has_word("nan inf -inf +inf infinity -infinity", lower_case(cell));
+  if (open_quote != 0) refuse("{}: a quote that opens here is never closed", table.where(open_quote));
 }
-
-/// Decides from the training file which columns give features, and of what kind.
-void settle_columns(const CsvTable& table, Schema& schema) {
-  std::vector<std::string> names = table.names();
-  schema.label_is_guessed = schema.label.empty();
-  std::size_t label = table.width() - 1;
-  while (label > 0 && names[label].empty()) --label;
-  if (!schema.label_is_guessed) label = require_column(table, schema.label, "data.label");
-  schema.label = std::exchange(names[label], {});
-  schema.fields = table.width();
-  for (const std::string& name : schema.ignored) names[require_column(table, name, "data.ignore")].clear();
-
-  std::vector<std::ptrdiff_t> words_over_numbers(table.width());
-  table.for_each_row([&](const csv::Record& row) {
-    for (std::size_t c = 0; c < names.size(); ++c) {
-      const std::string& cell = row.cells[c];
-      if (c > 0 && table.names()[c].empty() && !cell.empty())
-        refuse("{}: column {} holds data but has no name", table.where(row.line), c + 1);
-      if (!is_missing(cell)) words_over_numbers[c] += table.number(cell) || resembles_number(cell) ? -1 : 1;
-    }
-  });
-  for (const std::string& name : schema.categorical)
-    words_over_numbers[require_column(table, name, "data.categorical")] = 1;
-  std::vector<std::set<std::string>> categories(table.width());
-  table.for_each_row([&](const csv::Record& row) {
-    for (std::size_t c = 0; c < names.size(); ++c) {
-      if (names[c].empty() || words_over_numbers[c] <= 0 || is_missing(row.cells[c])) continue;
-      if (categories[c].insert(row.cells[c]).second) require_utf8(row.cells[c], table.where(row.line));
-    }
-  });
-  for (std::size_t c = 0; c < names.size(); ++c) {
-    if (c == label) schema.columns_before_label = schema.columns.size();
-    if (!names[c].empty())
-      schema.columns.push_back({names[c], words_over_numbers[c] > 0, {categories[c].begin(), categories[c].end()}});
-  }
-  if (schema.columns.empty()) {
-    refuse("{}: there is no column beside the label; cells are separated by commas, semicolons or tabs",
-           table.where(table.first_line()));
-  }
-}
-
-class RowReader {
- public:
-  RowReader(const CsvTable& table, const Schema& schema, Dataset& data) : table_(table), schema_(schema), data_(data) {
-    const bool is_named =
-        std::ranges::any_of(schema.columns, [](const CsvColumn& column) { return !to_number(column.name); });
-    table.has_header() == is_named || (table.has_header() && find_column(table, schema.columns[0].name) != absent)
-        ? match_names()
-        : match_positions();
-  }
-
-  void take(const csv::Record& row, Purpose purpose) {
-    if (!csv::is_blank(row)) {
-      // Predictions must line up with the rows, so only the blank ones below a labelled table are padding.
-      for (const csv::Record& blank : std::exchange(blanks_, {})) read(blank, purpose);
-      read(row, purpose);
-    } else if (purpose == Purpose::predicting) {
-      label_ == absent ? read(row, purpose) : blanks_.push_back(row);
-    }
-  }
-
-  void finish() && {
-    if (data_.size() == 0 && unlabelled_ > 0) {
-      refuse("{}: the column to predict, {}, is empty in every row; see data.label", table_.where(table_.first_line()),
-             cite(schema_.label));
-    }
-    data_.rows = std::move(rows_).finish();
-    const auto note = [&](std::size_t count, const char* noun, const char* treatment) {
-      if (count > 0) data_.notes.push_back(fmt::format("{}: {} {}", data_.source, count_of(count, noun), treatment));
-    };
-    note(table_.title_lines(), "line", "above the table passed over");
-    note(unlabelled_, "row", "with no label left out");
-    note(missing_, "missing cell", "filled: a number with its column's training mean, a text with none of its values");
-  }
-
- private:
-  void read(const csv::Record& row, Purpose purpose) {
-    std::string label = label_ == absent || is_missing(row.cells[label_]) ? "" : row.cells[label_];
-    if (table_.number(label)) std::ranges::replace(label, ',', '.');
-    if (label.empty() && label_ != absent && purpose != Purpose::predicting) return void(++unlabelled_);
-    features_.clear();
-    std::uint64_t id = 1;
-    for (std::size_t c = 0; c < positions_.size(); ++c) {
-      const CsvColumn& column = schema_.columns[c];
-      const std::string& cell = row.cells[positions_[c]];
-      missing_ += is_missing(cell) ? 1 : 0;
-      if (!column.is_text) {
-        features_.push_back({id++, is_missing(cell) ? NAN : number_in(cell, column, row.line)});
-        continue;
-      }
-      const auto found = std::ranges::lower_bound(column.categories, cell);
-      const bool is_known = found != column.categories.end() && *found == cell;
-      if (!is_missing(cell))
-        features_.push_back({is_known ? id + (found - column.categories.begin()) : hash(cell, id) | 1ULL << 63U, 1});
-      id += column.categories.size();
-    }
-    rows_.add(features_);
-    data_.add_line(label, row.line);
-    data_.end_example();
-  }
-
-  void match_names() {
-    label_ = find_column(table_, schema_.label);
-    if (!table_.has_header() && table_.width() != schema_.fields) return match_positions();
-    for (const CsvColumn& column : schema_.columns) {
-      if (positions_.emplace_back(find_column(table_, column.name)) != absent) continue;
-      refuse("{}: the training file's column {} is missing", table_.where(table_.first_line()), cite(column.name));
-    }
-  }
-
-  /// With no names to go by, the file must hold just the features, in order, and perhaps the label in its place.
-  void match_positions() {
-    const std::size_t count = schema_.columns.size();
-    const std::size_t width = table_.width() - (table_.names().back().empty() ? 1 : 0);
-    if (width != count && width != count + 1) {
-      refuse(
-          "{}: the table has {}, and with no header to match them by, it needs the training file's {}, or those and "
-          "the label",
-          table_.where(table_.first_line()), count_of(width, "column"), count_of(count, "feature column"));
-    }
-    label_ = width == count ? absent : schema_.columns_before_label;
-    for (std::size_t c = 0; c < count; ++c) positions_.push_back(c + (c >= label_ ? 1 : 0));
-  }
-
-  double number_in(const std::string& cell, const CsvColumn& column, std::size_t line) {
-    const std::optional<double> value = table_.number(cell);
-    if (!value) {
-      refuse(
-          "{}: {} in the numeric column {} is not a plain, finite number; write a missing value as NA or leave it "
-          "empty, "
-          "or name the column in data.categorical",
-          table_.where(line), cite(cell), cite(column.name));
-    }
-    // Beside decimal commas, the point of 1.234 may group thousands, and the other way round.
-    const std::size_t mark = cell.find_first_of(".,");
-    if (mark == std::string::npos) return *value;
-    if (decimal_mark_ == 0) decimal_mark_ = cell[mark];
-    if (decimal_mark_ != cell[mark]) {
-      refuse("{}: {} is ambiguous, since earlier numbers have '{}' as their decimal mark", table_.where(line),
-             cite(cell), decimal_mark_);
-    }
-    return *value;
-  }
-
-  const CsvTable& table_;
-  const Schema& schema_;
-  Dataset& data_;
-  std::vector<std::size_t> positions_;
-  std::size_t label_ = absent, unlabelled_ = 0, missing_ = 0;
-  char decimal_mark_ = 0;
-  std::vector<csv::Record> blanks_;
-  std::vector<Feature> features_;
-  RowCollector rows_;
-};
 
 }  // namespace
 
-Dataset read_csv(TextFile& file, Schema& schema, Purpose purpose) {
-  const CsvTable table(file.rest(), file.name(), schema);
-  Dataset data;
-  data.source = file.name();
-  if (table.width() == 0) return data;
-  if (purpose == Purpose::training) settle_columns(table, schema);
-  RowReader reader(table, schema, data);
-  table.for_each_row([&](const csv::Record& row) { reader.take(row, purpose); });
-  std::move(reader).finish();
-  if (purpose != Purpose::training) return data;
-  std::vector<std::string> one_hot;
-  for (const CsvColumn& column : schema.columns) {
-    if (!column.is_text) continue;
-    const char* const hint = column.categories.size() == data.size() ? ", one for each row: see data.ignore" : "";
-    one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
+TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema) {
+  TextTable table{.source = source, .separator = csv::separator_of(text), .decimal = schema.decimal};
+  // A later file of one column has no separator to find, and may well hold spaces.
+  if (table.separator == ' ' && schema.columns.size() == 1 && schema.separator != ' ') table.separator = ',';
+  std::vector<csv::Record> sample;
+  const std::size_t longest_line = std::max<std::size_t>(text.find('\n') + 1, 1 << 11);
+  csv::parse(text.substr(0, text.find('\n', 100 * longest_line)), table.separator,
+             [&](const csv::Record& record) { sample.push_back(record); });
+  if (sample.empty()) return table;
+  const std::size_t width = commonest_width(sample);
+  Records rest(sample);
+  while (rest.size() > 1 && starts_with_title(table, rest, width)) rest = rest.subspan(1);
+  std::size_t titles = sample.size() - rest.size();
+  table.first_line = rest[0].line;
+  if (rest[0].cells.size() != width ? !has_number(table, rest[0]) : starts_with_header(table, rest, schema)) {
+    take_header(table, rest[0], rest[0].cells.size());
+  } else if (titles > 0 && width > 2 && filled_cells(sample[titles - 1]) + 1 == width &&
+             sample[titles - 1].cells.size() <= width) {
+    --titles;
+    take_header(table, sample[titles], width);  // R leaves out the cell above its row names
+  } else {
+    for (std::size_t c = 1; c <= width; ++c) table.names.push_back(std::to_string(c));
+    const auto fills_last = [&](const csv::Record& row) {
+      return row.cells.size() >= width && !row.cells[width - 1].empty();
+    };
+    if (std::ranges::none_of(rest, fills_last)) table.names.back().clear();
   }
-  data.notes.push_back(fmt::format("{}: predicting the column {} from {}{}", data.source, cite(schema.label),
-                                   count_of(schema.columns.size(), "other"),
-                                   one_hot.empty() ? "" : "; one-hot: " + join(one_hot)));
-  return data;
+  if (titles > 0)
+    table.notes.push_back(fmt::format("{}: {} above the table passed over", source, count_of(titles, "line")));
+  const std::size_t first_row = table.has_header ? table.first_line + 1 : titles > 0 ? table.first_line : 1;
+  table.for_each_row = [table, text, first_row](const auto& visit) { read_rows(table, text, first_row, visit); };
+  return table;
 }
 
 }  // namespace ssvm

@@ -7,9 +7,9 @@
 #include "readers/columns.hpp"
 #include "readers/conllu.hpp"
 #include "readers/crfsuite.hpp"
-#include "readers/csv.hpp"
 #include "readers/edges.hpp"
 #include "readers/svmlight.hpp"
+#include "readers/table.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -55,7 +55,10 @@ std::string guess_format(TextFile& file) {
 }
 
 Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
-  if (schema.format == "csv") return read_csv(file, schema, purpose);
+  if (schema.format == "csv") {
+    const std::string text = file.rest();
+    return read_table(csv_table(text, file.name(), schema), schema, purpose);
+  }
   if (schema.format == "conll") return read_conll(file, schema, purpose);
   if (schema.format == "conllu") return read_conllu(file);
   if (schema.format == "crfsuite") return read_crfsuite(file);

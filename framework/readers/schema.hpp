@@ -6,7 +6,7 @@
 
 namespace ssvm {
 
-struct CsvColumn {
+struct TableColumn {
   std::string name;  // its number, from 1, in a file with no header
   bool is_text = false;
   std::vector<std::string> categories = {};  // of a text column, sorted: one feature each
@@ -27,12 +27,17 @@ struct Schema {
   bool splits_on_tabs = false;  // alone, since a token of the training file held a space
   bool has_marks = true;        // if not, comments and document marks are tokens like any other
 
-  // CSV.
+  // Tables.
   std::string header = "auto";
+  std::string decimal = "auto";
+  std::string example = {};  // the column that joins rows
+  std::vector<std::string> ignored = {}, categorical = {}, kept = {};
+  char separator = ',';            // of the training file
+  std::string decimal_marks = {};  // those that a later file need not prove
   bool label_is_guessed = false;
-  std::size_t columns_before_label = 0;  // of those below
-  std::vector<std::string> ignored = {}, categorical = {};
-  std::vector<CsvColumn> columns = {};  // those that give features
+  bool label_is_text = false;
+  std::size_t columns_before_label = 0;   // of those below
+  std::vector<TableColumn> columns = {};  // those that give features
 };
 
 }  // namespace ssvm

@@ -18,7 +18,7 @@ Plane::Plane(const Trial& trial, Model model, const Registry& registry)
     : trial_(trial), predictor_(std::move(model), registry) {}
 
 std::array<std::string, 2> Plane::axis_names() const {
-  const std::vector<CsvColumn>& columns = trial_.corpus->schema.columns;
+  const std::vector<TableColumn>& columns = trial_.corpus->schema.columns;
   if (columns.size() == 2 && !to_number(columns[0].name)) return {columns[0].name, columns[1].name};
   return {"x₁", "x₂"};
 }

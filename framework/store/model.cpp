@@ -169,12 +169,17 @@ void write_schema(const Group& group, const Schema& schema) {
                  {"splits_on_tabs", schema.splits_on_tabs ? 1.0 : 0.0},
                  {"has_marks", schema.has_marks ? 1.0 : 0.0},
                  {"header", schema.header},
+                 {"decimal", schema.decimal},
+                 {"decimal_marks", schema.decimal_marks},
+                 {"separator", std::string(1, schema.separator)},
+                 {"example", schema.example},
                  {"label", schema.label},
+                 {"label_is_text", schema.label_is_text ? 1.0 : 0.0},
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
   group.write_texts("template", {&schema.feature_template, 1});
   std::vector<std::string> names;
   const Group categories = group.create("categories");
-  for (const CsvColumn& column : schema.columns) {
+  for (const TableColumn& column : schema.columns) {
     if (column.is_text) categories.write_texts(std::to_string(names.size()), column.categories);
     names.push_back(column.name);
   }
@@ -182,7 +187,10 @@ void write_schema(const Group& group, const Schema& schema) {
 }
 
 Schema read_schema(const Group& group) {
-  const Settings about = group.attributes();
+  Settings about = group.attributes();
+  // What format version 1 did not store, as it read files then.
+  about.insert(
+      {{"has_marks", 0.0}, {"decimal", "auto"}, {"decimal_marks", ".,"}, {"separator", ","}, {"label_is_text", 1.0}});
   Schema schema{.format = about.text("format"),
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
@@ -191,6 +199,11 @@ Schema read_schema(const Group& group) {
                 .splits_on_tabs = about.text("splits_on_tabs") == "1",
                 .has_marks = about.text("has_marks") == "1",
                 .header = about.text("header"),
+                .decimal = about.text("decimal"),
+                .example = about.text("example"),
+                .separator = about.text("separator")[0],
+                .decimal_marks = about.text("decimal_marks"),
+                .label_is_text = about.text("label_is_text") == "1",
                 .columns_before_label = about.count("columns_before_label")};
   const Group categories = group.open("categories");
   for (const std::string& name : group.read_texts("columns")) {

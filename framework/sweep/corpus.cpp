@@ -33,8 +33,11 @@ Schema schema_asked(const DataOptions& options) {
                 .label = options.label.value_or(""),
                 .template_source = options.feature_template.value_or("the template"),
                 .header = options.header.value_or("auto"),
+                .decimal = options.decimal.value_or("auto"),
+                .example = options.example.value_or(""),
                 .ignored = names_in(options.ignore.value_or("")),
-                .categorical = names_in(options.categorical.value_or(""))};
+                .categorical = names_in(options.categorical.value_or("")),
+                .kept = names_in(options.keep.value_or(""))};
   if (options.feature_template) schema.feature_template = TextFile(schema.template_source).rest() + '\n';
   return schema;
 }
@@ -58,11 +61,15 @@ void require_options_of_format(const DataOptions& options, const Corpus& corpus)
   require(options.header, "header", "csv");
   require(options.ignore, "ignore", "csv");
   require(options.categorical, "categorical", "csv");
+  require(options.keep, "keep", "csv");
+  require(options.decimal, "decimal", "csv");
+  require(options.example, "example", "csv");
 }
 
-void read_splits(const TrialOptions& options, Corpus& corpus) {
+void read_splits(const TrialOptions& options, std::optional<bool> has_label_sets, Corpus& corpus) {
   require_files(options);
   corpus.schema = schema_asked(options);
+  corpus.schema.has_label_sets = has_label_sets;
   corpus.content_hash = hash(corpus.schema.feature_template);
   const auto read = [&](const std::string& split, const std::optional<std::string>& file,
                         const std::optional<std::string>& edges) {
@@ -90,7 +97,7 @@ void refuse_doubtful_csv(const Corpus& corpus, const Registry& registry) {
   const bool is_numeric = labels.numbers == corpus.train().lines();
   const Schema& schema = corpus.schema;
   std::vector<std::string> text_columns;
-  for (const CsvColumn& column : schema.columns) {
+  for (const TableColumn& column : schema.columns) {
     if (column.is_text) text_columns.push_back(cite(column.name));
   }
   if (is_numeric && schema.label_is_guessed && !text_columns.empty()) {
@@ -107,7 +114,8 @@ void refuse_doubtful_csv(const Corpus& corpus, const Registry& registry) {
 
 }  // namespace
 
-Corpus load_corpus(const TrialOptions& options, std::shared_ptr<const Dataset> given) {
+Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_sets,
+                   std::shared_ptr<const Dataset> given) {
   Corpus corpus;
   corpus.schema.format = "svmlight";
   if (given) {
@@ -117,7 +125,7 @@ Corpus load_corpus(const TrialOptions& options, std::shared_ptr<const Dataset> g
     generate_splits(*options.generator, options, corpus);
   } else {
     if (!options.train) reject({}, "there is no data: set `train` to a file, or `generator`");
-    read_splits(options, corpus);
+    read_splits(options, has_label_sets, corpus);
   }
   for (const auto& [split, data] : corpus.splits) {
     corpus.content_hash = hash(fmt::format("{} {}", split, data->content_hash), corpus.content_hash);
@@ -131,9 +139,8 @@ const Plugin& guess_features(const Corpus& corpus, const Registry& registry) {
     refuse("{} has #docid comments, so it may hold rankings; set features.name to {}, or to {}", data.source,
            registry.suited_to(SSVM_RANKINGS).name, registry.suited_to(SSVM_SEQUENCES).name);
   }
-  const bool is_table = corpus.schema.format == "csv";
-  if (is_table) refuse_doubtful_csv(corpus, registry);
-  return registry.suited_to(kind_of(data, is_table));
+  if (corpus.schema.format == "csv") refuse_doubtful_csv(corpus, registry);
+  return registry.suited_to(kind_of(data));
 }
 
 }  // namespace ssvm

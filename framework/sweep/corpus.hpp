@@ -15,8 +15,10 @@ struct Corpus {
   std::uint64_t content_hash = 0;
 };
 
-/// Reads or generates the data, unless a program has `given` the training set.
-Corpus load_corpus(const TrialOptions& options, std::shared_ptr<const Dataset> given);
+/// Reads or generates the data, unless a program has `given` the training set. If the features are named, they tell
+/// whether it `has_label_sets`.
+Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_sets,
+                   std::shared_ptr<const Dataset> given);
 
 /// What `features.name = auto` stands for. Refuses where a guess could train the wrong task.
 const Plugin& guess_features(const Corpus& corpus, const Registry& registry);

@@ -53,6 +53,8 @@ class Planner {
   }
 
  private:
+  /// With the seed of a generator, and whether labels are sets.
+  using SourceKey = std::tuple<DataOptions, std::uint64_t, std::optional<bool>>;
   struct Source {
     std::shared_ptr<const Corpus> corpus;
     Preparer preparer;
@@ -60,9 +62,12 @@ class Planner {
   };
 
   Source& source_for(const TrialOptions& options) {
-    const std::pair<DataOptions, std::uint64_t> identity(options, options.generator ? options.seed : 0);
+    std::optional<bool> has_label_sets;
+    if (const Plugin* const named = registry_.find("features", options.features.name))
+      has_label_sets = named->spells_whole_labels();
+    const SourceKey identity(options, options.generator ? options.seed : 0, has_label_sets);
     if (const auto found = sources_.find(identity); found != sources_.end()) return found->second;
-    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, given_data_));
+    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, has_label_sets, given_data_));
     return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;
   }
 
@@ -98,7 +103,7 @@ class Planner {
   std::shared_ptr<const Dataset> given_data_;
   const Registry& registry_;
   std::vector<std::string>& notes_;
-  std::map<std::pair<DataOptions, std::uint64_t>, Source> sources_;  // the seed counts for a generator
+  std::map<SourceKey, Source> sources_;
   std::set<const Task*> noted_tasks_;
 };
 

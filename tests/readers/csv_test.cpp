@@ -71,8 +71,7 @@ TEST_F(Csv, ATitleWiderThanTheTableIsNoHeader) {
 }
 
 TEST_F(Csv, WhatIsAmbiguousOrWrongIsRefusedWithTheLine) {
-  for (const auto& [row, cause] : std::map<std::string, std::string>{{"nan;2;a", "'nan'"},
-                                                                     {"inf;2;a", "'inf'"},
+  for (const auto& [row, cause] : std::map<std::string, std::string>{{"inf;2;a", "'inf'"},
                                                                      {"1O;2;a", "'1O' in the numeric column 'w'"},
                                                                      {"1.234;2;a", "ambiguous"},
                                                                      {"1.234,5;2;a", "not a plain"},
@@ -109,6 +108,54 @@ TEST_F(Csv, ScalingSeesOnlyTheChosenRowsAndFillsMissingCells) {
 TEST_F(Csv, AnEncodingThatHoldsALetterBackLosesNone) {
   asked.encoding = "cp1258";
   EXPECT_EQ(canonical(read("x,y\n1,yes\n2,no", "d.csv")), "|yes 1:1|no 1:2");
+}
+
+TEST_F(Csv, TablesAlignedWithSpacesReadAsTheCleanOne) {
+  asked.format = "csv";
+  for (const char* text : {"  1.5   2     a\n  3     4.25  b \n\n  5 \t6 a", "w h kind\n1.5 2 a\n3 4.25 b\n5 6 a\n",
+                           "\"w cm\" \"h\" \"kind\"\n\"1\" 1.5 2 \"a\"\n\"2\" 3 4.25 \"b\"\n\"3\" 5 6 \"a\"\n"}) {
+    EXPECT_EQ(canonical(read(text, "d")), "|a 1:1.5 2:2|b 1:3 2:4.25|a 1:5 2:6") << text;
+  }
+  read("town,y\nNew York,a\nOslo,b\n", "d");
+  EXPECT_EQ(like_training("New York\n", Purpose::predicting), "| 1:1");
+}
+
+TEST_F(Csv, AMarkThatMayGroupThousandsMustBeProvenOrNamed) {
+  EXPECT_EQ(canonical(read("x\ty\n1,200\ta\n0,5\tb\n", "d.csv")), "|a 1:1.2|b 1:0.5");
+  EXPECT_EQ(like_training("x\ty\n1,200\ta\n"), "|a 1:1.2");
+  EXPECT_EQ(canonical(read("x\ty\n1.200\ta\n7.000\tb\n", "d.csv")), "|a 1:1.2|b 1:7");
+  EXPECT_THAT(refusal([&] { like_training("x\ty\n1,200\ta\n"); }), HasSubstr("later:2: '1,200' is ambiguous"));
+  EXPECT_THAT(refused("x\ty\n850\ta\n1.200\tb\n", "d.csv"), HasSubstr("d.csv:3: '1.200' is ambiguous"));
+  EXPECT_THAT(refused("x\ty\n1\t1,2\n2\t2\n", "d.csv"), HasSubstr("d.csv:2: '1,2' is ambiguous"));
+  EXPECT_THAT(refused("x,y\n1,\"1,200\"\n2,850\n", "d.csv"), HasSubstr("may be a number or a set"));
+  asked.decimal = "comma";
+  EXPECT_EQ(canonical(read("x;y\n1.234.567,5;1.200\n-1,25;3\n", "d.csv")), "|1200 1:1234567.5|3 1:-1.25");
+  EXPECT_THAT(refused("x;y\n1.25;a\n1;b\n2;b\n", "d.csv"), HasSubstr("d.csv:2: '1.25'"));
+}
+
+TEST_F(Csv, StrayQuotesSwallowNoRows) {
+  EXPECT_THAT(refused("n,word,y\n1,said,a\n2,\",b\n3,hi,a\n4,\",b\n", "d.csv"),
+              HasSubstr("d.csv:3: a quote here joins"));
+  EXPECT_EQ(read("note,y\n\"Dear Jo,\nwell, hi\",a\n\"yes, and\nno\",b\n", "d.csv").size(), 2);
+}
+
+TEST_F(Csv, NoneIsAClassAmongTextLabels) {
+  EXPECT_EQ(canonical(read("x,y\n1,None\n2,Mild\nnan,Mild\n4,NaN\n", "d.csv")), "|None 1:1|Mild 1:2|Mild 1:nan");
+  EXPECT_EQ(canonical(read("x,y\n1,None\n2,0.5\n", "d.csv")), "|0.5 1:2");
+}
+
+TEST_F(Csv, OneMessageListsEveryMixedColumn) {
+  EXPECT_THAT(
+      refused("a,b,c,y\n1,1,1,p\n2,x,2,q\n3,3,3,p\n4,4,$4,q\n", "d.csv"),
+      AllOf(HasSubstr("d.csv:3: 'x' in the numeric column 'b'"), HasSubstr("d.csv:5: '$4' in the numeric column 'c'")));
+}
+
+TEST_F(Csv, AColumnJoinsRowsIntoExamples) {
+  asked.example = "s";
+  EXPECT_EQ(canonical(read("x,y,s\n1,a,one\n2,b,\n3,a,one\n4,b,two\n", "d.csv")), "|a 1:1 b 1:2 a 1:3|b 1:4");
+  EXPECT_THAT(refusal([&] { like_training("x,y\n1,a\n"); }), HasSubstr("column 's' is missing"));
+  EXPECT_THAT(refused("s,x,y\n1,1,a\n2,2,b\n1,3,a\n", "d.csv"), HasSubstr("d.csv:4: name '1' was already used"));
+  EXPECT_THAT(refused("s,x,y\n,1,a\n2,2,b\n", "d.csv"), HasSubstr("d.csv:2: the first row must name"));
 }
 
 }  // namespace

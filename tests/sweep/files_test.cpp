@@ -79,5 +79,38 @@ TEST_F(Files, ColumnFilesKeepTheirTokensAndNothingElse) {
   }
 }
 
+TEST_F(Files, TablesLoseAndRetypeNothing) {
+  EXPECT_EQ(data_of(plan("stray-quote.csv")).size(), 12);
+  EXPECT_THAT(plan("nan-cell.csv").notes, Contains(HasSubstr("2 missing cells")));
+  EXPECT_THAT(plan("shares.csv").notes, Contains(HasSubstr("one-hot: 'share' (2 values)")));
+  EXPECT_THAT(refused("mixed-column.csv"), AllOf(HasSubstr(":5: 'PC 17'"), HasSubstr("data.categorical")));
+  EXPECT_THAT(labels_of(plan("last-letter.csv", {"data.encoding=cp1258"})), ElementsAre("no", "yes"));
+  EXPECT_THAT(refused("text-last.csv"), AllOf(HasSubstr("free text"), HasSubstr("data.label")));
+  EXPECT_THAT(labels_of(plan("text-last.csv", {"data.label=type"})), ElementsAre("ham", "spam"));
+}
+
+TEST_F(Files, ThousandsAreReadOnlyOnceTheMarkIsNamed) {
+  for (const auto& [name, mark] :
+       std::map<std::string, std::string>{{"thousands.tsv", "point"}, {"thousands-eu.csv", "comma"}}) {
+    EXPECT_THAT(refused(name), AllOf(HasSubstr(":4:"), HasSubstr("thousands"), HasSubstr("data.decimal")));
+    EXPECT_EQ(data_of(plan(name, {"data.decimal=" + mark})).rows[2].value[0], 1200);
+  }
+}
+
+TEST_F(Files, ARowWithNoTagsHasTheEmptySet) {
+  EXPECT_EQ(features_of(plan("tags.csv")), "multilabel");
+  EXPECT_EQ(data_of(plan("tags.csv")).size(), 5);
+  EXPECT_EQ(data_of(plan("tags.csv", {"features.name=multiclass"})).size(), 3);
+  EXPECT_EQ(data_of(plan_on("f,tags\n1,x\n2,\n3,y\n", {"features.name=multilabel"})).size(), 3);
+  EXPECT_EQ(features_of(plan_on("f,y\n1,\"Roe, A\"\n2,\"Li, B\"\n")), "binary");
+}
+
+TEST_F(Files, AColumnThatCountsTheRowsIsLeftOut) {
+  const Plan made = plan("row-number.csv");
+  EXPECT_EQ(data_of(made).rows.width(), 1);
+  EXPECT_THAT(made.notes, Contains(HasSubstr("'id' only counts the rows")));
+  EXPECT_EQ(data_of(plan("row-number.csv", {"data.keep=id"})).rows.width(), 2);
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -22,7 +22,7 @@ namespace detail {
 /// Removes one cell from the front of `text`, up to its separator or line end. Empty if a quote is never closed.
 inline std::optional<std::string> take_cell(std::string_view& text, char separator) {
   const auto is_space = [&](char c) { return c == ' ' || (c == '\t' && separator != '\t'); };
-  const auto ends_cell = [&](char c) { return c == separator || c == '\n'; };
+  const auto ends_cell = [&](char c) { return c == separator || c == '\n' || (separator == ' ' && c == '\t'); };
   const char* const end = text.data() + text.size();
   const char* const first = std::find_if_not(text.data(), end, is_space);
   const char* plain_from = first;
@@ -31,7 +31,7 @@ inline std::optional<std::string> take_cell(std::string_view& text, char separat
     const char* at = first + 1;
     for (; at != end && (*at != '"' || (at + 1 != end && at[1] == '"')); at += *at == '"' ? 2 : 1) cell += *at;
     if (at == end) return std::nullopt;
-    plain_from = std::find_if_not(at + 1, end, is_space);
+    plain_from = separator == ' ' ? at + 1 : std::find_if_not(at + 1, end, is_space);
     if (plain_from == end || ends_cell(*plain_from)) {
       text = {plain_from, end};
       return cell;
@@ -48,14 +48,15 @@ inline std::optional<std::string> take_cell(std::string_view& text, char separat
 }  // namespace detail
 
 /// Calls visit(record) for each record; an empty line has no cells. Returns the line of a quote that is never
-/// closed, or 0. A quote is text unless a pair of them encloses a whole cell.
+/// closed, or 0. The separator ' ' stands for any run of spaces and tabs. A quote is text unless a pair of them
+/// encloses a whole cell.
 template <class Visit>
 std::size_t parse_all(std::string_view text, char separator, const Visit& visit) {
   Record record;
   for (std::size_t line = 1; !text.empty(); ++line) {
     record.line = line;
     record.cells.clear();
-    const std::size_t indent = std::min(text.find_first_not_of(' '), text.size());
+    const std::size_t indent = std::min(text.find_first_not_of(separator == ' ' ? " \t" : " "), text.size());
     bool has_cell = indent < text.size() && text[indent] != '\n';
     if (!has_cell) text.remove_prefix(std::min(indent + 1, text.size()));
     while (has_cell) {
@@ -63,8 +64,9 @@ std::size_t parse_all(std::string_view text, char separator, const Visit& visit)
       if (!cell) return line;
       line += std::ranges::count(*cell, '\n');
       record.cells.push_back(std::move(*cell));
-      has_cell = text.starts_with(separator);
-      if (!text.empty()) text.remove_prefix(1);
+      if (separator == ' ') text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+      has_cell = !text.empty() && text[0] != '\n';
+      if (!text.empty() && (separator != ' ' || !has_cell)) text.remove_prefix(1);
     }
     visit(record);
   }
@@ -80,16 +82,17 @@ std::size_t parse(std::string_view text, char separator, const Visit& visit) {
 }
 
 /// The separator that cuts the most of the first records into equally many cells. The comma loses
-/// ties, since it may be a decimal mark.
+/// ties, since it may be a decimal mark. Cells may hold spaces, so those must cut twice as many.
 inline char separator_of(std::string_view text) {
   constexpr std::size_t sample_bytes = 1 << 16;
   const std::string_view sample = text.substr(0, text.find('\n', sample_bytes));
   std::pair<std::size_t, char> best{0, ','};
-  for (const char separator : {'\t', ';', ','}) {
+  for (const char separator : {'\t', ';', ',', ' '}) {
     std::map<std::size_t, std::size_t> records_of_width;
     parse(sample, separator, [&](const Record& record) {
       const std::size_t agreeing = ++records_of_width[record.cells.size()];
-      if (record.cells.size() > 1 && agreeing > best.first) best = {agreeing, separator};
+      if (record.cells.size() > 1 && agreeing > (separator == ' ' && best.second != ' ' ? 2 : 1) * best.first)
+        best = {agreeing, separator};
     });
   }
   return best.second;

@@ -1,0 +1,211 @@
+#include "readers/table_columns.hpp"
+
+#include <set>
+#include <utility>
+
+#include "support/encoding.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+/// Whether a cell is a number but for a unit, grouping marks or the like.
+bool resembles_number(std::string_view cell) {
+  std::string bare;
+  std::ranges::copy_if(cell, std::back_inserter(bare), [](unsigned char c) {
+    return c < 0x80 && std::string_view("$%,.' ()").find(c) == std::string_view::npos;
+  });
+  const auto is_letter = [](unsigned char c) { return c >= 0xC3 && c != 0xE2; };  // not €, £, − or a hard space
+  return (to_number(bare) && std::ranges::none_of(cell, is_letter)) ||
+         has_word("nan inf -inf +inf infinity -infinity", lower_case(cell));
+}
+
+/// What a column's cells show.
+struct Survey {
+  void add(const TextTable& table, const std::string& cell, std::size_t line) {
+    if (is_missing(cell)) return;
+    if (const std::optional<double> value = table.number(cell)) {
+      if (numbers == 0 ? *value == std::floor(*value) : *value == last + 1) ++steps;
+      last = *value;
+      ++numbers;
+      return;
+    }
+    if (is_numeric()) first_odd = fmt::format("{}: {}", table.where(line), cite(cell));
+    ++(resembles_number(cell) ? lookalikes : words);
+  }
+
+  bool is_numeric() const { return words + lookalikes == 0; }
+
+  /// Numbers beside words may be codes or ranges. Many different ones are more likely spoilt measurements.
+  bool is_text() const {
+    constexpr std::size_t few = 10;
+    const auto like_numbers = static_cast<std::size_t>(std::ranges::count_if(values, resembles_number));
+    const std::size_t others = values.size() - like_numbers;
+    if (words > numbers + lookalikes) return like_numbers <= std::max(few, others);
+    return numbers == 0 && words > 0 && like_numbers <= others;
+  }
+
+  std::size_t numbers = 0, lookalikes = 0, words = 0;
+  std::size_t steps = 0;  // whole numbers that are one more than the last
+  double last = 0;
+  std::string first_odd;         // the place and text of the first cell that is no number
+  bool is_categorical = false;   // by the user's or the file's word
+  std::set<std::string> values;  // unless it is numeric
+};
+
+/// Fills the surveys of the named columns, and returns the number of rows.
+std::size_t survey(const TextTable& table, const std::vector<std::string>& names, std::vector<Survey>& surveys) {
+  std::size_t rows = 0;
+  table.for_each_row([&](const TextRow& row) {
+    if (row.columns || !csv::is_blank(row)) ++rows;
+    for (std::size_t k = 0; k < row.cells.size(); ++k) {
+      const std::size_t c = row.column_of(k);
+      if (c > 0 && table.names[c].empty() && !row.cells[k].empty())
+        refuse("{}: column {} holds data but has no name", table.where(row.line), c + 1);
+      if (!names[c].empty()) surveys[c].add(table, row.cells[k], row.line);
+    }
+  });
+  std::vector<std::size_t> listed;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (!names[c].empty() && (surveys[c].is_categorical || !surveys[c].is_numeric())) listed.push_back(c);
+  }
+  if (listed.empty()) return rows;
+  table.for_each_row([&](const TextRow& row) {
+    for (const std::size_t c : listed) {
+      const std::string& cell = row.at(c);
+      if (!is_missing(cell) && surveys[c].values.insert(cell).second) require_utf8(cell, table.where(row.line));
+    }
+  });
+  return rows;
+}
+
+void settle_label(const TextTable& table, const Survey& label, std::size_t rows, Schema& schema) {
+  constexpr std::size_t many_rows = 20;
+  schema.label_is_text = label.is_categorical || label.words > label.numbers + label.lookalikes;
+  const auto is_phrase = [](const std::string& value) { return words(value).size() > 2; };
+  const bool is_varied = rows > 2 && 4 * label.values.size() > 3 * rows;
+  const bool is_prose = 2 * std::ranges::count_if(label.values, is_phrase) > std::ssize(label.values);
+  if (schema.label_is_guessed && label.words > label.numbers && is_varied && (is_prose || rows > many_rows)) {
+    refuse("{}: the last column, {}, has {} in {}, so it is free text and no label; set data.label",
+           table.where(table.first_line), cite(schema.label), count_of(label.values.size(), "value"),
+           count_of(rows, "row"));
+  }
+  if (schema.has_label_sets) return;
+  schema.has_label_sets = false;
+  for (const std::string& value : label.values) {
+    if (value.find(',') == std::string::npos || table.number(value) || label.is_categorical) continue;
+    if (groups_thousands(value.substr(0, value.find('.')), ',')) {
+      refuse(
+          "{}: the label {} may be a number or a set; set data.decimal = point, or name the features in features.name",
+          table.where(table.first_line), cite(value));
+    }
+    // A comma and a space are as likely to be part of one class's name, unless a part is a label by itself.
+    const auto is_label = [&](const std::string& part) { return label.values.contains(part); };
+    if (value.find(", ") == std::string::npos || std::ranges::any_of(split(value, ','), is_label))
+      schema.has_label_sets = true;
+  }
+}
+
+std::string describe(const Schema& schema, const std::string& source, std::size_t rows) {
+  std::vector<std::string> one_hot;
+  for (const TableColumn& column : schema.columns) {
+    if (!column.is_text) continue;
+    const char* const hint = column.categories.size() == rows ? ", one for each row: see data.ignore" : "";
+    one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
+  }
+  return fmt::format("{}: predicting the column {} from {}{}", source, cite(schema.label),
+                     count_of(schema.columns.size(), "other"), one_hot.empty() ? "" : "; one-hot: " + join(one_hot));
+}
+
+/// A file is often sorted by its label, which a column that counts the rows would then give away.
+std::vector<std::string> leave_out_counters(const TextTable& table, const std::vector<Survey>& surveys,
+                                            std::size_t rows, const Schema& schema, std::vector<std::string>& names) {
+  constexpr std::size_t fewest_rows = 6;
+  const ColumnIndex index(table);
+  std::set<std::size_t> kept;
+  for (const std::string& name : schema.kept) kept.insert(index.require(name, "data.keep"));
+  std::vector<std::string> notes;
+  std::size_t left = names.size() - std::ranges::count(names, "");
+  for (std::size_t c = 0; c < names.size() && left > 1 && rows >= fewest_rows; ++c) {
+    if (names[c].empty() || surveys[c].steps < rows || surveys[c].is_categorical || kept.contains(c)) continue;
+    notes.push_back(fmt::format("{}: the column {} only counts the rows, and is left out; data.keep would keep it",
+                                table.source, cite(std::exchange(names[c], {}))));
+    --left;
+  }
+  return notes;
+}
+
+}  // namespace
+
+ColumnIndex::ColumnIndex(const TextTable& table) : table_(table) {
+  for (std::size_t c = 0; c < table.width(); ++c) {
+    const std::string& name = table.names[c];
+    if (name.empty()) continue;
+    if (!exact_.emplace(name, c).second)
+      refuse("{}: two columns are called {}", table.where(table.first_line), cite(name));
+    folded_.emplace(lower_case(name), c);
+  }
+}
+
+std::size_t ColumnIndex::find(const std::string& name) const {
+  if (const auto found = exact_.find(name); found != exact_.end()) return found->second;
+  const auto found = folded_.find(lower_case(name));
+  return found != folded_.end() ? found->second : absent;
+}
+
+std::size_t ColumnIndex::require(const std::string& name, const char* key) const {
+  if (const std::size_t found = find(name); found != absent) return found;
+  const double number = is_digits(name) ? to_number(name).value_or(0) : 0;
+  if (number >= 1 && number <= static_cast<double>(table_.width())) return static_cast<std::size_t>(number) - 1;
+  refuse("{}: {} is {}, and there is no such column; did you mean {}?", table_.where(table_.first_line), key,
+         cite(name), cite(nearest(name, table_.names)));
+}
+
+std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) {
+  const ColumnIndex index(table);
+  std::vector<std::string> names = table.names;  // of the columns that are still to be placed
+  if (!schema.example.empty()) schema.example = std::exchange(names[index.require(schema.example, "data.example")], {});
+  schema.label_is_guessed = schema.label.empty();
+  std::size_t label = table.width() - 1;
+  while (label > 0 && names[label].empty()) --label;
+  if (!schema.label_is_guessed) label = index.require(schema.label, "data.label");
+  for (const std::string& name : schema.ignored) names[index.require(name, "data.ignore")].clear();
+  schema.label = names[label] = table.names[label];
+  schema.fields = table.width();
+  schema.separator = table.separator;
+
+  std::vector<Survey> surveys(table.width());
+  for (std::size_t c = 0; c < table.types.size(); ++c)
+    surveys[c].is_categorical = table.types[c] == TextTable::Type::text;
+  for (const std::string& name : schema.categorical)
+    surveys[index.require(name, "data.categorical")].is_categorical = true;
+  const std::size_t rows = survey(table, names, surveys);
+  settle_label(table, surveys[label], rows, schema);
+  names[label].clear();
+  std::vector<std::string> notes = leave_out_counters(table, surveys, rows, schema, names);
+
+  std::vector<std::string> mixed;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (c == label) schema.columns_before_label = schema.columns.size();
+    if (names[c].empty()) continue;
+    const Survey& column = surveys[c];
+    const bool is_text = column.is_categorical || (!column.is_numeric() && column.is_text());
+    if (!is_text && !column.is_numeric())
+      mixed.push_back(
+          fmt::format("{} in the numeric column {} is not a plain, finite number", column.first_odd, cite(names[c])));
+    schema.columns.push_back({names[c], is_text, {column.values.begin(), column.values.end()}});
+  }
+  if (!mixed.empty()) {
+    refuse(
+        "{}\nWrite a missing value as NA or leave it empty, name a column of codes in data.categorical or data.ignore, "
+        "or set data.decimal for grouped thousands",
+        join(mixed, "\n"));
+  }
+  if (schema.columns.empty())
+    refuse("{}: there are no features: no column stands beside the label", table.where(table.first_line));
+  notes.push_back(describe(schema, table.source, rows));
+  return notes;
+}
+
+}  // namespace ssvm
