@@ -63,9 +63,9 @@ bool starts_with_header(const TextTable& table, Records records, const Schema& s
   for (std::size_t c = 0; c < first.size(); ++c) {
     std::multiset<std::string> below;
     for (const csv::Record& row : records.subspan(1)) {
-      if (c < row.cells.size() && !is_missing(row.cells[c])) below.insert(row.cells[c]);
+      if (c < row.cells.size() && !table.lacks(row.cells[c])) below.insert(row.cells[c]);
     }
-    const bool is_word = !is_missing(first[c]) && !is_number(first[c]) && !has_word("inf -inf", lower_case(first[c]));
+    const bool is_word = !table.lacks(first[c]) && !is_number(first[c]) && !has_word("inf -inf", lower_case(first[c]));
     const bool is_numeric = 2 * std::ranges::count_if(below, is_number) > std::ssize(below);
     if (is_word && (is_numeric || known_names.contains(lower_case(first[c])))) return true;
     if (is_numeric) {

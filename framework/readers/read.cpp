@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <ssvm/labels.hpp>
 
+#include "readers/arff.hpp"
 #include "readers/columns.hpp"
 #include "readers/conllu.hpp"
 #include "readers/crfsuite.hpp"
@@ -55,9 +56,11 @@ std::string guess_format(TextFile& file) {
 }
 
 Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
-  if (schema.format == "csv") {
+  if (schema.is_table()) {
     const std::string text = file.rest();
-    return read_table(csv_table(text, file.name(), schema), schema, purpose);
+    // A model of one kind of table reads the other too.
+    const bool has_attributes = purpose == Purpose::training ? schema.format == "arff" : is_arff(text);
+    return read_table((has_attributes ? arff_table : csv_table)(text, file.name(), schema), schema, purpose);
   }
   if (schema.format == "conll") return read_conll(file, schema, purpose);
   if (schema.format == "conllu") return read_conllu(file);

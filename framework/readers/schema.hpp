@@ -14,6 +14,8 @@ struct TableColumn {
 
 /// How files become examples. Reading the training file settles it; a model keeps it for later files.
 struct Schema {
+  bool is_table() const { return format == "csv" || format == "arff"; }
+
   std::string format = "auto";
   std::string encoding = "utf-8";
   std::size_t fields = 0;                   // on a line of the training file, its label included

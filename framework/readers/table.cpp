@@ -148,7 +148,7 @@ class RowReader {
     const std::string& cell = row.at(label_);
     const bool has_sets = schema_.has_label_sets == true;
     if ((cell.empty() && has_sets) || (cell == "None" && schema_.label_is_text)) return cell;
-    if (is_missing(cell)) return std::nullopt;
+    if (table_.lacks(cell)) return std::nullopt;
     const std::optional<std::string> number = has_sets ? std::nullopt : table_.plain(cell);
     if (number && !schema_.label_is_text)
       marks_.see(cell, label_, row.line, !is_task_known_ && table_.separator != ';');
@@ -164,7 +164,7 @@ class RowReader {
     } else if (const std::optional<double> value = column.is_text ? std::nullopt : table_.number(cell)) {
       marks_.see(cell, at, line);
       features_.push_back({id, *value});
-    } else if (is_missing(cell)) {
+    } else if (table_.lacks(cell)) {
       ++missing_;
       if (!column.is_text) features_.push_back({id, NAN});
     } else if (column.is_text) {

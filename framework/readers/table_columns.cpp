@@ -24,7 +24,7 @@ bool resembles_number(std::string_view cell) {
 /// What a column's cells show.
 struct Survey {
   void add(const TextTable& table, const std::string& cell, std::size_t line) {
-    if (is_missing(cell)) return;
+    if (table.lacks(cell)) return;
     if (const std::optional<double> value = table.number(cell)) {
       if (numbers == 0 ? *value == std::floor(*value) : *value == last + 1) ++steps;
       last = *value;
@@ -74,7 +74,7 @@ std::size_t survey(const TextTable& table, const std::vector<std::string>& names
   table.for_each_row([&](const TextRow& row) {
     for (const std::size_t c : listed) {
       const std::string& cell = row.at(c);
-      if (!is_missing(cell) && surveys[c].values.insert(cell).second) require_utf8(cell, table.where(row.line));
+      if (!table.lacks(cell) && surveys[c].values.insert(cell).second) require_utf8(cell, table.where(row.line));
     }
   });
   return rows;
@@ -190,7 +190,7 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
     if (c == label) schema.columns_before_label = schema.columns.size();
     if (names[c].empty()) continue;
     const Survey& column = surveys[c];
-    const bool is_text = column.is_categorical || (!column.is_numeric() && column.is_text());
+    const bool is_text = column.is_categorical || (table.types.empty() && !column.is_numeric() && column.is_text());
     if (!is_text && !column.is_numeric())
       mixed.push_back(
           fmt::format("{} in the numeric column {} is not a plain, finite number", column.first_odd, cite(names[c])));

@@ -30,7 +30,8 @@ std::optional<double> TextTable::number(const std::string& cell) const {
   return to_number(plain(cell).value_or(""));
 }
 
-bool is_missing(std::string_view cell) {
+bool TextTable::lacks(std::string_view cell) const {
+  if (!types.empty()) return cell.empty() || cell == "?";
   constexpr std::array<std::string_view, 12> marks{"",     "?",    "NA",   "N/A", "n/a", "#N/A",
                                                    "<NA>", "NULL", "null", "NaN", "nan", "None"};
   return std::ranges::count(marks, cell) > 0;

@@ -24,6 +24,8 @@ struct TextTable {
   /// The cell with a decimal point and no marks between its thousands, if it is a number.
   std::optional<std::string> plain(const std::string& cell) const;
   std::optional<double> number(const std::string& cell) const;
+  /// An empty cell, or one of the usual marks for it. A file that declares its types has only one.
+  bool lacks(std::string_view cell) const;
 
   std::string source;
   char separator = ',';
@@ -36,9 +38,6 @@ struct TextTable {
   /// A row's cells may all be empty.
   std::function<void(const std::function<void(const TextRow&)>&)> for_each_row = {};
 };
-
-/// An empty cell, or one of the usual marks for it.
-bool is_missing(std::string_view cell);
 
 /// Whether `mark` stands between groups of three digits, as in 1,200.
 bool groups_thousands(std::string_view cell, char mark);

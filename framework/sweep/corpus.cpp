@@ -57,13 +57,13 @@ void require_options_of_format(const DataOptions& options, const Corpus& corpus)
            corpus.train().source, corpus.schema.format);
   };
   require(options.feature_template, "template", "conll");
-  require(options.label, "label", "csv conll");
+  require(options.label, "label", "csv arff conll");
   require(options.header, "header", "csv");
-  require(options.ignore, "ignore", "csv");
-  require(options.categorical, "categorical", "csv");
-  require(options.keep, "keep", "csv");
+  require(options.ignore, "ignore", "csv arff");
+  require(options.categorical, "categorical", "csv arff");
+  require(options.keep, "keep", "csv arff");
   require(options.decimal, "decimal", "csv");
-  require(options.example, "example", "csv");
+  require(options.example, "example", "csv arff");
 }
 
 void read_splits(const TrialOptions& options, std::optional<bool> has_label_sets, Corpus& corpus) {
@@ -113,6 +113,13 @@ void refuse_doubtful_csv(const Corpus& corpus, const Registry& registry) {
 }
 
 }  // namespace
+
+bool Corpus::is_usually_scaled() const {
+  constexpr std::size_t few_cells = 10'000'000;
+  const std::size_t cells = train().lines() * schema.columns.size();
+  return schema.format == "csv" ||
+         (schema.format == "arff" && cells <= std::max(few_cells, 10 * train().rows.values().size()));
+}
 
 Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_sets,
                    std::shared_ptr<const Dataset> given) {

@@ -75,8 +75,8 @@ class Planner {
   void adapt_to(Source& source, TrialOptions& options) const {
     options.format = source.corpus->schema.format;
     // No other format can hold a missing value, and a mean for each of a million features is a waste.
-    options.imputes = options.format == "csv";
-    if (options.format == "csv" && !options.scale && options.kernel != Kernel::Kind::precomputed)
+    options.imputes = source.corpus->schema.is_table();
+    if (!options.scale && options.kernel != Kernel::Kind::precomputed && source.corpus->is_usually_scaled())
       options.scale = Scale::standard;
     if (!is_automatic(options.features)) return;
     if (source.guessed_features == nullptr) {
