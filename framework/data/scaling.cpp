@@ -67,7 +67,7 @@ double total_variance(const Rows& rows, const Starts& row_start, const Subset& e
 }
 
 Scaling Scaling::fit(Scale scale, const Rows& rows, const Starts& row_start, const Subset& examples,
-                     std::span<const double> weights) {
+                     std::span<const double> weights, std::span<const IdRange> unscaled) {
   Scaling scaling;
   const bool standard = scale == Scale::standard;
   for (const Moments& feature : moments_of(rows, row_start, examples, weights)) {
@@ -76,6 +76,13 @@ Scaling Scaling::fit(Scale scale, const Rows& rows, const Starts& row_start, con
     scaling.shift.push_back(scale == Scale::none ? 0 : standard || !varies ? feature.mean : feature.least);
     scaling.factor.push_back(scale == Scale::none ? 1 : varies ? 1 / spread : 0);
     scaling.mean.push_back(feature.mean);
+  }
+  for (const auto& [first, end] : unscaled) {
+    const std::vector<std::uint64_t>& ids = rows.ids();
+    for (auto id = std::ranges::lower_bound(ids, first); id != ids.end() && *id < end; ++id) {
+      scaling.shift[id - ids.begin()] = 0;
+      scaling.factor[id - ids.begin()] = 1;
+    }
   }
   return scaling;
 }

@@ -10,9 +10,10 @@ enum class Scale : std::uint8_t { none, standard, minmax };
 
 /// x' = (x − shift) · factor for each feature. A missing x is taken as the mean. Features with no shift stay sparse.
 struct Scaling {
-  /// Only the rows of the chosen examples are looked at, each as often as its example's weight says.
+  /// Only the rows of the chosen examples are looked at, each as often as its example's weight says. The features with
+  /// `unscaled` ids stay as they are.
   static Scaling fit(Scale scale, const Rows& rows, const Starts& row_start, const Subset& examples,
-                     std::span<const double> weights = {});
+                     std::span<const double> weights = {}, std::span<const IdRange> unscaled = {});
 
   bool empty() const { return shift.empty(); }
   /// Rows that it would not change are not copied. An empty scaling refuses missing values.

@@ -97,9 +97,7 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   const auto& [input, edge] = unscaled_->inputs();
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
-  if (has_scaling_)
-    encoding_.scaling =
-        Scaling::fit(scale_, input.rows, input.start, unscaled_->data().all(), unscaled_->data().weights);
+  if (has_scaling_) encoding_.scaling = scaling_on(unscaled_->data().all());
   if (!has_scaling_ && has_missing_values(input.rows))
     reject({"imputes"}, "the data has missing values, which need `imputes`");
   splits_["train"] = has_scaling_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
@@ -110,10 +108,15 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
 }
 
 std::shared_ptr<const Examples> Task::scaled_for(const Subset& fold) const {
-  if (!has_scaling_) return unscaled_;
+  return has_scaling_ ? std::make_shared<Examples>(*unscaled_, scaling_on(fold)) : unscaled_;
+}
+
+Scaling Task::scaling_on(const Subset& examples) const {
   const ExampleRows& input = unscaled_->inputs().input;
-  return std::make_shared<Examples>(*unscaled_,
-                                    Scaling::fit(scale_, input.rows, input.start, fold, unscaled_->data().weights));
+  const Dataset& data = unscaled_->data();
+  const bool has_own_rows = features_.features().rows != nullptr;
+  return Scaling::fit(scale_, input.rows, input.start, examples, data.weights,
+                      has_own_rows ? std::span<const IdRange>() : data.one_hot_ids);
 }
 
 std::vector<std::int32_t> Task::strata() const {

@@ -29,6 +29,7 @@ class Task {
 
  private:
   Task(const Splits& data, const Plugin& plugin, const FitOptions& options, std::shared_ptr<const Dataset> train);
+  Scaling scaling_on(const Subset& examples) const;
 
   Scale scale_;
   bool has_scaling_;  // even one that only fills missing values

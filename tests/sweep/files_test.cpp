@@ -112,5 +112,11 @@ TEST_F(Files, AColumnThatCountsTheRowsIsLeftOut) {
   EXPECT_EQ(data_of(plan("row-number.csv", {"data.keep=id"})).rows.width(), 2);
 }
 
+TEST_F(Files, OneHotColumnsStayAsTheyAre) {
+  const Plan made = plan_on("x,code,y\n1,p,a\n3,q,b\n1,r,a\n3,s,b\n");
+  const Rows& rows = made.trials[0].task->train().inputs().input.rows;
+  EXPECT_THAT(rows.values(), ElementsAre(-1, 1, 1, 1, -1, 1, 1, 1));
+}
+
 }  // namespace
 }  // namespace ssvm::test
