@@ -1,14 +1,13 @@
 #include "readers/read.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <ssvm/labels.hpp>
 
 #include "readers/arff.hpp"
 #include "readers/columns.hpp"
 #include "readers/conllu.hpp"
 #include "readers/crfsuite.hpp"
 #include "readers/edges.hpp"
+#include "readers/format.hpp"
 #include "readers/svmlight.hpp"
 #include "readers/table.hpp"
 #include "support/error.hpp"
@@ -16,44 +15,6 @@
 
 namespace ssvm {
 namespace {
-
-bool is_svmlight_word(std::string_view word) {
-  const std::size_t colon = word.find(':');
-  return colon != std::string_view::npos && colon > 0 &&
-         (word.starts_with("qid:") ||
-          (word.find_first_not_of("0123456789") == colon && to_number(word.substr(colon + 1))));
-}
-
-std::string guess_format(TextFile& file) {
-  std::filesystem::path name = lower_case(file.name());
-  if (has_word(".gz .bz2 .xz", name.extension().string())) name = name.stem();
-  const std::string extension = name.extension();
-  if (has_word(".csv .tsv .conll .conllu", extension)) return extension == ".tsv" ? "csv" : extension.substr(1);
-
-  std::size_t lines = 0;
-  std::size_t sparse = 0;     // lines with INDEX:VALUE near their start
-  std::size_t separated = 0;  // lines with a comma, a semicolon or a tab
-  std::size_t numeric = 0;    // lines with a number, which few tokens are
-  std::size_t plain = 0;      // lines of several words and no colon
-  for (std::string_view rest = file.preview(); !rest.empty() && lines < 50;) {
-    const std::string_view line = trim(take_line(rest));
-    if (line.empty() || line.starts_with('#')) continue;
-    if (lines++ == 0 && line.starts_with('1') && std::ranges::count(line, '\t') == 9 &&
-        line.find("\t_") != std::string_view::npos)
-      return "conllu";
-    const std::vector<std::string> head = words(line.substr(0, 200));
-    sparse += is_svmlight_word(head[0]) || (head.size() > 1 && is_svmlight_word(head[1])) ? 1 : 0;
-    separated += line.find_first_of(",;\t") != std::string_view::npos ? 1 : 0;
-    numeric += std::ranges::any_of(head, [](const std::string& word) { return to_number(word).has_value(); }) ? 1 : 0;
-    plain += head.size() > 1 && line.find(':') == std::string_view::npos &&
-                     line.find_first_of(",;") == std::string_view::npos
-                 ? 1
-                 : 0;
-  }
-  if (2 * sparse >= lines) return "svmlight";
-  if (2 * plain > lines && 2 * numeric < lines && file.preview().find("\n\n") != std::string_view::npos) return "conll";
-  return 2 * separated > lines ? "csv" : "svmlight";
-}
 
 Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
   if (schema.is_table()) {
@@ -68,17 +29,23 @@ Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
   return read_svmlight(file, schema);
 }
 
+/// A later file may hold a few empty rows, but a row of a table also reads as one long label with no features.
+void refuse_if_featureless(const Dataset& data, const Schema& schema, Purpose purpose) {
+  if (purpose == Purpose::training) refuse("{}: there are no features: the lines hold only labels", data.where(0));
+  const auto is_row = [](std::string_view label) { return label.find_first_of(",; ") != std::string_view::npos; };
+  if (!schema.is_table() && std::ranges::any_of(data.labels, is_row))
+    refuse("{}: no line has {}; the file must be {}, like the training data", data.where(0),
+           schema.format == "svmlight" ? "an INDEX:VALUE feature" : "an attribute", schema.format);
+}
+
 }  // namespace
 
 Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
   TextFile file(files.examples, schema.encoding);
-  const std::string guessed = guess_format(file);
-  if (schema.format == "auto") schema.format = schema.feature_template.empty() ? guessed : "conll";
+  if (schema.format == "auto") schema.format = guess_format(file, schema);
   Dataset data = read_examples(file, schema, purpose);
   if (data.size() == 0) refuse("{}:1: the file is empty: it holds no examples", file.name());
-  // A row of a table reads as one long label.
-  if (schema.format == "svmlight" && guessed != "svmlight" && data.rows.ids().empty())
-    refuse("{}: no line has an INDEX:VALUE feature; the file must be svmlight, like the training data", data.where(0));
+  if (data.rows.width() == 0 && data.fields == 0 && files.edges.empty()) refuse_if_featureless(data, schema, purpose);
   if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));
   if (purpose == Purpose::training) data.require_sound_weights();
   data.content_hash = file.content_hash();

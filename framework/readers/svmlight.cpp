@@ -55,6 +55,11 @@ std::string_view take_field(std::string_view& line, std::string_view name) {
   return value;
 }
 
+/// The first line of an Extreme Classification file holds its counts of rows, features and labels.
+bool is_count_header(std::string_view line) {
+  return line.find_first_not_of("0123456789 \t") == std::string_view::npos && words(line).size() == 3;
+}
+
 /// A run of lines, parsed apart from the others.
 struct Block {
   struct Line : DatasetBuilder::Line {
@@ -183,10 +188,6 @@ class Assembler {
 };
 
 }  // namespace
-
-bool is_count_header(std::string_view line) {
-  return line.find_first_not_of("0123456789 \t") == std::string_view::npos && words(line).size() == 3;
-}
 
 void parse_features(std::string_view text, std::vector<Feature>& row) {
   row.clear();

@@ -9,9 +9,6 @@ namespace ssvm {
 /// Reads `[LABEL] [qid:NAME] [cost:WEIGHT] INDEX:VALUE ... [# comment]` lines. Neighbours with one qid form an example.
 Dataset read_svmlight(TextFile& file, const Schema& schema);
 
-/// Whether this is the first line of an Extreme Classification file: its counts of rows, features and labels.
-bool is_count_header(std::string_view line);
-
 /// Replaces `row` with the INDEX:VALUE pairs in `text`, sorted. Throws InputError with the cause alone.
 void parse_features(std::string_view text, std::vector<Feature>& row);
 

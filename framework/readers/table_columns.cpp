@@ -84,7 +84,7 @@ void settle_label(const TextTable& table, const Survey& label, std::size_t rows,
   constexpr std::size_t many_rows = 20;
   schema.label_is_text = label.is_categorical || label.words > label.numbers + label.lookalikes;
   const auto is_phrase = [](const std::string& value) { return words(value).size() > 2; };
-  const bool is_varied = rows > 2 && 4 * label.values.size() > 3 * rows;
+  const bool is_varied = rows > 3 && 4 * label.values.size() > 3 * rows;
   const bool is_prose = 2 * std::ranges::count_if(label.values, is_phrase) > std::ssize(label.values);
   if (schema.label_is_guessed && label.words > label.numbers && is_varied && (is_prose || rows > many_rows)) {
     refuse("{}: the last column, {}, has {} in {}, so it is free text and no label; set data.label",

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "data/generators.hpp"
+#include "readers/format.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -92,7 +93,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::train_edges, file("data.train_edges"), if_read, "the edges of the training graphs"),
     fills(&O::validation_edges, file("data.validation_edges"), if_read, "the edges of the validation graphs"),
     fills(&O::test_edges, file("data.test_edges"), if_read, "the edges of the test graphs"),
-    fills(&O::format, choice("data.format", "auto svmlight csv arff conll conllu crfsuite"), if_read, "of the data files"),
+    fills(&O::format, choice("data.format", format_choices), if_read, "of the data files"),
     fills(&O::encoding, {"data.encoding"}, if_read, "any name that iconv knows"),
     fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),
     fills(&O::header, choice("data.header", "auto yes no"), if_read, "tables: whether a row names the columns"),

@@ -35,18 +35,6 @@ TEST(CsvRecords, AQuoteIsTextUnlessItEnclosesACell) {
   EXPECT_EQ(csv::parse_all("a,b\n\"open,c\nd,\"e\" f\n", ',', note), 2);
 }
 
-TEST_F(Csv, TheFormatIsToldFromTheContentToo) {
-  for (const auto& [text, format] :
-       std::map<std::string, std::string>{{"1.5,2,a\n3,4,b\n", "csv"},
-                                          {"when,kind\n2020-01-01 12:30,a\n2020-01-02 13:30,b\n", "csv"},
-                                          {"1,2 1:1\n3 1:2\n", "svmlight"},
-                                          {"Yes UH O\n, , O\nwe PRP B-NP\n\nGo VB B-VP\n", "conll"},
-                                          {"# text = Go\n1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n", "conllu"}}) {
-    read(text, "data.txt");
-    EXPECT_EQ(schema.format, format) << text;
-  }
-}
-
 TEST_F(Csv, TextColumnsAreOneHotAndLaterFilesAreMatchedByName) {
   asked.label = "Kind";
   const Dataset data = read("kind,colour,size\na,red,1\nb,blue,NA\na,,3\n", "d.csv");

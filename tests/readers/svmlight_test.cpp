@@ -107,7 +107,6 @@ TEST_F(Svmlight, ANumberTooSmallForADoubleIsZero) {
 }
 
 TEST_F(Svmlight, AListOfLabelsMayHaveSpaces) {
-  asked.format = "svmlight";
   EXPECT_EQ(canonical(read("a, c 1:1\nb ,c , d 2:1\nb, 3:1\n", "d")), "|a,c 1:1|b,c,d 2:1|b, 3:1");
 }
 

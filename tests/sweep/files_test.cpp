@@ -118,5 +118,19 @@ TEST_F(Files, OneHotColumnsStayAsTheyAre) {
   EXPECT_THAT(rows.values(), ElementsAre(-1, 1, 1, 1, -1, 1, 1, 1));
 }
 
+TEST_F(Files, TheirContentShowsTheirFormat) {
+  EXPECT_THAT(data_of(plan("quote-token.tsv")).example_start, ElementsAre(0, 6, 8));
+  EXPECT_THAT(labels_of(plan("crfsuite-fixed.txt")), ElementsAre("B-NP", "B-VP", "I-NP"));
+  EXPECT_THAT(labels_of(plan("crfsuite-ragged.txt")), ElementsAre("B-NP", "I-NP"));
+  EXPECT_EQ(features_of(plan("conll-x.conll")), "dependency");
+  EXPECT_THAT(refused("comments.iob2"), HasSubstr("data.label = 3"));
+  EXPECT_THAT(labels_of(plan("comments.iob2", {"data.label=3"})), ElementsAre("B-PER", "O"));
+  EXPECT_EQ(data_of(plan("table.arff")).size(), 2);
+  EXPECT_EQ(data_of(plan("spaces.data")).rows.width(), 2);
+  for (const char* format : {"auto", "svmlight", "conll", "csv", "crfsuite"}) {
+    EXPECT_THAT(refused("labels-only.txt", {std::string("data.format=") + format}), HasSubstr("there are no features"));
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test
