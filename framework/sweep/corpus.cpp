@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "data/generators.hpp"
-#include "model/data_kind.hpp"
 #include "readers/text_file.hpp"
 #include "settings/host_keys.hpp"
 #include "support/hash.hpp"
@@ -92,26 +91,6 @@ void read_splits(const TrialOptions& options, std::optional<bool> has_label_sets
   require_options_of_format(options, corpus);
 }
 
-void refuse_doubtful_csv(const Corpus& corpus, const Registry& registry) {
-  const LabelSurvey labels(corpus.train());
-  const bool is_numeric = labels.numbers == corpus.train().lines();
-  const Schema& schema = corpus.schema;
-  std::vector<std::string> text_columns;
-  for (const TableColumn& column : schema.columns) {
-    if (column.is_text) text_columns.push_back(cite(column.name));
-  }
-  if (is_numeric && schema.label_is_guessed && !text_columns.empty()) {
-    refuse(
-        "in {}, the last column, {}, is numeric and stands beside text columns; set data.label to it or to one of {}",
-        corpus.train().source, cite(schema.label), join(text_columns));
-  }
-  if (is_numeric && labels.fractions == 0 && labels.distinct > LabelSurvey::few) {
-    refuse("in {}, the column {} holds more than {} distinct whole numbers; set features.name to {} or to {}",
-           corpus.train().source, cite(schema.label), LabelSurvey::few, registry.suited_to(SSVM_NUMBERS).name,
-           registry.suited_to(SSVM_CLASSES).name);
-  }
-}
-
 }  // namespace
 
 bool Corpus::is_usually_scaled() const {
@@ -138,16 +117,6 @@ Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_se
     corpus.content_hash = hash(fmt::format("{} {}", split, data->content_hash), corpus.content_hash);
   }
   return corpus;
-}
-
-const Plugin& guess_features(const Corpus& corpus, const Registry& registry) {
-  const Dataset& data = corpus.train();
-  if (data.names_documents) {
-    refuse("{} has #docid comments, so it may hold rankings; set features.name to {}, or to {}", data.source,
-           registry.suited_to(SSVM_RANKINGS).name, registry.suited_to(SSVM_SEQUENCES).name);
-  }
-  if (corpus.schema.format == "csv") refuse_doubtful_csv(corpus, registry);
-  return registry.suited_to(kind_of(data));
 }
 
 }  // namespace ssvm

@@ -22,7 +22,4 @@ struct Corpus {
 Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_sets,
                    std::shared_ptr<const Dataset> given);
 
-/// What `features.name = auto` stands for. Refuses where a guess could train the wrong task.
-const Plugin& guess_features(const Corpus& corpus, const Registry& registry);
-
 }  // namespace ssvm

@@ -6,6 +6,7 @@
 #include "settings/grid.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "sweep/task_guess.hpp"
 
 namespace ssvm {
 namespace {

@@ -33,6 +33,18 @@ struct Ranking : relevance::Ranked {
                                      .usual_loss = "average-precision",
                                      .suits = SSVM_RANKINGS};
 
+  static ssvm::Fitted fit(const ssvm::Options& /*options*/, std::span<const ssvm::Example> queries) {
+    const auto is_one_line = [](const ssvm::Example& x) { return x.lines == 1; };
+    const auto is_all_relevant = [](const ssvm::Example& x) {
+      return std::ranges::all_of(std::span(x.targets, x.lines), [](double grade) { return grade > 0; });
+    };
+    if (std::ranges::all_of(queries, is_one_line))
+      throw std::runtime_error("each query has one document: the qid that joins a query's lines is missing");
+    if (std::ranges::all_of(queries, is_all_relevant))
+      throw std::runtime_error("every grade counts as relevant, since all are above 0; give irrelevant documents 0");
+    return {};
+  }
+
   static ssvm::Layout layout() {
     return {.structure = "ranking",
             .input = {"unary", 1},

@@ -132,5 +132,19 @@ TEST_F(Files, TheirContentShowsTheirFormat) {
   }
 }
 
+TEST_F(Files, GradesAreNotTakenForASequence) {
+  EXPECT_THAT(refused("grades.txt"), HasSubstr("ranking, or to chain"));
+  EXPECT_THAT(refused("grades-positive.txt", {"features.name=ranking"}), HasSubstr("every grade counts as relevant"));
+  EXPECT_THAT(refused("no-qid.txt", {"features.name=ranking"}),
+              HasSubstr("the qid that joins a query's lines is missing"));
+}
+
+TEST_F(Files, TokensInATableAskForTheirSentences) {
+  EXPECT_THAT(refused("ner.csv"), AllOf(HasSubstr("data.example"), HasSubstr("'Sentence #'")));
+  const Plan made = plan("ner.csv", {"data.example=\"Sentence #\""});
+  EXPECT_EQ(features_of(made), "chain");
+  EXPECT_THAT(data_of(made).example_start, ElementsAre(0, 2, 5));
+}
+
 }  // namespace
 }  // namespace ssvm::test
