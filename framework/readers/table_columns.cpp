@@ -195,6 +195,8 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
       mixed.push_back(
           fmt::format("{} in the numeric column {} is not a plain, finite number", column.first_odd, cite(names[c])));
     schema.columns.push_back({names[c], is_text, {column.values.begin(), column.values.end()}});
+    if (const auto twins = near_twins(schema.columns.back().categories))
+      notes.push_back(fmt::format("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
   }
   if (!mixed.empty()) {
     refuse(

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
+
+#include "support/unicode.hpp"
 
 namespace ssvm {
 namespace {
@@ -79,6 +82,17 @@ std::string nearest(std::string_view word, std::span<const std::string> candidat
   const auto best = std::ranges::min_element(
       candidates, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
   return best == candidates.end() ? std::string() : *best;
+}
+
+std::optional<std::string> near_twins(std::span<const std::string> texts) {
+  std::unordered_map<std::string, const std::string*> seen;
+  for (const std::string& text : texts) {
+    const auto [earlier, is_new] = seen.emplace(unicode::folded(text), &text);
+    if (!is_new)
+      return fmt::format("{} and {} differ only in case or Unicode form, and count as two", cite(*earlier->second),
+                         cite(text));
+  }
+  return std::nullopt;
 }
 
 std::string cite(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +25,9 @@ std::string_view take_line(std::string_view& text);
 
 /// The candidate that the fewest edits turn `word` into.
 std::string nearest(std::string_view word, std::span<const std::string> candidates);
+
+/// Says which two of the texts differ only in case or in Unicode form, if any do.
+std::optional<std::string> near_twins(std::span<const std::string> texts);
 
 /// User text for a message: in quotes, cut short, with control characters made visible.
 std::string cite(std::string_view text);

@@ -96,6 +96,8 @@ class Planner {
       note(fmt::format("features.name = {}{}", features.plugin().name,
                        classes > 0 ? ", with " + count_of(classes, "class") : ""));
     if (noted_tasks_.insert(trial.task.get()).second) {
+      if (const auto twins = near_twins(features.fitted().labels))
+        note(fmt::format("{}: the labels {}", trial.corpus->train().source, *twins));
       for (const auto& entry : trial.task->splits()) std::ranges::for_each(notes_on(features, *entry.second), note);
     }
     if (!trial.caveat.empty()) note(spell_keys(trial.caveat));

@@ -146,5 +146,11 @@ TEST_F(Files, TokensInATableAskForTheirSentences) {
   EXPECT_THAT(data_of(made).example_start, ElementsAre(0, 2, 5));
 }
 
+TEST_F(Files, ValuesThatOnlyLookAlikeAreNamed) {
+  EXPECT_THAT(
+      plan_on("drink,y\ncaf\u00e9,yes\ncafe\u0301,no\ntea,Yes\ntea,no\n").notes,
+      AllOf(Contains(HasSubstr("in the column 'drink'")), Contains(HasSubstr("the labels 'Yes' and 'yes' differ"))));
+}
+
 }  // namespace
 }  // namespace ssvm::test
