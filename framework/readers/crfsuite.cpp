@@ -33,6 +33,8 @@ class Reader {
   void read(std::string_view line, std::size_t number) {
     if (trim(line).empty()) return data_.end_example();
     const std::string_view label = line.substr(0, line.find('\t'));
+    if (label.size() == line.size() && words(label).size() > 1)
+      refuse("{}:{}: expected tabs between the label and its attributes", data_.source, number);
     const std::string_view after_colon = take_name(trim(label), name_);
     data_.add_line(name_.append(after_colon), number);
     row_.clear();

@@ -168,10 +168,9 @@ class Assembler {
       return label.empty() || label.find(',') != std::string_view::npos;
     };
     const bool is_declared = !declared_rows_.empty();
-    if (!spaces_.empty() && !data.grouped &&
-        (has_label_sets || is_declared || std::ranges::any_of(data.labels, shows_set))) {
-      data = with_empty_rows(data, spaces_);
-    }
+    const bool may_lack_rows = is_declared ? declared_rows_ != std::to_string(data.lines())
+                                           : has_label_sets || std::ranges::any_of(data.labels, shows_set);
+    if (!spaces_.empty() && !data.grouped && may_lack_rows) data = with_empty_rows(data, spaces_);
     if (!is_declared) return data;
     data.kind = SSVM_LABEL_SETS;
     if (declared_rows_ != std::to_string(data.lines())) {

@@ -34,6 +34,7 @@ TEST_F(Crfsuite, ASpoiltValueIsRefusedWithItsLine) {
   for (const char* value : {"nan", "1,5", "1e999"}) {
     EXPECT_THAT(refused(fmt::format("A\tx:1\nB\tx:{}\n", value), "d"), HasSubstr("d:2: the value")) << value;
   }
+  EXPECT_THAT(refused("A\tx:1\nB x:2\n", "d"), HasSubstr("d:2: expected tabs"));
 }
 
 }  // namespace

@@ -114,6 +114,8 @@ TEST_F(Svmlight, TheExtremeClassificationHeaderIsNoExample) {
   const Dataset data = read("3 2 2\n1 0:1 1:1\n 0:1\n0 1:1\n", "d");
   EXPECT_EQ(canonical(data), "|1 0:1 1:1| 0:1|0 1:1");
   EXPECT_EQ(data.kind, SSVM_LABEL_SETS);
+  EXPECT_EQ(read("2 2 2\n1 0:1\n \n0 1:1\n", "d").size(), 2);
+  EXPECT_EQ(read("3 2 2\n1 0:1\n \n0 1:1\n", "d").size(), 3);
   EXPECT_THAT(read("3 2 2\n1 0:1\n0 1:1\n", "d").notes, ElementsAre(HasSubstr("announces 3 rows, and the file has 2")));
 }
 
