@@ -40,6 +40,9 @@ test_folder(cli trial_harness nlohmann_json::nlohmann_json)
 add_subdirectory(fixtures)
 
 if(CMAKE_BUILD_TYPE STREQUAL Release)
+  # Debian's own Python is the one that has its scikit-learn.
+  add_test(NAME metrics.EqualScikitLearns COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/metrics/against_peers.py
+                                                  $<TARGET_FILE:ssvm_cli>)
   add_test(NAME install.FromThePackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/use_installed.sh package ${PROJECT_SOURCE_DIR}
                                                ${PROJECT_BINARY_DIR})
   add_test(NAME portability.TheVectorCodeCompilesForArm64

@@ -1,6 +1,7 @@
 #include "model/evaluate.hpp"
 
 #include <algorithm>
+#include <ssvm/chunks.hpp>
 
 #include "search/search.hpp"
 #include "support/error.hpp"
@@ -27,12 +28,21 @@ void measure(ScoredExample& example, ConstOutput y, Ratio* ratios) {
   }
 }
 
+bool states_are_labels(const Instance& features, const ssvm_case& task) {
+  return task.shape.parts == task.example->lines && task.shape.states <= features.fitted().labels.size();
+}
+
+bool picks_one_of_two(const Instance& features) {
+  return features.fitted().labels.size() == 2 && features.layout().structure == std::string_view("choice") &&
+         label_kind(features) == LabelKind::classes && !features.has(SSVM_NO_POTENTIALS);
+}
+
 /// One label for each of the example's lines.
 void spell(const ScoredExample& example, ConstOutput y, std::span<std::string> lines) {
   const Instance& features = example.problem().features;
   if (features.features().spell == nullptr) {
     const std::vector<std::string>& labels = features.fitted().labels;
-    if (y.size() != lines.size() || example.task().states > labels.size())
+    if (!states_are_labels(features, example.query().task))
       features.blame("its states are not labels, so it must define spell()");
     for (std::size_t line = 0; line < lines.size(); ++line) {
       if (y[line] != SSVM_UNSEEN) lines[line] = labels[y[line]];
@@ -66,6 +76,16 @@ void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::st
 
 }  // namespace
 
+LabelKind label_kind(const Instance& features) {
+  const bool has_single_lines = features.features().single_lines != 0;
+  if (features.has(SSVM_PREDICTS_SCORES)) return has_single_lines ? LabelKind::numbers : LabelKind::other;
+  if (features.features().spell != nullptr) {
+    return has_single_lines && features.layout().structure == std::string_view("label-set") ? LabelKind::sets
+                                                                                            : LabelKind::other;
+  }
+  return !has_single_lines && chunks::are_tags(features.fitted().labels) ? LabelKind::chunk_tags : LabelKind::classes;
+}
+
 std::vector<MetricKind> metric_kinds(const Instance& features) {
   std::vector<MetricKind> kinds;
   for (const Metric& metric : std::span(features.layout().metrics, features.layout().metric_count)) {
@@ -73,17 +93,26 @@ std::vector<MetricKind> metric_kinds(const Instance& features) {
   }
   kinds.push_back({"loss"});
   if (!features.has(SSVM_PREDICTS_SCORES)) kinds.push_back({"error"});
+  for (MetricKind& pooled :
+       pooled_metrics(label_kind(features), features.fitted().labels.size(), picks_one_of_two(features))) {
+    if (std::ranges::count(kinds, pooled.name, &MetricKind::name) == 0) kinds.push_back(std::move(pooled));
+  }
   return kinds;
 }
 
-Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples, Keep keep) {
+Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples, Spelling spelling) {
   const bool labelled = problem.examples.data().labelled;
-  const std::size_t metric_count = metric_kinds(problem.features).size();
-  Predictions result;
+  const Instance& features = problem.features;
+  const std::size_t metric_count = std::ranges::count(metric_kinds(features), false, &MetricKind::is_pooled);
+  const auto is_plain = [&](std::size_t e) { return states_are_labels(features, problem.examples[e]); };
+  const bool spells = spelling == Spelling::required || features.features().spell != nullptr ||
+                      features.has(SSVM_PREDICTS_SCORES) || std::ranges::all_of(examples, is_plain);
+  Predictions result{.kind = label_kind(features), .labels = features.fitted().labels};
+  result.scores.resize(picks_one_of_two(features) ? examples.size() : 0);
   Starts& start = result.example_start;
   for (const std::size_t e : examples) start.push_back(start.back() + problem.examples[e].example->lines);
   result.ratios.resize(labelled ? examples.size() * metric_count : 0);
-  result.predicted.resize(keep == Keep::labels ? start.back() : 0);
+  result.predicted.resize(spells ? start.back() : 0);
   result.truth.resize(labelled ? result.predicted.size() : 0);
 
   PerThread<Search> searches{Search(problem)};
@@ -95,7 +124,11 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
     if (has_output) search.best();
     const ConstOutput y = has_output ? search.output() : ConstOutput();
     if (labelled) measure(example, y, &result.ratios[i * metric_count]);
-    if (keep == Keep::ratios) return;
+    if (!result.scores.empty()) {
+      const Table unary(example.query().potentials.unary);
+      result.scores[i] = unary(0, 1) - unary(0, 0);
+    }
+    if (!spells) return;
     const auto lines_of = [&](std::span<std::string> all) {
       return all.empty() ? all : all.subspan(start[i], start[i + 1] - start[i]);
     };
@@ -103,13 +136,6 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
   };
   model.score(problem.examples.inputs(), examples, predict, problem.cancellation);
   return result;
-}
-
-std::map<std::string, double> summarise(const Predictions& predictions, const std::vector<MetricKind>& kinds) {
-  std::map<std::string, double> values;
-  for (std::size_t m = 0; m < kinds.size(); ++m)
-    values[kinds[m].name] = kinds[m].value(predictions.total(m, kinds.size()));
-  return values;
 }
 
 }  // namespace ssvm

@@ -76,11 +76,11 @@ std::shared_ptr<const Examples> Predictor::labelled_part(const Examples& example
 }
 
 Predictions Predictor::predict(const Examples& examples) const {
-  return evaluate(problem(examples), model_, examples.data().all(), Keep::labels);
+  return evaluate(problem(examples), model_, examples.data().all());
 }
 
 std::map<std::string, double> Predictor::metrics(const Predictions& predictions) const {
-  return summarise(predictions, metric_kinds(features_));
+  return Measurer(predictions, metric_kinds(features_)).all();
 }
 
 Predictor::LineScores Predictor::line_scores(const Examples& examples) const {

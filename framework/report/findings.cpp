@@ -1,11 +1,9 @@
 #include "report/findings.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "report/table.hpp"
 #include "support/error.hpp"
-#include "support/random.hpp"
 #include "support/text.hpp"
 #include "sweep/selection.hpp"
 
@@ -64,10 +62,8 @@ std::string compare(const Contest& contest, const Folder& folder, const Candidat
     for (const TrialRecord* run : candidate.runs) all.push_back(load_predictions(folder.trial_path(run->id), split));
     return all;
   };
-  const auto& kinds = margin.metric_kinds;
   const PairedDifference paired =
-      paired_difference(predictions_of(margin), predictions_of(slack), kinds,
-                        std::ranges::find(kinds, metric.name, &MetricKind::name) - kinds.begin());
+      paired_difference(predictions_of(margin), predictions_of(slack), margin.metric_kinds, metric.name);
   std::vector<std::string> tuned = contest.axes;
   std::erase_if(
       tuned, [&](const std::string& key) { return key == rescaling_key || std::ranges::count(shared_keys, key) > 0; });
@@ -157,21 +153,6 @@ std::vector<std::string> grid_edges(const Contest& contest) {
   return sentences;
 }
 
-/// The mean over the runs of the metric on some of the examples.
-double mean_metric(std::span<const Predictions> runs, const std::vector<MetricKind>& kinds, std::size_t metric,
-                   const Subset& examples) {
-  double sum = 0;
-  for (const Predictions& run : runs) {
-    Ratio total{};
-    for (const std::size_t e : examples) {
-      const Ratio& ratio = run.ratios[e * kinds.size() + metric];
-      total = {total.numerator + ratio.numerator, total.denominator + ratio.denominator};
-    }
-    sum += kinds[metric].value(total);
-  }
-  return sum / static_cast<double>(runs.size());
-}
-
 void add_new(const std::vector<std::string>& sentences, std::vector<std::string>& all) {
   for (const std::string& sentence : sentences) {
     if (std::ranges::count(all, sentence) == 0) all.push_back(sentence);
@@ -179,30 +160,6 @@ void add_new(const std::vector<std::string>& sentences, std::vector<std::string>
 }
 
 }  // namespace
-
-PairedDifference paired_difference(std::span<const Predictions> first, std::span<const Predictions> second,
-                                   const std::vector<MetricKind>& kinds, std::size_t metric) {
-  const auto is_alike = [&](const Predictions& run) { return run.ratios.size() == first.front().ratios.size(); };
-  if (!std::ranges::all_of(first, is_alike) || !std::ranges::all_of(second, is_alike) || metric >= kinds.size())
-    fail("two trials were measured on different examples");
-  Subset examples(first.front().ratios.size() / kinds.size());
-  std::iota(examples.begin(), examples.end(), 0);
-  const auto difference = [&] {
-    return mean_metric(second, kinds, metric, examples) - mean_metric(first, kinds, metric, examples);
-  };
-  PairedDifference result{difference(), examples.size(), {}};
-  if (result.examples < 10) return result;
-  constexpr std::size_t resamples = 2000;
-  Random random(0);
-  std::vector<double> differences(resamples);
-  for (double& resampled : differences) {
-    for (std::size_t& example : examples) example = random.below(examples.size());
-    resampled = difference();
-  }
-  std::ranges::sort(differences);
-  result.interval = {differences[resamples / 40], differences[resamples - 1 - resamples / 40]};
-  return result;
-}
 
 Findings::Findings(const Results& results, const Folder& folder) : cautions(warnings_of(results)) {
   if (results.trials.size() < 2) return;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <kainjow/mustache.hpp>
-#include <numeric>
 #include <set>
 
 #include "report/charts.hpp"
@@ -90,14 +89,6 @@ Object table_data(const TrialTable& table, const std::vector<bool>& is_best) {
     rows.emplace_back(Object{{"cells", cells}, {"class", is_best[rows.size()] ? "best" : ""}});
   }
   return {{"header", header}, {"rows", rows}};
-}
-
-double deviation(const std::vector<double>& values) {
-  const auto count = static_cast<double>(values.size());
-  const double mean = std::reduce(values.begin(), values.end()) / count;
-  double squares = 0;
-  for (const double value : values) squares += (value - mean) * (value - mean);
-  return std::sqrt(squares / (count - 1));
 }
 
 /// Empty if nothing can choose.

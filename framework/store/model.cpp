@@ -166,15 +166,15 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set_all({{"format", schema.format},
                  {"encoding", schema.encoding},
                  {"fields", static_cast<double>(schema.fields)},
-                 {"splits_on_tabs", schema.splits_on_tabs ? 1.0 : 0.0},
-                 {"has_marks", schema.has_marks ? 1.0 : 0.0},
+                 {"splits_on_tabs", flag(schema.splits_on_tabs)},
+                 {"has_marks", flag(schema.has_marks)},
                  {"header", schema.header},
                  {"decimal", schema.decimal},
                  {"decimal_marks", schema.decimal_marks},
                  {"separator", std::string(1, schema.separator)},
                  {"example", schema.example},
                  {"label", schema.label},
-                 {"label_is_text", schema.label_is_text ? 1.0 : 0.0},
+                 {"label_is_text", flag(schema.label_is_text)},
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
   group.write_texts("template", {&schema.feature_template, 1});
   std::vector<std::string> names;
@@ -196,14 +196,14 @@ Schema read_schema(const Group& group) {
                 .fields = about.count("fields"),
                 .label = about.text("label"),
                 .feature_template = group.read_texts("template").at(0),
-                .splits_on_tabs = about.text("splits_on_tabs") == "1",
-                .has_marks = about.text("has_marks") == "1",
+                .splits_on_tabs = about.is_set("splits_on_tabs"),
+                .has_marks = about.is_set("has_marks"),
                 .header = about.text("header"),
                 .decimal = about.text("decimal"),
                 .example = about.text("example"),
                 .separator = about.text("separator")[0],
                 .decimal_marks = about.text("decimal_marks"),
-                .label_is_text = about.text("label_is_text") == "1",
+                .label_is_text = about.is_set("label_is_text"),
                 .columns_before_label = about.count("columns_before_label")};
   const Group categories = group.open("categories");
   for (const std::string& name : group.read_texts("columns")) {

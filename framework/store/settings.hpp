@@ -17,12 +17,16 @@ inline std::string to_text(const Value& value) {
   return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
 }
 
+inline Value flag(bool is_set) { return is_set ? 1.0 : 0.0; }
+
 /// One value for each `section.key`.
 struct Settings : std::map<std::string, Value, std::less<>> {
   using map::map;
 
   double number(const std::string& key) const { return std::get<double>(at(key)); }
   std::size_t count(const std::string& key) const { return static_cast<std::size_t>(number(key)); }
+  /// Whether the key holds a true flag().
+  bool is_set(std::string_view key) const { return text(key) == "1"; }
 
   /// Empty if the key is absent.
   std::string text(std::string_view key) const {

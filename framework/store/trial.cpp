@@ -1,5 +1,6 @@
 #include "store/trial.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "support/error.hpp"
@@ -55,9 +56,12 @@ void write_metrics(const Group& root, const TrialRecord& record) {
   for (const auto& [name, values] : record.fold_metrics) folds.write(name, values);
   const Group kinds = root.create("metric_kinds");
   for (std::size_t m = 0; m < record.metric_kinds.size(); ++m) {
-    const auto& [name, higher_is_better, is_root] = record.metric_kinds[m];
+    const MetricKind& kind = record.metric_kinds[m];
     kinds.create(std::to_string(m))
-        .set_all({{"name", name}, {"higher_is_better", higher_is_better ? 1.0 : 0.0}, {"root", is_root ? 1.0 : 0.0}});
+        .set_all({{"name", kind.name},
+                  {"higher_is_better", flag(kind.higher_is_better)},
+                  {"root", flag(kind.root)},
+                  {"pooled", flag(kind.is_pooled)}});
   }
 }
 
@@ -69,7 +73,8 @@ void read_metrics(const Group& root, TrialRecord& record) {
   const Group kinds = root.open("metric_kinds");
   for (std::size_t m = 0; kinds.has(std::to_string(m)); ++m) {
     const Settings kind = kinds.open(std::to_string(m)).attributes();
-    record.metric_kinds.push_back({kind.text("name"), kind.number("higher_is_better") != 0, kind.number("root") != 0});
+    record.metric_kinds.push_back(
+        {kind.text("name"), kind.is_set("higher_is_better"), kind.is_set("root"), kind.is_set("pooled")});
   }
 }
 
@@ -89,9 +94,20 @@ void write_predictions(const Group& group, const Predictions& predictions, std::
   group.write("predicted", indices(predictions.predicted));
   group.write_texts("names", names);
   group.write("example_start", predictions.example_start);
+  group.set("label_kind", static_cast<double>(predictions.kind));
+  group.write_texts("labels", predictions.labels);
+  if (!predictions.scores.empty()) group.write("scores", predictions.scores);
   std::vector<double> ratios;
   for (const Ratio& ratio : predictions.ratios) ratios.insert(ratios.end(), {ratio.numerator, ratio.denominator});
   group.write("ratios", ratios, {predictions.ratios.size() / metric_count, metric_count, 2});
+}
+
+LabelKind label_kind_in_version_1(const Group& root, const std::string& split) {
+  const Settings facts = root.open("facts").attributes();
+  const Settings metrics = root.open("metrics").open(split).attributes();
+  if (facts.is_set("lines_have_labels"))
+    return metrics.contains("chunk_f1") ? LabelKind::chunk_tags : LabelKind::classes;
+  return facts.text("structure") == "label-set" && !metrics.contains("map") ? LabelKind::sets : LabelKind::other;
 }
 
 }  // namespace
@@ -113,7 +129,8 @@ void save_trial(const std::filesystem::path& path, const TrialResult& result) {
     if (result.model) write_model(root.create("model"), *result.model);
     const Group held_out = root.create("predictions");
     for (const auto& [split, predictions] : result.held_out) {
-      write_predictions(held_out.create(split), predictions, record.metric_kinds.size());
+      write_predictions(held_out.create(split), predictions,
+                        std::ranges::count(record.metric_kinds, false, &MetricKind::is_pooled));
     }
   });
 }
@@ -148,6 +165,11 @@ Predictions load_predictions(const std::filesystem::path& path, const std::strin
     for (const auto index : group.read<std::uint32_t>("truth")) predictions.truth.push_back(names.at(index));
     for (const auto index : group.read<std::uint32_t>("predicted")) predictions.predicted.push_back(names.at(index));
     predictions.example_start = group.read<std::uint64_t>("example_start");
+    if (group.has("scores")) predictions.scores = group.read<double>("scores");
+    if (group.has("labels")) predictions.labels = group.read_texts("labels");
+    const Settings about = group.attributes();
+    predictions.kind = about.contains("label_kind") ? static_cast<LabelKind>(about.count("label_kind"))
+                                                    : label_kind_in_version_1(root, split);
     const auto ratios = group.read<double>("ratios");
     for (std::size_t at = 0; at + 1 < ratios.size(); at += 2)
       predictions.ratios.push_back({ratios[at], ratios[at + 1]});

@@ -130,7 +130,8 @@ std::string take_selection(const TrialOptions& options, const std::vector<Trial*
   // Losses of different kinds or scales cannot be compared.
   const auto loss_of = [](const Trial* trial) { return trial->options.loss.identity(); };
   const bool loss_is_swept = std::ranges::count(trials, loss_of(trials.front()), loss_of) < std::ssize(trials);
-  const std::string usual = shared.front() == "loss" && loss_is_swept ? shared.back() : shared.front();
+  const bool has_error = std::ranges::count(shared, "error") > 0;
+  const std::string usual = shared.front() == "loss" && loss_is_swept && has_error ? "error" : shared.front();
   std::string select = lower_case(options.select.value_or(usual));
   if (std::ranges::count(shared, select) == 0) {
     reject({"select"}, "`select` is {}, but must be one of: {}", cite(select), join(shared));

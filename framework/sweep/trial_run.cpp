@@ -105,14 +105,14 @@ void TrialRun::measure(const Model& model, const Cancellation& cancellation) {
   for (const auto& [split, data] : trial_.task->splits()) {
     const bool is_held_out = split != "train";
     Predictions predictions = evaluate(trial_.problem(*data, cancellation), model, data->data().all(),
-                                       is_held_out ? Keep::labels : Keep::ratios);
+                                       is_held_out ? Spelling::required : Spelling::if_possible);
     record_metrics(split, predictions);
     if (is_held_out) result_.held_out[split] = std::move(predictions);
   }
 }
 
 void TrialRun::record_metrics(const std::string& split, const Predictions& predictions) {
-  for (const auto& [name, value] : summarise(predictions, result_.record.metric_kinds))
+  for (const auto& [name, value] : Measurer(predictions, result_.record.metric_kinds).all())
     result_.record.metrics[split][name] = value;
 }
 
@@ -121,7 +121,7 @@ void TrialRun::fit_fold(std::size_t fold, const Control& control) {
   Fit fit = trial_.fit(*examples, folds_[fold].train, control);
   if (control.share.is_leader() && fit.summary.status != status::interrupted) {
     fold_predictions_[fold] =
-        evaluate(trial_.problem(*examples, control.cancellation), fit.model, folds_[fold].held_out, Keep::labels);
+        evaluate(trial_.problem(*examples, control.cancellation), fit.model, folds_[fold].held_out);
   }
   fits_[1 + fold] = std::move(fit.summary);
 }
@@ -129,19 +129,23 @@ void TrialRun::fit_fold(std::size_t fold, const Control& control) {
 /// Puts each example's held-out prediction in its place in the training set.
 void TrialRun::pool_folds() {
   TrialRecord& record = result_.record;
-  const std::size_t metrics = record.metric_kinds.size();
+  const std::size_t metrics = std::ranges::count(record.metric_kinds, false, &MetricKind::is_pooled);
   const Dataset& data = trial_.task->train().data();
   Predictions& pooled = result_.held_out["cv"];
-  pooled = {std::vector<Ratio>(data.size() * metrics), data.example_start, std::vector<std::string>(data.lines()),
-            std::vector<std::string>(data.lines())};
+  pooled = {
+      std::vector<Ratio>(data.size() * metrics), data.example_start,        std::vector<std::string>(data.lines()),
+      std::vector<std::string>(data.lines()),    fold_predictions_[0].kind, fold_predictions_[0].labels};
+  pooled.scores.resize(fold_predictions_[0].scores.empty() ? 0 : data.size());
   for (std::size_t f = 0; f < folds_.size(); ++f) {
     const Predictions& part = fold_predictions_[f];
-    for (const auto& [name, value] : summarise(part, record.metric_kinds)) record.fold_metrics[name].push_back(value);
+    for (const auto& [name, value] : Measurer(part, record.metric_kinds).all())
+      record.fold_metrics[name].push_back(value);
     for (std::size_t i = 0; const std::size_t e : folds_[f].held_out) {
       const std::size_t lines = part.example_start[i + 1] - part.example_start[i];
       std::copy_n(&part.ratios[i * metrics], metrics, &pooled.ratios[e * metrics]);
       std::copy_n(&part.predicted[part.example_start[i]], lines, &pooled.predicted[data.example_start[e]]);
       std::copy_n(&part.truth[part.example_start[i]], lines, &pooled.truth[data.example_start[e]]);
+      if (!part.scores.empty()) pooled.scores[e] = part.scores[i];
       ++i;
     }
   }

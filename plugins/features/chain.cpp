@@ -1,6 +1,5 @@
 // Ψ(x, y) puts each position's row in the block of its label, and counts the transitions.
-#include <ssvm/chunks.hpp>
-#include <ssvm/plugin.hpp>
+#include "chunk_metrics.hpp"
 
 namespace {
 
@@ -8,7 +7,6 @@ namespace chunks = ssvm::chunks;
 
 constexpr std::array options{
     ssvm::Option{"transitions", SSVM_TEXT, "constant", "the weights of adjacent labels", "constant none"}};
-constexpr ssvm::Metric chunk_f1{"chunk_f1", 1, 0};
 
 /// A label that keeps the others from being a scheme of chunk tags, if they look like one.
 std::optional<std::string> odd_tag(const std::vector<std::string>& labels) {
@@ -42,8 +40,8 @@ class Chain {
     return {.structure = "chain",
             .input = {"unary", count},
             .constant = {"transition", count, count},
-            .metric_count = chunks::are_tags(labels_.names()) ? 1U : 0U,
-            .metrics = &chunk_f1};
+            .metric_count = chunks::are_tags(labels_.names()) ? chunk_metrics.size() : 0,
+            .metrics = chunk_metrics.data()};
   }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
@@ -56,11 +54,9 @@ class Chain {
   }
 
   void measure(const ssvm::Case& task, const ssvm::Scores& /*theta*/, ssvm::ConstOutput y, ssvm::Ratio* ratios) const {
-    const auto gold = chunks::find(y.size(), [&](std::size_t t) { return task.example.labels[t]; });
-    const auto found = chunks::find(y.size(), [&](std::size_t t) { return labels_[y[t]].c_str(); });
-    const auto right =
-        std::ranges::count_if(found, [&](const auto& chunk) { return std::ranges::binary_search(gold, chunk); });
-    ratios[0] = {2 * static_cast<double>(right), static_cast<double>(gold.size() + found.size())};
+    std::vector<std::string_view> tags;
+    for (const std::int32_t label : y) tags.emplace_back(labels_[label]);
+    measure_chunks(task.example, chunks::find(tags), ratios);
   }
 
   const char* remark(const ssvm::Case& task) const {

@@ -79,6 +79,8 @@ TEST_F(Structures, ChunksAreCountedAsConllevalDoes) {
                                          file("data.test", "a B-NP\nb I-NP\n\nc B-LST\n\nd B-VP\n\na B-NP\na I-NP\n")});
   ASSERT_THAT(result.held_out.at("test").predicted, ElementsAre("B-NP", "I-NP", "O", "I-VP", "B-NP", "B-NP"));
   EXPECT_DOUBLE_EQ(result.record.metric("test", "chunk_f1"), 2.0 * 2 / (4 + 4));
+  EXPECT_EQ(result.record.metric("test", "chunk_precision"), 0.5);
+  EXPECT_EQ(result.record.metric("test", "chunk_recall"), 0.5);
   EXPECT_EQ(result.record.settings.text("evaluation.select"), "chunk_f1");
 }
 

@@ -112,7 +112,7 @@ TEST(PairedDifference, HasTheWidthThatTheNormalApproximationGives) {
     first.ratios.push_back({difficulty, 1});
     second.ratios.push_back({difficulty + random.normal(), 1});
   }
-  const PairedDifference paired = paired_difference({&first, 1}, {&second, 1}, kinds, 0);
+  const PairedDifference paired = paired_difference({&first, 1}, {&second, 1}, kinds, "error");
   const auto [low, high] = paired.interval.value_or(std::pair(0.0, 0.0));
   EXPECT_NEAR(high - paired.difference, 1.96 / 50, 0.005);
   EXPECT_NEAR(paired.difference - low, 1.96 / 50, 0.005);

@@ -46,13 +46,13 @@ struct Chunk {
 };
 
 /// The chunks as conlleval reads them: a tag that continues nothing starts a chunk, and any other text is outside.
-/// `text_at(t)` gives the tag of position t, and must outlive the chunks.
-template <class TextAt>
-std::vector<Chunk> find(std::size_t length, const TextAt& text_at) {
+/// The tags must outlive the chunks.
+template <class Texts>
+std::vector<Chunk> find(const Texts& tags) {
   std::vector<Chunk> found;
   bool is_open = false;
-  for (std::size_t t = 0; t < length; ++t) {
-    const Tag tag = parse(text_at(t)).value_or(Tag{});
+  for (std::size_t t = 0; t < tags.size(); ++t) {
+    const Tag tag = parse(tags[t]).value_or(Tag{});
     if (!tag.is_outside()) {
       if (!is_open || tag.starts() || found.back().type != tag.type) found.push_back({t, t, tag.type});
       found.back().last = t;

@@ -1,0 +1,103 @@
+// Metrics, from predictions alone, so that stored ones can be measured again and resampled.
+#pragma once
+
+#include <map>
+#include <ssvm/views.hpp>
+
+#include "data/dataset.hpp"
+
+namespace ssvm {
+
+/// What the labels of lines are, as far as the host's own metrics go. It is stored as a number.
+enum class LabelKind : std::uint8_t { other, classes, chunk_tags, sets, numbers };
+
+/// A metric is Σ numerator / Σ denominator over examples, or its root, unless it is pooled: the host then takes it from
+/// all the labels or scores at once.
+struct MetricKind {
+  std::string name;
+  bool higher_is_better = false;
+  bool root = false;
+  bool is_pooled = false;
+};
+
+/// A model's predictions for some examples, and how good each is.
+struct Predictions {
+  std::size_t size() const { return example_start.size() - 1; }
+
+  std::vector<Ratio> ratios;  // examples × the metrics that are not pooled; empty for unlabelled data
+  Starts example_start{0};
+  std::vector<std::string> predicted, truth;  // for each line
+  LabelKind kind = LabelKind::other;
+  std::vector<std::string> labels = {};  // the model's
+  std::vector<double> scores = {};       // with two classes, each example's lead of the later one
+};
+
+/// The pooled metrics of labels of this kind. `has_scores` is for examples that are one of two classes.
+std::vector<MetricKind> pooled_metrics(LabelKind kind, std::size_t labels, bool has_scores);
+
+/// How a label, or a type of chunk, has fared. 0/0 is 0.
+struct LabelScore {
+  double count() const { return right + missed; }
+  double precision() const { return right > 0 ? right / (right + extra) : 0; }
+  double recall() const { return right > 0 ? right / count() : 0; }
+  double f1() const { return right > 0 ? 2 * right / (2 * right + extra + missed) : 0; }
+
+  std::string label;
+  double right = 0, extra = 0, missed = 0;
+};
+
+/// For each label that was true or predicted, or each type of chunk; empty for other kinds.
+std::vector<LabelScore> by_label(const Predictions& predictions);
+
+/// Which labels each example got right, added or missed.
+class Tally {
+ public:
+  /// Counts the labels of classes and sets, or else chunks.
+  Tally(const Predictions& predictions, LabelKind kind);
+
+  /// With example e counted times[e] times. The model's labels come first, unless chunks are counted.
+  std::vector<LabelScore> scores(std::span<const double> times) const;
+  bool is_flawless(std::size_t example) const;
+
+ private:
+  struct Event {
+    std::size_t label;
+    double LabelScore::* outcome;
+  };
+
+  template <class Item, class Name>
+  void compare(const std::vector<Item>& truth, const std::vector<Item>& predicted, const Name& name_of);
+  std::size_t index_of(std::string_view label);
+
+  std::map<std::string, std::size_t, std::less<>> indices_;
+  std::vector<LabelScore> blank_;
+  std::vector<Event> events_;
+  Starts start_{0};
+};
+
+/// Measures predictions, which must outlive it.
+class Measurer {
+ public:
+  Measurer(const Predictions& predictions, std::vector<MetricKind> kinds);
+
+  std::size_t examples() const { return predictions_.ratios.size() / ratio_count_; }
+  /// With example e counted times[e] times.
+  double value(const std::string& metric, std::span<const double> times) const;
+  /// Each metric that the predictions allow, with every example counted once.
+  std::map<std::string, double> all() const;
+
+ private:
+  double of_ratios(std::size_t metric, std::span<const double> times) const;
+  double of_tally(const std::string& metric, std::span<const double> times) const;
+  double of_ranking(const std::string& metric, std::span<const double> times) const;
+  double r2(std::span<const double> times) const;
+
+  const Predictions& predictions_;
+  std::vector<MetricKind> kinds_;
+  std::size_t ratio_count_;
+  Tally tally_;
+  Subset by_score_;                        // the highest first
+  std::vector<double> targets_, guesses_;  // the labels as numbers
+};
+
+}  // namespace ssvm
