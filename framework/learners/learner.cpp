@@ -10,7 +10,7 @@ namespace {
 
 /// Bounds from another problem's constraints would prove nothing about this one.
 std::uint64_t hash_of(const Job& job) {
-  const auto& [problem, examples, options, control] = job;
+  const auto& [problem, examples, options, control, weights] = job;
   const Kernel kernel = options.space().kernel;
   std::uint64_t sum =
       hash(fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(options.solver), options.c,
@@ -37,6 +37,16 @@ std::uint64_t hash_of(const Job& job) {
   return sum;
 }
 
+std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
+  std::vector<double> weights(problem.examples.size());
+  for (const std::size_t e : examples) weights[e] = problem.examples.data().weight(e);
+  if (options.class_weight.empty() || options.learner != Learner::svm) return weights;
+  const std::vector<double> factors =
+      options.class_weight.factors(problem.features.fitted(), problem.examples, examples);
+  for (const std::size_t e : examples) weights[e] *= factors[*problem.examples[e].truth];
+  return weights;
+}
+
 Solution learn(const Job& job) {
   if (job.options.learner == Learner::perceptron) return learn_perceptron(job);
   if (job.options.learner != Learner::svm) return learn_by_similarity(job);
@@ -49,15 +59,17 @@ Solution learn(const Job& job) {
 Solution train(Problem problem, const Subset& examples, const LearnerOptions& options, const Control& control) {
   const Stopwatch stopwatch;
   problem.cancellation = control.cancellation;
-  const Subset usable = problem.examples.trainable(examples);
+  Subset usable = problem.examples.trainable(examples);
+  const std::vector<double> weights = weights_of(problem, usable, options);
+  std::erase_if(usable, [&](std::size_t e) { return weights[e] == 0; });
   if (usable.empty()) fail("no training example has an output to learn");
   LearnerOptions per_example = options;
   if (options.risk == Risk::mean) {
     double total_weight = 0;
-    for (const std::size_t e : usable) total_weight += problem.examples.data().weight(e);
+    for (const std::size_t e : usable) total_weight += weights[e];
     per_example.c /= total_weight;
   }
-  const Job job{problem, usable, per_example, control};
+  const Job job{problem, usable, per_example, control, weights};
   const std::uint64_t identity = control.start != nullptr || control.returns_state ? hash_of(job) : 0;
   if (control.start != nullptr && (control.start->problem != identity || !control.start->saved.has_value())) {
     refuse("the state to start from is not one that this solver returned for this problem");

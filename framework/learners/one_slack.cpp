@@ -226,7 +226,7 @@ class OneSlack : State {
     std::vector<double> amounts;
     for (std::size_t i = 0; i < examples_.size(); ++i) {
       const auto& [separation, constraint] = found[i];
-      const double weight = job_.problem.examples.data().weight(examples_[i]);
+      const double weight = job_.weights[examples_[i]];
       amounts = constraint.coefficients;
       for (double& amount : amounts) amount *= weight;
       space_.scatter(normal, examples_[i], constraint.entries, amounts.data());

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "learners/class_weights.hpp"
 #include "scoring/space.hpp"
 
 namespace ssvm {
@@ -37,6 +38,7 @@ struct LearnerOptions {
   double cache_mb = 1000;
 
   double c = 1;
+  ClassWeights class_weight;
   Risk risk = Risk::sum;
   Penalty penalty = Penalty::linear;
   std::optional<Intercept> intercept;

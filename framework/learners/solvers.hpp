@@ -7,7 +7,7 @@ namespace ssvm {
 
 struct Job {
   /// Cᵢ. Here options.c is that of an example of weight 1, whatever the risk.
-  double cost(std::size_t example) const { return options.c * problem.examples.data().weight(example); }
+  double cost(std::size_t example) const { return options.c * weights[example]; }
 
   Space space() const {
     return {problem.features.layout(), problem.examples.inputs(), examples, options.space(), problem.cancellation};
@@ -36,6 +36,7 @@ struct Job {
   const Subset& examples;
   const LearnerOptions& options;
   const Control& control;
+  const std::vector<double>& weights;  // of all the problem's examples, with their classes'
 };
 
 /// So many searches make one piece of parallel work: enough pieces to balance, and each worth handing over.

@@ -104,7 +104,11 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry) {
   }
   resolve_kernel(options, task, linear);
   resolve_intercept(options, features, registry);
-  if (options.learner == Learner::svm) resolve_solver(options);
+  if (options.learner != Learner::svm) return;
+  resolve_solver(options);
+  if (options.class_weight.empty()) return;
+  blaming({"class_weight"},
+          [&] { options.class_weight.factors(features.fitted(), task.train(), task.train().data().all()); });
 }
 
 }  // namespace ssvm

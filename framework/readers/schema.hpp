@@ -33,6 +33,7 @@ struct Schema {
   std::string header = "auto";
   std::string decimal = "auto";
   std::string example = {};  // the column that joins rows
+  std::string weight = {};   // only the training file needs this column
   std::vector<std::string> ignored = {}, categorical = {}, kept = {};
   char separator = ',';            // of the training file
   std::string decimal_marks = {};  // those that a later file need not prove

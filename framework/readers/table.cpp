@@ -89,6 +89,7 @@ class RowReader {
     } else {
       match_positions();
     }
+    if (purpose == Purpose::training) weight_ = index.find(schema.weight);
   }
 
   void take(const TextRow& row) {
@@ -140,7 +141,18 @@ class RowReader {
       if (feature_at_[row.column_of(k)] != absent) add_cell(row.cells[k], row.column_of(k), row.line);
     }
     builder_.rows.add(features_);
-    builder_.add({row.line, label.value_or(""), example_name_, row.weight});
+    builder_.add({row.line, label.value_or(""), example_name_, weight_in(row)});
+  }
+
+  std::optional<double> weight_in(const TextRow& row) {
+    if (weight_ == absent) return row.weight;
+    const std::string& cell = row.at(weight_);
+    // Like its name, an example's weight need stand only in its first row.
+    if (cell.empty() && example_ != absent && row.at(example_).empty()) return std::nullopt;
+    const std::optional<double> weight = table_.number(cell);
+    if (!weight) refuse("{}: the weight {} is not a finite number from 0 up", table_.where(row.line), cite(cell));
+    marks_.see(cell, weight_, row.line);
+    return weight;
   }
 
   std::optional<std::string> label_in(const TextRow& row) {
@@ -209,7 +221,7 @@ class RowReader {
   bool is_task_known_;
   std::vector<std::size_t> feature_at_;  // for each of the table's columns, its place in the schema's
   std::vector<std::uint64_t> first_ids_;
-  std::size_t label_ = absent, example_ = absent;
+  std::size_t label_ = absent, example_ = absent, weight_ = absent;
   std::size_t unlabelled_ = 0, missing_ = 0;
   std::string example_name_;
   DecimalMarks marks_;

@@ -165,7 +165,13 @@ std::size_t ColumnIndex::require(const std::string& name, const char* key) const
 std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) {
   const ColumnIndex index(table);
   std::vector<std::string> names = table.names;  // of the columns that are still to be placed
-  if (!schema.example.empty()) schema.example = std::exchange(names[index.require(schema.example, "data.example")], {});
+  for (const auto& [name, key] :
+       {std::pair(&schema.example, "data.example"), std::pair(&schema.weight, "data.weight")}) {
+    if (name->empty()) continue;
+    const std::size_t column = index.require(*name, key);
+    *name = table.names[column];
+    names[column].clear();
+  }
   schema.label_is_guessed = schema.label.empty();
   std::size_t label = table.width() - 1;
   while (label > 0 && names[label].empty()) --label;

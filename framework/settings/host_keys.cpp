@@ -25,6 +25,8 @@ T from_value(const Key& key, const Value& value) {
     return static_cast<T>(std::ranges::find(choices, to_text(value)) - choices.begin());
   } else if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<T>(std::get<double>(value));
+  } else if constexpr (std::is_same_v<T, ClassWeights>) {
+    return blaming({key.name}, [&] { return ClassWeights::parse(to_text(value)); });
   } else {
     return T{to_text(value)};
   }
@@ -40,6 +42,8 @@ std::optional<Value> to_value(const Key& key, const T& member) {
     return static_cast<double>(member);
   } else if constexpr (std::is_same_v<T, PluginRecord>) {
     return member.name;
+  } else if constexpr (std::is_same_v<T, ClassWeights>) {
+    return member.text();
   } else {
     return member;
   }
@@ -103,6 +107,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::decimal, choice("data.decimal", "auto point comma"), if_read,
           "tables: the decimal mark; the other may then group thousands"),
     fills(&O::example, {"data.example"}, if_read, "tables: the column that joins rows into one example"),
+    fills(&O::weight, {"data.weight"}, if_read, "tables: the column of factors on each example's C"),
     fills(&O::feature_template, file("data.template"), if_read, "column files: the feature template"),
     fills(&O::limit, whole("data.limit", 1), if_read, "keeps only so many training examples, from the start"),
     fills(&O::scale, choice("data.scale", "none standard minmax"), always,
@@ -131,6 +136,8 @@ std::vector<HostKey> make_table() { return {
     fills(&O::cache_mb, number("kernel.cache_mb", 0, 1e9), if_kernel, "for kernel values; never changes a result"),
 
     fills(&O::c, number("objective.c", above_zero), if_svm, "the cost of slack"),
+    fills(&O::class_weight, {"objective.class_weight"}, if_svm,
+          "a factor on C by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     fills(&O::rescaling, choice("objective.rescaling", "margin slack"), if_svm, "what the loss scales"),
     fills(&O::risk, choice("objective.risk", "sum mean"), if_svm, "mean puts C/n in place of C"),
     fills(&O::penalty, choice("objective.penalty", "linear squared"), if_svm, "on each slack"),

@@ -34,6 +34,7 @@ Schema schema_asked(const DataOptions& options) {
                 .header = options.header.value_or("auto"),
                 .decimal = options.decimal.value_or("auto"),
                 .example = options.example.value_or(""),
+                .weight = options.weight.value_or(""),
                 .ignored = names_in(options.ignore.value_or("")),
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
@@ -62,6 +63,7 @@ void require_options_of_format(const DataOptions& options, const Corpus& corpus)
   require(options.categorical, "categorical", "csv arff");
   require(options.keep, "keep", "csv arff");
   require(options.decimal, "decimal", "csv");
+  require(options.weight, "weight", "csv arff");
   require(options.example, "example", "csv arff");
 }
 

@@ -1,6 +1,7 @@
 """Holds the program's metrics and weighted optima to scikit-learn's, on seeded cases. The argument is the program."""
 
 import io
+import itertools
 import json
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from scipy.optimize import minimize
 from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.svm import SVC
 
 PROGRAM = sys.argv.pop(1)
 SEEDS = range(4)
@@ -123,6 +126,65 @@ class Metrics(Case):
             trial = self.train(text, text, "features.name=ranking")
             scores = np.loadtxt(io.StringIO(self.predict())).reshape(10, 15)
             self.assert_metrics(trial, ndcg=metrics.ndcg_score(2.0 ** y.reshape(10, 15) - 1, scores, k=10))
+
+
+def classes(random, count, kinds):
+    x = random.normal(size=(count, 2))
+    return x, np.digitize(x[:, 0] + random.normal(size=count), [0.3, 1.2][: kinds - 1])
+
+
+class Weights(Case):
+    def test_a_kernel_machine_reaches_the_optimum_of_libsvm(self):
+        for class_weight, key in (("balanced", "balanced"), ({1: 5, 0: 0.5}, '"1:5, 0:0.5"')):
+            random = np.random.default_rng(1)
+            x, y = classes(random, 60, 2)
+            weights = np.ones(60) if key == "balanced" else random.integers(1, 4, 60)
+            peer = SVC(gamma=0.5, class_weight=class_weight, tol=1e-8).fit(x, y, weights)
+            coefficients = peer.dual_coef_[0]
+            kernel = metrics.pairwise.rbf_kernel(peer.support_vectors_, gamma=0.5)
+            optimum = np.abs(coefficients).sum() - coefficients @ kernel @ coefficients / 2
+            text = svmlight(y, x, [f"cost:{weight}" for weight in weights])
+            sets = ("kernel.name=rbf", "kernel.gamma=0.5", "solver.tolerance=1e-8", f"objective.class_weight={key}")
+            self.assertAlmostEqual(self.train(text, text, *sets)["primal"] / optimum, 1, places=5)
+
+    def test_each_solver_and_rescaling_reaches_the_optimum_of_a_plain_qp(self):
+        random = np.random.default_rng(2)
+        x, y = classes(random, 14, 3)
+        weights = random.integers(1, 4, 14)
+        text = svmlight(y, x, [f"cost:{weight}" for weight in weights])
+        (self.folder / "costs").write_text(",0,1,2\n0,0,1,2\n1,1,0,1\n2,2,1,0\n")
+        kernels = {"linear": x @ x.T, "rbf": metrics.pairwise.rbf_kernel(x, gamma=0.5)}
+        for rescaling, kernel in itertools.product(("margin", "slack"), kernels):
+            optimum = dual_optimum(kernels[kernel] + 1, y, weights * np.where(y == 2, 3, 1), rescaling)
+            for solver in ("n-slack", "one-slack"):
+                trial = self.train(
+                    text,
+                    text,
+                    *(f"solver.name={solver}", "solver.tolerance=1e-7", f"kernel.name={kernel}", "kernel.gamma=0.5"),
+                    *("loss.name=cost-matrix", f"loss.file={self.folder / 'costs'}"),
+                    *(f"objective.rescaling={rescaling}", "objective.class_weight=2:3"),
+                )
+                self.assertEqual(trial["status"], "converged")
+                self.assertAlmostEqual(trial["primal"] / optimum, 1, places=5)
+
+
+def dual_optimum(kernel, y, costs, rescaling):
+    """Of the multiclass SVM with the loss |y - k|, with a variable for each example and wrong class."""
+    example, wrong = np.array([(i, k) for i in range(len(y)) for k in range(3) if k != y[i]]).T
+    loss = np.abs(y[example] - wrong).astype(float)
+    signs = (np.eye(3)[y[example]] - np.eye(3)[wrong]) * (loss[:, None] if rescaling == "slack" else 1)
+    gram = kernel[np.ix_(example, example)] * (signs @ signs.T)
+    owners = np.eye(len(y))[example].T
+    result = minimize(
+        lambda a: (a @ gram @ a / 2 - loss @ a, gram @ a - loss),
+        np.zeros(len(loss)),
+        jac=True,
+        method="SLSQP",
+        bounds=[(0, None)] * len(loss),
+        constraints={"type": "ineq", "fun": lambda a: costs - owners @ a, "jac": lambda _: -owners},
+        options={"ftol": 1e-13, "maxiter": 1000},
+    )
+    return -result.fun
 
 
 if __name__ == "__main__":

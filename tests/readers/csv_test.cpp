@@ -146,5 +146,16 @@ TEST_F(Csv, AColumnJoinsRowsIntoExamples) {
   EXPECT_THAT(refused("s,x,y\n,1,a\n2,2,b\n", "d.csv"), HasSubstr("d.csv:2: the first row must name"));
 }
 
+TEST_F(Csv, AColumnHoldsTheWeights) {
+  asked.weight = "w";
+  const Dataset data = read("x,y,w\n1,a,2\n2,b,0.5\n", "d");
+  EXPECT_EQ(canonical(data), "|a 1:1|b 1:2");
+  EXPECT_THAT(data.weights, ElementsAre(2, 0.5));
+  EXPECT_EQ(like_training("x,y\n3,a\n"), "|a 1:3");
+  for (const char* weight : {"-1", "nan", "inf", ""}) {
+    EXPECT_THAT(refused(fmt::format("x,y,w\n1,a,2\n2,b,{}\n", weight), "d"), HasSubstr("d:3: the weight")) << weight;
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

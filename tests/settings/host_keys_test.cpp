@@ -43,7 +43,7 @@ TEST(HostKeys, EachFillsAMemberOfItsOwn) {
   for (const HostKey& key : host_keys()) {
     EXPECT_TRUE(names.insert(key.option()).second) << key.name;
     const bool is_number = key.type == SSVM_NUMBER || key.type == SSVM_INTEGER;
-    const Value value = is_number ? Value(7.0) : Value(key.choices != nullptr ? words(key.choices).back() : "x");
+    const Value value = is_number ? Value(7.0) : Value(key.choices != nullptr ? words(key.choices).back() : "x:1");
     TrialOptions options;
     key.set(options, value);
     for (const HostKey& other : host_keys()) {

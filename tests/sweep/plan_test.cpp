@@ -117,6 +117,18 @@ TEST_F(Planning, AutoTakesTheStructureThatTheFileShows) {
   EXPECT_THAT(refusal([&] { guess("d", "\n1 1:1\n+1 1:2\n"); }), AllOf(HasSubstr("d:2:"), HasSubstr("only one class")));
 }
 
+TEST_F(Planning, BadClassWeightsAreRefusedWithTheirLine) {
+  for (const auto& [value, cause] :
+       std::map<std::string, std::string>{{"x:-1", "from 0 up"},
+                                          {"x:inf", "from 0 up"},
+                                          {"even", "none, balanced or"},
+                                          {"xx:2", "did you mean 'x'"},
+                                          {"\"x:0, y:0, z:0\"", "every example the weight 0"}}) {
+    EXPECT_THAT(refusal([&] { with_data("[objective]\nclass_weight = " + value); }),
+                AllOf(HasSubstr("e.ini:4:"), HasSubstr("objective.class_weight"), HasSubstr(cause)));
+  }
+}
+
 TEST_F(Planning, CodesStayApartAndMergedNumbersAreNamed) {
   const Plan codes = plan_for({"data.train=" + answers_file("codes.csv"), "features.name=multiclass"});
   EXPECT_THAT(codes.trials[0].task->features().fitted().labels, ElementsAre("007", "1.1", "1.10", "7", "A"));

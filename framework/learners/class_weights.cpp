@@ -1,0 +1,61 @@
+#include "learners/class_weights.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ssvm/labels.hpp>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+
+ClassWeights ClassWeights::parse(const std::string& text) {
+  ClassWeights weights{lower_case(text) == "balanced", {}};
+  if (weights.is_balanced || lower_case(text) == "none") return weights;
+  for (const std::string& pair : split(text, ',')) {
+    const std::size_t colon = pair.rfind(':');
+    if (colon == std::string::npos)
+      refuse("`class_weight` is {}, but must be none, balanced or \"LABEL:WEIGHT, ...\"", cite(text));
+    const double weight = to_number(trim(pair.substr(colon + 1))).value_or(-1);
+    if (weight < 0) refuse("in `class_weight`, the weight of {} is not a finite number from 0 up", cite(pair));
+    if (!weights.by_label.emplace(trim(pair.substr(0, colon)), weight).second)
+      refuse("in `class_weight`, the label of {} is given twice", cite(pair));
+  }
+  return weights;
+}
+
+std::string ClassWeights::text() const {
+  if (by_label.empty()) return is_balanced ? "balanced" : "none";
+  std::vector<std::string> pairs;
+  pairs.reserve(by_label.size());
+  for (const auto& [label, weight] : by_label) pairs.push_back(fmt::format("{}:{}", label, weight));
+  return join(pairs);
+}
+
+std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examples& examples,
+                                          const Subset& chosen) const {
+  std::vector<double> totals(fitted.labels.size());
+  for (const std::size_t e : chosen) {
+    const Case task(examples[e]);
+    if (task.parts != 1 || task.states != totals.size())
+      refuse("`class_weight` needs examples that are one class each; give others a weight or a cost matrix");
+    totals[task.truth[0]] += examples.data().weight(e);
+  }
+  std::vector<double> result(totals.size(), 1);
+  const auto classes = static_cast<double>(totals.size() - std::ranges::count(totals, 0));
+  const double fair_share = std::reduce(totals.begin(), totals.end()) / classes;
+  for (std::size_t k = 0; is_balanced && k < totals.size(); ++k) result[k] = totals[k] > 0 ? fair_share / totals[k] : 0;
+  Labels labels;
+  for (const std::string& label : fitted.labels) labels.add(label);
+  for (const auto& [label, weight] : by_label) {
+    if (labels.find(label) == SSVM_UNSEEN)
+      refuse("`class_weight` names {}, which is no class; did you mean {}?", cite(label),
+             cite(nearest(label, fitted.labels)));
+    result[labels.find(label)] = weight;
+  }
+  if (std::inner_product(totals.begin(), totals.end(), result.begin(), 0.0) == 0)
+    refuse("`class_weight` gives every example the weight 0");
+  return result;
+}
+
+}  // namespace ssvm

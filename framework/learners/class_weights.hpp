@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+
+#include "host/examples.hpp"
+
+namespace ssvm {
+
+/// A factor on each example's C, by its true class.
+struct ClassWeights {
+  /// From "none", "balanced" or "rare:10, common:1".
+  static ClassWeights parse(const std::string& text);
+  std::string text() const;
+  bool empty() const { return !is_balanced && by_label.empty(); }
+
+  /// The factor of each of the model's classes, in a fit on these examples. Refuses labels that are not there.
+  std::vector<double> factors(const FittedState& fitted, const Examples& examples, const Subset& chosen) const;
+
+  bool is_balanced = false;                // each class then weighs as much in all as any other
+  std::map<std::string, double> by_label;  // the others have 1
+};
+
+}  // namespace ssvm
