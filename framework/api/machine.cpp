@@ -76,9 +76,7 @@ Machine Machine::train_on_file(const std::string& path, const Keys& keys) {
 
 Machine Machine::load(const std::string& path) {
   TrialResult result{load_record(path), load_model(path), {}};
-  for (const auto& split : result.record.metrics) {
-    if (split.first != "train") result.held_out[split.first] = load_predictions(path, split.first);
-  }
+  for (const std::string& split : held_out_splits(path)) result.held_out[split] = load_predictions(path, split);
   return Machine(std::make_shared<State>(std::move(result)));
 }
 
@@ -90,8 +88,7 @@ void Machine::save(const std::string& path) const {
 std::vector<std::string> Machine::predict(const Data& data) const { return state_->predict(dataset_of(data)); }
 
 std::vector<std::string> Machine::predict_file(const std::string& path, const std::string& edges) const {
-  Schema schema = model_in(state_->result).schema;
-  schema.has_label_sets = state_->predictor.takes_empty_labels();
+  Schema schema = schema_for(state_->predictor.features().plugin(), model_in(state_->result).schema);
   return state_->predict(read_data({path, edges}, schema, Purpose::predicting));
 }
 

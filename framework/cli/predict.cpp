@@ -49,9 +49,10 @@ void tell_if_unfinished(const std::string& path) {
 
 void tell_metrics(const Predictor& predictor, const Predictions& predictions, const std::string& measured) {
   std::vector<std::string> metrics;
-  for (const auto& [name, value] : predictor.metrics(predictions)) {
-    metrics.push_back(name + " " + format_metric(name, value));
-  }
+  const std::map<std::string, double> values = predictor.metrics(predictions);
+  std::vector<MetricKind> kinds = metric_kinds(predictor.features());
+  std::ranges::sort(kinds, {}, [](const MetricKind& kind) { return std::pair(kind.is_pooled, kind.name); });
+  for (const MetricKind& kind : kinds) metrics.push_back(kind.name + " " + format_metric(kind.name, values.at(kind.name)));
   tell({fmt::format("{}: {}", measured, join(metrics))});
 }
 
@@ -66,7 +67,7 @@ int predict(const Arguments& arguments) {
   }
   Schema schema = model.schema;
   const Predictor predictor(std::move(model), registry);
-  schema.has_label_sets = predictor.takes_empty_labels();
+  schema = schema_for(predictor.features().plugin(), schema);
   schema.encoding = arguments.one("encoding", schema.encoding);
   tell_if_unfinished(arguments.one("MODEL.h5"));
   tell(predictor.notes());

@@ -114,6 +114,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
     }
     kept.end_example();
     if (!data.example_names.empty()) kept.example_names.push_back(data.example_names[e]);
+    if (!data.groups.empty()) kept.groups.push_back(data.groups[e]);
     if (!data.weights.empty()) kept.weights.push_back(data.weights[e]);
     if (data.edge_start.empty()) continue;
     for (std::size_t edge = data.edge_start[e]; edge < data.edge_start[e + 1]; ++edge) {
@@ -130,6 +131,9 @@ Dataset only(const Dataset& data, const Subset& examples) {
 Dataset single_lines(Dataset data) {
   const std::vector<double> weights = std::exchange(data.weights, {});
   for (std::size_t e = 0; e < weights.size(); ++e) data.weights.resize(data.example_start[e + 1], weights[e]);
+  const std::vector<std::size_t> groups = std::exchange(data.groups, {});
+  for (std::size_t e = 0; e < data.size(); ++e)
+    data.groups.resize(data.example_start[e + 1], groups.empty() ? e : groups[e]);
   data.example_start.resize(data.lines() + 1);
   std::iota(data.example_start.begin(), data.example_start.end(), 0);
   data.grouped = false;

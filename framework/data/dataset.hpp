@@ -74,6 +74,7 @@ struct Dataset {
   bool grouped = false;                    // by qid or by blank lines
   bool names_documents = false;            // has the `#docid` comments of a ranking file
   std::vector<std::string> example_names;  // each example's qid
+  std::vector<std::size_t> groups;         // examples with one number here share a fold; empty if none need to
 
   std::size_t fields = 0;
   std::vector<const char*> text;  // lines × fields
@@ -92,7 +93,7 @@ struct Dataset {
 /// Some of the examples, with only the features that they use.
 Dataset only(const Dataset& data, const Subset& examples);
 
-/// The same lines, each as an example of its own.
+/// The same lines, each as an example of its own. The old examples become groups.
 Dataset single_lines(Dataset data);
 
 }  // namespace ssvm

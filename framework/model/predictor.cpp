@@ -57,7 +57,8 @@ std::shared_ptr<const Examples> Predictor::bind(Dataset data) const {
       expansion && expansion->kernel.kind == Kernel::Kind::precomputed) {
     require_kernel_columns(data, model_.encoding.feature_ids.back());
   }
-  if (!takes_empty_labels() && std::ranges::count(data.labels, std::string_view()) > 0) data.labelled = false;
+  if (!features_.plugin().spells_whole_labels() && std::ranges::count(data.labels, std::string_view()) > 0)
+    data.labelled = false;
   return std::make_shared<Examples>(
       features_, grouped_for(features_.plugin(), std::make_shared<Dataset>(std::move(data))), &model_.encoding);
 }

@@ -32,8 +32,6 @@ class Predictor {
   /// The kernel values of input rows [first, last) against the support vectors, which pad the columns.
   Matrix implicit_features(const Examples& examples, std::size_t first, std::size_t last) const;
 
-  bool takes_empty_labels() const { return features_.plugin().spells_whole_labels(); }
-
  private:
   Problem problem(const Examples& examples) const { return {features_, loss_, oracle_, examples, {}}; }
 

@@ -15,14 +15,15 @@ class DatasetBuilder {
     std::string_view label;
     std::string_view example = {};  // empty: the line is an example by itself
     std::optional<double> weight = {};
+    std::string_view group = {};
   };
 
-  /// `example_noun` is what the format calls an example's name.
-  DatasetBuilder(const std::string& source, std::string example_noun)
-      : data{.source = source}, example_noun_(std::move(example_noun)) {}
+  /// `example_noun` is what the format calls an example's name. Where each line is an example, that names its group.
+  DatasetBuilder(const std::string& source, std::string example_noun, bool has_single_lines = false)
+      : data{.source = source}, example_noun_(std::move(example_noun)), has_single_lines_(has_single_lines) {}
 
   /// The line's row goes to `rows`.
-  void add(const Line& line);
+  void add(Line line);
   Dataset finish() &&;
 
   Dataset data;
@@ -30,9 +31,12 @@ class DatasetBuilder {
 
  private:
   void start_example(const Line& line);
+  std::size_t number_of(std::string_view group);
 
   std::string example_noun_;
-  std::unordered_map<std::string, std::size_t> first_line_of_;
+  bool has_single_lines_;
+  bool has_names_ = false;
+  std::unordered_map<std::string, std::size_t> first_line_of_, group_numbers_;
 };
 
 }  // namespace ssvm

@@ -197,7 +197,8 @@ std::string guess_format(TextFile& file, const Schema& asked) {
   const Sample sample(file);
   if (sample.lines.empty()) return "svmlight";
   const bool is_told = asked.header != "auto" || asked.decimal != "auto" || !asked.example.empty() ||
-                       !asked.weight.empty() || !asked.ignored.empty() || !asked.categorical.empty();
+                       !asked.weight.empty() || !asked.group.empty() || !asked.ignored.empty() ||
+                       !asked.categorical.empty();
   if (is_told && !is_svmlight_line(sample.lines.back()) && sample.breaks < 2) return "csv";
   std::string format = shown_by(sample, !asked.label.empty());
   if (format.empty()) {

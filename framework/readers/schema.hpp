@@ -18,8 +18,10 @@ struct Schema {
 
   std::string format = "auto";
   std::string encoding = "utf-8";
-  std::size_t fields = 0;                   // on a line of the training file, its label included
-  std::optional<bool> has_label_sets = {};  // where the features plugin tells, whatever the file shows
+  std::size_t fields = 0;  // on a line of the training file, its label included
+  // What the features plugin tells, whatever the file shows.
+  std::optional<bool> has_label_sets = {};
+  bool has_single_lines = false;
 
   std::string label = {};  // its column, by name or by number from 1; empty for the last
 
@@ -32,8 +34,8 @@ struct Schema {
   // Tables.
   std::string header = "auto";
   std::string decimal = "auto";
-  std::string example = {};  // the column that joins rows
-  std::string weight = {};   // only the training file needs this column
+  std::string example = {};             // the column that joins rows
+  std::string weight = {}, group = {};  // only the training file needs these columns
   std::vector<std::string> ignored = {}, categorical = {}, kept = {};
   char separator = ',';            // of the training file
   std::string decimal_marks = {};  // those that a later file need not prove

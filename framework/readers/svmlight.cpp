@@ -141,7 +141,7 @@ Dataset with_empty_rows(const Dataset& written, const std::vector<std::size_t>& 
 
 class Assembler {
  public:
-  explicit Assembler(const std::string& source) : builder_(source, "qid") {}
+  Assembler(const std::string& source, const Schema& schema) : builder_(source, "qid", schema.has_single_lines) {}
 
   void add(const Block& block) {
     std::size_t begin = 0;
@@ -170,7 +170,8 @@ class Assembler {
     const bool is_declared = !declared_rows_.empty();
     const bool may_lack_rows = is_declared ? declared_rows_ != std::to_string(data.lines())
                                            : has_label_sets || std::ranges::any_of(data.labels, shows_set);
-    if (!spaces_.empty() && !data.grouped && may_lack_rows) data = with_empty_rows(data, spaces_);
+    if (!spaces_.empty() && !data.grouped && data.groups.empty() && may_lack_rows)
+      data = with_empty_rows(data, spaces_);
     if (!is_declared) return data;
     data.kind = SSVM_LABEL_SETS;
     if (declared_rows_ != std::to_string(data.lines())) {
@@ -220,7 +221,7 @@ void parse_features(std::string_view text, std::vector<Feature>& row) {
 
 Dataset read_svmlight(TextFile& file, const Schema& schema) {
   using Item = std::shared_ptr<Block>;
-  Assembler assembler(file.name());
+  Assembler assembler(file.name(), schema);
   parallel_pipeline(
       [&] {
         const auto block = std::make_shared<Block>();

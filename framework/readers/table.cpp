@@ -72,7 +72,7 @@ class RowReader {
         is_task_known_(is_task_known),
         feature_at_(table.width(), absent),
         marks_(table),
-        builder_(table.source, "name") {
+        builder_(table.source, "name", schema.has_single_lines) {
     std::uint64_t id = 1;
     for (const TableColumn& column : schema.columns) {
       first_ids_.push_back(id);
@@ -89,7 +89,9 @@ class RowReader {
     } else {
       match_positions();
     }
-    if (purpose == Purpose::training) weight_ = index.find(schema.weight);
+    if (purpose != Purpose::training) return;
+    weight_ = index.find(schema.weight);
+    group_ = index.find(schema.group);
   }
 
   void take(const TextRow& row) {
@@ -141,7 +143,18 @@ class RowReader {
       if (feature_at_[row.column_of(k)] != absent) add_cell(row.cells[k], row.column_of(k), row.line);
     }
     builder_.rows.add(features_);
-    builder_.add({row.line, label.value_or(""), example_name_, weight_in(row)});
+    builder_.add({row.line, label.value_or(""), example_name_, weight_in(row), group_in(row)});
+  }
+
+  std::string_view group_in(const TextRow& row) {
+    if (group_ == absent) return {};
+    const bool continues = example_ != absent && row.at(example_).empty();
+    if (!table_.lacks(row.at(group_))) {
+      group_name_ = row.at(group_);
+    } else if (!continues) {
+      refuse("{}: the row has no group in the column {}", table_.where(row.line), cite(schema_.group));
+    }
+    return group_name_;
   }
 
   std::optional<double> weight_in(const TextRow& row) {
@@ -221,9 +234,9 @@ class RowReader {
   bool is_task_known_;
   std::vector<std::size_t> feature_at_;  // for each of the table's columns, its place in the schema's
   std::vector<std::uint64_t> first_ids_;
-  std::size_t label_ = absent, example_ = absent, weight_ = absent;
+  std::size_t label_ = absent, example_ = absent, weight_ = absent, group_ = absent;
   std::size_t unlabelled_ = 0, missing_ = 0;
-  std::string example_name_;
+  std::string example_name_, group_name_;
   DecimalMarks marks_;
   std::vector<TextRow> blanks_;
   std::vector<Feature> features_;

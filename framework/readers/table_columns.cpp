@@ -165,8 +165,8 @@ std::size_t ColumnIndex::require(const std::string& name, const char* key) const
 std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) {
   const ColumnIndex index(table);
   std::vector<std::string> names = table.names;  // of the columns that are still to be placed
-  for (const auto& [name, key] :
-       {std::pair(&schema.example, "data.example"), std::pair(&schema.weight, "data.weight")}) {
+  for (const auto& [name, key] : {std::pair(&schema.example, "data.example"), std::pair(&schema.weight, "data.weight"),
+                                  std::pair(&schema.group, "data.group")}) {
     if (name->empty()) continue;
     const std::size_t column = index.require(*name, key);
     *name = table.names[column];

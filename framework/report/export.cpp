@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <ssvm/labels.hpp>
 
+#include "report/resampling.hpp"
 #include "support/text.hpp"
 #include "sweep/selection.hpp"
 
@@ -72,6 +73,9 @@ std::string to_json(const Results& results, const std::function<std::string(cons
     entry["best"] = std::ranges::count(best, &trial) > 0;
     entry["metrics"] = Json::object();
     for (const auto& [split, values] : trial.metrics) entry["metrics"][split] = object_of(values);
+    for (const auto& [name, values] : trial.repeat_metrics) {
+      if (values.size() > 1) entry["repeats"][name] = {{"values", values}, {"deviation", deviation(values)}};
+    }
     trials.push_back(std::move(entry));
   }
   // A path need not be UTF-8.

@@ -100,16 +100,14 @@ List champions_data(const Contest& contest) {
     is_best.push_back(champion == contest.best());
   }
   if (chosen.trials.empty()) return {};
-  TrialTable table(chosen, TrialTable::Detail::brief);
-  const std::string metric = contest.shown_metric();
-  const std::size_t column = std::ranges::find(table.header, "cv " + metric) - table.header.begin();
-  for (std::size_t r = 0; column < table.header.size() && r < table.rows.size(); ++r) {
-    const auto& folds = chosen.trials[r].fold_metrics;
-    if (folds.contains(metric))
-      table.rows[r][column].text += " ± " + format_metric(metric, deviation(folds.at(metric)));
+  const auto& repeats = chosen.trials.front().repeat_metrics;
+  const bool has_repeats = !repeats.empty() && repeats.begin()->second.size() > 1;
+  for (TrialRecord& trial : chosen.trials) {
+    if (!has_repeats) trial.repeat_metrics = trial.fold_metrics;
   }
-  Object data = table_data(table, is_best);
-  data.emplace("has_spread", column < table.header.size());
+  Object data = table_data(TrialTable(chosen, TrialTable::Detail::brief), is_best);
+  data.emplace("has_spread", contest.is_measured("cv"));
+  data.emplace("spread_over", has_repeats ? "repeats" : "folds");
   return {data};
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/resampling.hpp"
 #include "support/text.hpp"
 #include "sweep/selection.hpp"
 
@@ -85,7 +86,11 @@ TrialTable::TrialTable(const Results& results, Detail detail) : rows(results.tri
         column.first + " " + column.second,
         [&](const TrialRecord& trial) {
           const double value = trial.metric(column.first, column.second);
-          return number_cell(value, format_metric(column.second, value));
+          const auto repeats = trial.repeat_metrics.find(column.second);
+          const bool has_spread =
+              column.first == "cv" && repeats != trial.repeat_metrics.end() && repeats->second.size() > 1;
+          const std::string spread = has_spread ? " ± " + format_metric(column.second, deviation(repeats->second)) : "";
+          return number_cell(value, format_metric(column.second, value) + spread);
         },
         column.first != "train");
   }

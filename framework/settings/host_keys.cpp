@@ -64,6 +64,7 @@ bool always(const TrialOptions& /*trial*/) { return true; }
 bool to_the_sweep(const TrialOptions& /*trial*/) { return false; }
 bool if_read(const TrialOptions& trial) { return trial.train.has_value(); }
 bool if_generated(const TrialOptions& trial) { return trial.generator.has_value(); }
+bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
 bool if_svm(const TrialOptions& trial) { return trial.learner == Learner::svm; }
 bool if_perceptron(const TrialOptions& trial) { return trial.learner == Learner::perceptron; }
 bool if_counted(const TrialOptions& trial) {
@@ -108,8 +109,11 @@ std::vector<HostKey> make_table() { return {
           "tables: the decimal mark; the other may then group thousands"),
     fills(&O::example, {"data.example"}, if_read, "tables: the column that joins rows into one example"),
     fills(&O::weight, {"data.weight"}, if_read, "tables: the column of factors on each example's C"),
+    fills(&O::group, {"data.group"}, if_read, "tables: the column whose equal cells must share a fold"),
     fills(&O::feature_template, file("data.template"), if_read, "column files: the feature template"),
     fills(&O::limit, whole("data.limit", 1), if_read, "keeps only so many training examples, from the start"),
+    fills(&O::fraction, number("data.fraction", above_zero, 1), always,
+          "keeps a seeded share of the training examples, stratified, whole groups at a time"),
     fills(&O::scale, choice("data.scale", "none standard minmax"), always,
           "fitted on the training rows; standard for tables if not set, else none"),
     fills(&O::generator, choice("data.generator", generator_names), if_generated, "makes data, in place of files"),
@@ -150,6 +154,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::max_seconds, number("solver.max_seconds", 0), if_svm, "stops a fit after so long; 0 is no limit"),
 
     fills(&O::folds, whole("evaluation.folds", 0), always, "cross-validates each trial, unless 0"),
+    fills(&O::repeats, whole("evaluation.repeats", 1, 1000), if_folded, "of the folds, each with a seed of its own"),
     fills(&O::select, {"evaluation.select"}, to_the_sweep, "the metric that picks the best trial"),
 }; }
 // clang-format on

@@ -11,8 +11,10 @@ struct DataOptions {
   std::optional<std::string> train, validation, test, train_edges, validation_edges, test_edges;
   std::string format = "auto";
   std::string encoding = "utf-8";
-  std::optional<std::string> label, header, decimal, example, weight, ignore, categorical, keep, feature_template;
+  std::optional<std::string> label, header, decimal, example, weight, group, ignore, categorical, keep,
+      feature_template;
   std::optional<std::size_t> limit;
+  std::optional<double> fraction;
 
   std::optional<std::string> generator;
   std::size_t examples = 200;
@@ -23,6 +25,7 @@ struct DataOptions {
 struct TrialOptions : FitOptions, DataOptions {
   std::optional<std::string> name;
   std::size_t folds = 0;
+  std::size_t repeats = 1;
   std::optional<std::string> select;
 };
 

@@ -217,6 +217,12 @@ Schema read_schema(const Group& group) {
 
 }  // namespace
 
+Schema schema_for(const Plugin& features, Schema schema) {
+  schema.has_label_sets = features.spells_whole_labels();
+  schema.has_single_lines = features.features_table.single_lines != 0;
+  return schema;
+}
+
 void write_model(const Group& group, const StoredModel& model) {
   group.write_texts("labels", model.fitted.labels);
   group.write_texts("state", {&model.fitted.state, 1});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/registry.hpp"
 #include "model/model.hpp"
 #include "readers/schema.hpp"
 #include "store/hdf5.hpp"
@@ -10,6 +11,9 @@ namespace ssvm {
 struct StoredModel : Model {
   Schema schema;
 };
+
+/// The schema, with what a features plugin tells of its files.
+Schema schema_for(const Plugin& features, Schema schema);
 
 void write_model(const h5::Group& group, const StoredModel& model);
 StoredModel read_model(const h5::Group& group);

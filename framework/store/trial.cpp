@@ -54,6 +54,8 @@ void write_metrics(const Group& root, const TrialRecord& record) {
   for (const auto& [split, values] : record.metrics) metrics.create(split).set_all(values);
   const Group folds = root.create("folds");
   for (const auto& [name, values] : record.fold_metrics) folds.write(name, values);
+  const Group repeats = root.create("repeats");
+  for (const auto& [name, values] : record.repeat_metrics) repeats.write(name, values);
   const Group kinds = root.create("metric_kinds");
   for (std::size_t m = 0; m < record.metric_kinds.size(); ++m) {
     const MetricKind& kind = record.metric_kinds[m];
@@ -70,6 +72,8 @@ void read_metrics(const Group& root, TrialRecord& record) {
   for (const std::string& split : metrics.children()) record.metrics[split] = metrics.open(split).attributes();
   const Group folds = root.open("folds");
   for (const std::string& name : folds.children()) record.fold_metrics[name] = folds.read<double>(name);
+  for (const std::string& name : root.has("repeats") ? root.open("repeats").children() : std::vector<std::string>())
+    record.repeat_metrics[name] = root.open("repeats").read<double>(name);
   const Group kinds = root.open("metric_kinds");
   for (std::size_t m = 0; kinds.has(std::to_string(m)); ++m) {
     const Settings kind = kinds.open(std::to_string(m)).attributes();
@@ -155,6 +159,12 @@ StoredModel load_model(const std::filesystem::path& path) {
     model = read_model(root.open("model"));
   });
   return model;
+}
+
+std::vector<std::string> held_out_splits(const std::filesystem::path& path) {
+  std::vector<std::string> splits;
+  h5::read_file(path, "trial", [&](const Group& root) { splits = root.open("predictions").children(); });
+  return splits;
 }
 
 Predictions load_predictions(const std::filesystem::path& path, const std::string& split) {

@@ -18,9 +18,9 @@ struct TrialRecord {
   Settings settings;
   Summary summary;
   std::vector<MetricKind> metric_kinds;
-  std::map<std::string, Settings> metrics;                  // by split: train, test, validation, cv
-  std::map<std::string, std::vector<double>> fold_metrics;  // by metric
-  Settings facts;                                           // about the data and the model, such as support_vectors
+  std::map<std::string, Settings> metrics;                                  // by split: train, test, validation, cv
+  std::map<std::string, std::vector<double>> fold_metrics, repeat_metrics;  // by metric
+  Settings facts;  // about the data and the model, such as support_vectors
   Settings provenance;
 };
 
@@ -30,9 +30,13 @@ struct TrialResult {
   std::map<std::string, Predictions> held_out;  // by split
 };
 
+/// Where the held-out predictions of one repeat of the folds are kept: cv, cv2, cv3...
+inline std::string cv_split(std::size_t repeat) { return repeat == 0 ? "cv" : "cv" + std::to_string(repeat + 1); }
+
 void save_trial(const std::filesystem::path& path, const TrialResult& result);
 TrialRecord load_record(const std::filesystem::path& path);
 StoredModel load_model(const std::filesystem::path& path);
+std::vector<std::string> held_out_splits(const std::filesystem::path& path);
 Predictions load_predictions(const std::filesystem::path& path, const std::string& split);
 
 }  // namespace ssvm

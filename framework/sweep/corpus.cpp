@@ -5,8 +5,10 @@
 #include "data/generators.hpp"
 #include "readers/text_file.hpp"
 #include "settings/host_keys.hpp"
+#include "store/model.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "sweep/folds.hpp"
 
 namespace ssvm {
 namespace {
@@ -35,6 +37,7 @@ Schema schema_asked(const DataOptions& options) {
                 .decimal = options.decimal.value_or("auto"),
                 .example = options.example.value_or(""),
                 .weight = options.weight.value_or(""),
+                .group = options.group.value_or(""),
                 .ignored = names_in(options.ignore.value_or("")),
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
@@ -64,13 +67,14 @@ void require_options_of_format(const DataOptions& options, const Corpus& corpus)
   require(options.keep, "keep", "csv arff");
   require(options.decimal, "decimal", "csv");
   require(options.weight, "weight", "csv arff");
+  require(options.group, "group", "csv arff");
   require(options.example, "example", "csv arff");
 }
 
-void read_splits(const TrialOptions& options, std::optional<bool> has_label_sets, Corpus& corpus) {
+void read_splits(const TrialOptions& options, const Plugin* features, Corpus& corpus) {
   require_files(options);
   corpus.schema = schema_asked(options);
-  corpus.schema.has_label_sets = has_label_sets;
+  if (features != nullptr) corpus.schema = schema_for(*features, corpus.schema);
   corpus.content_hash = hash(corpus.schema.feature_template);
   const auto read = [&](const std::string& split, const std::optional<std::string>& file,
                         const std::optional<std::string>& edges) {
@@ -102,8 +106,7 @@ bool Corpus::is_usually_scaled() const {
          (schema.format == "arff" && cells <= std::max(few_cells, 10 * train().rows.values().size()));
 }
 
-Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_sets,
-                   std::shared_ptr<const Dataset> given) {
+Corpus load_corpus(const TrialOptions& options, const Plugin* features, std::shared_ptr<const Dataset> given) {
   Corpus corpus;
   corpus.schema.format = "svmlight";
   if (given) {
@@ -113,7 +116,12 @@ Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_se
     generate_splits(*options.generator, options, corpus);
   } else {
     if (!options.train) reject({}, "there is no data: set `train` to a file, or `generator`");
-    read_splits(options, has_label_sets, corpus);
+    read_splits(options, features, corpus);
+  }
+  if (options.fraction.value_or(1) < 1) {
+    const Dataset& whole = corpus.train();
+    corpus.splits["train"] =
+        std::make_shared<Dataset>(only(whole, share_of(whole, options.fraction.value_or(1), options.seed)));
   }
   for (const auto& [split, data] : corpus.splits) {
     corpus.content_hash = hash(fmt::format("{} {}", split, data->content_hash), corpus.content_hash);

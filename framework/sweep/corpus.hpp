@@ -17,9 +17,7 @@ struct Corpus {
   std::uint64_t content_hash = 0;
 };
 
-/// Reads or generates the data, unless a program has `given` the training set. If the features are named, they tell
-/// whether it `has_label_sets`.
-Corpus load_corpus(const TrialOptions& options, std::optional<bool> has_label_sets,
-                   std::shared_ptr<const Dataset> given);
+/// Reads or generates the data, unless a program has `given` the training set. `features` is null until it is guessed.
+Corpus load_corpus(const TrialOptions& options, const Plugin* features, std::shared_ptr<const Dataset> given);
 
 }  // namespace ssvm

@@ -6,6 +6,7 @@
 #include "settings/grid.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "sweep/folds.hpp"
 #include "sweep/task_guess.hpp"
 
 namespace ssvm {
@@ -38,11 +39,11 @@ class Planner {
     const bool is_guessed = is_automatic(options.features);
     adapt_to(source, options);
     const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
-    Trial trial{source.preparer.prepare(options, configure), source.corpus, options.folds};
-    const std::size_t examples = trial.task->train().size();
-    if (trial.folds == 1 || trial.folds > examples) {
+    Trial trial{source.preparer.prepare(options, configure), source.corpus, options.folds, options.repeats};
+    const Dataset& train = trial.task->train().data();
+    if (const std::size_t units = groups_of(train).size(); trial.folds == 1 || trial.folds > units) {
       reject({"folds"}, "`folds` is {}, but must be 0, or from 2 to the {} of the training set", trial.folds,
-             count_of(examples, "example"));
+             count_of(units, train.groups.empty() ? "example" : "group"));
     }
     take_notes(trial, is_guessed);
     static_cast<FitOptions&>(options) = trial.options;
@@ -54,8 +55,8 @@ class Planner {
   }
 
  private:
-  /// With the seed of a generator, and whether labels are sets.
-  using SourceKey = std::tuple<DataOptions, std::uint64_t, std::optional<bool>>;
+  /// With the seed, where that counts, and what the features tell a reader.
+  using SourceKey = std::tuple<DataOptions, std::uint64_t, std::optional<bool>, bool>;
   struct Source {
     std::shared_ptr<const Corpus> corpus;
     Preparer preparer;
@@ -63,12 +64,12 @@ class Planner {
   };
 
   Source& source_for(const TrialOptions& options) {
-    std::optional<bool> has_label_sets;
-    if (const Plugin* const named = registry_.find("features", options.features.name))
-      has_label_sets = named->spells_whole_labels();
-    const SourceKey identity(options, options.generator ? options.seed : 0, has_label_sets);
+    const Plugin* const named = registry_.find("features", options.features.name);
+    const Schema told = named != nullptr ? schema_for(*named, {}) : Schema();
+    const bool is_seeded = options.generator || options.fraction;
+    const SourceKey identity(options, is_seeded ? options.seed : 0, told.has_label_sets, told.has_single_lines);
     if (const auto found = sources_.find(identity); found != sources_.end()) return found->second;
-    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, has_label_sets, given_data_));
+    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, named, given_data_));
     return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;
   }
 

@@ -10,7 +10,7 @@ namespace ssvm {
 /// One point of the grid, with every key resolved and its plugins matched.
 struct Trial : Training {
   std::shared_ptr<const Corpus> corpus;
-  std::size_t folds = 0;
+  std::size_t folds = 0, repeats = 1;
   Settings settings = {};
   std::string id = {};
 };

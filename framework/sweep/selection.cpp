@@ -11,8 +11,9 @@ namespace {
 using Trials = std::vector<const TrialRecord*>;
 
 const std::string seed_key = "experiment.seed";
-const std::vector<std::string> data_keys{"data.train", "data.validation", "data.test",     "data.label",
-                                         "data.limit", "data.generator",  "data.examples", "data.test_examples"};
+const std::vector<std::string> data_keys{"data.train",    "data.validation", "data.test",     "data.label",
+                                         "data.limit",    "data.generator",  "data.examples", "data.test_examples",
+                                         "data.fraction", "data.group"};
 
 std::string values_at(const TrialRecord& trial, const std::vector<std::string>& keys) {
   std::string values;
@@ -64,7 +65,7 @@ std::string yardstick_of(const TrialRecord& trial) {
     if (key.starts_with("loss.")) yardstick += fmt::format("\n{}={}", key, to_text(value));
   }
   // A loss is a mean over examples, and features plugins may cut the lines into different ones.
-  return yardstick + '\n' + trial.facts.text("examples");
+  return yardstick + '\n' + trial.facts.text(trial.facts.contains("single_lines") ? "single_lines" : "examples");
 }
 
 MetricKind selecting_metric(const TrialRecord& trial) {
@@ -84,8 +85,9 @@ Candidate candidate_of(Trials runs, const Variant& variant) {
     }
   }
   for (const TrialRecord* run : std::span(runs).subspan(1)) {
-    for (const auto& [name, values] : run->fold_metrics) {
-      std::ranges::copy(values, std::back_inserter(candidate.fold_metrics[name]));
+    for (const auto member : {&TrialRecord::fold_metrics, &TrialRecord::repeat_metrics}) {
+      for (const auto& [name, values] : run->*member)
+        std::ranges::copy(values, std::back_inserter((candidate.*member)[name]));
     }
   }
   const auto is_sound = [](const TrialRecord* run) {

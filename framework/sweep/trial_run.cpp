@@ -5,12 +5,14 @@
 
 #include <algorithm>
 #include <ctime>
+#include <numeric>
 
 #include "host/scored_example.hpp"
 #include "learners/referee.hpp"
 #include "model/baseline.hpp"
 #include "model/evaluate.hpp"
 #include "settings/host_keys.hpp"
+#include "support/hash.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
@@ -47,6 +49,7 @@ TrialRecord blank_record(const Trial& trial) {
                   {"labels", static_cast<double>(task.features().fitted().labels.size())}};
   record.facts["lines_have_labels"] =
       task.features().features().spell == nullptr && !task.features().has(SSVM_PREDICTS_SCORES) ? 1.0 : 0.0;
+  record.facts["single_lines"] = flag(task.train().size() == task.train().data().lines());
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   record.provenance = {{"program", fmt::format("ssvm {} (build {:016x})", SSVM_VERSION, build_hash(own_file()))},
                        {"compiler", __VERSION__},
@@ -61,9 +64,13 @@ TrialRecord blank_record(const Trial& trial) {
 }
 
 TrialRun::TrialRun(const Trial& trial) : trial_(trial), result_{blank_record(trial), {}, {}} {
-  if (trial.folds > 0) folds_ = make_folds(trial.task->strata(), trial.folds, trial.options.seed);
-  fits_.resize(1 + trial.folds);
-  fold_predictions_.resize(trial.folds);
+  for (std::size_t repeat = 0; trial.folds > 0 && repeat < trial.repeats; ++repeat) {
+    const std::uint64_t seed = repeat == 0 ? trial.options.seed : hash(std::to_string(repeat), trial.options.seed);
+    std::ranges::move(make_folds(groups_of(trial.task->train().data()), trial.task->strata(), trial.folds, seed),
+                      std::back_inserter(folds_));
+  }
+  fits_.resize(1 + folds_.size());
+  fold_predictions_.resize(folds_.size());
 }
 
 void TrialRun::run_fit(std::size_t fit, const Control& control) {
@@ -127,16 +134,16 @@ void TrialRun::fit_fold(std::size_t fold, const Control& control) {
 }
 
 /// Puts each example's held-out prediction in its place in the training set.
-void TrialRun::pool_folds() {
+void TrialRun::pool_folds(std::size_t repeat) {
   TrialRecord& record = result_.record;
   const std::size_t metrics = std::ranges::count(record.metric_kinds, false, &MetricKind::is_pooled);
   const Dataset& data = trial_.task->train().data();
-  Predictions& pooled = result_.held_out["cv"];
+  Predictions& pooled = result_.held_out[cv_split(repeat)];
   pooled = {
       std::vector<Ratio>(data.size() * metrics), data.example_start,        std::vector<std::string>(data.lines()),
       std::vector<std::string>(data.lines()),    fold_predictions_[0].kind, fold_predictions_[0].labels};
   pooled.scores.resize(fold_predictions_[0].scores.empty() ? 0 : data.size());
-  for (std::size_t f = 0; f < folds_.size(); ++f) {
+  for (std::size_t f = repeat * trial_.folds; f < (repeat + 1) * trial_.folds; ++f) {
     const Predictions& part = fold_predictions_[f];
     for (const auto& [name, value] : Measurer(part, record.metric_kinds).all())
       record.fold_metrics[name].push_back(value);
@@ -149,7 +156,11 @@ void TrialRun::pool_folds() {
       ++i;
     }
   }
-  record_metrics("cv", pooled);
+  for (const auto& [name, value] : Measurer(pooled, record.metric_kinds).all()) {
+    std::vector<double>& values = record.repeat_metrics[name];
+    values.push_back(value);
+    record.metrics["cv"][name] = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  }
 }
 
 void TrialRun::note_short_folds() {
@@ -177,7 +188,7 @@ TrialResult TrialRun::finish() && {
     std::tie(summary.status, summary.reason) = std::tie(cut->status, cut->reason);
     return std::move(result_);
   }
-  if (!folds_.empty()) pool_folds();
+  for (std::size_t repeat = 0; !folds_.empty() && repeat < trial_.repeats; ++repeat) pool_folds(repeat);
   note_short_folds();
   std::map<std::string, double> losses;
   for (const auto& [split, metrics] : result_.record.metrics) losses[split] = metrics.number("loss");

@@ -5,7 +5,7 @@
 
 namespace ssvm {
 
-/// The fits of one trial: fit 0 on the whole training set, then one for each fold.
+/// The fits of one trial: fit 0 on the whole training set, then one for each fold of each repeat.
 /// Different fits may run at once.
 class TrialRun {
  public:
@@ -22,7 +22,7 @@ class TrialRun {
   void measure(const Model& model, const Cancellation& cancellation);
   void record_metrics(const std::string& split, const Predictions& predictions);
   void fit_fold(std::size_t fold, const Control& control);
-  void pool_folds();
+  void pool_folds(std::size_t repeat);
   void note_short_folds();
 
   const Trial& trial_;
