@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
+#include "cli/summary.hpp"
 #include "model/predictor.hpp"
 #include "model/task.hpp"
 #include "readers/read.hpp"
 #include "readers/write_back.hpp"
-#include "report/export.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -52,7 +52,8 @@ void tell_metrics(const Predictor& predictor, const Predictions& predictions, co
   const std::map<std::string, double> values = predictor.metrics(predictions);
   std::vector<MetricKind> kinds = metric_kinds(predictor.features());
   std::ranges::sort(kinds, {}, [](const MetricKind& kind) { return std::pair(kind.is_pooled, kind.name); });
-  for (const MetricKind& kind : kinds) metrics.push_back(kind.name + " " + format_metric(kind.name, values.at(kind.name)));
+  for (const MetricKind& kind : kinds)
+    metrics.push_back(kind.name + " " + format_metric(kind.name, values.at(kind.name)));
   tell({fmt::format("{}: {}", measured, join(metrics))});
 }
 
@@ -60,7 +61,8 @@ int predict(const Arguments& arguments) {
   if (arguments.has("scores") && arguments.has("implicit-features"))
     refuse("give --scores or --implicit-features, not both");
   const Registry registry = find_plugins(arguments);
-  StoredModel model = load_model(arguments.one("MODEL.h5"));
+  const std::string path = model_path(arguments, "MODEL.h5-or-DIR");
+  StoredModel model = load_model(path);
   if (arguments.has("oracle")) model.oracle = {arguments.one("oracle"), "", {}};
   if (!arguments.has("edges") && model.weights.edge.rows > 0) {
     refuse("the model was trained on graphs: give their edges with --edges FILE; an empty file means none");
@@ -69,7 +71,7 @@ int predict(const Arguments& arguments) {
   const Predictor predictor(std::move(model), registry);
   schema = schema_for(predictor.features().plugin(), schema);
   schema.encoding = arguments.one("encoding", schema.encoding);
-  tell_if_unfinished(arguments.one("MODEL.h5"));
+  tell_if_unfinished(path);
   tell(predictor.notes());
   const auto examples =
       predictor.bind(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
@@ -98,10 +100,11 @@ int predict(const Arguments& arguments) {
 
 Command predict_command() {
   return {"predict",
-          {"MODEL.h5", "DATA"},
+          {"MODEL.h5-or-DIR", "DATA"},
           "print a prediction for each line of DATA (- is standard input)",
           {{"scores", nullptr, "print CSV, with each label's score"},
            {"implicit-features", nullptr, "print CSV: each row's kernel value against each support vector"},
+           variant_flag,
            {"edges", "FILE", "the edges of DATA, for graphs"},
            {"oracle", "NAME", "search with another oracle than the model was trained with"},
            {"encoding", "NAME", "the encoding of DATA (default: the training file's)"},

@@ -29,32 +29,25 @@ Json object_of(const Settings& values) {
 
 }  // namespace
 
-std::string csv_cell(std::string_view text) {
-  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !to_number(text);
-  std::string cell = is_formula ? "'" : "";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell.find_first_of(",;\"\n\r\t") != std::string::npos ? '"' + cell + '"' : cell;
-}
-
 std::string to_csv(const Results& results) {
-  std::vector<std::vector<std::string>> lines(1 + results.trials.size());
+  PlainTable table;
+  table.rows.resize(results.trials.size());
   for (const h5::Column& column : columns_of(results.trials)) {
-    lines[0].push_back(csv_cell(column.name));
-    for (std::size_t r = 0; r < results.trials.size(); ++r) {
-      lines[1 + r].push_back(!column.texts.empty()           ? csv_cell(column.texts[r])
-                             : std::isnan(column.numbers[r]) ? ""
-                                                             : to_text(column.numbers[r]));
+    table.add_column(column.name, column.texts.empty());
+    for (std::size_t r = 0; r < table.rows.size(); ++r) {
+      const bool is_absent = column.texts.empty() && std::isnan(column.numbers[r]);
+      table.rows[r].push_back(!column.texts.empty() ? column.texts[r] : is_absent ? "" : to_text(column.numbers[r]));
     }
   }
-  std::string text;
-  for (const auto& line : lines) text += join(line, ",") + '\n';
-  return text;
+  return render(table, "csv");
 }
 
-std::string to_json(const Results& results, const std::function<std::string(const TrialRecord&)>& model_path) {
+std::string to_json(const Results& results, const std::function<std::string(const TrialRecord&)>& model_path,
+                    const std::function<bool(const TrialRecord&)>& is_wanted) {
   const std::vector<const TrialRecord*> best = winners(results);
   Json trials = Json::array();
   for (const TrialRecord& trial : results.trials) {
+    if (!is_wanted(trial)) continue;
     const Summary& summary = trial.summary;
     Json entry{{"id", trial.id},
                {"model", model_path(trial)},
@@ -80,6 +73,17 @@ std::string to_json(const Results& results, const std::function<std::string(cons
   }
   // A path need not be UTF-8.
   return trials.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string to_json(const PlainTable& table) {
+  Json rows = Json::array();
+  for (const std::vector<std::string>& row : table.rows) {
+    Settings cells;
+    for (std::size_t c = 0; c < row.size(); ++c)
+      cells[table.header[c]] = table.is_numeric[c] ? Value(to_number(row[c]).value_or(NAN)) : row[c];
+    rows.push_back(object_of(cells));
+  }
+  return rows.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace ssvm

@@ -1,15 +1,17 @@
 #pragma once
 
+#include "report/plain_table.hpp"
 #include "store/folder.hpp"
 
 namespace ssvm {
 
-/// Text as a CSV cell. What a spreadsheet would take for a formula gets an apostrophe in front.
-std::string csv_cell(std::string_view text);
-
 std::string to_csv(const Results& results);
 
 /// `model_path` gives each trial's file.
-std::string to_json(const Results& results, const std::function<std::string(const TrialRecord&)>& model_path);
+std::string to_json(const Results& results, const std::function<std::string(const TrialRecord&)>& model_path,
+                    const std::function<bool(const TrialRecord&)>& is_wanted);
+
+/// An object for each row.
+std::string to_json(const PlainTable& table);
 
 }  // namespace ssvm

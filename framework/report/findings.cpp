@@ -36,56 +36,38 @@ std::string describe_best(const Contest& contest) {
                      describe_settings(best->settings, contest.axes), test);
 }
 
-std::string describe_difference(const MetricKind& metric, const PairedDifference& paired) {
-  const auto signed_text = [&](double value) {
-    return metric.name == "error" ? fmt::format("{:+.2f}", 100 * value) : fmt::format("{:+.3g}", value);
-  };
-  const std::string text =
-      fmt::format("slack - margin = {}{}", signed_text(paired.difference), metric.name == "error" ? " points" : "");
+std::string describe_difference(const MetricKind& metric, const Match& match) {
+  constexpr std::array verdicts{"slack is better", "no clear difference", "margin is better"};
+  const PairedDifference& paired = match.paired;
+  const std::string text = fmt::format("slack - margin = {}{}", format_difference(metric.name, paired.difference),
+                                       metric.name == "error" ? " points" : "");
   if (!paired.interval) return text + fmt::format("; no interval from only {}", count_of(paired.examples, "example"));
-  const auto [low, high] = *paired.interval;
-  const char* const verdict = low <= 0 && high >= 0                  ? "no clear difference"
-                              : (low > 0) == metric.higher_is_better ? "slack is better"
-                                                                     : "margin is better";
-  return text + fmt::format(" (95% interval {} to {}, resampling {}): {}", signed_text(low), signed_text(high),
-                            count_of(paired.examples, "example"), verdict);
+  return text + fmt::format(" (95% interval {} to {}, resampling {}): {}",
+                            format_difference(metric.name, paired.interval->first),
+                            format_difference(metric.name, paired.interval->second),
+                            count_of(paired.examples, "example"),
+                            verdicts.at(static_cast<std::size_t>(match.outcome(metric))));
 }
 
-std::string compare(const Contest& contest, const Folder& folder, const Candidate& margin, const Candidate& slack,
-                    const std::vector<std::string>& shared_keys) {
-  const bool has_test = margin.metrics.contains("test") && slack.metrics.contains("test");
-  const std::string split = has_test ? "test" : contest.split;
+std::string compare(const Contest& contest, const Match& match, const std::vector<std::string>& shared_keys) {
   const MetricKind& metric = contest.metric;
-  const auto predictions_of = [&](const Candidate& candidate) {
-    std::vector<Predictions> all;
-    all.reserve(candidate.runs.size());
-    for (const TrialRecord* run : candidate.runs) all.push_back(load_predictions(folder.trial_path(run->id), split));
-    return all;
-  };
-  const PairedDifference paired =
-      paired_difference(predictions_of(margin), predictions_of(slack), margin.metric_kinds, metric.name);
   std::vector<std::string> tuned = contest.axes;
   std::erase_if(
       tuned, [&](const std::string& key) { return key == rescaling_key || std::ranges::count(shared_keys, key) > 0; });
   const auto side = [&](const TrialRecord& trial) {
     const std::string settings = describe_settings(trial.settings, tuned);
-    return format_metric(metric.name, trial.metric(split, metric.name)) + (settings.empty() ? "" : " at " + settings);
+    return format_metric(metric.name, trial.metric(match.split, metric.name)) +
+           (settings.empty() ? "" : " at " + settings);
   };
-  const std::string group = describe_settings(margin.settings, shared_keys);
+  const std::string group = describe_settings(match.margin->settings, shared_keys);
   return fmt::format("Slack against margin{}, in {}{}: slack {}, margin {}; {}.{}",
-                     group.empty() ? "" : " for " + group, metric_title(split, metric.name), describe_seeds(slack),
-                     side(slack), side(margin), describe_difference(metric, paired),
-                     has_test ? "" : " This is optimistic: the same examples chose both trials.");
+                     group.empty() ? "" : " for " + group, metric_title(match.split, metric.name),
+                     describe_seeds(*match.slack), side(*match.slack), side(*match.margin),
+                     describe_difference(metric, match),
+                     match.split == "test" ? "" : " This is optimistic: the same examples chose both trials.");
 }
 
-/// Whether the two were measured on the same examples, with the same list of metrics.
-bool can_be_paired(const Candidate& margin, const Candidate& slack) {
-  return margin.provenance.text("data") == slack.provenance.text("data") &&
-         margin.facts.text("examples") == slack.facts.text("examples") &&
-         std::ranges::equal(margin.metric_kinds, slack.metric_kinds, {}, &MetricKind::name, &MetricKind::name);
-}
-
-std::vector<std::string> compare_rescalings(const Contest& contest, const Folder& folder) {
+std::vector<std::string> compare_rescalings(const Contest& contest, const Study& study) {
   std::vector<std::string> keys = contest.kind_keys();
   std::erase(keys, rescaling_key);
   // Variants that each fix one rescaling are the two sides, not two groups.
@@ -102,8 +84,6 @@ std::vector<std::string> compare_rescalings(const Contest& contest, const Folder
         return in_group(candidate) && candidate.settings.text(rescaling_key) == rescaling;
       });
     };
-    const Candidate* const margin = best_with("margin");
-    const Candidate* const slack = best_with("slack");
     if (std::ranges::all_of(contest.candidates, [&](const Candidate& candidate) {
           return !in_group(candidate) || candidate.facts.text("rescalings_coincide") == "1";
         })) {
@@ -112,8 +92,8 @@ std::vector<std::string> compare_rescalings(const Contest& contest, const Folder
           "The loss {} is only ever 0 or 1 {}, so slack and margin rescaling are the same problem; comparing them "
           "needs a graded loss.",
           group->settings.text("loss.name"), variant.empty() ? "here" : "in " + variant));
-    } else if (margin != nullptr && slack != nullptr && can_be_paired(*margin, *slack)) {
-      sentences.push_back(compare(contest, folder, *margin, *slack, keys));
+    } else if (const Match* const match = study.match(contest, best_with("margin"), best_with("slack"))) {
+      sentences.push_back(compare(contest, *match, keys));
     }
   }
   return sentences;
@@ -161,11 +141,11 @@ void add_new(const std::vector<std::string>& sentences, std::vector<std::string>
 
 }  // namespace
 
-Findings::Findings(const Results& results, const Folder& folder) : cautions(warnings_of(results)) {
+Findings::Findings(const Results& results, const Study& study) : cautions(warnings_of(results)) {
   if (results.trials.size() < 2) return;
-  for (const Contest& contest : contests_of(results)) {
+  for (const Contest& contest : study.contests()) {
     if (contest.candidates.size() > 1 || contest.best() != nullptr) add_new({describe_best(contest)}, answers);
-    add_new(compare_rescalings(contest, folder), answers);
+    add_new(compare_rescalings(contest, study), answers);
     add_new(short_champions(contest), cautions);
     add_new(grid_edges(contest), cautions);
   }

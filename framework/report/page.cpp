@@ -91,6 +91,28 @@ Object table_data(const TrialTable& table, const std::vector<bool>& is_best) {
   return {{"header", header}, {"rows", rows}};
 }
 
+Object plain_data(const PlainTable& table, const std::string& caption = {}) {
+  const auto cells_of = [&](const std::vector<std::string>& texts) {
+    List cells;
+    for (const std::string& text : texts)
+      cells.emplace_back(Object{{"text", text}, {"class", table.is_numeric[cells.size()] ? "number" : ""}});
+    return cells;
+  };
+  List rows;
+  for (const std::vector<std::string>& row : table.rows) rows.emplace_back(Object{{"cells", cells_of(row)}});
+  return {{"caption", caption}, {"header", cells_of(table.header)}, {"rows", rows}, {"notes", list_of(table.notes)}};
+}
+
+/// For the best trial or the only one, on the split that the summary shows.
+List labels_data(const Contest& contest, const Folder& folder) {
+  const Candidate* const trial = contest.candidates.size() == 1 ? contest.candidates.data() : contest.best();
+  if (trial == nullptr) return {};
+  PlainTable table = label_table(folder.trial_path(trial->id));
+  std::erase_if(table.rows, [&](const std::vector<std::string>& row) { return row[0] != reported_split(contest); });
+  if (table.rows.empty()) return {};
+  return {plain_data(table, fmt::format("{}: {}", name_of(contest), describe_settings(trial->settings, contest.axes)))};
+}
+
 /// Empty if nothing can choose.
 List champions_data(const Contest& contest) {
   Results chosen{{.axes = contest.axes}, {}, {}};
@@ -171,19 +193,23 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   const List figures = std::filesystem::exists(folder.figures_path())
                            ? artist.images(load_figures(folder.figures_path()), folder.images_path())
                            : List();
-  const std::vector<Contest> contests = contests_of(results);
+  const Study study(results, folder);
+  const std::vector<Contest>& contests = study.contests();
   const auto confusions = [&](const Contest& contest) { return confusion_matrices(contest, folder); };
   List sections;
-  const auto add_section = [&](const std::string& heading, const List& images, const List& maps) {
-    if (!images.empty() || !maps.empty())
-      sections.emplace_back(Object{{"heading", heading}, {"images", images}, {"maps", maps}});
+  const auto add_section = [&](const std::string& heading, const List& images, const List& maps,
+                               const List& tables = {}) {
+    if (!images.empty() || !maps.empty() || !tables.empty())
+      sections.emplace_back(Object{{"heading", heading}, {"images", images}, {"maps", maps}, {"tables", tables}});
   };
   add_section("The effect of C", artist.images(for_all(contests, metric_against_c)), {});
   add_section("C and the kernel's width", {}, maps_data(for_all(contests, c_by_gamma)));
   add_section("Convergence", artist.images(gap_against_time(contests)), {});
+  add_section("By label", {}, {},
+              for_all(contests, [&](const Contest& contest) { return labels_data(contest, folder); }));
   add_section("Confusions", {}, maps_data(for_all(contests, confusions)));
 
-  Findings findings(results, folder);
+  Findings findings(results, study);
   findings.cautions.insert(findings.cautions.end(), results.notes.begin(), results.notes.end());
   findings.cautions.insert(findings.cautions.end(), artist.problems.begin(), artist.problems.end());
   const std::vector<const TrialRecord*> best = winners(results);
@@ -191,19 +217,22 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   is_best.reserve(results.trials.size());
   for (const TrialRecord& trial : results.trials) is_best.push_back(std::ranges::count(best, &trial) > 0);
 
+  const bool has_summary = contests.size() > 1 && study.rows().size() > 1;
   kainjow::mustache::mustache page{std::string(page_template)};
-  write_whole(folder.report_path(), page.render(Object{{"name", results.sweep.name},
-                                                       {"overview", overview(results)},
-                                                       {"answers", list_of(findings.answers)},
-                                                       {"champions", for_all(contests, champions_data)},
-                                                       {"cautions", list_of(findings.cautions)},
-                                                       {"has_figures", !figures.empty()},
-                                                       {"figures", figures},
-                                                       {"trials", table_data(TrialTable(results), is_best)},
-                                                       {"reasons", list_of(reasons_of(results))},
-                                                       {"sections", sections},
-                                                       {"settings", merged(results, &TrialRecord::settings)},
-                                                       {"provenance", merged(results, &TrialRecord::provenance)}}));
+  write_whole(folder.report_path(),
+              page.render(Object{{"name", results.sweep.name},
+                                 {"overview", overview(results)},
+                                 {"answers", list_of(findings.answers)},
+                                 {"summary", has_summary ? List{plain_data(study.table(true))} : List()},
+                                 {"champions", has_summary ? List() : for_all(contests, champions_data)},
+                                 {"cautions", list_of(findings.cautions)},
+                                 {"has_figures", !figures.empty()},
+                                 {"figures", figures},
+                                 {"trials", table_data(TrialTable(results), is_best)},
+                                 {"reasons", list_of(reasons_of(results))},
+                                 {"sections", sections},
+                                 {"settings", merged(results, &TrialRecord::settings)},
+                                 {"provenance", merged(results, &TrialRecord::provenance)}}));
   return {artist.problems.begin(), artist.problems.end()};
 }
 

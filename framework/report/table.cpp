@@ -111,29 +111,29 @@ TrialTable::TrialTable(const Results& results, Detail detail) : rows(results.tri
   add_column("id", [](const TrialRecord& trial) { return Cell{trial.id}; });
 }
 
-std::string to_text_table(const Results& results) {
-  const TrialTable table(results);
-  std::vector<std::vector<std::string>> lines{table.header};
-  for (const auto& row : table.rows) {
-    auto& line = lines.emplace_back();
-    for (const Cell& cell : row) line.push_back(cell.text);
-  }
-  std::vector<std::size_t> widths(table.header.size());
-  for (const auto& line : lines) {
-    for (std::size_t c = 0; c < line.size(); ++c) widths[c] = std::max(widths[c], characters(line[c]));
-  }
+PlainTable plain_table(const Results& results) {
+  const TrialTable trials(results);
+  PlainTable table{.header = trials.header, .is_numeric = trials.is_numeric, .notes = reasons_of(results)};
   const std::vector<const TrialRecord*> best = winners(results);
-  std::string text;
-  for (std::size_t r = 0; r < lines.size(); ++r) {
-    std::string line = r > 0 && lines.size() > 2 && std::ranges::count(best, &results.trials[r - 1]) > 0 ? "*" : " ";
-    for (std::size_t c = 0; c < widths.size(); ++c) {
-      const std::string padding(widths[c] - characters(lines[r][c]), ' ');
-      line += (c == 0 ? " " : "  ") + (table.is_numeric[c] ? padding + lines[r][c] : lines[r][c] + padding);
-    }
-    text += line.erase(line.find_last_not_of(' ') + 1) + '\n';
+  for (std::size_t r = 0; r < trials.rows.size(); ++r) {
+    std::vector<std::string>& row = table.rows.emplace_back();
+    for (const Cell& cell : trials.rows[r]) row.push_back(cell.text);
+    table.is_starred.push_back(trials.rows.size() > 1 && std::ranges::count(best, &results.trials[r]) > 0);
   }
-  const std::vector<std::string> reasons = reasons_of(results);
-  return reasons.empty() ? text : text + '\n' + join(reasons, "\n") + '\n';
+  return table;
+}
+
+PlainTable label_table(const std::filesystem::path& trial, bool is_rounded) {
+  PlainTable table{{"split", "label", "precision", "recall", "f1", "count"}, {false, false, true, true, true, true}};
+  const auto text = [&](double value) { return is_rounded ? fmt::format("{:.4f}", value) : to_text(value); };
+  for (const std::string& split : held_out_splits(trial)) {
+    if (!has_word("cv validation test", split)) continue;
+    for (const LabelScore& score : by_label(load_predictions(trial, split))) {
+      table.rows.push_back({split, score.label, text(score.precision()), text(score.recall()), text(score.f1()),
+                            fmt::format("{:.0f}", score.count())});
+    }
+  }
+  return table;
 }
 
 std::vector<std::string> reasons_of(const Results& results) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/plain_table.hpp"
 #include "store/folder.hpp"
 
 namespace ssvm {
@@ -30,7 +31,11 @@ std::vector<std::string> reasons_of(const Results& results);
 /// Which models are no better than a constant, a line for each likely cause.
 std::vector<std::string> warnings_of(const Results& results);
 
-/// Aligned text, with the best trial starred and each trial's reason for ending short below.
-std::string to_text_table(const Results& results);
+/// With the best trial starred, and each trial's reason for ending short below.
+PlainTable plain_table(const Results& results);
+inline std::string to_text_table(const Results& results) { return render(plain_table(results), "table"); }
+
+/// How each label or type of chunk fares on a trial's held-out splits; for cv, in the first repeat.
+PlainTable label_table(const std::filesystem::path& trial, bool is_rounded = true);
 
 }  // namespace ssvm

@@ -1,6 +1,5 @@
 #include "harness/harness.hpp"
 #include "report/charts.hpp"
-#include "report/export.hpp"
 #include "report/findings.hpp"
 #include "support/random.hpp"
 #include "sweep/selection.hpp"
@@ -44,7 +43,7 @@ TEST_F(Reporting, EachRescalingIsTakenAtItsOwnBestWithoutTheTestSet) {
   add("slack", 0.1, {{"cv", 25}, {"test", 2}});
   add("slack", 1, {{"cv", 10}, {"test", 20}});
   add("slack", 10, {{"cv", 15}, {"test", 3}});
-  const Findings findings(results, folder);
+  const Findings findings(results, Study(results, folder));
   EXPECT_THAT(findings.answers,
               ElementsAre(HasSubstr("rescaling=slack c=1, with test error 20.00%"),
                           AllOf(HasSubstr("slack 20.00% at c=1, margin 40.00% at c=10; slack - margin = -20.00 points"),
@@ -74,7 +73,7 @@ TEST_F(Reporting, SeedsAreAveragedAndNeverTuned) {
   }
   add("slack", 10, {{"cv", 0}, {"test", 0}});  // its other seed is missing
   EXPECT_THAT(winners(results), ElementsAre(&results.trials[1], &results.trials[4]));
-  EXPECT_THAT(Findings(results, folder).answers,
+  EXPECT_THAT(Findings(results, Study(results, folder)).answers,
               ElementsAre(HasSubstr("(22.00%), as a mean over 2 seeds: rescaling=margin c=10, with test error 40.00%"),
                           HasSubstr("slack 15.00% at c=1, margin 40.00% at c=10; slack - margin = -25.00 points")));
 }
@@ -91,16 +90,17 @@ TEST_F(Reporting, TheTestSetAloneChoosesNothing) {
   add("margin", 1, {{"test", 1}});
   add("slack", 1, {{"test", 2}});
   EXPECT_TRUE(winners(results).empty());
-  EXPECT_THAT(Findings(results, folder).answers, ElementsAre(HasSubstr("evaluation.folds or data.validation")));
+  EXPECT_THAT(Findings(results, Study(results, folder)).answers,
+              ElementsAre(HasSubstr("evaluation.folds or data.validation")));
 }
 
 TEST_F(Reporting, WeakEvidenceIsMarked) {
   add("margin", 1, {{"cv", 3}}, 9);
   add("slack", 1, {{"cv", 2}}, 9);
-  EXPECT_THAT(Findings(results, folder).answers.back(),
+  EXPECT_THAT(Findings(results, Study(results, folder)).answers.back(),
               AllOf(HasSubstr("no interval from only 9 examples"), HasSubstr("optimistic")));
   for (TrialRecord& trial : results.trials) trial.facts["rescalings_coincide"] = 1.0;
-  EXPECT_THAT(Findings(results, folder).answers.back(), HasSubstr("the same problem"));
+  EXPECT_THAT(Findings(results, Study(results, folder)).answers.back(), HasSubstr("the same problem"));
 }
 
 TEST(PairedDifference, HasTheWidthThatTheNormalApproximationGives) {
@@ -124,6 +124,34 @@ TEST(Csv, TextThatStartsLikeAFormulaStaysText) {
   EXPECT_EQ(csv_cell("-LRB-"), "'-LRB-");
   EXPECT_EQ(csv_cell("-1"), "-1");
   EXPECT_EQ(csv_cell("+1"), "+1");
+}
+
+TEST_F(Reporting, AStudyHasARowForEachDataSetAndCountsItsOutcomes) {
+  results.sweep.axes.emplace_back("data.train");
+  for (const auto& [data, slack_wrong] : {std::pair("a_1", 5), std::pair("b", 31), std::pair("c", 60)}) {
+    const std::size_t first = results.trials.size();
+    add("margin", 1, {{"cv", 10}, {"test", 30}});
+    add("margin", 10, {{"cv", 20}, {"test", 0}});
+    add("slack", 0.1, {{"cv", 10}, {"test", slack_wrong}});
+    for (TrialRecord& trial : std::span(results.trials).subspan(first)) trial.settings["data.train"] = data;
+  }
+  const Study study(results, folder);
+  const PlainTable table = study.table(true);
+  EXPECT_THAT(table.header, ElementsAre("data set", "metric", "margin", "slack", "slack - margin"));
+  ASSERT_EQ(table.rows.size(), 3);
+  EXPECT_THAT(table.rows[0],
+              ElementsAre("a_1", "test error", "30.00% (1)", "5.00% (0.1)", testing::StartsWith("-25.00 [-3")));
+  EXPECT_EQ(table.notes.at(0), "Slack against margin: wins 1, ties 1, losses 1.");
+  EXPECT_THAT(lines_of(render(study.table(false), "csv")).at(3),
+              testing::MatchesRegex("c,test error,0.3,1,0.6,0.1,0.3,.*,0,0,1"));
+}
+
+TEST(PlainTables, KeepUsersTextAsText) {
+  const PlainTable table{{"name", "value"}, {false, true}, {{"[a_b|$x\\y%]", "-1"}, {"=1+1", "2"}}, {false, true}};
+  EXPECT_THAT(render(table, "latex"), AllOf(HasSubstr(R"({[}a\_b\textbar{}\$x\textbackslash{}y\%] &)"),
+                                            HasSubstr(R"($-$1 \\)"), HasSubstr(R"(\textbf{2})")));
+  EXPECT_THAT(render(table, "markdown"), HasSubstr(R"(| \[a\_b\|\$x\\y%\] |)"));
+  EXPECT_THAT(render(table, "csv"), HasSubstr("\n'=1+1,2\n"));
 }
 
 }  // namespace

@@ -1,0 +1,266 @@
+#include "report/study.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "report/table.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+Study::Column column_of(const Candidate& candidate) {
+  const Settings& settings = candidate.settings;
+  return {settings.text("kernel.name"),
+          settings.text(settings.contains("objective.rescaling") ? "objective.rescaling" : "learner.name")};
+}
+
+/// The keys that make a row of their own, but for the variant.
+std::vector<std::string> row_keys(const Contest& contest) {
+  std::vector<std::string> keys = contest.kind_keys();
+  std::erase_if(keys, [](const std::string& key) {
+    return has_word("experiment.variant kernel.name objective.rescaling learner.name data.train data.generator", key);
+  });
+  return keys;
+}
+
+std::string data_name(const Candidate& candidate) {
+  return short_value(candidate.settings, candidate.settings.contains("data.train") ? "data.train" : "data.generator");
+}
+
+/// The variant's name where the candidates have only one, else that of their data; then the values of `keys`.
+std::string name_of_all(const std::vector<const Candidate*>& candidates, const std::vector<std::string>& keys) {
+  const Candidate& first = *candidates.front();
+  const std::string variant = first.settings.text(variant_key);
+  const auto is_same = [&](const Candidate* other) { return other->settings.text(variant_key) == variant; };
+  std::vector<std::string> parts{
+      !variant.empty() && std::ranges::all_of(candidates, is_same) ? variant : data_name(first),
+      describe_settings(first.settings, keys)};
+  std::erase(parts, "");
+  return join(parts);
+}
+
+/// The best of each kind. Where nothing can choose, those that are alone of their kind.
+std::vector<const Candidate*> contenders(const Contest& contest) {
+  if (!contest.split.empty()) return contest.champions();
+  const std::vector<std::string> keys = contest.kind_keys();
+  std::vector<const Candidate*> firsts = contest.one_of_each(keys);
+  std::erase_if(firsts, [&](const Candidate* first) {
+    return first->metrics.empty() || std::ranges::count_if(contest.candidates, agrees_with(*first, keys)) > 1;
+  });
+  return firsts;
+}
+
+/// Lays the rows out, and counts the outcomes.
+class Tabulator {
+ public:
+  Tabulator(const Study& study, bool is_for_reading) : study_(study), is_for_reading_(is_for_reading) {
+    table_.rows.resize(study.rows().size());
+    add("data set", false, [](const Study::Row& row) { return row.name; });
+    add("metric", false,
+        [](const Study::Row& row) { return metric_title(reported_split(*row.contest), row.contest->shown_metric()); });
+    for (const std::string& kernel : study.kernels()) add_kernel(kernel);
+    if (is_for_reading) return;
+    for (const auto& [name, outcome] : outcomes) {
+      add(name, true, [&, wanted = outcome](const Study::Row& row) {
+        return std::to_string(std::ranges::count_if(
+            study.kernels(), [&](const std::string& kernel) { return ends_in(row, kernel, wanted); }));
+      });
+    }
+  }
+
+  PlainTable table() && { return std::move(table_); }
+
+ private:
+  static constexpr std::array<std::pair<const char*, Match::Outcome>, 3> outcomes{
+      {{"wins", Match::Outcome::slack_wins}, {"ties", Match::Outcome::tie}, {"losses", Match::Outcome::margin_wins}}};
+
+  template <class CellOf>
+  void add(const std::string& name, bool is_numeric, const CellOf& cell_of) {
+    table_.add_column(name, is_numeric);
+    for (std::size_t r = 0; r < table_.rows.size(); ++r) table_.rows[r].push_back(cell_of(study_.rows()[r]));
+  }
+
+  bool ends_in(const Study::Row& row, const std::string& kernel, Match::Outcome outcome) const {
+    const Match* const match = study_.match(row, kernel);
+    return match != nullptr && match->outcome(row.contest->metric) == outcome;
+  }
+
+  void add_kernel(const std::string& kernel) {
+    const std::string prefix = kernel.empty() || (is_for_reading_ && study_.kernels().size() == 1) ? "" : kernel + " ";
+    std::set<std::string> sides;
+    for (const Study::Row& row : study_.rows()) {
+      for (const auto& entry : row.best) {
+        if (entry.first.first == kernel) sides.insert(entry.first.second);
+      }
+    }
+    for (const std::string& side : sides) add_side({kernel, side}, prefix + side);
+    if (std::ranges::none_of(study_.rows(),
+                             [&](const Study::Row& row) { return study_.match(row, kernel) != nullptr; }))
+      return;
+    add_differences(kernel, prefix);
+    std::vector<std::string> counts;
+    counts.reserve(outcomes.size());
+    for (const auto& [name, outcome] : outcomes) {
+      const auto is_counted = [&, wanted = outcome](const Study::Row& row) { return ends_in(row, kernel, wanted); };
+      counts.push_back(fmt::format("{} {}", name, std::ranges::count_if(study_.rows(), is_counted)));
+    }
+    table_.notes.push_back(
+        fmt::format("Slack against margin{}: {}.", prefix.empty() ? "" : ", " + kernel, join(counts)));
+  }
+
+  void add_side(const Study::Column& column, const std::string& name) {
+    add(name, true, [&](const Study::Row& row) -> std::string {
+      if (!row.best.contains(column)) return is_for_reading_ ? "-" : "";
+      const Candidate& best = *row.best.at(column);
+      const std::string metric = row.contest->shown_metric();
+      const double value = best.metric(reported_split(*row.contest), metric);
+      if (!is_for_reading_) return to_text(value);
+      const std::string c = short_value(best.settings, "objective.c");
+      return format_metric(metric, value) + (c.empty() ? "" : " (" + c + ")");
+    });
+    if (is_for_reading_) return;
+    add(name + " c", true, [&](const Study::Row& row) {
+      return row.best.contains(column) ? row.best.at(column)->settings.text("objective.c") : "";
+    });
+  }
+
+  void add_differences(const std::string& kernel, const std::string& prefix) {
+    const auto add_figure = [&](const std::string& name, const auto& text_of) {
+      add(prefix + name, true, [&](const Study::Row& row) -> std::string {
+        const Match* const match = study_.match(row, kernel);
+        if (match == nullptr) return is_for_reading_ ? "-" : "";
+        return text_of(match->paired, row.contest->shown_metric());
+      });
+    };
+    add_figure("slack - margin", [&](const PairedDifference& paired, const std::string& metric) {
+      if (!is_for_reading_) return to_text(paired.difference);
+      const std::string difference = format_difference(metric, paired.difference);
+      if (!paired.interval) return difference;
+      return fmt::format("{} [{}, {}]", difference, format_difference(metric, paired.interval->first),
+                         format_difference(metric, paired.interval->second));
+    });
+    if (is_for_reading_) return;
+    add_figure("low", [](const PairedDifference& paired, const auto& /*metric*/) {
+      return paired.interval ? to_text(paired.interval->first) : "";
+    });
+    add_figure("high", [](const PairedDifference& paired, const auto& /*metric*/) {
+      return paired.interval ? to_text(paired.interval->second) : "";
+    });
+  }
+
+  const Study& study_;
+  bool is_for_reading_;
+  PlainTable table_;
+};
+
+}  // namespace
+
+Match::Outcome Match::outcome(const MetricKind& metric) const {
+  const bool are_one_problem =
+      margin->facts.is_set("rescalings_coincide") && slack->facts.is_set("rescalings_coincide");
+  if (are_one_problem || !paired.interval || (paired.interval->first <= 0 && paired.interval->second >= 0))
+    return Outcome::tie;
+  return (paired.interval->first > 0) == metric.higher_is_better ? Outcome::slack_wins : Outcome::margin_wins;
+}
+
+Study::Study(const Results& results, const Folder& folder) : folder_(folder), contests_(contests_of(results)) {
+  for (const Contest& contest : contests_) add_rows(contest);
+}
+
+void Study::add_rows(const Contest& contest) {
+  const std::vector<std::string> keys = row_keys(contest);
+  std::vector<std::string> task_keys = keys;
+  task_keys.insert(task_keys.end(), {"features.name", "loss.name"});
+  std::vector<std::string> variant_keys = keys;
+  variant_keys.emplace_back(variant_key);
+  const std::size_t first_row = rows_.size();
+  for (const Candidate* variant : contest.one_of_each(variant_keys)) {
+    Row row{&contest, {}};
+    for (const Candidate* champion : contenders(contest)) {
+      if (agrees_with(*variant, variant_keys)(*champion)) row.best[column_of(*champion)] = champion;
+    }
+    if (row.best.empty()) continue;
+    // Variants that only fix the rescaling or the kernel are the columns of one row.
+    const auto takes_it = [&](const Row& earlier) {
+      const auto is_taken = [&](const auto& entry) { return earlier.best.contains(entry.first); };
+      return agrees_with(*variant, task_keys)(*earlier.best.begin()->second) &&
+             std::ranges::none_of(row.best, is_taken);
+    };
+    const auto own = std::span(rows_).subspan(first_row);
+    const auto earlier = std::ranges::find_if(own, takes_it);
+    earlier != own.end() ? earlier->best.merge(row.best) : rows_.push_back(row);
+  }
+  for (Row& row : std::span(rows_).subspan(first_row)) {
+    std::vector<const Candidate*> members;
+    for (const auto& [column, candidate] : row.best) {
+      members.push_back(candidate);
+      if (std::ranges::count(kernels_, column.first) == 0) kernels_.push_back(column.first);
+    }
+    row.name = name_of_all(members, keys);
+  }
+}
+
+std::string name_of(const Contest& contest) {
+  std::vector<std::string> keys = row_keys(contest);
+  std::erase_if(keys, [&](const std::string& key) { return contest.one_of_each({key}).size() > 1; });
+  return name_of_all(contest.one_of_each({variant_key}), keys);
+}
+
+std::vector<Predictions> Study::predictions_of(const Candidate& candidate, const std::string& split) const {
+  std::vector<Predictions> all;
+  for (const TrialRecord* run : candidate.runs) {
+    const std::size_t repeats =
+        split == "cv" && !run->repeat_metrics.empty() ? run->repeat_metrics.begin()->second.size() : 1;
+    for (std::size_t repeat = 0; repeat < repeats; ++repeat)
+      all.push_back(load_predictions(folder_.trial_path(run->id), repeat == 0 ? split : cv_split(repeat)));
+  }
+  return all;
+}
+
+const Match* Study::match(const Contest& contest, const Candidate* margin, const Candidate* slack) const {
+  const std::string split = reported_split(contest);
+  if (margin == nullptr || slack == nullptr || split == "train" ||
+      margin->provenance.text("data") != slack->provenance.text("data") ||
+      margin->facts.text("examples") != slack->facts.text("examples") ||
+      !std::ranges::equal(margin->metric_kinds, slack->metric_kinds, {}, &MetricKind::name, &MetricKind::name)) {
+    return nullptr;
+  }
+  const std::pair sides(margin, slack);
+  if (!matches_.contains(sides)) {
+    matches_.emplace(sides, Match{margin, slack, split,
+                                  paired_difference(predictions_of(*margin, split), predictions_of(*slack, split),
+                                                    margin->metric_kinds, contest.metric.name)});
+  }
+  return &matches_.at(sides);
+}
+
+const Match* Study::match(const Row& row, const std::string& kernel) const {
+  const auto side = [&](const char* rescaling) {
+    const auto found = row.best.find({kernel, rescaling});
+    return found != row.best.end() ? found->second : nullptr;
+  };
+  return match(*row.contest, side("margin"), side("slack"));
+}
+
+PlainTable Study::table(bool is_for_reading) const {
+  PlainTable table = Tabulator(*this, is_for_reading).table();
+  table.notes.emplace_back(
+      table.notes.empty()
+          ? "The best C is in brackets."
+          : "The best C is in brackets. A difference has its 95% interval, and is in points for an error rate.");
+  if (std::ranges::any_of(rows_, [](const Row& row) { return reported_split(*row.contest) != "test"; }))
+    table.notes.emplace_back("Figures that are not of a test set are optimistic: the same examples chose the trials.");
+  return table;
+}
+
+std::string reported_split(const Contest& contest) {
+  if (contest.is_measured("test")) return "test";
+  return contest.split.empty() ? "train" : contest.split;
+}
+
+std::string format_difference(const std::string& metric, double value) {
+  return metric == "error" ? fmt::format("{:+.2f}", 100 * value) : fmt::format("{:+.3g}", value);
+}
+
+}  // namespace ssvm

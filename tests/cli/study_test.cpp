@@ -1,0 +1,39 @@
+#include "cli/workspace.hpp"
+
+namespace ssvm::test {
+namespace {
+
+struct Studies : Workspace {
+  Studies() {
+    write("s.ini",
+          "[objective]\nc = 0.1, 1\nrescaling = margin, slack\n[evaluation]\nfolds = 2\n"
+          "[variant words]\ndata.train = sequences.txt\n[variant points]\ndata.train = classes.txt\n");
+  }
+};
+
+TEST_F(Studies, AFolderPredictsWithItsBestTrial) {
+  ok("ssvm run s.ini --out o");
+  EXPECT_THAT(run("ssvm predict o classes.txt").err, HasSubstr("--variant, from: points, words"));
+  EXPECT_THAT(run("ssvm predict o classes.txt --variant none").err, HasSubstr("its variants: points, words"));
+  std::string best;
+  for (const nlohmann::json& trial : shown("o")) {
+    if (trial["best"] && trial["settings"]["experiment.variant"] == "words") best = trial["model"];
+  }
+  EXPECT_EQ(ok("ssvm predict o sequences.txt --variant words --scores"),
+            ok("ssvm predict o/" + best + " sequences.txt --scores"));
+  EXPECT_EQ(shown("o --best").size(), 4);
+  EXPECT_EQ(lines_of(ok("ssvm show o --best --format csv")).size(), 3);
+}
+
+TEST_F(Studies, EachTypeOfChunkHasItsRow) {
+  write("train", "Ann B-PER\nin O\nOslo B-LOC\n");
+  write("test", "Ann B-PER\nin O\nOslo B-PER\n");
+  ok("ssvm train train -o m.h5 --set data.test=test --set objective.c=100");
+  EXPECT_THAT(
+      lines_of(ok("ssvm show m.h5 --by-label --format csv")),
+      ElementsAre("split,label,precision,recall,f1,count", "test,LOC,0,0,0,0", "test,PER,1,0.5,0.6666666666666666,2"));
+  EXPECT_THAT(ok("ssvm show $SOURCE/tests/store/version-1/trials/85dea7c3ad08.h5 --by-label"), HasSubstr("precision"));
+}
+
+}  // namespace
+}  // namespace ssvm::test
