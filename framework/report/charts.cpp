@@ -1,186 +1,183 @@
 #include "report/charts.hpp"
 
 #include <algorithm>
-#include <ssvm/labels.hpp>
 
-#include "report/table.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
 
 const std::string c_key = "objective.c";
+const std::vector<std::string> method_keys{"learner.name", "kernel.name", "objective.rescaling"};
 constexpr std::size_t most_curves = 12;
 
-/// The split to shade by: the one that chooses or, with none, the one that is there.
-std::string shown_split(const Contest& contest) {
-  return !contest.split.empty() ? contest.split : contest.is_measured("test") ? "test" : "train";
+double percent_if_error(const std::string& metric, double value) { return metric == "error" ? 100 * value : value; }
+
+std::string axis_title(const Contest& contest, const std::string& split) {
+  const std::string metric = contest.shown_metric();
+  return metric_title(split, metric) + (metric == "error" ? " (%)" : "");
 }
 
-/// The trial that stands for a point of a chart: the best over all the other keys.
-const Candidate* representative(const Contest& contest, const Filter& filter) {
-  if (const Candidate* const best = contest.best(filter)) return best;
-  const auto first = std::ranges::find_if(contest.candidates, filter);
-  return first == contest.candidates.end() ? nullptr : &*first;
-}
-
-Filter with_value(const Filter& filter, const std::string& key, const Value& value) {
-  return [=](const Candidate& trial) {
-    return filter(trial) && trial.settings.contains(key) && trial.settings.at(key) == value;
-  };
-}
-
-/// The keys that get a curve or a map each. With nothing to choose by, that is all that are not drawn.
-std::vector<std::string> group_keys(const Contest& contest, const std::vector<std::string>& drawn) {
-  std::vector<std::string> keys = contest.split.empty() ? contest.axes : contest.kind_keys();
-  std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(drawn, key) > 0; });
-  return keys;
-}
-
-/// Fits the range to the curves, with a little room; logarithmic axes get theirs by a factor.
-std::vector<Figure> chart(const std::string& name, Panel panel) {
-  std::erase_if(panel.series, [](const Series& series) { return series.x.size() < 2; });
-  if (panel.series.empty()) return {};
-  for (const bool is_y : {false, true}) {
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    for (const Series& series : panel.series) {
-      low = std::min(low, std::ranges::min(is_y ? series.y : series.x));
-      high = std::max(high, std::ranges::max(is_y ? series.y : series.x));
+/// Around the series and their bars, with a little room; a logarithmic axis gets that by a factor.
+void fit_range(Panel& panel, bool is_y) {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const Series& series : panel.series) {
+    std::vector<double> values = is_y ? series.y : series.x;
+    if (is_y != (series.style == "intervals")) {
+      for (const auto& [from, to] : series.bars) values.insert(values.end(), {from, to});
     }
-    const bool is_log = panel.scales == (is_y ? "log-y" : "log-x");
-    const double room = high > low ? 0.06 * (high - low) : 1;
-    panel.range[is_y ? 2 : 0] = is_log ? low / 1.4 : std::max(low - room, std::min(low, 0.0));
-    panel.range[is_y ? 3 : 1] = is_log ? high * 1.4 : high + room;
+    low = std::min(low, std::ranges::min(values));
+    high = std::max(high, std::ranges::max(values));
   }
-  return {{name, "", panel.series.size(), {panel}}};
+  const bool is_log = panel.scales == (is_y ? "log-y" : "log-x");
+  const double room = high > low ? 0.06 * (high - low) : 1;
+  panel.range[is_y ? 2 : 0] = is_log ? low / 1.4 : std::max(low - room, low < 0 ? -HUGE_VAL : 0);
+  panel.range[is_y ? 3 : 1] = is_log ? high * 1.4 : high + room;
 }
 
-HeatMap confusion_of(const Predictions& predictions, const std::string& caption) {
-  constexpr std::size_t most_labels = 30;
-  std::map<std::pair<std::string, std::string>, double> counts;
-  std::map<std::string, double> totals;
-  std::map<std::string, double> mistakes;
-  for (std::size_t line = 0; line < predictions.truth.size(); ++line) {
-    const auto& [truth, guess] = std::tie(predictions.truth[line], predictions.predicted.at(line));
-    ++counts[{truth, guess}];
-    ++totals[truth];
-    for (const std::string* label : {&truth, &guess}) mistakes[*label] += truth != guess ? 1 : 0;
-  }
-  std::vector<std::pair<std::string, double>> worst(mistakes.begin(), mistakes.end());
-  std::ranges::stable_sort(worst, std::greater(), &std::pair<std::string, double>::second);
-  std::vector<std::string> names;
-  for (const auto& entry : std::span(worst).first(std::min(worst.size(), most_labels))) names.push_back(entry.first);
-  std::ranges::sort(names, {},
-                    [](const std::string& name) { return std::pair(to_number(name).value_or(HUGE_VAL), name); });
-  HeatMap map{caption + (worst.size() > most_labels ? fmt::format(" Only the {} most confused of {} labels are shown.",
-                                                                  most_labels, worst.size())
-                                                    : ""),
-              "true \\ predicted", names, names};
-  for (const std::string& truth : names) {
-    auto& row = map.cells.emplace_back();
-    for (const std::string& guess : names) {
-      const double count = counts[{truth, guess}];
-      row.push_back({count > 0 ? fmt::format("{}", count) : "", count > 0 ? std::sqrt(count / totals[truth]) : 0});
+/// Letters and digits, with a dash for each run of anything else.
+std::string file_name_of(const std::string& title) {
+  constexpr std::size_t longest = 80;
+  std::string name;
+  for (const char c : lower_case(title.substr(0, longest))) {
+    if (is_plain_name({&c, 1})) {
+      name += c;
+    } else if (!name.empty() && !name.ends_with('-')) {
+      name += '-';
     }
   }
-  return map;
+  return name.empty() || name.ends_with('-') ? name : name + '-';
 }
 
 }  // namespace
 
-std::vector<Figure> metric_against_c(const Contest& contest) {
+Charts::Charts(const Study& study, std::set<std::string> taken) : study_(study), names_(std::move(taken)) {}
+
+std::size_t Charts::colour_of(const std::string& kind) { return colours_.emplace(kind, colours_.size()).first->second; }
+
+Series Charts::series_for(const char* style, const Contest& contest, const Candidate& trial,
+                          std::vector<std::string> keys) {
+  std::erase_if(keys, [&](const std::string& key) { return contest.one_of_each({key}).size() == 1; });
+  // A variant that only fixes the method is no kind of its own.
+  std::vector<std::string> kind = method_keys;
+  for (const std::string& key : keys) {
+    std::vector<std::string> finer = kind;
+    finer.push_back(key);
+    if (contest.one_of_each(finer).size() > contest.one_of_each(kind).size()) kind = finer;
+  }
+  return {style, describe_settings(trial.settings, keys), colour_of(describe_settings(trial.settings, kind))};
+}
+
+void Charts::add_point(Series& curve, double x, const Contest& contest, const Candidate& trial,
+                       const std::string& split) const {
   const std::string metric = contest.shown_metric();
-  const std::vector<std::string> keys = group_keys(contest, {c_key});
-  std::vector<std::string> splits{shown_split(contest)};
+  const double value = trial.metric(split, metric);
+  if (!std::isfinite(value)) return;
+  const double error =
+      split == "train" ? 0 : standard_error(study_.predictions_of(trial, split), trial.metric_kinds, metric);
+  curve.add(x, percent_if_error(metric, value));
+  curve.bars.emplace_back(percent_if_error(metric, value - error), percent_if_error(metric, value + error));
+}
+
+std::vector<Figure> Charts::chart(const std::string& title, const std::string& suffix, Panel panel) {
+  std::erase_if(panel.series, [&](const Series& series) { return series.x.size() < (panel.y_names.empty() ? 2 : 1); });
+  if (panel.series.empty()) return {};
+  panel.series.resize(std::min(panel.series.size(), most_curves));
+  fit_range(panel, false);
+  if (panel.y_names.empty()) fit_range(panel, true);
+  const std::string stem = file_name_of(title) + suffix;
+  std::string name = stem;
+  for (int copy = 2; !names_.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
+  return {{.name = name, .title = title, .panels = {panel}, .is_chart = true}};
+}
+
+std::vector<Figure> Charts::differences() {
+  constexpr double kernel_step = 0.25;
+  const std::vector<std::string>& kernels = study_.kernels();
+  Panel panel{.x_label = "slack's gain over margin (% of margin's figure)", .scales = "free"};
+  for (const std::string& kernel : kernels) panel.series.push_back({"intervals", kernels.size() > 1 ? kernel : ""});
+  for (const Study::Row& row : study_.rows()) {
+    bool is_shown = false;
+    for (std::size_t k = 0; k < kernels.size(); ++k) {
+      const Match* const match = study_.match(row, kernels[k]);
+      if (match == nullptr || !match->paired.interval) continue;
+      const MetricKind& metric = row.contest->metric;
+      const double scale =
+          (metric.higher_is_better ? 100 : -100) / std::abs(match->margin->metric(match->split, metric.name));
+      if (!std::isfinite(scale)) continue;
+      Series& series = panel.series[k];
+      series.group = colour_of(describe_settings(match->slack->settings, method_keys));
+      const double offset = kernel_step * (static_cast<double>(k) - static_cast<double>(kernels.size() - 1) / 2);
+      series.add(scale * match->paired.difference, -static_cast<double>(panel.y_names.size()) - offset);
+      series.bars.emplace_back(
+          std::minmax({scale * match->paired.interval->first, scale * match->paired.interval->second}));
+      is_shown = true;
+    }
+    if (is_shown) panel.y_names.push_back(row.name);
+  }
+  if (panel.y_names.size() < 2) return {};
+  panel.range[2] = 0.5 - static_cast<double>(panel.y_names.size());
+  panel.range[3] = 0.5;
+  panel.series.push_back({"guide", "", 0, {0, 0}, {panel.range[2], panel.range[3]}});
+  return chart("", "differences", panel);
+}
+
+std::vector<Figure> Charts::metric_against_c(const Contest& contest) {
+  const std::vector<std::string> keys = contest.group_keys({c_key});
+  std::vector<std::string> splits{contest.shown_split()};
   if (splits[0] != "test" && contest.is_measured("test")) splits.emplace_back("test");
   std::vector<Figure> figures;
   for (const std::string& split : splits) {
-    Panel panel{
-        .x_label = "C", .y_label = metric_title(split, metric) + (metric == "error" ? " (%)" : ""), .scales = "log-x"};
+    Panel panel{.x_label = "C", .y_label = axis_title(contest, split), .scales = "log-x"};
     for (const Candidate* group : contest.one_of_each(keys)) {
       const Filter in_group = agrees_with(*group, keys);
-      Series curve{"curve", describe_settings(group->settings, keys), panel.series.size()};
-      for (const Value& c : contest.values_of(c_key, in_group)) {
-        const double value = representative(contest, with_value(in_group, c_key, c))->metric(split, metric);
-        if (std::isfinite(value)) curve.add(std::get<double>(c), (metric == "error" ? 100 : 1) * value);
-      }
-      if (curve.x.size() > 1 && panel.series.size() < most_curves) panel.series.push_back(std::move(curve));
+      const std::vector<Value> values = contest.values_of(c_key, in_group);
+      if (values.size() < 2 || panel.series.size() == most_curves) continue;
+      Series& curve = panel.series.emplace_back(series_for("curve", contest, *group, keys));
+      for (const Value& c : values)
+        add_point(curve, std::get<double>(c), contest, *contest.representative(with_value(in_group, c_key, c)), split);
     }
-    std::ranges::move(chart(panel.y_label + " against C", panel), std::back_inserter(figures));
+    std::ranges::move(chart(name_of(contest), "c-" + split, panel), std::back_inserter(figures));
   }
   return figures;
 }
 
-std::vector<Figure> gap_against_time(std::span<const Contest> contests) {
+std::vector<Figure> Charts::learning_curves() {
+  std::map<std::string, std::vector<const Contest*>> families;
+  for (const Contest& contest : study_.contests()) families[learning_curve_of(contest)].push_back(&contest);
+  const auto size_of = [](const Contest* contest) { return contest->candidates[0].facts.number("examples"); };
+  std::vector<Figure> figures;
+  for (auto& [identity, family] : families) {
+    if (family.size() < 2) continue;
+    std::ranges::sort(family, {}, size_of);
+    Contest largest = *family.back();
+    std::erase(largest.axes, "data.fraction");
+    const std::string split = reported_split(largest);
+    const std::vector<std::string> keys = largest.group_keys({});
+    Panel panel{.x_label = "training examples", .y_label = axis_title(largest, split), .scales = "free"};
+    for (const Candidate* group : largest.one_of_each(keys)) {
+      Series& curve = panel.series.emplace_back(series_for("curve", largest, *group, keys));
+      for (const Contest* contest : family) {
+        if (const Candidate* const trial = contest->representative(agrees_with(*group, keys)))
+          add_point(curve, size_of(contest), *contest, *trial, split);
+      }
+    }
+    std::ranges::move(chart(name_of(largest), "learning", panel), std::back_inserter(figures));
+  }
+  return figures;
+}
+
+std::vector<Figure> Charts::gap_against_time(const Contest& contest) {
   Panel panel{.x_label = "seconds", .y_label = "proven relative gap", .scales = "log-y"};
-  for (const Contest& contest : contests) {
-    std::vector<const Candidate*> shown = contest.champions();
-    if (shown.empty()) shown = contest.one_of_each(contest.axes);
-    for (const Candidate* trial : shown) {
-      Series line{"line", describe_settings(trial->settings, contest.axes), panel.series.size()};
-      for (const Bounds& bounds : trial->summary.trace) {
-        if (!std::isnan(bounds.gap())) line.add(bounds.seconds, std::max(bounds.gap(), 1e-16));
-      }
-      if (line.x.size() > 1 && panel.series.size() < most_curves) panel.series.push_back(std::move(line));
-    }
-  }
-  return chart("gap against time", panel);
-}
-
-std::vector<HeatMap> c_by_gamma(const Contest& contest) {
-  const bool by_bandwidth = std::ranges::count(contest.axes, "kernel.bandwidth") > 0;
-  const std::string gamma_key = by_bandwidth ? "kernel.bandwidth" : "kernel.gamma";
-  const std::string metric = contest.shown_metric();
-  const std::string split = shown_split(contest);
-  const std::vector<std::string> keys = group_keys(contest, {c_key, gamma_key});
-  const auto name_of = [](const Value& value) { return fmt::format("{:.4g}", std::get<double>(value)); };
-  std::vector<HeatMap> maps;
+  const std::vector<std::string> keys = contest.group_keys({});
   for (const Candidate* group : contest.one_of_each(keys)) {
-    const Filter in_group = agrees_with(*group, keys);
-    const std::vector<Value> cs = contest.values_of(c_key, in_group);
-    const std::vector<Value> gammas = contest.values_of(gamma_key, in_group);
-    if (cs.size() < 2 || gammas.size() < 2) continue;
-    const std::string name = describe_settings(group->settings, keys);
-    HeatMap& map = maps.emplace_back(
-        HeatMap{(name.empty() ? "" : name + ": ") + metric_title(split, metric), by_bandwidth ? "h \\ C" : "γ \\ C"});
-    std::ranges::transform(cs, std::back_inserter(map.column_names), name_of);
-    std::ranges::transform(gammas, std::back_inserter(map.row_names), name_of);
-    const double sign = contest.metric.higher_is_better ? 1 : -1;
-    std::vector<double> merits;
-    for (const Candidate& trial : contest.candidates) {
-      if (in_group(trial) && std::isfinite(trial.metric(split, metric)))
-        merits.push_back(sign * trial.metric(split, metric));
-    }
-    const Candidate* const best = contest.best(in_group);
-    for (const Value& gamma : gammas) {
-      auto& row = map.cells.emplace_back();
-      for (const Value& c : cs) {
-        const Candidate* const trial =
-            representative(contest, with_value(with_value(in_group, gamma_key, gamma), c_key, c));
-        const double value = trial != nullptr ? trial->metric(split, metric) : NAN;
-        // By rank, so that one hopeless corner does not wash out the rest.
-        const auto beaten = std::ranges::count_if(merits, [&](double merit) { return merit < sign * value; });
-        row.push_back({format_metric(metric, value),
-                       static_cast<double>(beaten) / std::max(static_cast<double>(merits.size()) - 1, 1.0),
-                       trial != nullptr && trial == best});
-      }
+    Series& line = panel.series.emplace_back(series_for("line", contest, *group, keys));
+    for (const Bounds& bounds : contest.representative(agrees_with(*group, keys))->summary.trace) {
+      if (!std::isnan(bounds.gap())) line.add(bounds.seconds, std::max(bounds.gap(), 1e-16));
     }
   }
-  return maps;
-}
-
-std::vector<HeatMap> confusion_matrices(const Contest& contest, const Folder& folder) {
-  const Candidate* const trial = contest.candidates.size() == 1 ? contest.candidates.data() : contest.best();
-  if (trial == nullptr) return {};
-  const std::string split = trial->metrics.contains("test") ? "test" : contest.split;
-  if (!trial->metrics.contains(split) || trial->facts.text("lines_have_labels") != "1") return {};
-  std::vector<std::string> keys = contest.axes;
-  if (trial->runs.size() > 1) keys.emplace_back("experiment.seed");
-  const std::string name = describe_settings(trial->settings, keys);
-  return {confusion_of(load_predictions(folder.trial_path(trial->id), split),
-                       fmt::format("{}{}, shaded by the share of each true label.", name.empty() ? "The " : name + ": ",
-                                   metric_title(split, "predictions")))};
+  return chart(name_of(contest), "convergence", panel);
 }
 
 }  // namespace ssvm

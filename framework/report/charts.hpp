@@ -1,34 +1,38 @@
-// The page's charts. Each list is empty where the chart does not apply to the run.
 #pragma once
 
+#include <set>
+
+#include "report/study.hpp"
 #include "store/figures.hpp"
-#include "sweep/selection.hpp"
 
 namespace ssvm {
 
-/// The metric against C, a curve for each group of trials, on each held-out split.
-std::vector<Figure> metric_against_c(const Contest& contest);
+/// The charts of a study, each with a name for its files. One kind of trial has one colour in all of them. A list is
+/// empty where its chart does not apply.
+class Charts {
+ public:
+  /// `taken` are the names of other figures.
+  explicit Charts(const Study& study, std::set<std::string> taken = {});
 
-/// The proven gap against time, for the trials worth a look.
-std::vector<Figure> gap_against_time(std::span<const Contest> contests);
+  /// Slack against margin on each data set, relative to margin, with the 95% intervals.
+  std::vector<Figure> differences();
+  /// The metric against C on each held-out split, with bars of one standard error.
+  std::vector<Figure> metric_against_c(const Contest& contest);
+  /// The metric against the number of training examples, likewise.
+  std::vector<Figure> learning_curves();
+  /// The proven gap against time, for the trials worth a look.
+  std::vector<Figure> gap_against_time(const Contest& contest);
 
-/// A table whose cells are shaded.
-struct HeatMap {
-  struct Cell {
-    std::string text;
-    double shade = 0;  // from 0 to 1
-    bool is_marked = false;
-  };
+ private:
+  Series series_for(const char* style, const Contest& contest, const Candidate& trial, std::vector<std::string> keys);
+  std::size_t colour_of(const std::string& kind);
+  void add_point(Series& curve, double x, const Contest& contest, const Candidate& trial,
+                 const std::string& split) const;
+  std::vector<Figure> chart(const std::string& title, const std::string& suffix, Panel panel);
 
-  std::string caption, corner;
-  std::vector<std::string> column_names = {}, row_names = {};
-  std::vector<std::vector<Cell>> cells = {};
+  const Study& study_;
+  std::set<std::string> names_;
+  std::map<std::string, std::size_t> colours_;
 };
-
-/// The metric over C and γ, for each group of trials that sweeps both.
-std::vector<HeatMap> c_by_gamma(const Contest& contest);
-
-/// True against predicted labels, for the best trial or the only one.
-std::vector<HeatMap> confusion_matrices(const Contest& contest, const Folder& folder);
 
 }  // namespace ssvm

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <span>
 #include <system_error>
@@ -37,8 +38,8 @@ class Script {
   Script(const Figure& figure, Image format) : figure_(figure), sheet_(figure) {
     // PNG has three times the pixels; cairo measures type in points, and its markers are larger.
     format == Image::svg
-        ? add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded",
-              sheet_.width, sheet_.height)
+        ? add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded{}",
+              sheet_.width, sheet_.height, figure.is_chart ? fmt::format(" name '{}'", chart_mark) : "")
         : add("set terminal pngcairo size {},{} noenhanced font 'DejaVu Sans,9' fontscale 3 linewidth 3 pointscale 4.3 "
               "dashlength 3 rounded",
               3 * sheet_.width, 3 * sheet_.height);
@@ -80,7 +81,8 @@ class Script {
   }
 
   static bool has_markers(const Series& series) {
-    return series.style == "points" || series.style == "rings" || series.style == "query" || series.style == "curve";
+    return series.style == "points" || series.style == "rings" || series.style == "query" || series.style == "curve" ||
+           series.style == "intervals";
   }
   static bool has_stroke(const Series& series) { return series.style == "curve" || !has_markers(series); }
 
@@ -101,6 +103,10 @@ class Script {
           panel.scales == "log-x" ? 'x' : 'y', panel.scales == "log-x" ? 'x' : 'y',
           panel.scales == "log-x" ? 'x' : 'y');
     if (panel.scales != "log-x") add("set xtics {}", tick_step(panel.range[1] - panel.range[0]));
+    // A tick's text is a format.
+    for (std::size_t row = 0; row < panel.y_names.size(); ++row)
+      add("set ytics {} ({} {})", row > 0 ? "add" : "",
+          gnuplot_text(boost::replace_all_copy(panel.y_names[row], "%", "%%")), -static_cast<double>(row));
     const double centre = frame.left + frame.width / 2;
     if (!panel.title.empty())
       add("set label {} at {} center", gnuplot_text(panel.title), at(centre, frame.top - sheet_.caption_height + 6));
@@ -149,6 +155,16 @@ class Script {
                        (panel.range[3] - panel.range[2]) / static_cast<double>(rows - 1));
   }
 
+  /// Returns the bars' part of the plot command.
+  std::string add_bars(const Series& series, std::size_t number) {
+    add("$bars{} << END", number);
+    for (std::size_t i = 0; i < series.bars.size(); ++i)
+      add("{} {} {} {}", series.x.at(i), series.y.at(i), series.bars[i].first, series.bars[i].second);
+    add("END");
+    return fmt::format("$bars{} with {}errorbars pt -1 lc rgb '#{:06x}'", number,
+                       series.style == "intervals" ? 'x' : 'y', colour_of(series.group, figure_.groups));
+  }
+
   void add_panel(const Panel& panel, const Sheet::Frame& frame) {
     add_axes(panel, frame);
     std::vector<std::string> plots;
@@ -158,6 +174,7 @@ class Script {
     const double size = points == 0 ? 0.7 : points < 30 ? 1.1 : points < 1000 ? 0.55 : 0.25;
     for (const Series& series : panel.series) {
       if (series.x.empty()) continue;
+      if (!series.bars.empty()) plots.push_back(add_bars(series, plots.size()));
       add("$series{} << END", plots.size());
       for (std::size_t i = 0; i < series.x.size(); ++i) {
         add("{} {} {}{}", series.x[i], series.y.at(i), series.z.empty() ? 0 : series.z.at(i),

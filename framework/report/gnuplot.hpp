@@ -9,6 +9,9 @@ namespace ssvm {
 
 enum class Image : std::uint8_t { svg, png };
 
+/// In the SVG of each chart, to tell it from a user's file.
+inline constexpr const char* chart_mark = "ssvm_chart";
+
 /// The bytes of the image, drawn by gnuplot. Throws with what to install if that is missing.
 std::string draw(const Figure& figure, Image format);
 

@@ -1,7 +1,6 @@
 #include "report/own_files.hpp"
 
-#include <set>
-
+#include "report/gnuplot.hpp"
 #include "store/figures.hpp"
 #include "support/files.hpp"
 
@@ -17,6 +16,7 @@ bool holds(const fs::path& file, std::string_view text) {
 void require_own_images(const Folder& folder, const std::string& name, bool is_stored) {
   const fs::path svg = folder.images_path() / (name + ".svg");
   const fs::path png = folder.images_path() / (name + ".png");
+  if (holds(svg, chart_mark)) return;
   // A figure that the experiment dropped has left its images, and may come back.
   const bool has_own_svg = fs::exists(folder.figures_path()) && holds(svg, "Produced by GNUPLOT");
   if (!is_vacant(svg) && !has_own_svg) refuse_to_replace(svg, "figure");
@@ -37,6 +37,21 @@ void require_own_files(const Folder& folder, const std::vector<std::string>& new
   }
   for (const std::string& name : stored) require_own_images(folder, name, true);
   for (const std::string& name : new_figures) require_own_images(folder, name, stored.contains(name));
+}
+
+std::set<std::string> clear_charts(const Folder& folder) {
+  std::error_code no_folder;
+  std::vector<fs::path> files(fs::directory_iterator(folder.images_path(), no_folder), {});
+  for (fs::path file : files) {
+    if (file.extension() != ".svg" || !holds(file, chart_mark)) continue;
+    fs::remove(file);
+    if (holds(file.replace_extension(".png"), "\x89PNG")) fs::remove(file);
+  }
+  std::set<std::string> others;
+  for (const fs::path& file : files) {
+    if (fs::exists(file)) others.insert(file.stem());
+  }
+  return others;
 }
 
 }  // namespace ssvm

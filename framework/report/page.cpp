@@ -7,6 +7,8 @@
 #include "report/charts.hpp"
 #include "report/findings.hpp"
 #include "report/gnuplot.hpp"
+#include "report/heat_maps.hpp"
+#include "report/own_files.hpp"
 #include "report/sheet.hpp"
 #include "report/table.hpp"
 #include "support/error.hpp"
@@ -41,9 +43,11 @@ std::string data_url(std::string_view svg) {
 
 class Artist {
  public:
-  /// Draws each figure for the page and, if `folder` is not empty, as files there.
-  List images(const std::vector<Figure>& figures, const std::filesystem::path& folder = {}) {
-    std::vector<std::string> drawn(figures.size() * (folder.empty() ? 1 : 2));
+  explicit Artist(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// Draws each figure for the page, and as files.
+  List images(const std::vector<Figure>& figures) {
+    std::vector<std::string> drawn(2 * figures.size());
     std::vector<std::string> errors(drawn.size());
     parallel_jobs(drawn.size(), [&](std::size_t i) {
       try {
@@ -63,14 +67,16 @@ class Artist {
       if (is_svg)
         list.emplace_back(
             Object{{"source", data_url(drawn[i])}, {"width", to_text(Sheet(figure).width)}, {"alt", figure.name}});
-      if (folder.empty()) continue;
-      std::filesystem::create_directories(folder);
-      write_whole(folder / (figure.name + (is_svg ? ".svg" : ".png")), drawn[i]);
+      std::filesystem::create_directories(folder_);
+      write_whole(folder_ / (figure.name + (is_svg ? ".svg" : ".png")), drawn[i]);
     }
     return list;
   }
 
   std::set<std::string> problems;
+
+ private:
+  std::filesystem::path folder_;
 };
 
 Object table_data(const TrialTable& table, const std::vector<bool>& is_best) {
@@ -189,10 +195,12 @@ std::string overview(const Results& results) {
 }  // namespace
 
 std::vector<std::string> write_report(const Results& results, const Folder& folder) {
-  Artist artist;
-  const List figures = std::filesystem::exists(folder.figures_path())
-                           ? artist.images(load_figures(folder.figures_path()), folder.images_path())
-                           : List();
+  Artist artist(folder.images_path());
+  const auto declared =
+      std::filesystem::exists(folder.figures_path()) ? load_figures(folder.figures_path()) : std::vector<Figure>();
+  std::set<std::string> taken = clear_charts(folder);
+  for (const Figure& figure : declared) taken.insert(figure.name);
+  const List figures = artist.images(declared);
   const Study study(results, folder);
   const std::vector<Contest>& contests = study.contests();
   const auto confusions = [&](const Contest& contest) { return confusion_matrices(contest, folder); };
@@ -202,9 +210,17 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
     if (!images.empty() || !maps.empty() || !tables.empty())
       sections.emplace_back(Object{{"heading", heading}, {"images", images}, {"maps", maps}, {"tables", tables}});
   };
-  add_section("The effect of C", artist.images(for_all(contests, metric_against_c)), {});
+  Charts charts(study, taken);
+  const auto for_each_contest = [&](std::vector<Figure> (Charts::*chart)(const Contest&)) {
+    return artist.images(for_all(contests, std::bind_front(chart, &charts)));
+  };
+  // Colours go to the kinds of trial in the order in which they are first drawn.
+  const List effects_of_c = for_each_contest(&Charts::metric_against_c);
+  add_section("Slack against margin", artist.images(charts.differences()), {});
+  add_section("The effect of C, with bars of one standard error", effects_of_c, {});
+  add_section("Learning curves, with bars of one standard error", artist.images(charts.learning_curves()), {});
   add_section("C and the kernel's width", {}, maps_data(for_all(contests, c_by_gamma)));
-  add_section("Convergence", artist.images(gap_against_time(contests)), {});
+  add_section("Convergence", for_each_contest(&Charts::gap_against_time), {});
   add_section("By label", {}, {},
               for_all(contests, [&](const Contest& contest) { return labels_data(contest, folder); }));
   add_section("Confusions", {}, maps_data(for_all(contests, confusions)));

@@ -27,7 +27,7 @@ Sheet::Sheet(const Figure& figure) {
   const std::size_t count = figure.panels.size();
   const std::size_t columns = count == 4 ? 2 : std::min<std::size_t>(count, 3);
   const double side = count > 2 ? 250 : 340;
-  constexpr double left_margin = 72;
+  double left_margin = 72;
   constexpr double bottom_margin = 56;
   double right_margin = 24;
   double tallest = 0;
@@ -37,6 +37,8 @@ Sheet::Sheet(const Figure& figure) {
     const double aspect =
         panel.scales == "equal" ? (panel.range[3] - panel.range[2]) / (panel.range[1] - panel.range[0]) : 0.72;
     frames.push_back({0, 0, side / std::max(aspect, 1.0), side * std::min(aspect, 1.0)});
+    for (const std::string& name : panel.y_names) left_margin = std::max(left_margin, width_of(name) + 24);
+    if (!panel.y_names.empty()) frames.back().height = 1.6 * line_height * static_cast<double>(panel.y_names.size());
     tallest = std::max(tallest, frames.back().height);
   }
   const double cell_width = left_margin + side + right_margin;

@@ -9,11 +9,13 @@
 namespace ssvm {
 
 struct Series {
-  /// points, rings, query, line, curve (points joined), boundary (pairs of points) or guide.
+  /// points, rings, query, line, curve (points joined), boundary (pairs of points), intervals or guide.
   std::string style;
   std::string label = {};  // empty: not in the legend
   std::size_t group = 0;   // picks the colour and the marker
   std::vector<double> x = {}, y = {}, z = {};
+  /// Of a chart: each point's range, in y for a curve and in x for intervals.
+  std::vector<std::pair<double, double>> bars = {};
 
   void add(double at_x, double at_y) {
     x.push_back(at_x);
@@ -35,12 +37,14 @@ struct Panel {
   std::string scales = "equal";                                      // equal, free, log-x or log-y
   Field field = {};
   std::vector<Series> series = {};
+  std::vector<std::string> y_names = {};  // of a chart: in place of the numbers 0, −1, −2...
 };
 
 struct Figure {
   std::string name, title;
   std::size_t groups = 0;
   std::vector<Panel> panels = {};
+  bool is_chart = false;  // it is drawn afresh from the trials, and never stored
 };
 
 void save_figures(const std::filesystem::path& path, const std::vector<Figure>& figures);

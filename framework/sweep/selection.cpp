@@ -182,6 +182,23 @@ std::vector<Value> Contest::values_of(const std::string& key, const Filter& filt
   return values;
 }
 
+const Candidate* Contest::representative(const Filter& filter) const {
+  if (const Candidate* const chosen = best(filter)) return chosen;
+  const auto first = std::ranges::find_if(candidates, filter);
+  return first == candidates.end() ? nullptr : &*first;
+}
+
+std::vector<std::string> Contest::group_keys(const std::vector<std::string>& drawn) const {
+  std::vector<std::string> keys = split.empty() ? axes : kind_keys();
+  std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(drawn, key) > 0; });
+  return keys;
+}
+
+std::string Contest::shown_split() const {
+  if (!split.empty()) return split;
+  return is_measured("test") ? "test" : "train";
+}
+
 bool Contest::is_measured(const std::string& on_split) const {
   return std::ranges::any_of(candidates, [&](const Candidate& one) { return one.metrics.contains(on_split); });
 }
@@ -204,6 +221,18 @@ std::vector<const TrialRecord*> winners(const Results& results) {
 
 Filter agrees_with(const TrialRecord& model, const std::vector<std::string>& keys) {
   return [keys, values = values_at(model, keys)](const Candidate& other) { return values_at(other, keys) == values; };
+}
+
+Filter with_value(const Filter& filter, const std::string& key, const Value& value) {
+  return [=](const Candidate& trial) {
+    return filter(trial) && trial.settings.contains(key) && trial.settings.at(key) == value;
+  };
+}
+
+std::string learning_curve_of(const Contest& contest) {
+  TrialRecord trial = contest.candidates.front();
+  trial.settings.erase("data.fraction");
+  return yardstick_of(trial);
 }
 
 std::string metric_title(const std::string& split, const std::string& metric) {

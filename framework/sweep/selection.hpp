@@ -30,6 +30,13 @@ struct Contest {
   /// The distinct values of a key, numbers in ascending order and texts in order of appearance.
   std::vector<Value> values_of(const std::string& key, const Filter& filter) const;
 
+  /// The candidate that stands for those that pass the filter: the best, or else the first.
+  const Candidate* representative(const Filter& filter) const;
+  /// The keys that get a curve or a map each. With nothing to choose by, that is all that are not drawn.
+  std::vector<std::string> group_keys(const std::vector<std::string>& drawn) const;
+
+  /// The one that chooses or, with none, the one that is there.
+  std::string shown_split() const;
   bool is_measured(const std::string& on_split) const;
   /// The metric that selects; but `error` for a `loss` that equals it.
   std::string shown_metric() const;
@@ -46,6 +53,10 @@ std::vector<Contest> contests_of(const Results& results);
 std::vector<const TrialRecord*> winners(const Results& results);
 
 Filter agrees_with(const TrialRecord& model, const std::vector<std::string>& keys);
+Filter with_value(const Filter& filter, const std::string& key, const Value& value);
+
+/// Equal for contests that differ only in `data.fraction`.
+std::string learning_curve_of(const Contest& contest);
 
 /// "cross-validated loss", "test error".
 std::string metric_title(const std::string& split, const std::string& metric);

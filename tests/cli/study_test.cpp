@@ -35,5 +35,14 @@ TEST_F(Studies, EachTypeOfChunkHasItsRow) {
   EXPECT_THAT(ok("ssvm show $SOURCE/tests/store/version-1/trials/85dea7c3ad08.h5 --by-label"), HasSubstr("precision"));
 }
 
+TEST_F(Studies, ChartsBecomeFilesAndReplaceOnlyTheirOwn) {
+  ok("mkdir -p o/figures; echo mine > o/figures/words-c-cv.png; ssvm run s.ini --out o --set data.fraction=0.6,1");
+  EXPECT_THAT(ok("ls o/figures"), AllOf(HasSubstr("words-learning.svg"), HasSubstr("points-learning.png")));
+  ok("ssvm run s.ini --out o");
+  EXPECT_THAT(ok("ls o/figures"),
+              AllOf(HasSubstr("words-c-cv-2.png"), HasSubstr("points-c-cv.svg"), Not(HasSubstr("learning"))));
+  EXPECT_EQ(read("o/figures/words-c-cv.png"), "mine\n");
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -94,10 +94,11 @@ TEST_F(Oracles, OnChoices) {
 
 TEST_F(Oracles, OnChains) {
   const std::string short_chains = data(random_sequences(random, 25, 6, 3));
-  expect_brute_force({short_chains, "loss.name=hamming,mean-hamming,cost-matrix", costs(3),
+  expect_brute_force({short_chains, "features.name=chain", "loss.name=hamming,mean-hamming,cost-matrix", costs(3),
                       "oracle.name=viterbi,enumerate,elimination,plain-chain,message-passing"});
-  expect_brute_force({short_chains, "loss.name=zero-one", "oracle.name=viterbi,enumerate"});
-  expect_brute_force({data(random_sequences(random, 12, 10, 2)), "loss.name=hamming,cost-matrix", costs(2)});
+  expect_brute_force({short_chains, "features.name=chain", "loss.name=zero-one", "oracle.name=viterbi,enumerate"});
+  expect_brute_force(
+      {data(random_sequences(random, 12, 10, 2)), "features.name=chain", "loss.name=hamming,cost-matrix", costs(2)});
 }
 
 TEST_F(Oracles, OnChainsWithMoreLabelsThanAVectorHolds) {

@@ -1,6 +1,7 @@
 #include "harness/harness.hpp"
 #include "report/charts.hpp"
 #include "report/findings.hpp"
+#include "report/heat_maps.hpp"
 #include "support/random.hpp"
 #include "sweep/selection.hpp"
 
@@ -49,7 +50,11 @@ TEST_F(Reporting, EachRescalingIsTakenAtItsOwnBestWithoutTheTestSet) {
                           AllOf(HasSubstr("slack 20.00% at c=1, margin 40.00% at c=10; slack - margin = -20.00 points"),
                                 HasSubstr("slack is better"), Not(HasSubstr("optimistic")))));
   EXPECT_THAT(findings.cautions, ElementsAre(HasSubstr("c (10) for rescaling=margin is the largest tried")));
-  EXPECT_THAT(metric_against_c(contests_of(results).at(0)).at(0).panels.at(0).series.at(1).y, ElementsAre(25, 10, 15));
+  const Study study(results, folder);
+  const Series slack = Charts(study).metric_against_c(study.contests().at(0)).at(0).panels.at(0).series.at(1);
+  EXPECT_THAT(slack.y, ElementsAre(25, 10, 15));
+  // Of 100 examples with 10 wrong, the standard error is 3 points.
+  EXPECT_NEAR(slack.bars.at(1).second, 13, 0.6);
   EXPECT_TRUE(c_by_gamma(contests_of(results).at(0)).empty());
 }
 
@@ -150,8 +155,25 @@ TEST(PlainTables, KeepUsersTextAsText) {
   const PlainTable table{{"name", "value"}, {false, true}, {{"[a_b|$x\\y%]", "-1"}, {"=1+1", "2"}}, {false, true}};
   EXPECT_THAT(render(table, "latex"), AllOf(HasSubstr(R"({[}a\_b\textbar{}\$x\textbackslash{}y\%] &)"),
                                             HasSubstr(R"($-$1 \\)"), HasSubstr(R"(\textbf{2})")));
-  EXPECT_THAT(render(table, "markdown"), HasSubstr(R"(| \[a\_b\|\$x\\y%\] |)"));
+  EXPECT_THAT(render(table, "markdown"), HasSubstr(R"(| [a\_b\|\$x\\y%] |)"));
   EXPECT_THAT(render(table, "csv"), HasSubstr("\n'=1+1,2\n"));
+}
+
+TEST_F(Reporting, ARescalingHasOneColourInEveryChart) {
+  results.sweep.axes.emplace_back("data.train");
+  for (const auto& [data, rescaling] : {std::pair("a", "margin"), std::pair("a", "slack"), std::pair("b", "slack")}) {
+    for (const double c : {1, 10}) {
+      add(rescaling, c, {{"cv", 10}});
+      results.trials.back().settings["data.train"] = data;
+    }
+  }
+  const Study study(results, folder);
+  Charts charts(study);
+  const Figure both = charts.metric_against_c(study.contests().at(0)).at(0);
+  const Figure alone = charts.metric_against_c(study.contests().at(1)).at(0);
+  EXPECT_EQ(alone.panels[0].series.at(0).group, both.panels[0].series.at(1).group);
+  EXPECT_NE(alone.panels[0].series.at(0).group, both.panels[0].series.at(0).group);
+  EXPECT_EQ(alone.name, "b-c-cv");
 }
 
 }  // namespace
