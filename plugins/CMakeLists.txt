@@ -12,7 +12,7 @@ endfunction()
 
 built_in(features binary chain dependency graph multiclass multilabel pointwise_ranking ranking regression
                   signed_multiclass taxonomy)
-built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming tree zero_one)
+built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed tree zero_one)
 built_in(oracles eisner elimination enumerate interleaving label_sets message_passing spanning_tree viterbi)
 
 add_library(max_plus OBJECT oracles/max_plus.cpp)

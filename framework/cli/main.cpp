@@ -26,7 +26,7 @@ std::string synopsis(const Command& command) {
 
 std::string overview() {
   std::string text = "ssvm: experiments with structured-output SVMs\n\n";
-  for (const Command& command : commands()) text += fmt::format("  {:<43}{}\n", synopsis(command), command.summary);
+  for (const Command& command : commands()) text += fmt::format("  {:<43} {}\n", synopsis(command), command.summary);
   return text + "\nEach command takes --help. ssvm --version prints the version.\n";
 }
 

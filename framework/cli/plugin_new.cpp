@@ -17,11 +17,12 @@ std::string replaced(std::string text, std::string_view mark, const std::string&
 }
 
 int scaffold(const Arguments& arguments) {
-  const std::string kind = arguments.one("features|loss|oracle");
+  const std::string kind = arguments.one("features|loss|oracle|structure");
   const fs::path folder = arguments.one("NAME");
   const std::string name = folder.filename();
-  if (std::ranges::count(plugin_kinds, kind) == 0)
-    refuse("the kind is {}, but must be one of: {}", cite(kind), join(plugin_kinds));
+  const bool is_structure = kind == "structure";  // features with an oracle of their own
+  if (!is_structure && std::ranges::count(plugin_kinds, kind) == 0)
+    refuse("the kind is {}, but must be one of: {}, structure", cite(kind), join(plugin_kinds));
   if (!is_plain_name(name) || lower_case(name) == "auto")
     refuse("{} cannot name a plugin: use letters, digits, - and _", cite(name));
   if (fs::exists(folder) && !fs::is_empty(folder)) refuse("{} is already there; nothing was changed", folder.string());
@@ -30,13 +31,15 @@ int scaffold(const Arguments& arguments) {
   // A bracket argument holds any path as it is.
   const std::string prefix = "[==[" + installed("").string() + "]==]";
   fs::create_directories(folder);
-  for (const auto& [from, to] :
-       std::initializer_list<std::pair<std::string, std::string>>{{kind + ".cpp", name + ".cpp"},
-                                                                  {"CMakeLists.txt.in", "CMakeLists.txt"},
-                                                                  {"experiment.ini", "experiment.ini"},
-                                                                  {"data.txt", "data.txt"}}) {
-    write_whole(folder / to, replaced(replaced(replaced(read_bytes(templates / from), "@KIND@", kind), "@NAME@", name),
-                                      "@PREFIX@", prefix));
+  for (const auto& [from, to] : std::initializer_list<std::pair<std::string, std::string>>{
+           {kind + ".cpp", name + ".cpp"},
+           {"CMakeLists.txt.in", "CMakeLists.txt"},
+           {"experiment.ini", "experiment.ini"},
+           {is_structure ? "links.txt" : "data.txt", "data.txt"}}) {
+    write_whole(folder / to,
+                replaced(replaced(replaced(read_bytes(templates / from), "@KIND@", is_structure ? "features" : kind),
+                                  "@NAME@", name),
+                         "@PREFIX@", prefix));
   }
   print(
       fmt::format("Made {0}/. Edit {1}.cpp, then:\n\n"
@@ -52,7 +55,7 @@ int scaffold(const Arguments& arguments) {
 
 Command plugin_new_command() {
   return {"plugin new",
-          {"features|loss|oracle", "NAME"},
+          {"features|loss|oracle|structure", "NAME"},
           "make a folder with a plugin that builds and passes the check",
           {},
           scaffold};

@@ -82,6 +82,9 @@ int predict(const Arguments& arguments) {
   }
 
   const Predictions predictions = predictor.predict(*examples);
+  if (predictions.no_output > 0)
+    tell({fmt::format("the oracle found no output for {} of {}", predictions.no_output,
+                      count_of(predictions.size(), "example"))});
   if (arguments.has("scores")) {
     print_scores(predictor, *examples, predictions);
   } else {

@@ -95,6 +95,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .labelled = data.labelled,
                .one_hot_ids = data.one_hot_ids,
                .grouped = data.grouped,
+               .holds_records = data.holds_records,
                .names_documents = data.names_documents,
                .fields = data.fields,
                .verbatim = data.verbatim,

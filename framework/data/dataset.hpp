@@ -72,6 +72,7 @@ struct Dataset {
   std::vector<double> weights;       // a factor on each example's C; empty if all are 1
 
   bool grouped = false;                    // by qid or by blank lines
+  bool holds_records = false;              // each line is its own label and text, for the features plugin to read
   bool names_documents = false;            // has the `#docid` comments of a ranking file
   std::vector<std::string> example_names;  // each example's qid
   std::vector<std::size_t> groups;         // examples with one number here share a fold; empty if none need to

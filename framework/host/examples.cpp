@@ -50,7 +50,41 @@ std::size_t align(ExampleRows& rows, const std::vector<std::uint64_t>& ids) {
   return unseen;
 }
 
+bool scores_are_potentials(const Layout& layout, const Case& known) {
+  if ((layout.flags & SSVM_ITEMS) != 0) return known.states <= known.example.rows.count * layout.input.columns;
+  const bool pairs_are_scores =
+      layout.edge.columns > 0
+          ? layout.edge.columns == known.states * known.states && known.edge_count <= known.example.edge_count
+          : std::min(layout.constant.rows, layout.constant.columns) >= known.states;
+  return known.parts <= known.example.rows.count && known.states == layout.input.columns &&
+         (known.edge_count == 0 || pairs_are_scores);
+}
+
+void require_sound_shape(const Instance& features, const Case& known) {
+  for (std::size_t e = 0; e < known.edge_count; ++e) {
+    if (std::max(known.edge(e).from, known.edge(e).to) >= known.parts || features.has(SSVM_ITEMS))
+      features.blame("an edge of its shape is out of range");
+  }
+  if (features.has(SSVM_NO_POTENTIALS)) return;
+  const std::size_t rows = features.has(SSVM_ITEMS) ? 1 : known.parts;
+  if (known.states > 0 && rows > limits::dense_entries / known.states) {
+    features.blame(fmt::format("{} parts of {} states pass the limit of {} scores for one example", rows, known.states,
+                               limits::dense_entries));
+  }
+  if (features.features().potentials == nullptr && !scores_are_potentials(features.layout(), known)) {
+    features.blame("the shape is not that of the score tables, so the plugin must define potentials()");
+  }
+}
+
 }  // namespace
+
+bool sort_items(Output y) {
+  const Output items(y.begin(), std::ranges::find(y, SSVM_NO_ITEM));
+  std::ranges::fill(y.subspan(items.size()), SSVM_NO_ITEM);
+  std::ranges::sort(items);
+  return std::ranges::adjacent_find(items, [](std::int32_t a, std::int32_t b) { return a == b && a != SSVM_UNSEEN; }) ==
+         items.end();
+}
 
 std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows) {
   std::vector<Example> views(data.size());
@@ -98,31 +132,16 @@ void Examples::describe_output(const Instance& features, std::size_t example) {
   task.example = &views_[example];
   features.call(features.features().shape, task.example, &task.shape);
   const Case known(task);
-  if (known.states > 0 && known.parts > limits::dense_entries / known.states) {
-    features.blame(fmt::format("{} parts of {} states pass the limit of {} scores for one example", known.parts,
-                               known.states, limits::dense_entries));
-  }
-  for (std::size_t e = 0; e < known.edge_count; ++e) {
-    if (std::max(known.edge(e).from, known.edge(e).to) >= known.parts)
-      features.blame("an edge of its shape is out of range");
-  }
-  const Layout& layout = features.layout();
-  const bool pairs_are_scores =
-      layout.edge.columns > 0
-          ? layout.edge.columns == known.states * known.states && known.edge_count <= known.example.edge_count
-          : std::min(layout.constant.rows, layout.constant.columns) >= known.states;
-  const bool scores_are_potentials = known.parts <= known.example.rows.count && known.states == layout.input.columns &&
-                                     (known.edge_count == 0 || pairs_are_scores);
-  if (features.features().potentials == nullptr && !features.has(SSVM_NO_POTENTIALS) && !scores_are_potentials) {
-    features.blame("the shape is not that of the score tables, so the plugin must define potentials()");
-  }
+  require_sound_shape(features, known);
   if (!data_->labelled) return;
-  truths_.resize(truths_.size() + known.parts);
+  const bool has_items = features.has(SSVM_ITEMS);
+  truths_.resize(truths_.size() + known.parts, has_items ? SSVM_NO_ITEM : 0);
   const Output truth = std::span(truths_).last(known.parts);
   if (!truth.empty()) features.call(features.features().truth, &task, truth.data());
-  for (const std::int32_t state : truth) {
+  if (has_items && !sort_items(truth)) features.blame("the truth has an item twice");
+  for (const std::int32_t state : has_items ? output_of(truth.data(), truth.size()) : truth) {
     if (state < SSVM_UNSEEN || std::cmp_greater_equal(state, known.states)) {
-      features.blame(fmt::format("the true state {} is out of range", state));
+      features.blame(fmt::format("the true {} {} is out of range", has_items ? "item" : "state", state));
     }
   }
 }

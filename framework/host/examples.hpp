@@ -39,6 +39,9 @@ class Examples {
   std::size_t unseen_features_ = 0;
 };
 
+/// Puts an output's items in order. False if one is there twice.
+bool sort_items(Output y);
+
 /// The examples of a data set, with the given rows.
 std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows);
 

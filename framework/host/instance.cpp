@@ -33,7 +33,7 @@ void Instance::raise(const Plugin& plugin, ssvm_error& error) {
 
 FittedState Instance::fit(const Plugin& plugin, const PluginRecord& record, std::span<const Example> examples) {
   const std::vector<ssvm_setting> items = settings_for(plugin, record);
-  const ssvm_settings settings{items.size(), items.data()};
+  const ssvm_settings settings{items.size(), items.data(), plugin.user()};
   FittedState result;
   ssvm_sink sink{};
   sink.host = &result;
@@ -52,7 +52,7 @@ FittedState Instance::fit(const Plugin& plugin, const PluginRecord& record, std:
 Instance::Instance(const Plugin& plugin, PluginRecord record, FittedState fitted)
     : plugin_(plugin), record_(std::move(record)), fitted_(std::move(fitted)) {
   const std::vector<ssvm_setting> items = settings_for(plugin, record_);
-  const ssvm_settings settings{items.size(), items.data()};
+  const ssvm_settings settings{items.size(), items.data(), plugin.user()};
   std::vector<const char*> labels;
   labels.reserve(fitted_.labels.size());
   for (const std::string& label : fitted_.labels) labels.push_back(label.c_str());

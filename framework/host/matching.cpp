@@ -11,7 +11,9 @@ namespace ssvm {
 namespace {
 
 /// In the order of preference.
-constexpr std::array<std::pair<unsigned, const char*>, 4> known_forms{{{SSVM_BY_MISTAKES, "by mistakes"},
+constexpr std::array<std::pair<unsigned, const char*>, 6> known_forms{{{SSVM_PER_ITEM, "per item"},
+                                                                       {SSVM_BY_COUNTS, "by counts"},
+                                                                       {SSVM_BY_MISTAKES, "by mistakes"},
                                                                        {SSVM_PER_PART, "per part"},
                                                                        {SSVM_BY_CONFUSION, "by confusion"},
                                                                        {SSVM_ANY_LOSS, "by value"}}};
@@ -23,8 +25,7 @@ unsigned preferred(unsigned forms) {
 }
 
 bool loss_fits(const Instance& features, const Plugin& loss) {
-  return loss.fits(features.layout().structure) &&
-         (!features.has(SSVM_PREDICTS_SCORES) || loss.loss_table.of_scores != nullptr);
+  return loss.fits(features.layout()) && (!features.has(SSVM_PREDICTS_SCORES) || loss.loss_table.of_scores != nullptr);
 }
 
 bool has_single_parts(const ExampleSets& sets) {
@@ -86,7 +87,8 @@ std::string names_of(const std::vector<const Plugin*>& plugins) {
 
 std::string describe_search(const Instance& features, const Plugin& loss, ssvm_rescaling rescaling) {
   return fmt::format("the structure '{}' under {} (known {}) with {} rescaling", features.layout().structure,
-                     loss.title(), describe_forms(forms_of(loss)), rescaling == SSVM_SLACK ? "slack" : "margin");
+                     loss.title(), describe_forms(forms_of(loss, features)),
+                     rescaling == SSVM_SLACK ? "slack" : "margin");
 }
 
 }  // namespace
@@ -95,7 +97,13 @@ unsigned forms_of(const Plugin& loss) {
   const ssvm_loss& table = loss.loss_table;
   const auto if_set = [](auto function, unsigned form) { return function != nullptr ? form : 0; };
   return if_set(table.per_part, SSVM_PER_PART) | if_set(table.by_mistakes, SSVM_BY_MISTAKES) |
-         if_set(table.by_confusion, SSVM_BY_CONFUSION) | SSVM_ANY_LOSS;
+         if_set(table.by_confusion, SSVM_BY_CONFUSION) | if_set(table.per_item, SSVM_PER_ITEM) |
+         if_set(table.by_counts, SSVM_BY_COUNTS) | SSVM_ANY_LOSS;
+}
+
+unsigned forms_of(const Plugin& loss, const Instance& features) {
+  constexpr unsigned of_items = SSVM_PER_ITEM | SSVM_BY_COUNTS;
+  return forms_of(loss) & (features.has(SSVM_ITEMS) ? of_items | SSVM_ANY_LOSS : ~of_items);
 }
 
 std::string describe_forms(unsigned forms) {
@@ -108,15 +116,21 @@ std::string describe_forms(unsigned forms) {
 
 std::optional<Method> match(const Instance& features, const Plugin& loss, const Plugin& oracle,
                             const ExampleSets& examples, ssvm_rescaling rescaling) {
-  if (!oracle.fits(features.layout().structure)) return std::nullopt;
+  if (!oracle.fits(features.layout())) return std::nullopt;
   const ssvm_oracle& table = oracle.oracle_table;
   const bool takes_loss = table.only_loss == nullptr || std::string_view(table.only_loss) == loss.name;
-  const unsigned forms = takes_loss ? forms_of(loss) : 0;
+  const unsigned forms = takes_loss ? forms_of(loss, features) : 0;
   const bool slack = rescaling == SSVM_SLACK;
   if (const unsigned form = preferred(forms & (slack ? table.slack_forms : table.margin_forms))) {
     return Method{Method::Kind::native, rescaling, form};
   }
   if (features.has(SSVM_NO_POTENTIALS)) return std::nullopt;
+  if (features.has(SSVM_ITEMS)) {
+    if (loss.loss_table.per_item != nullptr)
+      return Method{slack ? Method::Kind::branching : Method::Kind::added_costs, rescaling, SSVM_PER_ITEM};
+    if (loss.loss_table.by_counts == nullptr || table.guarantee != SSVM_EXACT) return std::nullopt;
+    return Method{Method::Kind::counting, rescaling, SSVM_BY_COUNTS};
+  }
   // With one part, any loss is a cost per state.
   if (loss.loss_table.per_part != nullptr || has_single_parts(examples)) {
     return Method{slack ? Method::Kind::branching : Method::Kind::added_costs, rescaling, SSVM_PER_PART};
@@ -154,8 +168,10 @@ const Plugin& choose_oracle(const Registry& registry, const Instance& features, 
                             const ExampleSets& examples, ssvm_rescaling rescaling) {
   const auto oracles = ranked_oracles(registry, features, loss, examples, rescaling);
   if (oracles.empty()) {
-    refuse("no oracle can search {} on examples of this size; a plain argmax needs a loss that is known per part",
-           describe_search(features, loss, rescaling));
+    refuse(
+        "no oracle can search {} on examples of this size; a plain argmax needs a loss that is known per part, per "
+        "item or by counts",
+        describe_search(features, loss, rescaling));
   }
   return *oracles.front();
 }

@@ -13,6 +13,7 @@ struct Method {
     native,       // the oracle's own search
     added_costs,  // margin rescaling by a plain argmax of φ + costs
     branching,    // slack rescaling by branch and bound over a plain argmax
+    counting,     // either rescaling by branch and bound over a plain argmax of items
     hull,         // slack rescaling by the oracle's margin search, which gives only a bound
   };
 
@@ -41,6 +42,8 @@ const Plugin& choose_oracle(const Registry& registry, const Instance& features, 
 
 /// The forms that a loss declares.
 unsigned forms_of(const Plugin& loss);
+/// Those that apply to these features.
+unsigned forms_of(const Plugin& loss, const Instance& features);
 std::string describe_forms(unsigned forms);
 
 }  // namespace ssvm

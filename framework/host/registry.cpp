@@ -86,7 +86,17 @@ auto find_in(auto& plugins, std::string_view kind, std::string_view name) {
 
 std::string Plugin::title() const { return fmt::format("{} '{}'", kind, name); }
 
-bool Plugin::fits(std::string_view structure) const { return structures == nullptr || has_word(structures, structure); }
+bool Plugin::fits(const ssvm_layout& layout) const {
+  if (structures != nullptr && has_word(structures, layout.structure)) return true;
+  if ((layout.flags & SSVM_ITEMS) == 0) return structures == nullptr;
+  // Counts mean the same whatever the items are.
+  return loss_table.by_counts != nullptr || (structures == nullptr && loss_table.per_item != nullptr);
+}
+
+void* Plugin::user() const {
+  if (features != nullptr) return features_table.user;
+  return loss != nullptr ? loss_table.user : oracle_table.user;
+}
 
 Registry::Registry(const std::vector<std::string>& folders) {
   std::vector<fs::path> search(folders.begin(), folders.end());
@@ -108,6 +118,8 @@ Registry::Registry(const std::vector<std::string>& folders) {
     for (const fs::path& file : files) load(file);
   }
 }
+
+void Registry::add(const ssvm_plugin& declared) { plugins_.push_front(describe(declared, own_file())); }
 
 void Registry::load(const fs::path& file) {
   try {

@@ -15,7 +15,9 @@ namespace ssvm {
 struct Plugin : ssvm_plugin {
   /// "oracle 'viterbi'".
   std::string title() const;
-  bool fits(std::string_view structure) const;
+  /// A plugin that names no structure fits all of states, and those of items if it is a loss that knows them.
+  bool fits(const ssvm_layout& layout) const;
+  void* user() const;
   /// Only features that spell a whole example's label, such as a set, can give an empty one a meaning.
   bool spells_whole_labels() const { return features_table.spell != nullptr && features_table.single_lines != 0; }
   std::span<const ssvm_option> declared_options() const { return {options, option_count}; }
@@ -35,6 +37,9 @@ inline const std::vector<std::string> plugin_kinds{"features", "loss", "oracle"}
 class Registry {
  public:
   explicit Registry(const std::vector<std::string>& folders = {});
+
+  /// Adds a plugin of this process, before all others. What it points to must outlive the registry.
+  void add(const ssvm_plugin& declared);
 
   const std::deque<Plugin>& plugins() const { return plugins_; }
   /// Null if there is none.

@@ -16,9 +16,15 @@ double* zeroed(Vector& buffer, std::size_t count) {
 
 }  // namespace
 
+bool states_are_labels(const Instance& features, const ssvm_case& task) {
+  return !features.has(SSVM_ITEMS) && task.shape.parts == task.example->lines &&
+         task.shape.states <= features.fitted().labels.size();
+}
+
 void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   select(example);
   query_.scores = scores;
+  if (has_items()) return load_items();
   const Instance& features = problem_.features;
   const Shape& shape = query_.task.shape;
   const std::size_t square = shape.states * shape.states;
@@ -37,8 +43,23 @@ void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   }
 }
 
+void ScoredExample::load_items() {
+  const Instance& features = problem_.features;
+  const std::size_t items = query_.task.shape.states;
+  query_.potentials = {{zeroed(unary_, padded(items)), padded(items)}, nullptr, 0, 0};
+  if (features.features().potentials != nullptr) {
+    if (query_.task.shape.parts > 0)
+      features.call(features.features().potentials, &query_.task, &query_.scores, &query_.potentials);
+    return;
+  }
+  const std::size_t columns = features.layout().input.columns;
+  const Table theta(query_.scores.block[SSVM_INPUT]);
+  for (std::size_t first = 0; first < items; first += columns)
+    std::copy_n(theta.row(first / columns), std::min(columns, items - first), &unary_[first]);
+}
+
 double ScoredExample::score(ConstOutput y) {
-  if (problem_.features.has(SSVM_NO_POTENTIALS)) return score_of_terms(y);
+  if (problem_.features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return score_of_terms(y);
   return Potentials(query_.task, query_.potentials).score(y);
 }
 
@@ -53,7 +74,17 @@ double ScoredExample::score_of_terms(ConstOutput y) {
 double ScoredExample::loss(ConstOutput y) const {
   const Instance& loss = problem_.loss;
   double value = NAN;
-  loss.call(loss.loss().value, &query_.task, y.data(), &value);
+  if (has_items() && loss.loss().by_counts != nullptr) {
+    const auto [extra, missed] = counts(y);
+    loss.call(loss.loss().by_counts, task().truth.size(), extra, missed, &value);
+  } else {
+    loss.call(loss.loss().value, &query_.task, y.data(), &value);
+  }
+  return checked(value);
+}
+
+double ScoredExample::checked(double value) const {
+  const Instance& loss = problem_.loss;
   if (!std::isfinite(value) || (value < 0 && loss.loss().is_signed == 0)) {
     loss.blame(fmt::format("it returned {}, and a loss must be finite and not negative", value));
   }
@@ -68,8 +99,77 @@ bool ScoredExample::allows(ConstOutput y) const {
   return allowed != 0;
 }
 
+Counts ScoredExample::counts(ConstOutput y) const {
+  const ConstOutput truth = task().truth;
+  const ConstOutput items = output_of(y.data(), y.size());
+  const auto is_true = [&](std::int32_t item) {
+    return item != SSVM_UNSEEN && std::ranges::binary_search(truth, item);
+  };
+  const std::size_t right = std::ranges::count_if(items, is_true);
+  return {items.size() - right, truth.size() - right};
+}
+
+std::size_t ScoredExample::mistakes(ConstOutput y) const {
+  if (!has_items()) return task().mistakes(y);
+  const auto [extra, missed] = counts(y);
+  return extra + missed;
+}
+
+void ScoredExample::spell(ConstOutput y, std::span<std::string> lines) const {
+  const Instance& features = problem_.features;
+  if (features.features().spell == nullptr) {
+    if (!states_are_labels(features, query_.task))
+      features.blame("its states are not labels, so it must define spell()");
+    for (std::size_t line = 0; line < lines.size(); ++line) {
+      if (y[line] != SSVM_UNSEEN) lines[line] = features.fitted().labels[y[line]];
+    }
+    return;
+  }
+  if (std::ranges::count(y, SSVM_UNSEEN) > 0) return;
+  ssvm_sink sink{};
+  sink.host = &lines;
+  sink.text = [](void* host, const char* text) {
+    auto& left = *static_cast<std::span<std::string>*>(host);
+    if (left.empty()) return;
+    left.front() = text;
+    left = left.subspan(1);
+  };
+  features.call(features.features().spell, &query_.task, y.data(), &sink);
+}
+
+ssvm_table ScoredExample::item_costs() {
+  const Instance& plugin = problem_.loss;
+  const std::size_t items = query_.task.shape.states;
+  const std::span costs(room_for(losses_, padded(items)), items);
+  plugin.call(plugin.loss().per_item, &query_.task, costs.data());
+  const auto is_cost = [](double cost) { return cost >= 0 && cost < HUGE_VAL; };
+  std::ptrdiff_t sound = std::ranges::count_if(costs, is_cost);
+  for (const std::int32_t item : task().truth)
+    sound += (is_cost(-costs[item]) ? 1 : 0) - (is_cost(costs[item]) ? 1 : 0);
+  if (sound != std::ssize(costs))
+    plugin.blame("its costs per item must be finite, at most 0 for true items and at least 0 for others");
+  return {costs.data(), padded(items)};
+}
+
+/// By extra and missed items.
+ssvm_table ScoredExample::losses_by_counts() {
+  const Instance& plugin = problem_.loss;
+  const Case known = task();
+  const std::size_t stride = padded(known.truth.size() + 1);
+  const Table table(ssvm_table{room_for(losses_, (known.parts + 1) * stride), stride});
+  for (std::size_t extra = 0; extra <= known.parts; ++extra) {
+    for (std::size_t missed = 0; missed <= known.truth.size(); ++missed) {
+      plugin.call(plugin.loss().by_counts, known.truth.size(), extra, missed, &table(extra, missed));
+      checked(table(extra, missed));
+    }
+  }
+  return table;
+}
+
 ssvm_table ScoredExample::loss_table(unsigned form) {
   if (form == SSVM_ANY_LOSS) return {};
+  if (form == SSVM_PER_ITEM) return item_costs();
+  if (form == SSVM_BY_COUNTS) return losses_by_counts();
   const Instance& plugin = problem_.loss;
   const ssvm_loss& functions = plugin.loss();
   const Shape& shape = query_.task.shape;
@@ -100,7 +200,14 @@ double ScoredExample::loss_by_table(unsigned form, const Table& table, ConstOutp
   const Case known = task();
   if (form == SSVM_ANY_LOSS) return loss(y);
   if (form == SSVM_BY_MISTAKES) return table(0, known.mistakes(y));
+  if (form == SSVM_BY_COUNTS) return table(counts(y).extra, counts(y).missed);
   double sum = 0;
+  if (form == SSVM_PER_ITEM) {
+    std::vector<std::int32_t> wrong;
+    std::ranges::set_symmetric_difference(output_of(y.data(), y.size()), known.truth, std::back_inserter(wrong));
+    for (const std::int32_t item : wrong) sum += std::abs(table(0, item));
+    return sum;
+  }
   std::size_t extra = 0;
   for (std::size_t part = 0; part < known.parts; ++part) {
     if (form == SSVM_PER_PART) sum += table(part, y[part]);

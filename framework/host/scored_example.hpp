@@ -5,6 +5,14 @@
 
 namespace ssvm {
 
+/// An output with its filling, if it has any.
+using States = std::vector<std::int32_t>;
+
+/// How a set of items differs from the truth.
+struct Counts {
+  std::size_t extra = 0, missed = 0;
+};
+
 /// ξ ≥ offset − w·a, with a = Σ coefficient · (row ⊗ column) over entries that are sorted and distinct.
 struct Constraint {
   double violation(const ssvm_scores& scores) const {
@@ -24,6 +32,9 @@ struct Constraint {
   std::vector<double> coefficients;
 };
 
+/// Whether the part of each line is that line's label.
+bool states_are_labels(const Instance& features, const ssvm_case& task);
+
 /// One example under one w, and the calls on the features and the loss. Each checks what the plugin
 /// returns. Buffers are reused from one example to the next, so each thread needs its own.
 class ScoredExample {
@@ -38,12 +49,21 @@ class ScoredExample {
   const Problem& problem() const { return problem_; }
   const ssvm_query& query() const { return query_; }
   Case task() const { return query_.task; }
+  bool has_items() const { return problem_.features.has(SSVM_ITEMS); }
+  States truth() const { return {query_.task.truth, query_.task.truth + query_.task.shape.parts}; }
+  /// Of the unary potentials.
+  std::size_t rows() const { return has_items() ? 1 : query_.task.shape.parts; }
 
   /// w·Ψ, from the potentials where there are any.
   double score(ConstOutput y);
   double score_of_terms(ConstOutput y);
   double loss(ConstOutput y) const;
   bool allows(ConstOutput y) const;
+  Counts counts(ConstOutput y) const;
+  /// The wrong parts, or the extra and missed items.
+  std::size_t mistakes(ConstOutput y) const;
+  /// One label for each of the example's lines. Those that the output leaves open stay as they are.
+  void spell(ConstOutput y, std::span<std::string> lines) const;
 
   /// The loss's table for one of its forms, valid until the next call.
   ssvm_table loss_table(unsigned form);
@@ -60,6 +80,11 @@ class ScoredExample {
     Entry entry;
     double coefficient;
   };
+
+  void load_items();
+  ssvm_table item_costs();
+  ssvm_table losses_by_counts();
+  double checked(double value) const;
 
   const Problem& problem_;
   ssvm_query query_{};

@@ -59,7 +59,7 @@ class Perceptron {
     ScoredExample& example = search_.example();
     example.load(e, space_.scores(w_, e, scratch_));
     search_.best();
-    if (example.task().mistakes(search_.output()) == 0) return;
+    if (example.mistakes(search_.output()) == 0) return;
     Constraint& move = moves_.emplace_back(e, Constraint()).second;
     example.constraint(search_.output(), 1, move);
     for (double& coefficient : move.coefficients) coefficient *= job_.problem.examples.data().weight(e);

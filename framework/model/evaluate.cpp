@@ -1,6 +1,7 @@
 #include "model/evaluate.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <ssvm/chunks.hpp>
 
 #include "search/search.hpp"
@@ -24,12 +25,8 @@ void measure(ScoredExample& example, ConstOutput y, Ratio* ratios) {
     loss.call(loss.loss().of_scores, &query.task, &query.scores, &ratios[0].numerator);
   } else if (!y.empty()) {
     ratios[0] = {example.loss(y), 1};
-    ratios[1] = {static_cast<double>(example.task().mistakes(y)), static_cast<double>(y.size())};
+    ratios[1] = {static_cast<double>(example.mistakes(y)), static_cast<double>(y.size())};
   }
-}
-
-bool states_are_labels(const Instance& features, const ssvm_case& task) {
-  return task.shape.parts == task.example->lines && task.shape.states <= features.fitted().labels.size();
 }
 
 bool picks_one_of_two(const Instance& features) {
@@ -37,28 +34,9 @@ bool picks_one_of_two(const Instance& features) {
          label_kind(features) == LabelKind::classes && !features.has(SSVM_NO_POTENTIALS);
 }
 
-/// One label for each of the example's lines.
-void spell(const ScoredExample& example, ConstOutput y, std::span<std::string> lines) {
-  const Instance& features = example.problem().features;
-  if (features.features().spell == nullptr) {
-    const std::vector<std::string>& labels = features.fitted().labels;
-    if (!states_are_labels(features, example.query().task))
-      features.blame("its states are not labels, so it must define spell()");
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      if (y[line] != SSVM_UNSEEN) lines[line] = labels[y[line]];
-    }
-    return;
-  }
-  if (std::ranges::count(y, SSVM_UNSEEN) > 0) return;
-  ssvm_sink sink{};
-  sink.host = &lines;
-  sink.text = [](void* host, const char* text) {
-    auto& left = *static_cast<std::span<std::string>*>(host);
-    if (left.empty()) return;
-    left.front() = text;
-    left = left.subspan(1);
-  };
-  features.call(features.features().spell, &example.query().task, y.data(), &sink);
+bool has_output_as_truth(const ScoredExample& example) {
+  const Case task = example.task();
+  return task.parts > 0 && std::ranges::count(task.truth, SSVM_UNSEEN) == 0 && example.allows(task.truth);
 }
 
 void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::string> predicted,
@@ -70,8 +48,16 @@ void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::st
     for (std::size_t line = 0; line < predicted.size(); ++line) predicted[line] = fmt::format("{}", scores(line, 0));
     return;
   }
-  spell(example, y, predicted);
-  if (!truth.empty()) spell(example, task.truth, truth);  // as the training file spells it
+  example.spell(y, predicted);
+  // As the training file spells it.
+  if (!truth.empty() && (!example.has_items() || has_output_as_truth(example))) example.spell(task.truth, truth);
+}
+
+/// Items are not what users see, so their error is that of the lines.
+Ratio error_of(std::span<const std::string> predicted, std::span<const std::string> truth) {
+  Ratio error{0, static_cast<double>(truth.size())};
+  for (std::size_t line = 0; line < truth.size(); ++line) error.numerator += predicted[line] != truth[line] ? 1 : 0;
+  return error;
 }
 
 }  // namespace
@@ -79,6 +65,8 @@ void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::st
 LabelKind label_kind(const Instance& features) {
   const bool has_single_lines = features.features().single_lines != 0;
   if (features.has(SSVM_PREDICTS_SCORES)) return has_single_lines ? LabelKind::numbers : LabelKind::other;
+  if (features.has(SSVM_ITEMS))
+    return chunks::are_tags(features.fitted().labels) ? LabelKind::chunk_tags : LabelKind::other;
   if (features.features().spell != nullptr) {
     return has_single_lines && features.layout().structure == std::string_view("label-set") ? LabelKind::sets
                                                                                             : LabelKind::other;
@@ -115,13 +103,14 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
   result.predicted.resize(spells ? start.back() : 0);
   result.truth.resize(labelled ? result.predicted.size() : 0);
 
+  std::atomic<std::size_t> failures = 0;
   PerThread<Search> searches{Search(problem)};
   const auto predict = [&](std::size_t i, const ssvm_scores& scores) {
     Search& search = searches.local();
     ScoredExample& example = search.example();
     example.load(examples[i], scores);
     const bool has_output = !problem.features.has(SSVM_PREDICTS_SCORES) && example.task().parts > 0;
-    if (has_output) search.best();
+    if (has_output && !search.best_if_any()) ++failures;
     const ConstOutput y = has_output ? search.output() : ConstOutput();
     if (labelled) measure(example, y, &result.ratios[i * metric_count]);
     if (!result.scores.empty()) {
@@ -133,8 +122,11 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
       return all.empty() ? all : all.subspan(start[i], start[i + 1] - start[i]);
     };
     write_labels(example, y, lines_of(result.predicted), lines_of(result.truth));
+    if (labelled && example.has_items())
+      result.ratios[(i + 1) * metric_count - 1] = error_of(lines_of(result.predicted), lines_of(result.truth));
   };
   model.score(problem.examples.inputs(), examples, predict, problem.cancellation);
+  result.no_output = failures;
   return result;
 }
 

@@ -30,6 +30,7 @@ struct Predictions {
   LabelKind kind = LabelKind::other;
   std::vector<std::string> labels = {};  // the model's
   std::vector<double> scores = {};       // with two classes, each example's lead of the later one
+  std::size_t no_output = 0;             // examples for which the oracle found none
 };
 
 /// The pooled metrics of labels of this kind. `has_scores` is for examples that are one of two classes.

@@ -21,6 +21,15 @@ Instance reopen(const Registry& registry, const std::string& kind, const PluginR
   return {*plugin, record, fitted};
 }
 
+bool has_truths(const Instance& features, const Dataset& records) {
+  if (features.features().has_truth == nullptr) return false;
+  return std::ranges::all_of(views_of(records, {records.rows, records.example_start}), [&](const Example& record) {
+    int has = 0;
+    features.call(features.features().has_truth, &record, &has);
+    return has != 0;
+  });
+}
+
 }  // namespace
 
 Predictor::Predictor(Model model, const Registry& registry)
@@ -37,7 +46,7 @@ Predictor::Predictor(Model model, const Registry& registry)
            features_.plugin().version, model_.features.version);
   }
   require_fit(registry, features_, loss_.plugin());
-  if (!oracle_.plugin().fits(layout.structure))
+  if (!oracle_.plugin().fits(layout))
     refuse("{} cannot search the structure '{}'", oracle_.plugin().title(), layout.structure);
 }
 
@@ -57,6 +66,7 @@ std::shared_ptr<const Examples> Predictor::bind(Dataset data) const {
       expansion && expansion->kernel.kind == Kernel::Kind::precomputed) {
     require_kernel_columns(data, model_.encoding.feature_ids.back());
   }
+  if (data.holds_records) data.labelled = has_truths(features_, data);
   if (!features_.plugin().spells_whole_labels() && std::ranges::count(data.labels, std::string_view()) > 0)
     data.labelled = false;
   return std::make_shared<Examples>(
@@ -70,7 +80,7 @@ std::shared_ptr<const Examples> Predictor::labelled_part(const Examples& example
     const auto labels = std::span(data.labels).subspan(data.example_start[e], examples[e].example->lines);
     return std::ranges::count(labels, std::string_view()) > 0;
   });
-  if (labelled.empty()) return nullptr;
+  if (labelled.empty() || data.holds_records) return nullptr;
   Dataset part = only(data, labelled);
   part.labelled = true;
   return std::make_shared<Examples>(features_, std::make_shared<Dataset>(std::move(part)), &model_.encoding);

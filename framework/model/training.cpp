@@ -89,7 +89,13 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
   const Plugin& plugin = is_automatic(options.features) ? registry_.suited_to(kind_of(*data_.at("train")))
                                                         : find("features", options.features.name);
   PluginRecord given = configure(plugin);
-  for (const auto& [name, text] : data_.at("train")->implied_options) {
+  std::map<std::string, std::string> implied = data_.at("train")->implied_options;
+  if (const Plugin* const loss = registry_.find("loss", options.loss.name);
+      loss != nullptr && loss->loss_table.implies != nullptr) {
+    const std::vector<std::string> option = split(loss->loss_table.implies, '=');
+    implied[option.front()] = option.back();
+  }
+  for (const auto& [name, text] : implied) {
     if (declares(plugin, name) && find_option(given, name) == nullptr) given.options.push_back({name, text});
   }
   options.features = completed(plugin, given, {});

@@ -39,7 +39,7 @@ void NearMisses::rank_mistakes(const Potentials& phi) {
 
 void NearMisses::find(ScoredExample& example, double floor, const ConstraintSink& take) {
   const Potentials phi(example.query().task, example.query().potentials);
-  if (example.problem().features.has(SSVM_NO_POTENTIALS) || phi.parts < fewest_parts) return;
+  if (example.problem().features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS) || phi.parts < fewest_parts) return;
   rank_mistakes(phi);
   auto next = mistakes_.begin();
   for (std::size_t outputs = 0; outputs < most_outputs && next != mistakes_.end(); ++outputs) {

@@ -9,16 +9,50 @@
 namespace ssvm {
 namespace {
 
-void check_output(const ScoredExample& example, ConstOutput y) {
+bool is_none(ConstOutput y) { return !y.empty() && y[0] == SSVM_NO_OUTPUT; }
+
+void check_output(const ScoredExample& example, Output y) {
   const Instance& oracle = example.problem().oracle;
+  if (is_none(y)) oracle.blame("it found no output, where there is one");
+  const bool has_items = example.has_items();
+  if (has_items && !sort_items(y)) oracle.blame("it returned an item twice");
   const std::size_t states = example.task().states;
-  for (const std::int32_t state : y) {
+  const char* const noun = has_items ? "item" : "state";
+  for (const std::int32_t state : has_items ? output_of(y.data(), y.size()) : y) {
     if (state < 0 || std::cmp_greater_equal(state, states)) {
-      oracle.blame(
-          fmt::format("it returned the state {}, which is out of range: there are {} states, from 0", state, states));
+      oracle.blame(fmt::format("it returned the {0} {1}, which is out of range: there are {2} {0}s, from 0", noun,
+                               state, states));
     }
   }
-  if (!example.allows(y)) oracle.blame("it returned states that do not form an output of the structure");
+  if (!example.allows(y))
+    oracle.blame(fmt::format("it returned {}s that do not form an output of the structure", noun));
+}
+
+double largest_in(const Table& table, std::size_t rows, std::size_t columns) {
+  double largest = 0;
+  for (std::size_t r = 0; r < rows; ++r) {
+    for (const double value : std::span(table.row(r), columns)) {
+      if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+    }
+  }
+  return largest;
+}
+
+/// Far more than any two outputs differ by, and yet small enough to leave the scores most of their digits.
+double decisive_amount(const ScoredExample& example, const ssvm_query& query) {
+  constexpr double headroom = 64;
+  const Potentials phi(query.task, query.potentials);
+  const Layout& layout = example.problem().features.layout();
+  const Scores theta(query.scores);
+  double largest = largest_in(phi.unary, example.rows(), phi.states);
+  for (std::size_t e = 0;
+       e < (query.potentials.edge_step == 0 ? std::min<std::size_t>(phi.edge_count, 1) : phi.edge_count); ++e)
+    largest = std::max(largest, largest_in(phi.pairs(e), phi.states, phi.states));
+  if (example.has_items()) {
+    largest = std::max({largest, largest_in(theta.input, phi.example.rows.count, layout.input.columns),
+                        largest_in(theta.constant, layout.constant.rows, layout.constant.columns)});
+  }
+  return headroom * static_cast<double>(phi.parts + phi.edge_count) * (largest > 0 ? largest : 1);
 }
 
 double* scaled_copy(const double* from, std::size_t count, double scale, Vector& to) {
@@ -32,40 +66,77 @@ template <class Function, class... Args>
 double Oracle::call(const ScoredExample& example, States& y, Function function, Args... args) {
   example.problem().cancellation.check();
   ++calls_;
-  y.assign(example.task().parts, 0);
+  y.assign(example.task().parts, example.has_items() ? SSVM_NO_ITEM : 0);
   double bound = NAN;
   example.problem().oracle.call(function, args..., y.data(), &bound);
   return bound;
 }
 
-double Oracle::argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions, States& y) {
-  ssvm_query query = example.query();
+double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus bonus,
+                        std::span<const Restriction> restrictions, bool may_forbid_all) {
   query.task.truth = nullptr;
-  const Shape& shape = query.task.shape;
-  if (bonus.factor != 0 || !restrictions.empty()) {
-    const Table plain(query.potentials.unary);
-    query.potentials.unary.data = room_for(unary_, shape.parts * plain.stride);
-    const Table unary(query.potentials.unary);
-    std::copy_n(plain.data, shape.parts * plain.stride, unary.data);
-    for (std::size_t part = 0; bonus.factor != 0 && part < shape.parts; ++part) {
-      const double* const added = Table(bonus.table).row(part);
-      for (std::size_t state = 0; state < shape.states; ++state) unary(part, state) += bonus.factor * added[state];
+  if (bonus.factor == 0 && restrictions.empty()) return 0;
+  const std::size_t states = query.task.shape.states;
+  const Table plain(query.potentials.unary);
+  query.potentials.unary.data = room_for(unary_, example.rows() * plain.stride);
+  const Table unary(query.potentials.unary);
+  std::copy_n(plain.data, example.rows() * plain.stride, unary.data);
+  for (std::size_t r = 0; bonus.factor != 0 && r < example.rows(); ++r) {
+    double* const row = unary.row(r);
+    const double* const added = Table(bonus.table).row(r);
+    for (std::size_t state = 0; state < states; ++state) row[state] += bonus.factor * added[state];
+  }
+  // An item cannot be required by forbidding its rivals, which only the plugin knows. And an oracle of states may count
+  // on some output being allowed.
+  const bool needs_amount = example.has_items() ? std::ranges::any_of(restrictions, &Restriction::required)
+                                                : may_forbid_all && !restrictions.empty();
+  const double amount = needs_amount ? decisive_amount(example, query) : HUGE_VAL;
+  double added = 0;
+  for (const auto& [part, state, required] : restrictions) {
+    if (part == Restriction::any_part) {
+      unary(0, state) += required ? amount : forbidden;
+      added += required ? amount : 0;
+    } else if (!required) {
+      unary(part, state) -= amount;
     }
-    for (const auto& [part, state, required] : restrictions) {
-      const double kept = unary(part, state);
-      if (required) std::fill_n(unary.row(part), shape.states, forbidden);
-      unary(part, state) = required ? kept : forbidden;
+    for (std::size_t other = 0; part != Restriction::any_part && required && other < states; ++other) {
+      if (std::cmp_not_equal(other, state)) unary(part, other) -= amount;
     }
   }
+  return added;
+}
+
+double Oracle::argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions, States& y) {
+  ssvm_query query = example.query();
+  const double added = restrict(query, example, bonus, restrictions, false);
   const Instance& oracle = example.problem().oracle;
   const double bound = call(example, y, oracle.oracle().argmax, &query);
   check_output(example, y);
   for (const Restriction& restriction : restrictions) {
     if (restriction.is_met_by(y)) continue;
-    oracle.blame(fmt::format("it took the state {} at part {}, whose potential is -infinity, which is forbidden",
-                             y[restriction.part], restriction.part));
+    if (restriction.part != Restriction::any_part) {
+      oracle.blame(fmt::format("it took the state {} at part {}, whose potential is -infinity, which is forbidden",
+                               y[restriction.part], restriction.part));
+    }
+    oracle.blame(fmt::format("it {} the item {}, whose potential {}", restriction.required ? "left out" : "took",
+                             restriction.state,
+                             restriction.required ? "outweighs all others" : "is -infinity, which is forbidden"));
   }
-  return bound;
+  return bound - added;
+}
+
+bool Oracle::try_argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions,
+                        States& y) {
+  ssvm_query query = example.query();
+  restrict(query, example, bonus, restrictions, true);
+  call(example, y, example.problem().oracle.oracle().argmax, &query);
+  const auto is_met = [&](const Restriction& restriction) { return restriction.is_met_by(y); };
+  if (!is_none(y) && std::ranges::all_of(restrictions, is_met)) {
+    check_output(example, y);
+    return true;
+  }
+  std::ranges::fill(y, example.has_items() ? SSVM_NO_ITEM : 0);
+  return false;
 }
 
 double Oracle::most_violated(const ScoredExample& example, double scale, ssvm_violation violation, States& y) {
@@ -73,7 +144,7 @@ double Oracle::most_violated(const ScoredExample& example, double scale, ssvm_vi
   if (scale != 1) {
     const Shape& shape = query.task.shape;
     ssvm_potentials& phi = query.potentials;
-    phi.unary.data = scaled_copy(phi.unary.data, shape.parts * phi.unary.stride, scale, unary_);
+    phi.unary.data = scaled_copy(phi.unary.data, example.rows() * phi.unary.stride, scale, unary_);
     if (shape.edge_count > 0) {
       const std::size_t count = (shape.edge_count - 1) * phi.edge_step + shape.states * phi.pair_stride;
       phi.pairs = scaled_copy(phi.pairs, count, scale, pairs_);

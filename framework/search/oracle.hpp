@@ -4,17 +4,20 @@
 
 namespace ssvm {
 
-using States = std::vector<std::int32_t>;
-
 struct Restriction {
-  bool is_met_by(ConstOutput y) const { return (y[part] == state) == required; }
+  /// In place of a part: the state is an item.
+  static constexpr std::size_t any_part = SIZE_MAX;
+
+  bool is_met_by(ConstOutput y) const {
+    return (part == any_part ? std::ranges::find(y, state) != y.end() : y[part] == state) == required;
+  }
 
   std::size_t part;
   std::int32_t state;
   bool required;  // or else forbidden
 };
 
-/// `factor` times a table of parts × states, to add to the potentials.
+/// `factor` times a table like the unary potentials, to add to them.
 struct Bonus {
   double factor = 0;
   ssvm_table table = {};
@@ -23,14 +26,19 @@ struct Bonus {
 /// The calls on an oracle plugin. Each checks the output, and returns the bound that the oracle claims, or NaN.
 class Oracle {
  public:
-  /// The truth is hidden from the plugin.
+  /// The truth is hidden from the plugin. Some output must meet the restrictions.
   double argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions, States& y);
+  /// Likewise, but says whether any does. If none, y has no items, or else state 0 throughout.
+  bool try_argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions, States& y);
   /// The plugin's own search, with all scores times `scale`. `violation` need not have its callback set.
   double most_violated(const ScoredExample& example, double scale, ssvm_violation violation, States& y);
 
   std::uint64_t calls() const { return calls_; }
 
  private:
+  /// Returns what it has added to the score of each output that meets the restrictions.
+  double restrict(ssvm_query& query, const ScoredExample& example, Bonus bonus,
+                  std::span<const Restriction> restrictions, bool may_forbid_all);
   template <class Function, class... Args>
   double call(const ScoredExample& example, States& y, Function function, Args... args);
 

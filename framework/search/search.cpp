@@ -1,6 +1,7 @@
 #include "search/search.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "support/error.hpp"
@@ -50,8 +51,13 @@ Separation Search::most_violated(Violator incumbent) {
   losses_ = example_.loss_table(method.form);
   floor_ = incumbent.violation + noise * size_of(incumbent);
   runners_up_.clear();
-  Separation found = method.kind == Kind::native || method.kind == Kind::added_costs ? search_once(incumbent)
-                                                                                     : search_slack(incumbent);
+  loss_offset_ = 0;
+  for (const std::int32_t item : method.form == SSVM_PER_ITEM ? example_.task().truth : ConstOutput())
+    loss_offset_ -= losses_.data[item];
+  const bool is_one_call = method.kind == Kind::native || method.kind == Kind::added_costs;
+  Separation found = is_one_call                     ? search_once(incumbent)
+                     : method.kind == Kind::counting ? search_counts(incumbent)
+                                                     : search_slack(incumbent);
   if (!std::isfinite(found.violation + truth_score_)) {
     const Case task = example_.task();
     if (std::isfinite(example_.score_of_terms(task.truth) +
@@ -71,7 +77,7 @@ Separation Search::search_once(Violator incumbent) {
   const double floor = std::max(incumbent.violation - noise * size_of(incumbent), 0.0);
   const Violation violation({method.rescaling, truth_score_, floor, method.form, losses_, nullptr, nullptr});
   const double claimed = method.kind == Kind::native ? oracle_.most_violated(example_, 1, violation, output_)
-                                                     : best({}, {1, losses_}) - truth_score_;
+                                                     : best({}, {1, losses_}) + loss_offset_ - truth_score_;
   const double loss = example_.loss(output_);
   const double value = violation(loss, example_.score(output_));
   if (!std::isfinite(value)) return {{loss, value}, true, value};
@@ -83,16 +89,15 @@ Separation Search::search_once(Violator incumbent) {
 Separation Search::search_slack(Violator incumbent) {
   const Case task = example_.task();
   SlackSearch::Options options;
-  options.truth = task.truth;
   options.exact = example_.problem().oracle.oracle().guarantee == SSVM_EXACT;
   options.may_split = example_.problem().method.kind == Kind::branching;
   if (options.may_split) {
     double least = HUGE_VAL;
     double most = 0;
-    for (std::size_t part = 0; part < task.parts; ++part) {
+    for (std::size_t part = 0; part < example_.rows(); ++part) {
       for (const double cost : std::span(Table(losses_).row(part), task.states)) {
-        least = std::min(least, cost > 0 ? cost : HUGE_VAL);
-        most = std::max(most, cost);
+        least = std::min(least, cost != 0 ? std::abs(cost) : HUGE_VAL);
+        most = std::max(most, std::abs(cost));
       }
     }
     if (most == 0) return {};
@@ -107,12 +112,40 @@ Separation Search::search_slack(Violator incumbent) {
   return {{better->loss, better->product()}, true, bound};
 }
 
+Separation Search::search_counts(Violator incumbent) {
+  const Method& method = example_.problem().method;
+  const Violation violation(
+      {method.rescaling, truth_score_, incumbent.violation, method.form, losses_, nullptr, nullptr});
+  const double bound = count_search_.run(example_, oracle_, violation);
+  const States* const better = count_search_.improvement();
+  if (better == nullptr) return {incumbent, false, bound};
+  output_ = *better;
+  const double loss = example_.loss(output_);
+  return {{loss, violation(loss, example_.score(output_))}, true, bound};
+}
+
+/// The truth's own state or item is preferred, since requiring it settles that part of the loss.
+Restriction Search::telling_apart(ConstOutput left, ConstOutput right) const {
+  const ConstOutput truth = example_.task().truth;
+  if (example_.has_items()) {
+    std::vector<std::int32_t> items;
+    std::ranges::set_symmetric_difference(output_of(left.data(), left.size()), output_of(right.data(), right.size()),
+                                          std::back_inserter(items));
+    assert(!items.empty() && "the ends of an edge differ in loss");
+    const auto true_item = std::ranges::find_first_of(items, truth);
+    return {Restriction::any_part, true_item != items.end() ? *true_item : items.front(), true};
+  }
+  const auto part = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
+  assert(part < left.size() && "the ends of an edge differ in loss");
+  return {part, right[part] == truth[part] ? right[part] : left[part], true};
+}
+
 double Search::probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                      SlackSearch::Candidate& found) {
   const Problem& problem = example_.problem();
   double claimed = 0;  // on score + λΔ
   if (problem.method.kind == Kind::branching || lambda == 0) {
-    claimed = oracle_.argmax(example_, {lambda, losses_}, restrictions, found.output);
+    claimed = oracle_.argmax(example_, {lambda, losses_}, restrictions, found.output) + lambda * loss_offset_;
   } else {
     const ssvm_violation violation{SSVM_MARGIN, 0, -HUGE_VAL, problem.method.form, losses_, nullptr, nullptr};
     claimed = lambda * oracle_.most_violated(example_, 1 / lambda, violation, found.output);

@@ -1,6 +1,7 @@
 // The one way from potentials to outputs, for the learners, the checker and prediction.
 #pragma once
 
+#include "search/count_search.hpp"
 #include "search/near_misses.hpp"
 #include "search/slack_search.hpp"
 
@@ -33,6 +34,11 @@ class Search : private SlackSearch::Probe {
     return oracle_.argmax(example_, bonus, restrictions, output_);
   }
 
+  /// Likewise, where there may be none.
+  bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {}) {
+    return oracle_.try_argmax(example_, bonus, restrictions, output_);
+  }
+
   /// The better of the incumbent and the most violated output.
   Separation most_violated(Violator incumbent = {});
   /// The constraint of a new violator.
@@ -43,6 +49,8 @@ class Search : private SlackSearch::Probe {
  private:
   Separation search_once(Violator incumbent);
   Separation search_slack(Violator incumbent);
+  Separation search_counts(Violator incumbent);
+  Restriction telling_apart(ConstOutput left, ConstOutput right) const override;
   double probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                SlackSearch::Candidate& found) override;
   /// An upper bound on a search's maximum, given the value that it found and the bound that it claims.
@@ -53,12 +61,14 @@ class Search : private SlackSearch::Probe {
   ScoredExample example_;
   Oracle oracle_;
   SlackSearch slack_search_;
+  CountSearch count_search_;
   NearMisses near_misses_;
   States output_;
   std::vector<States> runners_up_;  // met by the slack search, and violated by more than floor_
   Constraint runner_up_;
   double truth_score_ = 0;
-  double floor_ = 0;  // a violation above this clearly beats the incumbent
+  double loss_offset_ = 0;  // Δ less the sum of the output's entries in losses_
+  double floor_ = 0;        // a violation above this clearly beats the incumbent
   ssvm_table losses_{};
 };
 

@@ -1,7 +1,6 @@
 #include "search/slack_search.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <cmath>
 
 namespace ssvm {
@@ -95,14 +94,12 @@ void SlackSearch::explore(double lambda, double bound, const Point* known) {
 }
 
 void SlackSearch::split(const Level& edge, double lambda, double bound) {
-  const auto& left = edge.left.output;
-  const auto& right = edge.right.output;
-  const auto part = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
-  assert(part < left.size() && "the ends of an edge differ in loss");
-  const bool follow_right = right[part] == options_.truth[part];
+  Restriction restriction = probe_->telling_apart(edge.left.output, edge.right.output);
   for (const bool required : {true, false}) {
-    restrictions_.push_back({part, follow_right ? right[part] : left[part], required});
-    if (bound > best_product_) explore(lambda, bound, follow_right == required ? &edge.right : &edge.left);
+    restriction.required = required;
+    restrictions_.push_back(restriction);
+    if (bound > best_product_)
+      explore(lambda, bound, restriction.is_met_by(edge.right.output) ? &edge.right : &edge.left);
     restrictions_.pop_back();
   }
 }

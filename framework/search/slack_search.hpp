@@ -32,10 +32,11 @@ class SlackSearch {
     /// `known`, unless null, belongs to an allowed output.
     virtual double probe(double lambda, std::span<const Restriction> restrictions, const Point* known,
                          Candidate& found) = 0;
+    /// A state or an item that only one of two outputs has.
+    virtual Restriction telling_apart(ConstOutput left, ConstOutput right) const = 0;
   };
 
   struct Options {
-    ConstOutput truth;
     bool exact = true;      // probes find the maximum
     bool may_split = true;  // probes take restrictions
     double least_loss = 0;  // no output has a smaller positive Δ

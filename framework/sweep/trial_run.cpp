@@ -14,6 +14,7 @@
 #include "settings/host_keys.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 namespace {
@@ -21,6 +22,7 @@ namespace {
 /// Where Δ is only ever 0 or 1, both rescalings give the same constraints.
 bool rescalings_coincide(const Problem& problem) {
   const auto is_zero_or_one = [](double loss) { return loss == 0 || loss == 1; };
+  if (problem.features.has(SSVM_ITEMS)) return false;
   ScoredExample example(problem);
   for (std::size_t e = 0; e < problem.examples.size(); ++e) {
     const Shape& shape = problem.examples[e].shape;
@@ -47,8 +49,8 @@ TrialRecord blank_record(const Trial& trial) {
                   {"examples", static_cast<double>(task.train().size())},
                   {"features", static_cast<double>(task.encoding().feature_ids.size())},
                   {"labels", static_cast<double>(task.features().fitted().labels.size())}};
-  record.facts["lines_have_labels"] =
-      task.features().features().spell == nullptr && !task.features().has(SSVM_PREDICTS_SCORES) ? 1.0 : 0.0;
+  const LabelKind kind = label_kind(task.features());
+  record.facts["lines_have_labels"] = flag(kind == LabelKind::classes || kind == LabelKind::chunk_tags);
   record.facts["single_lines"] = flag(task.train().size() == task.train().data().lines());
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   record.provenance = {{"program", fmt::format("ssvm {} (build {:016x})", SSVM_VERSION, build_hash(own_file()))},
@@ -114,6 +116,10 @@ void TrialRun::measure(const Model& model, const Cancellation& cancellation) {
     Predictions predictions = evaluate(trial_.problem(*data, cancellation), model, data->data().all(),
                                        is_held_out ? Spelling::required : Spelling::if_possible);
     record_metrics(split, predictions);
+    if (predictions.no_output > 0) {
+      remarks_.push_back(fmt::format("the oracle found no output for {} of the {} {} examples", predictions.no_output,
+                                     predictions.size(), split));
+    }
     if (is_held_out) result_.held_out[split] = std::move(predictions);
   }
 }
@@ -192,7 +198,8 @@ TrialResult TrialRun::finish() && {
   note_short_folds();
   std::map<std::string, double> losses;
   for (const auto& [split, metrics] : result_.record.metrics) losses[split] = metrics.number("loss");
-  if (const auto warning = warn_of_constant(trial_, losses)) result_.record.facts["warning"] = spell_keys(*warning);
+  if (const auto warning = warn_of_constant(trial_, losses)) remarks_.push_back(spell_keys(*warning));
+  if (!remarks_.empty()) result_.record.facts["warning"] = join(remarks_, "; ");
   return std::move(result_);
 }
 

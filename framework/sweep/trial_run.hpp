@@ -29,6 +29,7 @@ class TrialRun {
   std::vector<Fold> folds_;
   std::vector<Summary> fits_;
   std::vector<Predictions> fold_predictions_;
+  std::vector<std::string> remarks_;
   TrialResult result_;
 };
 

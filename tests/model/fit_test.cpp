@@ -180,5 +180,36 @@ TEST_F(Fitting, AutoPrefersAUsersPluginForTheDataThatItSuits) {
   EXPECT_EQ(fit(with_own, points()).model.features.name, "own-classes");
 }
 
+TEST_F(Fitting, OneSetOfFunctionsServesTwoPluginsByTheirUserPointers) {
+  make_points(2, 3);
+  const auto open = [](const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self,
+                       ssvm_error* /*error*/) {
+    *self = settings->user;
+    return 0;
+  };
+  const auto value = [](const void* self, const ssvm_case* task, const std::int32_t* y, double* loss,
+                        ssvm_error* /*error*/) {
+    *loss = y[0] == task->truth[0] ? 0 : *static_cast<const double*>(self);
+    return 0;
+  };
+  std::array costs{1.0, 2.0};
+  std::array<ssvm_loss, 2> tables{};
+  const std::array names{"once", "twice"};
+  std::vector<double> primals;
+  for (std::size_t i = 0; i < 2; ++i) {
+    tables[i] = {.size = sizeof(ssvm_loss), .open = open, .close = [](void*) {}, .value = value, .user = &costs[i]};
+    registry.add({.name = names[i], .loss = &tables[i]});
+  }
+  for (std::size_t i = 0; i < 2; ++i) {
+    FitOptions options;
+    options.loss.name = names[i];
+    options.c = costs[i];
+    options.tolerance = 1e-9;
+    primals.push_back(fit(registry, points(), options).summary.primal);
+  }
+  // Doubling the loss and C doubles w.
+  EXPECT_NEAR(primals[1] / primals[0], 4, 1e-7);
+}
+
 }  // namespace
 }  // namespace ssvm::test

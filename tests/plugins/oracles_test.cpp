@@ -6,8 +6,21 @@
 namespace ssvm::test {
 namespace {
 
+void add_sets(const ScoredExample& example, States& y, std::size_t taken, std::vector<States>& outputs) {
+  if (example.allows(y)) outputs.push_back(y);
+  if (taken == y.size()) return;
+  for (y[taken] = taken == 0 ? 0 : y[taken - 1] + 1; std::cmp_less(y[taken], example.task().states); ++y[taken])
+    add_sets(example, y, taken + 1, outputs);
+  y[taken] = SSVM_NO_ITEM;
+}
+
 std::vector<States> all_outputs(const ScoredExample& example) {
   std::vector<States> outputs;
+  if (example.has_items()) {
+    States none(example.task().parts, SSVM_NO_ITEM);
+    add_sets(example, none, 0, outputs);
+    return outputs;
+  }
   States y(example.task().parts);
   for (std::size_t t = 0; t < y.size();) {
     if (example.allows(y)) outputs.push_back(y);
@@ -108,6 +121,11 @@ TEST_F(Oracles, OnChainsWithMoreLabelsThanAVectorHolds) {
       text += fmt::format("{} qid:{} 1:{}\n", line % labels, line / 2, random.normal());
     expect_brute_force({data(text), "oracle.name=viterbi"});
   }
+}
+
+TEST_F(Oracles, OnMatchings) {
+  expect_brute_force({"data.train=" + source_path("examples/scaffold/links.txt"), "features.name=matching",
+                      "loss.name=hamming,f1,zero-one,missed"});
 }
 
 TEST_F(Oracles, OnGraphs) {

@@ -33,6 +33,11 @@ struct Outputs : SlackSearch::Probe {
     return highest;
   }
 
+  Restriction telling_apart(ConstOutput left, ConstOutput right) const override {
+    const std::size_t part = std::ranges::mismatch(left, right).in1 - left.begin();
+    return {part, left[part], true};
+  }
+
   std::vector<SlackSearch::Candidate> all;
   double best = 0;
 };
@@ -49,10 +54,10 @@ TEST(SlackSearch, SplittingFindsWhatTheHullMisses) {
       const SlackSearch::Point point = search.improvement() != nullptr ? *search.improvement() : incumbent;
       return point.loss * point.margin;
     };
-    EXPECT_NEAR(search.run(outputs, {outputs.all[0].output, true, true, 1, stepped}, incumbent), outputs.best, 1e-10);
+    EXPECT_NEAR(search.run(outputs, {true, true, 1, stepped}, incumbent), outputs.best, 1e-10);
     EXPECT_NEAR(found(), outputs.best, 1e-10);
 
-    EXPECT_GE(search.run(outputs, {outputs.all[0].output, true, false, 0, false}, incumbent), outputs.best - 1e-10);
+    EXPECT_GE(search.run(outputs, {true, false, 0, false}, incumbent), outputs.best - 1e-10);
     missed_by_hull += found() < outputs.best - 1e-6 ? 1 : 0;
   }
   EXPECT_GT(missed_by_hull, 20);
@@ -65,8 +70,8 @@ TEST(SlackSearch, HoldsAtAnyScaleOfTheLoss) {
     for (int round = 0; round < 20; ++round) {
       Outputs outputs(random, false);
       for (SlackSearch::Candidate& candidate : outputs.all) candidate.loss *= scale;
-      EXPECT_NEAR(search.run(outputs, {outputs.all[0].output, true, true, scale}, {}) / scale, outputs.best, 1e-10);
-      const double hull_bound = search.run(outputs, {outputs.all[0].output, true, false}, {}) / scale;
+      EXPECT_NEAR(search.run(outputs, {true, true, scale}, {}) / scale, outputs.best, 1e-10);
+      const double hull_bound = search.run(outputs, {true, false}, {}) / scale;
       EXPECT_THAT(hull_bound, AllOf(testing::Ge(outputs.best - 1e-10), testing::Lt(2 * outputs.best)));
     }
   }

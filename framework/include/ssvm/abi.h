@@ -8,6 +8,10 @@
  * plugin maps theta linearly to potentials phi. An output takes one state per part and scores the sum
  * of its entries in phi. A loss plugin prices outputs, and an oracle plugin searches phi.
  *
+ * Under SSVM_ITEMS an output is instead a set of items, such as spans or links, and phi is one row with a
+ * score for each. The items decide Psi, but Psi need not be a sum over them: the oracle reads the rest,
+ * such as the weights of rules, from theta. Losses and the host's restrictions act on phi alone.
+ *
  * Errors     A function returns 0, or fills `error` and returns anything else.
  * Threads    Any function may run on several threads at once, with the same `self`, and must give the
  *            same answer for the same arguments. `close` runs alone.
@@ -56,6 +60,7 @@ typedef struct ssvm_setting {
 typedef struct ssvm_settings {
   size_t count;
   const ssvm_setting* items; /* every declared option, checked against its type */
+  void* user;                /* that of the plugin's function table */
 } ssvm_settings;
 
 /* ---- Examples and outputs ---- */
@@ -77,7 +82,7 @@ typedef struct ssvm_example {
   const char* const* labels; /* one per line; null for unlabelled data */
   const double* targets;     /* each label as a number, or NaN; null for unlabelled data */
   size_t fields;
-  const char* const* text; /* lines x fields, for column files */
+  const char* const* text; /* lines x fields, for column files; records have one field, the whole line */
   ssvm_rows rows;          /* the input rows: one per line, or those that the features plugin made */
   size_t edge_count;
   const ssvm_edge* edges;
@@ -86,6 +91,13 @@ typedef struct ssvm_example {
 /* An output is int32_t[parts], each below `states`. The truth of a held-out example may hold
  * SSVM_UNSEEN, for a label that training never saw. Training skips an example with no parts. */
 enum { SSVM_UNSEEN = -1 };
+/* Under SSVM_ITEMS, `states` counts the example's items, and `parts` is the most that an output or the truth
+ * takes. An output lists its items once each, and SSVM_NO_ITEM fills the rest. The host hands over outputs
+ * that are filled with it, and sorts those that it passes on. */
+enum { SSVM_NO_ITEM = -2 };
+/* An oracle puts this first where there is no output at all. The plugins then see one with no items or, if
+ * there are none, in state 0. */
+enum { SSVM_NO_OUTPUT = -3 };
 
 typedef struct ssvm_shape {
   size_t parts, states;
@@ -135,7 +147,7 @@ typedef struct ssvm_scores {
 
 /* phi. Edge e in states (a, b) scores pairs[e * edge_step + a * pair_stride + b]. */
 typedef struct ssvm_potentials {
-  ssvm_table unary; /* parts x states; -infinity forbids a state */
+  ssvm_table unary; /* parts x states; -infinity forbids a state. Under SSVM_ITEMS, 1 x items. */
   double* pairs;
   size_t pair_stride, edge_step;
 } ssvm_potentials;
@@ -161,7 +173,8 @@ typedef struct ssvm_block_layout {
 enum {
   SSVM_PREDICTS_SCORES = 1, /* the prediction for a line is its input score, with no search */
   SSVM_FREE_INTERCEPT = 2,  /* one line, one part, one column: the intercept may go unpenalised */
-  SSVM_NO_POTENTIALS = 4    /* outputs are scored by their terms alone; the oracle reads theta */
+  SSVM_NO_POTENTIALS = 4,   /* outputs are scored by their terms alone; the oracle reads theta */
+  SSVM_ITEMS = 8            /* outputs are sets of items; only plugins that name the structure or know items fit */
 };
 
 typedef struct ssvm_layout {
@@ -191,13 +204,15 @@ typedef struct ssvm_sink {
 /* The kinds of data that the host tells apart, to choose a features plugin where the user names none. */
 enum {
   SSVM_TWO_CLASSES = 1,
-  SSVM_CLASSES = 2,    /* more than two */
-  SSVM_NUMBERS = 4,    /* labels with fractions */
-  SSVM_LABEL_SETS = 8, /* labels with commas */
-  SSVM_SEQUENCES = 16, /* groups of lines */
-  SSVM_GRAPHS = 32,    /* groups of lines, with edges */
-  SSVM_TREES = 64,     /* CoNLL-U */
-  SSVM_RANKINGS = 128  /* groups of documents; only ever suggested */
+  SSVM_CLASSES = 2,      /* more than two */
+  SSVM_NUMBERS = 4,      /* labels with fractions */
+  SSVM_LABEL_SETS = 8,   /* labels with commas */
+  SSVM_SEQUENCES = 16,   /* groups of lines */
+  SSVM_GRAPHS = 32,      /* groups of lines, with edges */
+  SSVM_TREES = 64,       /* CoNLL-U */
+  SSVM_RANKINGS = 128,   /* groups of documents; only ever suggested */
+  SSVM_ALIGNMENTS = 256, /* FASTA: two lines, each with a header and letters, and labelled with its gaps */
+  SSVM_PARSES = 512      /* Penn brackets: a word and a tag on each line, labelled as "(S(NP*" or "*))" */
 };
 
 typedef struct ssvm_features {
@@ -216,7 +231,8 @@ typedef struct ssvm_features {
   /* Optional from here on. */
 
   /* Fills zeroed tables. Without it, unary is the input table, and pairs are the edge table
-   * (column a * states + b) or else the constant one (row a, column b). */
+   * (column a * states + b) or else the constant one (row a, column b). Under SSVM_ITEMS,
+   * item r * columns + c is then entry (r, c) of the input table. */
   int (*potentials)(const void* self, const ssvm_case*, const ssvm_scores*, const ssvm_potentials*, ssvm_error*);
   /* Makes the input rows, by sink->row, in place of the file's. */
   int (*rows)(const void* self, const ssvm_example*, const ssvm_sink*, ssvm_error*);
@@ -232,6 +248,9 @@ typedef struct ssvm_features {
   int (*remark)(const void* self, const ssvm_case*, const char** text, ssvm_error*);
   /* The kinds of data for which it is the choice of `auto`. The first such plugin on the search path is taken. */
   unsigned suits;
+  /* Whether a record that is given for prediction holds its truth too. Without it, none does. */
+  int (*has_truth)(const void* self, const ssvm_example*, int* has, ssvm_error*);
+  void* user; /* for fit and open, so that one set of functions can serve several plugins */
 } ssvm_features;
 
 /* ---- Losses ---- */
@@ -241,7 +260,9 @@ enum {
   SSVM_PER_PART = 1,     /* the sum of a cost for each part's state */
   SSVM_BY_MISTAKES = 2,  /* a function of the number of wrong parts */
   SSVM_BY_CONFUSION = 4, /* for two states, a function of the false positives and false negatives */
-  SSVM_ANY_LOSS = 8      /* only its value is known */
+  SSVM_ANY_LOSS = 8,     /* only its value is known */
+  SSVM_PER_ITEM = 16,    /* the sum of a cost for each item that is taken, less that sum for the truth */
+  SSVM_BY_COUNTS = 32    /* a function of how many items are true, extra and missed */
 };
 
 typedef struct ssvm_loss {
@@ -259,6 +280,13 @@ typedef struct ssvm_loss {
   int (*by_confusion)(const void* self, const ssvm_case*, ssvm_table, ssvm_error*); /* each (fp, fn) that can occur */
   /* The loss of a prediction under SSVM_PREDICTS_SCORES, which needs it. */
   int (*of_scores)(const void* self, const ssvm_case*, const ssvm_scores*, double* loss, ssvm_error*);
+  /* One cost for each item: at most 0 for a true one, which saves so much, and at least 0 for the others. */
+  int (*per_item)(const void* self, const ssvm_case*, double* costs, ssvm_error*);
+  /* Under SSVM_ITEMS it also stands in for `value`. */
+  int (*by_counts)(const void* self, size_t true_items, size_t extra, size_t missed, double* loss, ssvm_error*);
+  /* "option=value": the default that this loss gives to an option of the features, if they have it. */
+  const char* implies;
+  void* user;
 } ssvm_loss;
 
 /* ---- Oracles ---- */
@@ -297,8 +325,9 @@ typedef struct ssvm_oracle {
 
   int (*open)(const ssvm_settings*, const ssvm_fitted*, void** self, ssvm_error*);
   void (*close)(void* self);
-  /* The output of the highest score. With this alone, the host serves both rescalings of any per-part
-   * loss, exactly. Some output is always allowed. */
+  /* The output of the highest score. With this alone, the host serves both rescalings, exactly, of any
+   * loss that is known per part, per item or by counts. The host never forbids all outputs of states; if it
+   * forbids all sets of items, any will do. */
   int (*argmax)(const void* self, const ssvm_query*, int32_t* output, double* bound, ssvm_error*);
 
   /* Optional from here on. */
@@ -306,6 +335,7 @@ typedef struct ssvm_oracle {
                        ssvm_error*);
   /* Roughly the operations of one search; infinity if out of reach. `auto` takes the least. */
   int (*effort)(const void* self, const ssvm_shape*, double* operations, ssvm_error*);
+  void* user;
 } ssvm_oracle;
 
 /* ---- The entry point ---- */

@@ -42,6 +42,9 @@ struct About {
   unsigned margin_forms = 0;
   unsigned slack_forms = 0;
   const char* only_loss = nullptr;
+
+  /// Losses: "option=value", the default that it gives to an option of the features.
+  const char* implies = nullptr;
 };
 
 /// What a features plugin learns from the training examples.
@@ -123,6 +126,17 @@ const T& plugin(const void* self) {
   return Instance<T>::at(self).plugin;
 }
 
+/// Calls a member that fills an output, which it may take as states or as a list of items.
+template <class Fill>
+decltype(auto) fill(const Fill& call, Output y) {
+  if constexpr (std::is_invocable_v<Fill, Output&>) {
+    return call(y);
+  } else {
+    ItemList items(y);
+    return call(items);
+  }
+}
+
 template <class T>
 int fit(const ssvm_settings* settings, const Example* first, std::size_t count, const ssvm_sink* sink,
         ssvm_error* error) {
@@ -144,7 +158,10 @@ template <class T>
 int truth(const void* self, const ssvm_case* task, std::int32_t* y, ssvm_error* error) {
   return guarded(error, [&] {
     if constexpr (requires { &T::truth; }) {
-      plugin<T>(self).truth(Case(*task), Output(y, task->shape.parts));
+      const Case known(*task);
+      fill([&](auto& output) -> decltype(plugin<T>(self).truth(
+                                 known, output)) { return plugin<T>(self).truth(known, output); },
+           {y, known.parts});
     } else {
       if (task->shape.parts != task->example->lines) throw std::logic_error("parts are not lines: define truth()");
       for (std::size_t line = 0; line < task->example->lines; ++line) {
@@ -177,7 +194,7 @@ ssvm_features required_features() {
   };
   table.truth = truth<T>;
   table.terms = [](auto self, auto task, auto y, auto terms, auto error) {
-    return guarded(error, [&] { plugin<T>(self).terms(Case(*task), {y, task->shape.parts}, Terms(*terms)); });
+    return guarded(error, [&] { plugin<T>(self).terms(Case(*task), output_of(y, task->shape.parts), Terms(*terms)); });
   };
   return table;
 }
@@ -197,23 +214,28 @@ ssvm_features features_table() {
   }
   if constexpr (requires { &T::spell; }) {
     table.spell = [](auto self, auto task, auto y, auto sink, auto error) {
-      return guarded(error, [&] { plugin<T>(self).spell(Case(*task), {y, task->shape.parts}, Sink(*sink)); });
+      return guarded(error, [&] { plugin<T>(self).spell(Case(*task), output_of(y, task->shape.parts), Sink(*sink)); });
     };
   }
   if constexpr (requires { &T::allows; }) {
     table.allows = [](auto self, auto task, auto y, int* allowed, auto error) {
-      return guarded(error, [&] { *allowed = plugin<T>(self).allows(Case(*task), {y, task->shape.parts}); });
+      return guarded(error, [&] { *allowed = plugin<T>(self).allows(Case(*task), output_of(y, task->shape.parts)); });
     };
   }
   if constexpr (requires { &T::measure; }) {
     table.measure = [](auto self, auto task, auto theta, auto y, Ratio* ratios, auto error) {
-      const ConstOutput output(y, y != nullptr ? task->shape.parts : 0);
+      const ConstOutput output = output_of(y, task->shape.parts);
       return guarded(error, [&] { plugin<T>(self).measure(Case(*task), Scores(*theta), output, ratios); });
     };
   }
   if constexpr (requires { &T::remark; }) {
     table.remark = [](auto self, auto task, const char** text, auto error) {
       return guarded(error, [&] { *text = plugin<T>(self).remark(Case(*task)); });
+    };
+  }
+  if constexpr (requires { &T::has_truth; }) {
+    table.has_truth = [](auto self, auto example, int* has, auto error) {
+      return guarded(error, [&] { *has = plugin<T>(self).has_truth(*example); });
     };
   }
   return table;
@@ -224,10 +246,11 @@ ssvm_loss loss_table() {
   ssvm_loss table{};
   table.size = sizeof table;
   table.is_signed = T::about.is_signed;
+  table.implies = T::about.implies;
   table.open = Instance<T>::open;
   table.close = Instance<T>::close;
   table.value = [](auto self, auto task, auto y, double* loss, auto error) {
-    return guarded(error, [&] { *loss = plugin<T>(self).value(Case(*task), {y, task->shape.parts}); });
+    return guarded(error, [&] { *loss = plugin<T>(self).value(Case(*task), output_of(y, task->shape.parts)); });
   };
   if constexpr (requires { &T::per_part; }) {
     table.per_part = [](auto self, auto task, ssvm_table costs, auto error) {
@@ -257,6 +280,16 @@ ssvm_loss loss_table() {
   if constexpr (requires { &T::of_scores; }) {
     table.of_scores = [](auto self, auto task, auto theta, double* loss, auto error) {
       return guarded(error, [&] { *loss = plugin<T>(self).of_scores(Case(*task), Scores(*theta)); });
+    };
+  }
+  if constexpr (requires { &T::per_item; }) {
+    table.per_item = [](auto self, auto task, double* costs, auto error) {
+      return guarded(error, [&] { plugin<T>(self).per_item(Case(*task), std::span(costs, task->shape.states)); });
+    };
+  }
+  if constexpr (requires { &T::by_counts; }) {
+    table.by_counts = [](auto self, auto true_items, auto extra, auto missed, double* loss, auto error) {
+      return guarded(error, [&] { *loss = plugin<T>(self).by_counts(true_items, extra, missed); });
     };
   }
   return table;
@@ -292,13 +325,21 @@ ssvm_oracle oracle_table() {
   table.close = Instance<T>::close;
   table.argmax = [](auto self, auto query, auto y, auto bound, auto error) {
     const Output output(y, query->task.shape.parts);
-    return search<T>(bound, error, [&] { return plugin<T>(self).argmax(Query(*query), output); });
+    const Query phi(*query);
+    const auto call = [&](auto& room) -> decltype(plugin<T>(self).argmax(phi, room)) {
+      return plugin<T>(self).argmax(phi, room);
+    };
+    return search<T>(bound, error, [&] { return fill(call, output); });
   };
   if constexpr (requires { &T::most_violated; }) {
     table.most_violated = [](auto self, auto query, auto violation, auto y, auto bound, auto error) {
       const Output output(y, query->task.shape.parts);
-      return search<T>(bound, error,
-                       [&] { return plugin<T>(self).most_violated(Query(*query), Violation(*violation), output); });
+      const Query phi(*query);
+      const Violation wanted(*violation);
+      const auto call = [&](auto& room) -> decltype(plugin<T>(self).most_violated(phi, wanted, room)) {
+        return plugin<T>(self).most_violated(phi, wanted, room);
+      };
+      return search<T>(bound, error, [&] { return fill(call, output); });
     };
   }
   if constexpr (requires { &T::effort; }) {
@@ -316,6 +357,8 @@ inline ssvm_plugin describe(const About& about, const ssvm_features* features, c
 }
 
 }  // namespace detail
+
+using detail::Query;
 
 template <class T>
 ssvm_plugin features() {

@@ -3,6 +3,7 @@
 
 #include <ssvm/abi.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -20,9 +21,40 @@ using Option = ssvm_option;
 using Metric = ssvm_metric;
 using Ratio = ssvm_ratio;
 
-/// One state per part.
+/// One state per part, or else items in ascending order.
 using Output = std::span<std::int32_t>;
 using ConstOutput = std::span<const std::int32_t>;
+
+/// An output of the C interface, without the filling that follows a list of items.
+inline ConstOutput output_of(const std::int32_t* first, std::size_t parts) {
+  if (first == nullptr) return {};
+  const bool is_full = parts == 0 || first[parts - 1] != SSVM_NO_ITEM;
+  return {first, is_full ? first + parts : std::find(first, first + parts, SSVM_NO_ITEM)};
+}
+
+/// The shape of outputs that take up to `most_taken` of so many items.
+constexpr Shape item_shape(std::size_t items, std::size_t most_taken) { return {most_taken, items, 0, nullptr}; }
+
+/// Takes the items of an output, in any order.
+class ItemList {
+ public:
+  explicit ItemList(Output room) : room_(room) {}
+
+  void add(std::size_t item) { push(static_cast<std::int32_t>(item)); }
+  /// A true item that the model does not have, and so always misses.
+  void add_unseen() { push(SSVM_UNSEEN); }
+  /// Says that there is no output at all.
+  void give_up() { room_[0] = SSVM_NO_OUTPUT; }
+
+ private:
+  void push(std::int32_t item) {
+    if (count_ == room_.size()) throw std::length_error("the output has more items than its shape allows");
+    room_[count_++] = item;
+  }
+
+  Output room_;
+  std::size_t count_ = 0;
+};
 
 /// The potential of a state that must not be taken.
 inline constexpr double forbidden = -std::numeric_limits<double>::infinity();
@@ -53,13 +85,13 @@ struct Scores {
 
 /// An example with the shape of its outputs and, unless predicting, its truth.
 struct Case : Shape {
-  Case(const ssvm_case& task)
-      : Shape(task.shape), example(*task.example), truth(task.truth, task.truth != nullptr ? parts : 0) {}
+  Case(const ssvm_case& task) : Shape(task.shape), example(*task.example), truth(output_of(task.truth, parts)) {}
 
   Edge edge(std::size_t e) const {
     return edges != nullptr ? edges[e] : Edge{static_cast<std::uint32_t>(e), static_cast<std::uint32_t>(e + 1)};
   }
 
+  /// Of states, not of items.
   std::size_t mistakes(ConstOutput y) const {
     std::size_t count = 0;
     for (std::size_t part = 0; part < y.size(); ++part) count += y[part] != truth[part] ? 1 : 0;
@@ -77,6 +109,9 @@ struct Potentials : Case {
   Table pairs(std::size_t e) const { return ssvm_table{tables_.pairs + e * tables_.edge_step, tables_.pair_stride}; }
   double& pair(std::size_t e, std::size_t a, std::size_t b) const { return pairs(e)(a, b); }
 
+  double& item(std::size_t k) const { return unary(0, k); }
+
+  /// Of states, not of items.
   double score(ConstOutput y) const {
     double sum = 0;
     for (std::size_t part = 0; part < parts; ++part) sum += unary(part, y[part]);
