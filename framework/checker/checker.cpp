@@ -5,7 +5,9 @@
 #include <thread>
 #include <utility>
 
+#include "checker/rivals.hpp"
 #include "checker/samples.hpp"
+#include "scoring/space.hpp"
 #include "search/search.hpp"
 #include "support/error.hpp"
 #include "support/stopwatch.hpp"
@@ -33,8 +35,11 @@ class Checker {
     const std::string oracle = problem_.oracle.plugin().title();
     const std::string finds = is_exact() ? " finds" : " comes near";
     const bool has_potentials = !problem_.features.has(SSVM_NO_POTENTIALS);
-    has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores)
-                   : skip(features + ": an output's score equals w . Psi", "it has no potentials");
+    const bool has_items = problem_.features.has(SSVM_ITEMS);
+    if (!has_items) {  // which need not hold the whole score
+      has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores)
+                     : skip(features + ": an output's score equals w . Psi", "it has no potentials");
+    }
     test(loss + ": the truth costs 0, and no output less", &Checker::losses);
     test(loss + ": its declared forms agree with its value", &Checker::forms);
     test(oracle + finds + " the best output, for prediction", &Checker::prediction);
@@ -42,7 +47,13 @@ class Checker {
     const auto slack = method_for(SSVM_SLACK);
     const bool may_forbid = has_potentials && (problem_.loss.loss().per_part != nullptr ||
                                                (slack && slack->kind == Method::Kind::branching));
-    may_forbid ? test(honours, &Checker::forbidden_entries) : skip(honours, "the host forbids none with these plugins");
+    if (has_items) {
+      test(honours + ", and is exact on a few open items", &Checker::few_items);
+    } else {
+      may_forbid ? test(honours, &Checker::forbidden_entries)
+                 : skip(honours, "the host forbids none with these plugins");
+    }
+    if (has_potentials && is_exact()) reach(oracle + " can return any output");
     for (const ssvm_rescaling rescaling : {SSVM_MARGIN, SSVM_SLACK}) {
       const std::string claim = fmt::format("{}{} the most violated output under {} rescaling", oracle, finds,
                                             rescaling == SSVM_SLACK ? "slack" : "margin");
@@ -110,16 +121,15 @@ class Checker {
     const ScoredExample& example = search.example();
     States y(example.task().parts);
     for (std::int32_t& state : y) state = static_cast<std::int32_t>(random_.below(example.task().states));
-    if (!example.allows(y)) y.assign(example.task().truth.begin(), example.task().truth.end());
-    return rivals(search, y);
+    return rivals(search, !example.has_items() && example.allows(y) ? y : example.truth());
   }
 
   void scores(Search& search) {
     ScoredExample& example = search.example();
     for (const States& y : any_outputs(search)) {
       if (differs(example.score(y), example.score_of_terms(y))) {
-        fail("{} scores {:.9g} by its potentials, but {:.9g} by its terms", describe(y), example.score(y),
-             example.score_of_terms(y));
+        fail("{} scores {:.9g} by its potentials, but {:.9g} by its terms", describe(search.example(), y),
+             example.score(y), example.score_of_terms(y));
       }
     }
   }
@@ -133,13 +143,14 @@ class Checker {
   void forms(Search& search) {
     ScoredExample& example = search.example();
     const std::vector<States> outputs = any_outputs(search);
-    for (const unsigned form : {SSVM_PER_PART, SSVM_BY_MISTAKES, SSVM_BY_CONFUSION}) {
-      if ((forms_of(problem_.loss.plugin()) & form) == 0) continue;
+    for (const unsigned form : {SSVM_PER_PART, SSVM_BY_MISTAKES, SSVM_BY_CONFUSION, SSVM_PER_ITEM, SSVM_BY_COUNTS}) {
+      if ((forms_of(problem_.loss.plugin(), problem_.features) & form) == 0) continue;
       const Table table = example.loss_table(form);
       for (const States& y : outputs) {
         const double declared = example.loss_by_table(form, table, y);
         if (differs(declared, example.loss(y), 0))
-          fail("{} costs {:.9g} {}, but {:.9g} by value", describe(y), declared, describe_forms(form), example.loss(y));
+          fail("{} costs {:.9g} {}, but {:.9g} by value", describe(search.example(), y), declared, describe_forms(form),
+               example.loss(y));
       }
     }
   }
@@ -164,10 +175,11 @@ class Checker {
     const double unit = scales_with_loss ? std::max(search.example().loss(answer), search.example().loss(best)) : 1;
     if (!is_below(value_of(answer), value_of(best), unit)) return;
     if (must_match)
-      fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(answer), value_of(answer), describe(best),
-           value_of(best));
+      fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(search.example(), answer), value_of(answer),
+           describe(search.example(), best), value_of(best));
     if (problem_.oracle.oracle().guarantee != SSVM_APPROXIMATE && is_below(bound, value_of(best), unit)) {
-      fail("its upper bound is {:.9g}, but {} is worth {:.9g}", bound, describe(best), value_of(best));
+      fail("its upper bound is {:.9g}, but {} is worth {:.9g}", bound, describe(search.example(), best),
+           value_of(best));
     }
     ++missed_;
   }
@@ -198,11 +210,70 @@ class Checker {
     });
   }
 
+  void few_items(Search& search) {
+    ScoredExample& example = search.example();
+    search.best();
+    const States best = search.output();
+    const std::vector<States> others = Rivals(search, best, random_).outputs;
+    const States& other = others.empty() ? best : others[random_.below(others.size())];
+    FewItems shrunk(example, other, best, random_);
+    exhaustive_ += shrunk.outputs.size() > 1 ? 1 : 0;
+    shrunk.outputs.push_back(other);
+    rivals_ += shrunk.outputs.size();
+    search.best(shrunk.restrictions);
+    const auto score_of = [&](const States& y) { return example.score(y); };
+    const States& winner = *std::ranges::max_element(shrunk.outputs, {}, score_of);
+    if (is_exact() && is_below(score_of(search.output()), score_of(winner))) {
+      fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(example, search.output()),
+           score_of(search.output()), describe(example, winner), score_of(winner));
+    }
+  }
+
+  /// Makes one output far better than all others.
+  static void require_reached(Search& search, const States& y) {
+    const ScoredExample& example = search.example();
+    std::vector<Restriction> restrictions;
+    for (const std::int32_t state : example.has_items() ? output_of(y.data(), y.size()) : y)
+      restrictions.push_back({example.has_items() ? Restriction::any_part : restrictions.size(), state, true});
+    if (!search.best_if_any(restrictions))
+      fail("it does not return {}, even where that is by far the best", describe(example, y));
+  }
+
+  /// Brute force reaches only small examples, which cannot show that large parts of an output are never found. The
+  /// truths of all the examples can.
+  void reach(const std::string& claim) {
+    listener_.on_start(claim);
+    const Examples& examples = problem_.examples;
+    Subset order = examples.trainable(examples.data().all());
+    std::ranges::stable_sort(order, {}, [&](std::size_t e) { return examples[e].shape.parts; });
+    const Space space(problem_.features.layout(), examples.inputs(), order, {});
+    const Vector w = space.zero();
+    SpaceScratch scratch;
+    Search search(problem_);
+    for (const std::size_t e : order) {
+      try {
+        search.example().load(e, space.scores(w, e, scratch));
+        if (search.example().allows(search.example().truth())) require_reached(search, search.example().truth());
+      } catch (const std::runtime_error& error) {
+        return listener_.on_result(
+            {claim, Verdict::failed, fmt::format("{}\nthe truth at {}", error.what(), examples.data().where(e))});
+      }
+    }
+    test(claim, &Checker::reaches_rivals);
+  }
+
+  void reaches_rivals(Search& search) {
+    constexpr std::size_t most = 30;
+    std::vector<States> outputs = any_outputs(search);
+    random_.shuffle(outputs);
+    for (const States& y : std::span(outputs).first(std::min(outputs.size(), most))) require_reached(search, y);
+  }
+
   void violation(Search& search) {
     ScoredExample& example = search.example();
     const Separation found = timed([&] { return search.most_violated(); });
     const ConstOutput truth = example.task().truth;
-    const States answer = found.is_new ? search.output() : States(truth.begin(), truth.end());
+    const States answer = found.is_new ? search.output() : example.truth();
     const Violation value({.rescaling = problem_.method.rescaling, .truth_score = example.score(truth)});
     const bool is_slack = problem_.method.rescaling == SSVM_SLACK;
     const bool claims_best = !is_below(found.violation, found.bound, is_slack ? found.loss : 1);

@@ -11,23 +11,59 @@
 namespace ssvm {
 namespace {
 
-/// The start of the data, cut anew into examples of 1, 2, 3, 1, ... lines; null if the plugin will not have that.
-std::unique_ptr<const Examples> short_pieces(const Instance& features, const Examples& examples) {
-  const Dataset& data = examples.data();
-  if (!data.grouped || !data.edge_start.empty() || features.features().rows != nullptr) return nullptr;
-  auto cut = std::make_shared<Dataset>(data);
-  cut->rows = examples.inputs().input.rows;
-  cut->rows = cut->rows.for_runs_of(3);
-  cut->weights.clear();
-  cut->example_start = {0};
-  for (std::size_t piece = 0; piece < 12 && cut->example_start.back() + 3 <= data.lines(); ++piece) {
-    cut->example_start.push_back(cut->example_start.back() + 1 + piece % 3);
+/// Lines [first, first + count) of a data set.
+struct Piece {
+  std::size_t first, count;
+};
+
+/// Null if the plugin will not have them as examples.
+std::unique_ptr<const Examples> as_examples(const Instance& features, const Examples& whole,
+                                            std::span<const Piece> pieces) {
+  const Dataset& data = whole.data();
+  const Rows& rows = features.features().rows != nullptr ? data.rows : whole.inputs().input.rows;
+  auto cut = std::make_shared<Dataset>(Dataset{.source = data.source, .grouped = true, .fields = data.fields});
+  SparseRows kept;
+  for (const auto& [first, count] : pieces) {
+    for (std::size_t line = first; line < first + count; ++line) {
+      cut->add_line(data.labels[line], data.line_numbers[line]);
+      std::ranges::copy(std::span(data.text).subspan(line * data.fields, data.fields), std::back_inserter(cut->text));
+      kept.append(rows[line]);
+    }
+    cut->end_example();
   }
+  cut->rows = Rows(std::move(kept), rows.ids());
   try {
-    return std::make_unique<Examples>(features, cut);
-  } catch (const InputError&) {
+    auto examples = std::make_unique<Examples>(features, cut);
+    const ssvm_case& task = (*examples)[0];
+    int allowed = std::ranges::count(Case(task).truth, SSVM_UNSEEN) == 0 ? 1 : 0;
+    if (allowed != 0 && task.shape.parts > 0 && features.features().allows != nullptr)
+      features.call(features.features().allows, &task, task.truth, &allowed);
+    return allowed != 0 ? std::move(examples) : nullptr;
+  } catch (const std::runtime_error&) {
     return nullptr;
   }
+}
+
+/// Runs of a few lines from within the examples, as far as the plugin takes them for examples of their own.
+std::unique_ptr<const Examples> short_pieces(const Instance& features, const Examples& examples, Random& random) {
+  constexpr std::size_t longest = 5;
+  constexpr std::size_t of_each_length = 3;
+  constexpr std::size_t tries = 30;
+  const Dataset& data = examples.data();
+  if (!data.grouped || !data.edge_start.empty()) return nullptr;
+  std::vector<Piece> pieces;
+  for (std::size_t count = 1; count <= longest; ++count) {
+    for (std::size_t tried = 0, found = 0; tried < tries && found < of_each_length; ++tried) {
+      const std::size_t e = random.below(data.size());
+      const std::size_t lines = data.example_start[e + 1] - data.example_start[e];
+      if (lines <= count) continue;
+      const Piece piece{data.example_start[e] + random.below(lines - count + 1), count};
+      if (!as_examples(features, examples, {&piece, 1})) continue;
+      pieces.push_back(piece);
+      ++found;
+    }
+  }
+  return pieces.empty() ? nullptr : as_examples(features, examples, pieces);
 }
 
 std::size_t size_of(const Examples& examples, std::size_t e) {
@@ -42,8 +78,9 @@ ssvm_scores Sample::scores() const {
   return result;
 }
 
-Samples::Samples(const Problem& problem, Random& random) : pieces_(short_pieces(problem.features, problem.examples)) {
-  if (pieces_)
+Samples::Samples(const Problem& problem, Random& random)
+    : pieces_(short_pieces(problem.features, problem.examples, random)) {
+  if (pieces_ && !pieces_->trainable(pieces_->data().all()).empty())
     draw({problem.features, problem.loss, problem.oracle, *pieces_, problem.method},
          pieces_->trainable(pieces_->data().all()), random);
   // The smallest few, and as many at random.
@@ -93,58 +130,30 @@ void Samples::draw(const Problem& problem, const Subset& chosen, Random& random)
   }
 }
 
-Rivals::Rivals(Search& search, const States& answer, Random& random) {
-  const ScoredExample& example = search.example();
-  const Case task = example.task();
-  const auto states = static_cast<std::int32_t>(task.states);
-  const auto offer = [&](const States& y) {
-    if (example.allows(y)) outputs.push_back(y);
-  };
-  are_all = std::pow(task.states, task.parts) <= 20000;
-  if (are_all) {
-    States y(task.parts);
-    for (std::size_t carried = 0; carried < y.size();) {
-      offer(y);
-      for (carried = 0; carried < y.size() && ++y[carried] == states; ++carried) y[carried] = 0;
-    }
-    return;
-  }
-  const auto random_state = [&] { return static_cast<std::int32_t>(random.below(task.states)); };
-  for (const States& centre : {answer, States(task.truth.begin(), task.truth.end())}) {
-    offer(centre);
-    const std::size_t neighbours = task.parts * task.states;
-    for (std::size_t i = 0; i < std::min<std::size_t>(neighbours, 400); ++i) {
-      const std::size_t at = neighbours > 400 ? random.below(neighbours) : i;
-      States y = centre;
-      y[at / task.states] = static_cast<std::int32_t>(at % task.states);
-      offer(y);
-      y[random.below(task.parts)] = random_state();
-      offer(y);
-    }
-  }
-  if (example.problem().features.has(SSVM_NO_POTENTIALS)) return;
-  Vector noise(task.parts * task.states);
-  for (const double spread : {0.03, 0.1, 0.3, 1.0, 10.0}) {
-    std::ranges::generate(noise, [&] { return random.normal(); });
-    search.best({}, {spread, {noise.data(), task.states}});
-    outputs.push_back(search.output());
-  }
-}
-
-std::string describe(ConstOutput y) {
+std::string describe(const ScoredExample& example, ConstOutput y) {
   constexpr std::size_t most = 40;
-  return fmt::format("[{}{}]", fmt::join(y.first(std::min(y.size(), most)), " "), y.size() > most ? " ..." : "");
+  const ConstOutput shown = output_of(y.data(), y.size());
+  const Instance& features = example.problem().features;
+  std::string text = fmt::format("[{}{}]", fmt::join(shown.first(std::min(shown.size(), most)), " "),
+                                 shown.size() > most ? " ..." : "");
+  if (features.features().spell == nullptr && !states_are_labels(features, example.query().task)) return text;
+  std::vector<std::string> lines(example.task().example.lines);
+  example.spell(y, lines);
+  return fmt::format("'{}{}' {}", join(std::span(lines).first(std::min(lines.size(), most)), " "),
+                     lines.size() > most ? " ..." : "", text);
 }
 
 std::string describe(const Sample& sample, const ScoredExample& example) {
   const Potentials phi(example.query().task, example.query().potentials);
-  std::string text = fmt::format("at {}: {}, {}, truth {}", sample.examples->data().where(sample.example),
-                                 count_of(phi.parts, "part"), count_of(phi.states, "state"), describe(phi.truth));
+  const std::string size = example.has_items() ? count_of(phi.states, "item")
+                                               : count_of(phi.parts, "part") + ", " + count_of(phi.states, "state");
+  std::string text = fmt::format("at {}: {}, truth {}", sample.examples->data().where(sample.example), size,
+                                 describe(example, phi.truth));
   if (phi.parts > 4 || phi.states > 8 || example.problem().features.has(SSVM_NO_POTENTIALS)) return text;
   const auto row = [&](const double* values) {
     return fmt::format("{:7.3f}", fmt::join(std::span(values, phi.states), " "));
   };
-  for (std::size_t part = 0; part < phi.parts; ++part)
+  for (std::size_t part = 0; part < example.rows(); ++part)
     text += fmt::format("\nunary({}, .)   {}", part, row(phi.unary.row(part)));
   for (std::size_t e = 0; e < std::min<std::size_t>(phi.edge_count, 2); ++e) {
     for (std::size_t a = 0; a < phi.states; ++a)

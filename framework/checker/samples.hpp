@@ -32,18 +32,9 @@ class Samples {
   std::vector<Sample> samples_;
 };
 
-/// The outputs to hold an answer against.
-struct Rivals {
-  /// All outputs if they are few. Else the truth, the answer, their neighbours, random outputs, and the
-  /// oracle's answers under other potentials.
-  Rivals(Search& search, const States& answer, Random& random);
-
-  std::vector<States> outputs;
-  bool are_all = false;
-};
-
 /// An example's place, truth and, if small, its potentials.
 std::string describe(const Sample& sample, const ScoredExample& example);
-std::string describe(ConstOutput y);
+/// As the plugin spells it, and by its states or items.
+std::string describe(const ScoredExample& example, ConstOutput y);
 
 }  // namespace ssvm
