@@ -48,6 +48,8 @@ class Rows {
   Rows() : Rows({}, {}) {}
   /// Keeps the rows. Ids ascend.
   Rows(SparseRows rows, std::vector<std::uint64_t> ids);
+  /// With no features.
+  static Rows empty(std::size_t count) { return {{.start = std::vector<std::size_t>(count + 1)}, {}}; }
   /// These borrow the caller's arrays, which must outlive all that is made of them but a model. Ids count from 1.
   static Rows dense(std::span<const double> by_rows, std::size_t width);
   static Rows sparse(std::span<const std::size_t> start, std::span<const std::uint32_t> column,

@@ -37,7 +37,7 @@ Dataset read_conllu(TextFile& file) {
     for (std::size_t field = 1; field < head_field; ++field) data.text.push_back(data.keep(cells[field], number));
   }
   data.end_example();
-  data.rows = Rows({.start = Starts(data.lines() + 1)}, {});
+  data.rows = Rows::empty(data.lines());
   return data;
 }
 

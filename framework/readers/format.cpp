@@ -160,6 +160,22 @@ std::vector<Cells> of_commonest_width(std::vector<Cells> rows) {
   return rows;
 }
 
+/// Letters follow a header with nothing between them, where a token would have its label.
+bool is_fasta(const Sample& sample) {
+  const auto is_letters = [](std::string_view line) {
+    return !line.starts_with('>') && line.find_first_of(" \t,;") == std::string_view::npos;
+  };
+  return sample.lines[0].starts_with('>') && std::ranges::any_of(sample.lines, is_letters);
+}
+
+bool is_brackets(const Sample& sample) {
+  const auto is_nested = [](std::string_view line) {
+    return line.starts_with('(') || line.starts_with(')') || line.ends_with(')');
+  };
+  return sample.lines[0].starts_with('(') &&
+         2 * std::ranges::count_if(sample.lines, is_nested) > std::ssize(sample.lines);
+}
+
 bool is_markup(std::string_view line) {
   const auto opens = [&](std::string_view start) { return lower_case(line).starts_with(start); };
   return line == "{" || line == "[" || std::ranges::any_of(words(R"({" [{ [[ <?xml <!doctype <html)"), opens);
@@ -176,6 +192,8 @@ std::string shown_by(const Sample& sample, bool has_label) {
     return "svmlight";
   }
   if (is_markup(sample.lines[0])) return {};
+  if (is_fasta(sample)) return "fasta";
+  if (is_brackets(sample)) return "brackets";
   if (is_tree(sample)) return has_label ? "conll" : "conllu";
   if (is_crfsuite(sample)) return "crfsuite";
   if (!sample.has_tabs && sample.most_lines_hold(",;")) return "csv";

@@ -6,7 +6,7 @@
 namespace ssvm {
 
 /// Separated by spaces.
-inline constexpr const char* format_choices = "auto svmlight csv arff conll conllu crfsuite";
+inline constexpr const char* format_choices = "auto svmlight csv arff conll conllu crfsuite fasta brackets records";
 
 /// The format that the start of a file proves, or that the keys in `asked` imply. Refuses a file that shows none, or
 /// two.

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "readers/arff.hpp"
+#include "readers/brackets.hpp"
 #include "readers/columns.hpp"
 #include "readers/conllu.hpp"
 #include "readers/crfsuite.hpp"
 #include "readers/edges.hpp"
 #include "readers/format.hpp"
+#include "readers/records.hpp"
 #include "readers/svmlight.hpp"
 #include "readers/table.hpp"
 #include "support/error.hpp"
@@ -26,6 +28,9 @@ Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
   if (schema.format == "conll") return read_conll(file, schema, purpose);
   if (schema.format == "conllu") return read_conllu(file);
   if (schema.format == "crfsuite") return read_crfsuite(file);
+  if (schema.format == "fasta") return read_fasta(file, purpose);
+  if (schema.format == "brackets") return read_brackets(file, purpose);
+  if (schema.format == "records") return read_records(file);
   return read_svmlight(file, schema);
 }
 

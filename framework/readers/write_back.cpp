@@ -1,5 +1,7 @@
 #include "readers/write_back.hpp"
 
+#include <algorithm>
+
 #include "readers/columns.hpp"
 #include "readers/conllu.hpp"
 #include "support/error.hpp"
@@ -20,6 +22,20 @@ std::string with_head(std::string_view line, const std::string& head) {
   cells[head_field + 1] = head == "0" ? "root" : "dep";
   cells[head_field + 2] = "_";
   return join(cells, "\t");
+}
+
+/// Puts the tag and the word in the place of the label's star.
+std::string in_brackets(const Dataset& data, std::size_t line, std::string_view label) {
+  const auto escaped = [](std::string_view atom) {
+    std::string text;
+    for (const char c : atom) text += c == '(' ? "-LRB-" : c == ')' ? "-RRB-" : std::string(1, c);
+    return text;
+  };
+  const std::size_t star = std::min(label.rfind('*'), label.size());
+  std::string text;
+  for (const char c : label.substr(0, star)) text += c == '(' && !text.empty() ? " (" : std::string(1, c);
+  return fmt::format("{}{}({} {}){} ", text, text.empty() ? "" : " ", escaped(data.text[line * data.fields + 1]),
+                     escaped(data.text[line * data.fields]), label.substr(std::min(star + 1, label.size())));
 }
 
 std::string in_place(const Dataset& data, const Schema& schema, std::span<const std::string> predicted) {
@@ -50,9 +66,12 @@ std::string with_predictions(const Dataset& data, const Schema& schema, std::spa
   if (schema.format.starts_with("conll")) return in_place(data, schema, predicted);
   std::string text;
   for (std::size_t e = 0; e < data.size(); ++e) {
-    for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line)
-      text += predicted[line] + '\n';
-    if (schema.format == "crfsuite" && data.grouped) text += '\n';
+    for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line) {
+      if (schema.format == "fasta") text += fmt::format("{}\n", data.text[line * data.fields]);
+      text += schema.format == "brackets" ? in_brackets(data, line, predicted[line]) : predicted[line] + '\n';
+    }
+    if (schema.format == "brackets") text.back() = '\n';
+    if (has_word("crfsuite records", schema.format) && data.grouped) text += '\n';
   }
   return text;
 }

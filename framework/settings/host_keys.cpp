@@ -112,6 +112,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::group, {"data.group"}, if_read, "tables: the column whose equal cells must share a fold"),
     fills(&O::feature_template, file("data.template"), if_read, "column files: the feature template"),
     fills(&O::limit, whole("data.limit", 1), if_read, "keeps only so many training examples, from the start"),
+    fills(&O::max_length, whole("data.max_length", 1), if_read, "leaves out the examples of more lines, from every file"),
     fills(&O::fraction, number("data.fraction", above_zero, 1), always,
           "keeps a seeded share of the training examples, stratified, whole groups at a time"),
     fills(&O::scale, choice("data.scale", "none standard minmax"), always,

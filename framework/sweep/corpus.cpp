@@ -71,6 +71,16 @@ void require_options_of_format(const DataOptions& options, const Corpus& corpus)
   require(options.example, "example", "csv arff");
 }
 
+Dataset without_long_examples(const Dataset& data, std::size_t max_length) {
+  Subset kept = data.all();
+  std::erase_if(kept, [&](std::size_t e) { return data.example_start[e + 1] - data.example_start[e] > max_length; });
+  if (kept.empty()) reject({"max_length"}, "every example of {} is longer than `max_length`", data.source);
+  Dataset shorter = only(data, kept);
+  shorter.notes.push_back(fmt::format("{}: {} of more than {} left out", data.source,
+                                      count_of(data.size() - kept.size(), "example"), count_of(max_length, "line")));
+  return shorter;
+}
+
 void read_splits(const TrialOptions& options, const Plugin* features, Corpus& corpus) {
   require_files(options);
   corpus.schema = schema_asked(options);
@@ -84,6 +94,7 @@ void read_splits(const TrialOptions& options, const Plugin* features, Corpus& co
     const bool is_training = split == "train";
     Dataset data =
         read_data({*file, edges.value_or("")}, corpus.schema, is_training ? Purpose::training : Purpose::measuring);
+    if (options.max_length) data = without_long_examples(data, *options.max_length);
     if (const std::size_t limit = options.limit.value_or(SIZE_MAX); is_training && limit < data.size()) {
       Subset first = data.all();
       first.resize(limit);

@@ -92,12 +92,12 @@ class Planner {
       if (std::ranges::count(notes_, text) == 0) notes_.push_back(text);
     };
     const Instance& features = trial.task->features();
-    const std::size_t classes = features.fitted().labels.size();
+    const std::size_t classes = features.has(SSVM_ITEMS) ? 0 : features.fitted().labels.size();
     if (is_guessed)
       note(fmt::format("features.name = {}{}", features.plugin().name,
                        classes > 0 ? ", with " + count_of(classes, "class") : ""));
     if (noted_tasks_.insert(trial.task.get()).second) {
-      if (const auto twins = near_twins(features.fitted().labels))
+      if (const auto twins = near_twins(std::span(features.fitted().labels).first(classes)))
         note(fmt::format("{}: the labels {}", trial.corpus->train().source, *twins));
       for (const auto& entry : trial.task->splits()) std::ranges::for_each(notes_on(features, *entry.second), note);
     }

@@ -11,9 +11,9 @@ namespace {
 using Trials = std::vector<const TrialRecord*>;
 
 const std::string seed_key = "experiment.seed";
-const std::vector<std::string> data_keys{"data.train",    "data.validation", "data.test",     "data.label",
-                                         "data.limit",    "data.generator",  "data.examples", "data.test_examples",
-                                         "data.fraction", "data.group"};
+const std::vector<std::string> data_keys{"data.train",    "data.validation", "data.test",      "data.label",
+                                         "data.limit",    "data.generator",  "data.examples",  "data.test_examples",
+                                         "data.fraction", "data.group",      "data.max_length"};
 
 std::string values_at(const TrialRecord& trial, const std::vector<std::string>& keys) {
   std::string values;

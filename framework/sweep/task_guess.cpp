@@ -55,6 +55,8 @@ bool may_hold_grades(const Dataset& data) {
 
 const Plugin& guess_features(const Corpus& corpus, const Registry& registry) {
   const Dataset& data = corpus.train();
+  if (data.holds_records)
+    refuse("{} holds records, which only their own plugin can read; name it in features.name", data.source);
   if (data.names_documents || may_hold_grades(data)) {
     refuse("{} has {}, so it may hold rankings; set features.name to {}, or to {}", data.source,
            data.names_documents ? "#docid comments" : "groups of lines with small whole labels from 0",
