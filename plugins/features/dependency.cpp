@@ -4,6 +4,8 @@
 #include <ssvm/plugin.hpp>
 #include <utility>
 
+#include "fnv.hpp"
+
 namespace {
 
 constexpr std::array options{
@@ -13,13 +15,6 @@ constexpr std::size_t form_field = 0;
 constexpr std::size_t upos_field = 2;
 constexpr std::size_t xpos_field = 3;
 constexpr std::size_t longest_sentence = 500;
-
-/// FNV-1a, without regard to ASCII case. Models hold these hashes, so they must never change.
-std::uint64_t hash_of(std::string_view text) {
-  std::uint64_t hash = 0xCBF29CE484222325U;
-  for (const unsigned char c : text) hash = (hash ^ (c >= 'A' && c <= 'Z' ? c + 32U : c)) * 0x100000001B3U;
-  return hash;
-}
 
 /// The words and tags of a sentence, with the root at 0.
 class Sentence {
@@ -43,7 +38,7 @@ class Sentence {
     std::uint64_t kind = 0;
     const auto add = [&](std::initializer_list<std::uint64_t> parts) {
       std::uint64_t id = ++kind;
-      for (const std::uint64_t part : parts) id = ((id ^ (id >> 31U)) * 0x9E3779B97F4A7C15U) + part;
+      for (const std::uint64_t part : parts) id = extended(id, part);
       ids.push_back(id);
     };
     const std::uint64_t head_tag = tags_[head];
