@@ -10,10 +10,11 @@ function(built_in folder)
   endforeach()
 endfunction()
 
-built_in(features binary chain dependency graph multiclass multilabel pointwise_ranking ranking regression
-                  signed_multiclass taxonomy)
+built_in(features alignment binary chain dependency grammar graph multiclass multilabel pointwise_ranking ranking regression
+                  segments signed_multiclass taxonomy)
 built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed tree zero_one)
-built_in(oracles eisner elimination enumerate interleaving label_sets message_passing spanning_tree viterbi)
+built_in(oracles cky eisner elimination enumerate gotoh interleaving label_sets message_passing semi_markov
+                 spanning_tree viterbi)
 
 add_library(max_plus OBJECT oracles/max_plus.cpp)
 target_include_directories(max_plus PRIVATE oracles)

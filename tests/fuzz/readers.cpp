@@ -47,8 +47,8 @@ void parse(char kind, std::string_view bytes) {
     default:
       break;
   }
-  static const std::map<char, std::string> formats{{'s', "svmlight"}, {'c', "csv"},      {'l', "conll"},
-                                                   {'u', "conllu"},   {'r', "crfsuite"}, {'f', "arff"}};
+  static const std::map<char, std::string> formats{{'s', "svmlight"}, {'c', "csv"},  {'l', "conll"}, {'u', "conllu"},
+                                                   {'r', "crfsuite"}, {'f', "arff"}, {'p', "fasta"}, {'b', "brackets"}};
   Schema schema{.format = formats.contains(kind) ? formats.at(kind) : "auto"};
   const Dataset data = read_data({file.path}, schema, Purpose::training);
   with_predictions(data, schema, std::vector<std::string>(data.lines(), "0"));

@@ -128,6 +128,38 @@ TEST_F(Oracles, OnMatchings) {
                       "loss.name=hamming,f1,zero-one,missed"});
 }
 
+TEST_F(Oracles, OnAlignments) {
+  std::string text;
+  for (int pair = 0; pair < 12; ++pair) {
+    std::array<std::string, 2> rows{"A", "C"};
+    for (std::size_t column = 1 + random.below(3); column > 0; --column) {
+      const std::size_t gap = random.below(4);
+      for (const std::size_t side : {0, 1})
+        rows[side].insert(column % 2 * rows[side].size(), 1, side == gap ? '-' : "ACG"[random.below(3)]);
+    }
+    text += fmt::format(">a\n{}\n>b\n{}\n", rows[0], rows[1]);
+  }
+  expect_brute_force({data(text), "loss.name=missed,hamming,f1"});
+}
+
+TEST_F(Oracles, OnSegments) {
+  std::string text;
+  for (int sentence = 0; sentence < 14; ++sentence) {
+    for (std::size_t token = 1 + random.below(4); token > 0; --token)
+      text += fmt::format("w{} {}\n", random.below(2), std::array{"O", "B-X", "I-X", "I-X", "I-Y"}[random.below(5)]);
+    text += '\n';
+  }
+  expect_brute_force({data(text), "features.name=segments", "loss.name=hamming,f1"});
+}
+
+TEST_F(Oracles, OnGrammars) {
+  expect_brute_force({data("(ROOT (S (N (a x)) (b y)))\n(ROOT (S (a x) (N (b y))))\n(ROOT (S (N (a x) (b y))))\n(ROOT "
+                           "(N (a z) (a x)))\n"
+                           "(ROOT (N (N (a x))))\n(ROOT (N (b y)) (S (a x)))\n(ROOT (S (a x) (b z)))\n(ROOT (S (N (a "
+                           "y)) (N (b y))))\n"),
+                      "loss.name=hamming,f1"});
+}
+
 TEST_F(Oracles, OnGraphs) {
   const std::string nodes = random_sequences(random, 30, 6, 3);
   expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes)),
