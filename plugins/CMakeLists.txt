@@ -12,9 +12,9 @@ endfunction()
 
 built_in(features alignment binary chain dependency grammar graph multiclass multilabel pointwise_ranking ranking regression
                   segments signed_multiclass taxonomy)
-built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed tree zero_one)
+built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed swapped_pairs tree zero_one)
 built_in(oracles cky eisner elimination enumerate gotoh interleaving label_sets message_passing semi_markov
-                 spanning_tree viterbi)
+                 sorting spanning_tree viterbi)
 
 add_library(max_plus OBJECT oracles/max_plus.cpp)
 target_include_directories(max_plus PRIVATE oracles)

@@ -19,6 +19,25 @@ inline std::size_t relevant_count(const ssvm::Example& query) {
   return count;
 }
 
+/// The two kinds of document. One that has `above` of the other kind above it has this coefficient in Ψ.
+class Query {
+ public:
+  explicit Query(const ssvm::Example& x) : x_(x), relevant_(relevant_count(x)) {}
+
+  std::size_t relevant() const { return relevant_; }
+  std::size_t irrelevant() const { return x_.lines - relevant_; }
+  std::size_t others(std::size_t document) const { return is_relevant(x_, document) ? irrelevant() : relevant(); }
+
+  double coefficient(std::size_t document, std::size_t above) const {
+    return (static_cast<double>(others(document)) - 2 * static_cast<double>(above)) /
+           static_cast<double>(relevant() * irrelevant());
+  }
+
+ private:
+  const ssvm::Example& x_;
+  std::size_t relevant_;
+};
+
 /// Of the documents sorted by score, with a tie counted against the relevant one; 0 if none is relevant.
 inline double average_precision(const ssvm::Example& query, const ssvm::Table& scores) {
   std::vector<std::pair<double, bool>> ranking;

@@ -2,13 +2,76 @@
 // irrelevant documents, so a best ranking keeps each kind sorted by score, and is a path through the
 // lattice of (relevant placed, irrelevant placed). Both the score and the loss add up along the path.
 //
-// Margin rescaling is one pass over the lattice. For slack rescaling, a few passes find the λ at which
-// (max m + λΔ)²/4λ bounds the product Δ·m best; then only the paths that this bound allows are tried.
+// Under margin rescaling each irrelevant document finds its best place alone (Yue et al., 2007), and since those places
+// keep their order, divide and conquer finds them all in O(n log n), with no lattice. For slack rescaling, a few passes
+// find the λ at which (max m + λΔ)²/4λ bounds the product Δ·m best; then only the paths that this bound allows are
+// tried.
+#include <numeric>
 #include <tuple>
+#include <utility>
 
 #include "../features/relevance.hpp"
 
 namespace {
+
+constexpr std::size_t irrelevant = 0, relevant = 1;
+using Sorted = std::array<std::vector<std::size_t>, 2>;
+
+/// Each kind of document, by falling score.
+Sorted sorted_documents(const ssvm::Query& query) {
+  Sorted sorted;
+  for (std::size_t document = 0; document < query.parts; ++document)
+    sorted[relevance::is_relevant(query.example, document) ? relevant : irrelevant].push_back(document);
+  for (auto& documents : sorted)
+    std::ranges::stable_sort(documents, std::greater(), [&](std::size_t d) { return query.theta.input(d, 0); });
+  return sorted;
+}
+
+/// The ranking of the highest score + λΔ.
+class Merge {
+ public:
+  Merge(const ssvm::Query& query, double lambda, ssvm::Output y)
+      : scores_(query.theta.input), sorted_(sorted_documents(query)), lambda_(lambda), y_(y) {
+    place({0, sorted_[irrelevant].size()}, {0, sorted_[relevant].size()});
+    for (std::size_t i = 0, above = 0; i < sorted_[relevant].size(); ++i) {
+      while (above < sorted_[irrelevant].size() && std::cmp_less_equal(y[sorted_[irrelevant][above]], i)) ++above;
+      y[sorted_[relevant][i]] = static_cast<std::int32_t>(above);
+    }
+  }
+
+ private:
+  using Range = std::pair<std::size_t, std::size_t>;
+
+  /// What is gained as the j-th irrelevant document passes the i-th relevant one, times the number of relevant ones.
+  double gain(std::size_t j, std::size_t i) const {
+    const auto passed = static_cast<double>(i + 1);
+    const auto rank = static_cast<double>(i + j + 1);
+    const double lead = scores_(sorted_[irrelevant][j], 0) - scores_(sorted_[relevant][i], 0);
+    return lambda_ * passed / (rank * (rank + 1)) + 2 * lead / static_cast<double>(sorted_[irrelevant].size());
+  }
+
+  /// Each of these irrelevant documents has from `places.first` to `places.second` relevant ones above it.
+  void place(Range documents, Range places) {
+    if (documents.first == documents.second) return;
+    const std::size_t middle = std::midpoint(documents.first, documents.second - 1);
+    std::size_t best = places.second;
+    double highest = 0;
+    double sum = 0;
+    for (std::size_t i = places.second; i-- > places.first;) {
+      sum += gain(middle, i);
+      if (sum > highest) best = i;
+      highest = std::max(highest, sum);
+    }
+    y_[sorted_[irrelevant][middle]] = static_cast<std::int32_t>(best);
+    place({documents.first, middle}, {places.first, best});
+    place({middle + 1, documents.second}, {best, places.second});
+  }
+
+  ssvm::Table scores_;
+  Sorted sorted_;
+  double lambda_;
+  ssvm::Output y_;
+};
 
 class Lattice {
  public:
@@ -16,13 +79,8 @@ class Lattice {
     double score = 0, loss = 0;
   };
 
-  explicit Lattice(const ssvm::Potentials& phi) : phi_(phi) {
-    for (std::size_t document = 0; document < phi.parts; ++document) {
-      sorted_[relevance::is_relevant(phi.example, document) ? relevant : irrelevant].push_back(document);
-    }
-    // State 0 holds a positive multiple of the document's score.
-    for (auto& documents : sorted_)
-      std::ranges::stable_sort(documents, std::greater(), [&](std::size_t d) { return phi.unary(d, 0); });
+  explicit Lattice(const ssvm::Query& query)
+      : kinds_(query.example), scores_(query.theta.input), sorted_(sorted_documents(query)) {
     best_onward_.resize((sorted_[0].size() + 1) * (sorted_[1].size() + 1));
   }
 
@@ -58,7 +116,6 @@ class Lattice {
 
  private:
   using Point = std::array<std::size_t, 2>;
-  static constexpr std::size_t irrelevant = 0, relevant = 1;
 
   double& onward(Point at) { return best_onward_[at[0] * (sorted_[1].size() + 1) + at[1]]; }
 
@@ -67,7 +124,8 @@ class Lattice {
     const double loss =
         kind == relevant ? static_cast<double>(at[irrelevant]) / (rank * static_cast<double>(sorted_[relevant].size()))
                          : 0;
-    return {phi_.unary(sorted_[kind][at[kind]], at[1 - kind]), loss};
+    const std::size_t document = sorted_[kind][at[kind]];
+    return {kinds_.coefficient(document, at[1 - kind]) * scores_(document, 0), loss};
   }
 
   /// The best that is still to come if a document of this kind is placed next.
@@ -84,8 +142,9 @@ class Lattice {
     return {sums.score + added.score, sums.loss + added.loss};
   }
 
-  const ssvm::Potentials& phi_;
-  std::array<std::vector<std::size_t>, 2> sorted_;
+  relevance::Query kinds_;
+  ssvm::Table scores_;
+  Sorted sorted_;
   std::vector<double> best_onward_;
   double lambda_ = 0;
 };
@@ -100,14 +159,14 @@ struct Interleaving {
       .only_loss = "average-precision"};
 
   static double effort(const ssvm::Shape& shape) { return static_cast<double>(shape.parts * shape.states); }
-  static void argmax(const ssvm::Potentials& phi, ssvm::Output y) { Lattice(phi).solve(0, y); }
+  static void argmax(const ssvm::Query& query, ssvm::Output y) { Merge(query, 0, y); }
 
-  static void most_violated(const ssvm::Potentials& phi, const ssvm::Violation& violation, ssvm::Output y) {
-    Lattice lattice(phi);
-    if (violation.rescaling == SSVM_MARGIN) return void(lattice.solve(1, y));
+  static void most_violated(const ssvm::Query& query, const ssvm::Violation& violation, ssvm::Output y) {
+    if (violation.rescaling == SSVM_MARGIN) return void(Merge(query, 1, y));
 
+    Lattice lattice(query);
     std::vector<std::int32_t> candidate(y.size());
-    std::ranges::copy(phi.truth, y.begin());
+    std::ranges::copy(query.truth, y.begin());
     double best = std::max(violation.floor, 0.0);
     double lambda = 1;
     double needed = 0;  // what score + λΔ must pass for the product to pass `best`

@@ -1,33 +1,11 @@
 // Every oracle, and each way in which the host builds on one, against brute force over w·Ψ and Δ.
+#include "harness/outputs.hpp"
 #include "harness/samples.hpp"
 #include "harness/trials.hpp"
 #include "search/search.hpp"
 
 namespace ssvm::test {
 namespace {
-
-void add_sets(const ScoredExample& example, States& y, std::size_t taken, std::vector<States>& outputs) {
-  if (example.allows(y)) outputs.push_back(y);
-  if (taken == y.size()) return;
-  for (y[taken] = taken == 0 ? 0 : y[taken - 1] + 1; std::cmp_less(y[taken], example.task().states); ++y[taken])
-    add_sets(example, y, taken + 1, outputs);
-  y[taken] = SSVM_NO_ITEM;
-}
-
-std::vector<States> all_outputs(const ScoredExample& example) {
-  std::vector<States> outputs;
-  if (example.has_items()) {
-    States none(example.task().parts, SSVM_NO_ITEM);
-    add_sets(example, none, 0, outputs);
-    return outputs;
-  }
-  States y(example.task().parts);
-  for (std::size_t t = 0; t < y.size();) {
-    if (example.allows(y)) outputs.push_back(y);
-    for (t = 0; t < y.size() && std::cmp_equal(++y[t], example.task().states); ++t) y[t] = 0;
-  }
-  return outputs;
-}
 
 void expect_best(Search& search, const std::vector<States>& outputs, Random& random) {
   ScoredExample& example = search.example();
@@ -158,6 +136,10 @@ TEST_F(Oracles, OnGrammars) {
                            "(ROOT (N (N (a x))))\n(ROOT (N (b y)) (S (a x)))\n(ROOT (S (a x) (b z)))\n(ROOT (S (N (a "
                            "y)) (N (b y))))\n"),
                       "loss.name=hamming,f1"});
+}
+
+TEST_F(Oracles, OnGradedRankings) {
+  expect_brute_force({data(random_sequences(random, 20, 3, 3)), "features.name=ranking", "loss.name=swapped-pairs"});
 }
 
 TEST_F(Oracles, OnGraphs) {
