@@ -51,6 +51,35 @@ TEST_F(Plugins, TheCheckSaysHowMuchItTested) {
               AllOf(HasSubstr("; 0 valid rivals tried"), HasSubstr("tested nothing"), Not(HasSubstr("passed"))));
 }
 
+TEST_F(Plugins, OneOfRecordsReadsItsOwnTextAndIsCaughtIfItMissesLongItems) {
+  std::string text = "a remarkably long word\n";
+  for (int line = 0; line < 60; ++line) text += "a cat\nto a\n";
+  write("text", text);
+  write("e.ini", "[data]\ntrain = text\nformat = records\n[features]\nname = words\n");
+  const std::string ssvm = "SSVM_PLUGIN_PATH=$BUILD/fixtures/working ssvm ";
+  ok(ssvm + "run e.ini --out o");
+  EXPECT_EQ(ok("echo toacat | " + ssvm + "predict o -"), "to a cat\n");
+  EXPECT_THAT(run("echo a cat | " + ssvm + "predict o -").err, HasSubstr("1 example: error 0.00%"));
+  ok(ssvm + "plugin check e.ini");
+  const Outcome outcome = run(ssvm + "plugin check e.ini --set oracle.longest=9");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.out,
+              AllOf(HasSubstr("FAILED  oracle 'cutter' can return any output"), HasSubstr("'a remarkably long word'")));
+}
+
+TEST_F(Plugins, TheBuiltInOnesOfItemsPassTheCheck) {
+  write("pairs", ">a\nACGTTACA-\n>b\nAC--TACAG\n>a\nA-C\n>b\nGGC\n");
+  write("chunks", "a B-X\nb I-X\nb I-X\nc O\nb B-Y\na B-X\n");
+  write("trees", "(ROOT (S (N (a x) (a x)) (V (b y) (N (N (a z)) (a x)))))\n(ROOT (S (N (a x)) (b y)))\n");
+  write("grades", "2 qid:1 1:1\n1 qid:1 1:0.2\n3 qid:1 1:0.4\n");
+  for (const char* keys :
+       {"data.train=pairs", "data.train=chunks --set features.name=segments", "data.train=trees --set loss.name=f1",
+        "data.train=grades --set features.name=ranking --set loss.name=swapped-pairs"}) {
+    EXPECT_THAT(ok(std::string("ssvm plugin check e.ini --set ") + keys), testing::ContainsRegex("\nok +oracle"))
+        << keys;
+  }
+}
+
 TEST_F(Plugins, ATruthThatIsNoOutputIsRefusedWithItsLine) {
   write("sequences.txt", "1 qid:1 1:1\n2 qid:1 1:2\n\n1 qid:2 1:1\n2 qid:2 1:1\n3 qid:2 1:3\n");
   for (const std::string command : {"plugin check", "run"}) {
@@ -107,9 +136,9 @@ TEST_F(Plugins, AModelSaysWhichPluginItLacksAndLoadsNoneByItself) {
 
 TEST_F(Plugins, TheDocsShowTheExamplesAsTheyAre) {
   const std::string manual = ok("cat $SOURCE/docs/*.md");
-  for (const std::string file :
-       {"chain-oracle/plain_chain.cpp", "classic-multiclass/tutorial.cpp", "library/main.cpp"}) {
-    EXPECT_NE(manual.find(ok("cat $SOURCE/examples/" + file)), std::string::npos) << file;
+  for (const std::string file : {"chain-oracle/plain_chain.cpp", "classic-multiclass/tutorial.cpp", "library/main.cpp",
+                                 "scaffold/structure.cpp"}) {
+    EXPECT_NE(manual.find(ok("sed s/@NAME@/matching/g $SOURCE/examples/" + file)), std::string::npos) << file;
   }
   EXPECT_LE(lines_of(ok("cat $SOURCE/examples/chain-oracle/plain_chain.cpp")).size(), 40);
 }
