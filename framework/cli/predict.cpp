@@ -64,7 +64,7 @@ int predict(const Arguments& arguments) {
   const std::string path = model_path(arguments, "MODEL.h5-or-DIR");
   StoredModel model = load_model(path);
   if (arguments.has("oracle")) model.oracle = {arguments.one("oracle"), "", {}};
-  if (!arguments.has("edges") && model.weights.edge.rows > 0) {
+  if (!arguments.has("edges") && model.weights.edge.rows > 0 && model.schema.format != "conll") {
     refuse("the model was trained on graphs: give their edges with --edges FILE; an empty file means none");
   }
   Schema schema = model.schema;

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -23,6 +24,8 @@ using Subset = std::vector<std::size_t>;
 
 /// The ids from `first` up to, but not including, `second`.
 using IdRange = std::pair<std::uint64_t, std::uint64_t>;
+
+using FeatureNames = std::unordered_map<std::uint64_t, std::string>;  // by id
 
 /// Keeps one copy of each distinct text, at a fixed address.
 class TextPool {

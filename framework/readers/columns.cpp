@@ -156,6 +156,10 @@ void choose_template(Dataset& data, Schema& schema, std::size_t label) {
 
 }  // namespace
 
+std::size_t label_column(const Schema& schema) {
+  return static_cast<std::size_t>(to_number(schema.label).value_or(schema.fields)) - 1;
+}
+
 Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   Dataset data{.source = file.name(), .grouped = true};
   data.verbatim = file.rest();
@@ -165,7 +169,7 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   if (purpose == Purpose::training) settle(layout, schema, data.source);
   const std::size_t width = layout.width();
   const std::size_t first_line = layout.sure_tokens().front().number;
-  const auto label = static_cast<std::size_t>(to_number(schema.label).value_or(schema.fields)) - 1;
+  const std::size_t label = label_column(schema);
   const bool is_labelled = width == schema.fields;
   if (!is_labelled && width + 1 != schema.fields && width != label) {
     refuse("{}:{}: the line has {}, and the training file has {} with its label", data.source, first_line,
@@ -194,9 +198,7 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   if (data.size() == 0) return data;
   if (comments > 0) data.notes.push_back(fmt::format("{}: {} passed over", data.source, count_of(comments, "comment")));
   if (schema.feature_template.empty()) choose_template(data, schema, label);
-  const FeatureTemplate features(schema.feature_template, schema.template_source, data.fields, label);
-  data.rows = features.rows_of(data);
-  if (!features.has_transitions()) data.implied_options["transitions"] = "none";
+  FeatureTemplate(schema.feature_template, schema.template_source, data.fields, label).apply_to(data);
   return data;
 }
 

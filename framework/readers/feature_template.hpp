@@ -1,38 +1,46 @@
 #pragma once
 
 #include "data/dataset.hpp"
+#include "readers/macro.hpp"
 
 namespace ssvm {
 
-/// A CRF++ template. Each `U` line, with every %x[offset,column] replaced by that cell of a neighbouring
-/// token, names one feature of a token; the feature's id is the hash of that name.
+/// A template of CRF++ or Wapiti. Each `U` line, with its macros filled in, names one feature of a token, and each `B`
+/// line one of the transition into it. A feature's id is the hash of its name.
 class FeatureTemplate {
  public:
   /// `fields` is the number of columns beside the label's, which is column `label`, from 0.
   FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields, std::size_t label);
 
-  /// Each of these columns over a window of five tokens, and the pairs beside the token.
+  /// Each of these columns over a window of five tokens, and the pairs beside the token. The first holds the words, and
+  /// gives their spelling too.
   static std::string usual(std::size_t first, std::size_t end);
 
-  /// Whether a B line asks for weights of adjacent labels.
-  bool has_transitions() const { return has_transitions_; }
-  Rows rows_of(const Dataset& data) const;
+  /// Gives the data its rows, its edges if transitions depend on the input, and the option that says which.
+  void apply_to(Dataset& data) const;
+  /// Of the features of these lines.
+  FeatureNames names_at(const Dataset& data, const Subset& lines) const;
 
  private:
   struct Piece {
     std::string text;
-    bool has_cell = false;  // after the text
-    std::ptrdiff_t offset = 0;
-    std::size_t field = 0;
+    std::optional<Macro> macro = {};  // after the text
+    std::size_t view = 0;
   };
   using Rule = std::vector<Piece>;
+  /// What one recipe makes of one field.
+  struct View {
+    std::size_t field;
+    Macro macro;
+  };
+  class Cells;
 
-  Rule parse_rule(std::string_view line) const;
-  void expand(const Dataset& data, std::size_t example, Feature* features) const;
+  Rule parse_rule(std::string_view line);
+  static Rows rows_of(const Dataset& data, const Cells& cells, const std::vector<Rule>& rules, std::size_t skipped);
 
   std::size_t fields_, label_;
-  std::vector<Rule> rules_;
-  bool has_transitions_ = false;
+  std::vector<Rule> token_rules_, transition_rules_;
+  std::vector<View> views_;
 };
 
 }  // namespace ssvm

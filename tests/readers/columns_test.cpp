@@ -39,8 +39,10 @@ TEST_F(Columns, TemplatesExpandAsInCrfPlusPlus) {
 
 TEST_F(Columns, FaultsAreRefusedWithTheLine) {
   asked.template_source = "t";
-  for (const auto& [line, cause] : std::map<std::string, std::string>{
-           {"U:%x[0,2]", "is the label"}, {"U:%x[0]", "%x[OFFSET,COLUMN]"}, {"B1:%x[0,0]", "B must stand alone"}}) {
+  for (const auto& [line, cause] : std::map<std::string, std::string>{{"U:%x[0,2]", "is the label"},
+                                                                      {"U:%x[0]", "%x[OFFSET,COLUMN]"},
+                                                                      {"B1:%m[0,0]", "EXPRESSION"},
+                                                                      {"U:%t[0,0,\"*a\"]", "malformed"}}) {
     asked.feature_template = "U:%x[0,0]\n" + line;
     EXPECT_THAT(refused("a DT O\n", "d"), AllOf(HasSubstr("t:2:"), HasSubstr(cause)));
   }
@@ -88,11 +90,24 @@ TEST_F(Columns, ADocumentMarkIsNoSentenceUnlessTheModelSaysSo) {
 TEST_F(Columns, ByDefaultNothingAfterTheLabelIsAFeature) {
   asked.label = "3";
   EXPECT_EQ(tokens_in("1 Ann B-PER kim\n2 ran O -\n"), "|1/Ann/kim/B-PER 2/ran/-/O");
-  EXPECT_THAT(schema.feature_template, AllOf(HasSubstr("%x[0,1]"), Not(HasSubstr(",0]")), Not(HasSubstr(",3]"))));
+  EXPECT_THAT(schema.feature_template,
+              AllOf(HasSubstr("%x[0,1]"), Not(HasSubstr("%x[0,0]")), Not(HasSubstr("%x[0,3]"))));
   EXPECT_EQ(later("1 Ann\n").rows.ids(), later("1 Ann -\n").rows.ids());
   asked.label = "1";
   asked.feature_template = "U:%x[0,1]";
   EXPECT_THAT(read("O ran\n", "d").rows.ids(), ElementsAre(hash("U:ran")));
+}
+
+TEST_F(Columns, WapitisMacrosFollowUnicode) {
+  asked.feature_template = R"(*:%X[0,0]
+u:%t[0,0,"^\u\l"]/%t[0,0,"\d"]/%t[0,0,"\W"]
+u:%m[0,0,".?.?$"]/%M[0,0,"^.*\p"]/%m[0,0,"[]"]
+U:%s[0,0]/%x[@-1,0])";
+  const Dataset data = read("İ B-X\nÉtÉ-Σ9 O\n", "d");
+  for (const char* name : {"*:été-σ9", "u:true/true/true", "u:false/false/false", "u:Σ9/été-/", "U:XxX-Xd/ÉtÉ-Σ9"}) {
+    EXPECT_THAT(data.rows.ids(), testing::Contains(hash(name))) << name;
+  }
+  EXPECT_THAT(data.edge_rows.ids(), ElementsAre(hash("*:été-σ9")));
 }
 
 }  // namespace
