@@ -31,10 +31,12 @@ void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   ssvm_potentials& phi = query_.potentials;
   if (features.features().potentials != nullptr) {
     const std::size_t stride = padded(shape.states);
-    phi = {{zeroed(unary_, shape.parts * stride), stride},
-           zeroed(pairs_, shape.edge_count * square + SSVM_LANES),
-           shape.states,
-           square};
+    phi = {{zeroed(unary_, shape.parts * stride), stride}, nullptr, stride, 0};
+    if (!features.has(SSVM_SHARED_PAIRS)) {
+      phi.pair_stride = shape.states;
+      phi.edge_step = square;
+    }
+    phi.pairs = zeroed(pairs_, (phi.edge_step == 0 ? shape.states * stride : shape.edge_count * square) + SSVM_LANES);
     if (shape.parts > 0) features.call(features.features().potentials, &query_.task, &scores, &phi);
   } else if (const ssvm_table& edges = scores.block[SSVM_EDGE]; features.layout().edge.columns > 0) {
     phi = {scores.block[SSVM_INPUT], edges.data, shape.states, edges.stride};

@@ -11,6 +11,13 @@ namespace {
 
 bool is_none(ConstOutput y) { return !y.empty() && y[0] == SSVM_NO_OUTPUT; }
 
+/// Whether the potentials forbid it, as they may forbid every output.
+bool is_barred(const ScoredExample& example, ConstOutput y) {
+  const auto is_state = [&](std::int32_t state) { return state >= 0 && std::cmp_less(state, example.task().states); };
+  return !example.problem().features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS) && std::ranges::all_of(y, is_state) &&
+         Potentials(example.query().task, example.query().potentials).score(y) == forbidden;
+}
+
 void check_output(const ScoredExample& example, Output y) {
   const Instance& oracle = example.problem().oracle;
   if (is_none(y)) oracle.blame("it found no output, where there is one");
@@ -131,7 +138,7 @@ bool Oracle::try_argmax(const ScoredExample& example, Bonus bonus, std::span<con
   restrict(query, example, bonus, restrictions, true);
   call(example, y, example.problem().oracle.oracle().argmax, &query);
   const auto is_met = [&](const Restriction& restriction) { return restriction.is_met_by(y); };
-  if (!is_none(y) && std::ranges::all_of(restrictions, is_met)) {
+  if (!is_none(y) && std::ranges::all_of(restrictions, is_met) && !is_barred(example, y)) {
     check_output(example, y);
     return true;
   }

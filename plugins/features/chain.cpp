@@ -1,12 +1,16 @@
-// Ψ(x, y) puts each position's row in the block of its label, and counts the transitions.
+// Ψ(x, y) puts each position's row in the block of its label, and counts the transitions, or puts each transition's
+// own row in the block of its two labels. Where the labels are chunk tags, only sequences that obey their scheme are
+// outputs; the fitted state names it.
 #include "chunk_metrics.hpp"
+#include "scheme.hpp"
 
 namespace {
 
 namespace chunks = ssvm::chunks;
 
 constexpr std::array options{
-    ssvm::Option{"transitions", SSVM_TEXT, "constant", "the weights of adjacent labels", "constant none"}};
+    ssvm::Option{"transitions", SSVM_TEXT, "constant", "the weights of adjacent labels", "constant input none"},
+    ssvm::Option{"scheme", SSVM_TEXT, "auto", "whether outputs obey the scheme of chunk tags", "auto none"}};
 
 /// A label that keeps the others from being a scheme of chunk tags, if they look like one.
 std::optional<std::string> odd_tag(const std::vector<std::string>& labels) {
@@ -21,6 +25,28 @@ std::optional<std::string> odd_tag(const std::vector<std::string>& labels) {
   return is_alphabet ? std::nullopt : std::optional(*odd);
 }
 
+/// The scheme of the tags and the labels that mending adds, unless the tags follow none that is known.
+ssvm::Fitted with_scheme(ssvm::Labels labels, std::span<const ssvm::Example> examples) {
+  const Scheme scheme = Scheme::of(examples, labels.names());
+  const ssvm::Labels given = labels;
+  std::size_t chunk_count = 0;
+  std::size_t strays = 0;
+  for (const ssvm::Example& x : examples) {
+    const std::vector<std::string> tags = scheme.mended(x);
+    for (const chunks::Chunk& chunk : chunks::find(tags)) {
+      ++chunk_count;
+      if (!std::equal(&tags[chunk.first], &tags[chunk.last] + 1, x.labels + chunk.first)) ++strays;
+    }
+    for (const std::string& tag : tags) labels.add(tag);
+  }
+  // A letter that the file never uses shows another scheme, such as one with E and no S.
+  const auto has_known_letter = [&](const std::string& tag) {
+    return std::ranges::count(given.names(), tag[0], [](const std::string& label) { return label[0]; }) > 0;
+  };
+  if (2 * strays > chunk_count || !std::ranges::all_of(labels.names(), has_known_letter)) return {given};
+  return {labels.sorted(), scheme.text()};
+}
+
 class Chain {
  public:
   static constexpr ssvm::About about{.name = "chain",
@@ -28,29 +54,84 @@ class Chain {
                                      .options = options,
                                      .suits = SSVM_SEQUENCES};
 
+  static ssvm::Fitted fit(const ssvm::Options& given, std::span<const ssvm::Example> examples) {
+    const ssvm::Labels labels = ssvm::labels_of(examples);
+    return given.text("scheme") == "auto" && chunks::are_tags(labels.names()) ? with_scheme(labels, examples)
+                                                                              : ssvm::Fitted{labels};
+  }
+
   explicit Chain(const ssvm::Setup& setup)
       : labels_(setup.labels),
-        has_transitions_(setup.options.text("transitions") != "none"),
+        has_constant_transitions_(setup.options.text("transitions") == "constant"),
+        has_input_transitions_(setup.options.text("transitions") == "input"),
         odd_tag_(odd_tag(labels_.names())) {
     if (odd_tag_) no_chunks_ = "there is no chunk_f1, since '" + *odd_tag_ + "' is no chunk tag such as B-NP or O";
+    if (setup.state.empty()) return;
+    const Scheme& scheme = scheme_.emplace(Scheme::parse(setup.state));
+    const auto tag_of = [&](std::size_t label) {
+      return chunks::parse(label < labels_.size() ? labels_[label] : std::string_view()).value_or(chunks::Tag{});
+    };
+    for (std::size_t a = 0; a <= labels_.size(); ++a) {
+      for (std::size_t b = 0; b <= labels_.size(); ++b)
+        barriers_.push_back(scheme.allows(tag_of(a), tag_of(b)) ? 0 : ssvm::forbidden);
+    }
   }
 
   ssvm::Layout layout() const {
     const std::size_t count = labels_.size();
     return {.structure = "chain",
             .input = {"unary", count},
-            .constant = {"transition", count, count},
+            .edge = {"pairwise", has_input_transitions_ ? count * count : 0},
+            .constant = {"transition", has_input_transitions_ ? 0 : count, count},
+            .flags = has_input_transitions_ ? 0U : SSVM_SHARED_PAIRS,
             .metric_count = chunks::are_tags(labels_.names()) ? chunk_metrics.size() : 0,
             .metrics = chunk_metrics.data()};
   }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
+    if (has_input_transitions_ && x.edge_count + 1 != x.lines)
+      throw std::runtime_error("transitions from the input need a template whose B line has a macro");
     return {.parts = x.lines, .states = labels_.size(), .edge_count = x.lines - 1};
+  }
+
+  void truth(const ssvm::Case& task, ssvm::Output y) const {
+    const std::vector<std::string> mended = scheme_ ? scheme_->mended(task.example) : std::vector<std::string>();
+    for (std::size_t t = 0; t < y.size(); ++t) {
+      const std::string_view label = task.example.labels[t];
+      if (label.empty()) throw ssvm::BadLine(t, "the line has no label");
+      y[t] = labels_.find(scheme_ && chunks::parse(label) ? mended[t] : label);
+    }
   }
 
   void terms(const ssvm::Case& /*task*/, ssvm::ConstOutput y, ssvm::Terms psi) const {
     for (std::size_t t = 0; t < y.size(); ++t) psi.input(t, y[t]);
-    for (std::size_t t = 1; has_transitions_ && t < y.size(); ++t) psi.constant(y[t - 1], y[t]);
+    for (std::size_t t = 1; has_constant_transitions_ && t < y.size(); ++t) psi.constant(y[t - 1], y[t]);
+    for (std::size_t t = 1; has_input_transitions_ && t < y.size(); ++t)
+      psi.edge(t - 1, y[t - 1] * labels_.size() + y[t]);
+  }
+
+  void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
+    const std::size_t count = labels_.size();
+    std::copy_n(theta.input.data, phi.parts * theta.input.stride, phi.unary.data);
+    for (std::size_t e = 0; e < (has_input_transitions_ ? phi.edge_count : 1); ++e) {
+      const ssvm::Table weights = has_input_transitions_ ? ssvm::Table({theta.edge.row(e), count}) : theta.constant;
+      const ssvm::Table pairs = phi.pairs(e);
+      for (std::size_t a = 0; a < count; ++a) {
+        std::copy_n(weights.row(a), count, pairs.row(a));
+        for (std::size_t b = 0; scheme_ && b < count; ++b) pairs(a, b) += barrier(a, b);
+      }
+    }
+    for (std::size_t a = 0; scheme_ && a < count; ++a) {
+      phi.unary(0, a) += barrier(count, a);
+      phi.unary(phi.parts - 1, a) += barrier(a, count);
+    }
+  }
+
+  bool allows(const ssvm::Case& /*task*/, ssvm::ConstOutput y) const {
+    if (!scheme_) return true;
+    double sum = barrier(labels_.size(), y.front()) + barrier(y.back(), labels_.size());
+    for (std::size_t t = 1; t < y.size(); ++t) sum += barrier(y[t - 1], y[t]);
+    return sum == 0;
   }
 
   void measure(const ssvm::Case& task, const ssvm::Scores& /*theta*/, ssvm::ConstOutput y, ssvm::Ratio* ratios) const {
@@ -61,14 +142,21 @@ class Chain {
 
   const char* remark(const ssvm::Case& task) const {
     const std::span labels(task.example.labels, task.example.lines);
+    if (scheme_ && !std::ranges::equal(scheme_->mended(task.example), labels))
+      return "the sentence's tags break their scheme, and are read as conlleval reads them";
     return odd_tag_ && std::ranges::count(labels, *odd_tag_) > 0 ? no_chunks_.c_str() : nullptr;
   }
 
  private:
+  /// 0 or −∞. One more label stands for the ends of the sentence.
+  double barrier(std::size_t a, std::size_t b) const { return barriers_[a * (labels_.size() + 1) + b]; }
+
   ssvm::Labels labels_;
-  bool has_transitions_;
+  bool has_constant_transitions_, has_input_transitions_;
   std::optional<std::string> odd_tag_;
   std::string no_chunks_;
+  std::optional<Scheme> scheme_;
+  std::vector<double> barriers_;
 };
 
 }  // namespace

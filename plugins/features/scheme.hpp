@@ -53,6 +53,20 @@ class Scheme {
     return tags;
   }
 
+  /// Whether `next` may come after `last`. The ends of a sentence count as outside.
+  bool allows(ssvm::chunks::Tag last, ssvm::chunks::Tag next) const {
+    const bool is_open = !last.is_outside() && !last.ends();
+    const bool has_same_type = is_open && last.type == next.type;
+    const bool continues = !next.is_outside() && !next.starts();
+    if (kind_ == Kind::iob1) return !next.starts() || has_same_type;
+    return continues ? has_same_type : kind_ == Kind::iob2 || !is_open;
+  }
+
+  /// An example's tags as this scheme spells the chunks that conlleval reads in them.
+  std::vector<std::string> mended(const ssvm::Example& x) const {
+    return spell(ssvm::chunks::find(std::span(x.labels, x.lines)), x.lines);
+  }
+
  private:
   using Tag = ssvm::chunks::Tag;
   static constexpr std::string_view places = "BIES";

@@ -128,6 +128,9 @@ TEST_F(Oracles, OnSegments) {
     text += '\n';
   }
   expect_brute_force({data(text), "features.name=segments", "loss.name=hamming,f1"});
+  // As a chain, the same tags are bound by their scheme.
+  expect_brute_force({data(text), "oracle.name=viterbi,enumerate,elimination,plain-chain,message-passing"});
+  expect_brute_force({data(text), "data.template=" + scratch.write("template", "*:%x[0,0]\n")});
 }
 
 TEST_F(Oracles, OnGrammars) {

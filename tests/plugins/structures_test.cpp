@@ -74,9 +74,10 @@ TEST_F(Structures, ThePointwiseBaselineIsTheBinarySvm) {
 
 TEST_F(Structures, ChunksAreCountedAsConllevalDoes) {
   // Each word gives away its training tag, so the predictions are B-NP I-NP O I-VP B-NP B-NP.
-  const TrialResult result = train_with({file("data.train", "a B-NP\nb I-NP\n\nc O\n\nd I-VP\n\na B-NP\n"),
-                                         file("data.template", "U:%x[0,0]\nB\n"), "objective.c=100",
-                                         file("data.test", "a B-NP\nb I-NP\n\nc B-LST\n\nd B-VP\n\na B-NP\na I-NP\n")});
+  const TrialResult result =
+      train_with({"features.scheme=none", file("data.train", "a B-NP\nb I-NP\n\nc O\n\nd I-VP\n\na B-NP\n"),
+                  file("data.template", "U:%x[0,0]\nB\n"), "objective.c=100",
+                  file("data.test", "a B-NP\nb I-NP\n\nc B-LST\n\nd B-VP\n\na B-NP\na I-NP\n")});
   ASSERT_THAT(result.held_out.at("test").predicted, ElementsAre("B-NP", "I-NP", "O", "I-VP", "B-NP", "B-NP"));
   EXPECT_DOUBLE_EQ(result.record.metric("test", "chunk_f1"), 2.0 * 2 / (4 + 4));
   EXPECT_EQ(result.record.metric("test", "chunk_precision"), 0.5);

@@ -152,5 +152,16 @@ TEST_F(Files, ValuesThatOnlyLookAlikeAreNamed) {
       AllOf(Contains(HasSubstr("in the column 'drink'")), Contains(HasSubstr("the labels 'Yes' and 'yes' differ"))));
 }
 
+TEST_F(Files, ABLineWithAMacroMakesTransitionsDependOnTheInput) {
+  // A label changes at each "flip", which neither a token nor a pair of labels can tell alone.
+  const std::string text = "a A\nflip B\nkeep B\nflip A\nkeep A\n\nb B\nkeep B\nflip A\nkeep A\nflip B\n";
+  const auto error_with = [&](const std::string& lines) {
+    const Plan made = plan_on(text, {"objective.c=100", "data.template=" + scratch.write("t", lines)});
+    return run_trial(made.trials[0]).record.metric("train", "error");
+  };
+  EXPECT_GT(error_with("U:%x[0,0]\nB\n"), 0);
+  EXPECT_EQ(error_with("U:%x[0,0]\nB:%x[0,0]\n"), 0);
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -145,7 +145,7 @@ typedef struct ssvm_scores {
   ssvm_table block[3];
 } ssvm_scores;
 
-/* phi. Edge e in states (a, b) scores pairs[e * edge_step + a * pair_stride + b]. */
+/* phi. Edge e in states (a, b) scores pairs[e * edge_step + a * pair_stride + b]; -infinity forbids them. */
 typedef struct ssvm_potentials {
   ssvm_table unary; /* parts x states; -infinity forbids a state. Under SSVM_ITEMS, 1 x items. */
   double* pairs;
@@ -174,7 +174,8 @@ enum {
   SSVM_PREDICTS_SCORES = 1, /* the prediction for a line is its input score, with no search */
   SSVM_FREE_INTERCEPT = 2,  /* one line, one part, one column: the intercept may go unpenalised */
   SSVM_NO_POTENTIALS = 4,   /* outputs are scored by their terms alone; the oracle reads theta */
-  SSVM_ITEMS = 8            /* outputs are sets of items; only plugins that name the structure or know items fit */
+  SSVM_ITEMS = 8,           /* outputs are sets of items; only plugins that name the structure or know items fit */
+  SSVM_SHARED_PAIRS = 16    /* `potentials` fills one table of pairs, which all edges share */
 };
 
 typedef struct ssvm_layout {
@@ -336,6 +337,11 @@ typedef struct ssvm_oracle {
   /* Roughly the operations of one search; infinity if out of reach. `auto` takes the least. */
   int (*effort)(const void* self, const ssvm_shape*, double* operations, ssvm_error*);
   void* user;
+  /* The host can do the next two by many calls of `argmax`. */
+  /* Writes up to `wanted` outputs one after another, the best first, and their number. */
+  int (*best_outputs)(const void* self, const ssvm_query*, size_t wanted, int32_t* outputs, size_t* found, ssvm_error*);
+  /* For each (part, state), the highest score of an output that has it. */
+  int (*max_marginals)(const void* self, const ssvm_query*, ssvm_table, ssvm_error*);
 } ssvm_oracle;
 
 /* ---- The entry point ---- */

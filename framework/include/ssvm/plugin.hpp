@@ -342,6 +342,18 @@ ssvm_oracle oracle_table() {
       return search<T>(bound, error, [&] { return fill(call, output); });
     };
   }
+  if constexpr (requires { &T::best_outputs; }) {
+    table.best_outputs = [](auto self, auto query, std::size_t wanted, auto y, std::size_t* found, auto error) {
+      return guarded(error, [&] {
+        *found = plugin<T>(self).best_outputs(Query(*query), Output(y, wanted * query->task.shape.parts));
+      });
+    };
+  }
+  if constexpr (requires { &T::max_marginals; }) {
+    table.max_marginals = [](auto self, auto query, ssvm_table scores, auto error) {
+      return guarded(error, [&] { plugin<T>(self).max_marginals(Query(*query), Table(scores)); });
+    };
+  }
   if constexpr (requires { &T::effort; }) {
     table.effort = [](auto self, auto shape, double* operations, auto error) {
       return guarded(error, [&] { *operations = plugin<T>(self).effort(*shape); });
