@@ -146,6 +146,35 @@ bool Oracle::try_argmax(const ScoredExample& example, Bonus bonus, std::span<con
   return false;
 }
 
+std::vector<States> Oracle::best_outputs(const ScoredExample& example, std::span<const Restriction> restrictions,
+                                         std::size_t wanted) {
+  ssvm_query query = example.query();
+  restrict(query, example, {}, restrictions, true);
+  const std::size_t parts = query.task.shape.parts;
+  States all(wanted * parts, example.has_items() ? SSVM_NO_ITEM : 0);
+  std::size_t found = 0;
+  const Instance& oracle = example.problem().oracle;
+  ++calls_;
+  oracle.call(oracle.oracle().best_outputs, &query, wanted, all.data(), &found);
+  std::vector<States> outputs;
+  for (std::size_t k = 0; k < std::min(found, wanted); ++k) {
+    const Output y = Output(all).subspan(k * parts, parts);
+    const auto is_met = [&](const Restriction& restriction) { return restriction.is_met_by(y); };
+    if (!std::ranges::all_of(restrictions, is_met)) break;
+    check_output(example, y);
+    outputs.emplace_back(y.begin(), y.end());
+  }
+  return outputs;
+}
+
+void Oracle::max_marginals(const ScoredExample& example, Table scores) {
+  ssvm_query query = example.query();
+  query.task.truth = nullptr;
+  ++calls_;
+  const Instance& oracle = example.problem().oracle;
+  oracle.call(oracle.oracle().max_marginals, &query, static_cast<ssvm_table>(scores));
+}
+
 double Oracle::most_violated(const ScoredExample& example, double scale, ssvm_violation violation, States& y) {
   ssvm_query query = example.query();
   if (scale != 1) {

@@ -33,6 +33,11 @@ class Oracle {
   /// The plugin's own search, with all scores times `scale`. `violation` need not have its callback set.
   double most_violated(const ScoredExample& example, double scale, ssvm_violation violation, States& y);
 
+  /// By the plugin's own functions, which it must have.
+  std::vector<States> best_outputs(const ScoredExample& example, std::span<const Restriction> restrictions,
+                                   std::size_t wanted);
+  void max_marginals(const ScoredExample& example, Table scores);
+
   std::uint64_t calls() const { return calls_; }
 
  private:

@@ -27,6 +27,7 @@ class Search : private SlackSearch::Probe {
   ScoredExample& example() { return example_; }
   /// What the last search found.
   const States& output() const { return output_; }
+  Oracle& oracle() { return oracle_; }
   std::uint64_t oracle_calls() const { return oracle_.calls(); }
 
   /// Finds the allowed output of the highest score. Returns the oracle's upper bound on that, if it gives one.

@@ -2,6 +2,7 @@
 // mistakes) for either rescaling of any loss that is a function of the number of mistakes.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
 #include <ssvm/plugin.hpp>
 #include <tuple>
@@ -19,9 +20,59 @@ class Trellis {
     max_plus::forward(phi, unary, best);
     // Finding each predecessor again costs one column, where keeping them all would cost the table.
     y.back() = best_state(phi.states, [&](std::size_t a) { return best(phi.parts - 1, a); });
-    for (std::size_t t = phi.parts - 1; t-- > 0;) {
-      const ssvm::Table pairs = phi.pairs(t);
-      y[t] = best_state(phi.states, [&](std::size_t a) { return best(t, a) + pairs(a, y[t + 1]); });
+    complete(phi, phi.parts - 1, y);
+  }
+
+  /// Each further output leaves an earlier one at some position, keeps what follows that, and takes the best way there.
+  std::size_t best_outputs(const ssvm::Potentials& phi, ssvm::Output all) {
+    struct Detour {
+      std::size_t from, position;
+      std::int32_t state;
+    };
+    const ssvm::Table best = table(prefixes_, phi.parts, phi.states);
+    max_plus::forward(phi, phi.unary, best);
+    const std::size_t wanted = all.size() / phi.parts;
+    std::multimap<double, Detour, std::greater<>> detours;
+    const auto offer = [&](double score, Detour detour) {
+      if (score <= (detours.size() < wanted ? ssvm::forbidden : detours.rbegin()->first)) return;
+      detours.emplace(score, detour);
+      if (detours.size() > wanted) detours.erase(std::prev(detours.end()));
+    };
+    for (std::int32_t a = 0; std::cmp_less(a, phi.states); ++a) offer(best(phi.parts - 1, a), {0, phi.parts - 1, a});
+    std::size_t found = 0;
+    for (; found < wanted && !detours.empty(); ++found) {
+      const auto [score, detour] = *detours.begin();
+      detours.erase(detours.begin());
+      const ssvm::Output y = all.subspan(found * phi.parts, phi.parts);
+      if (found > 0) std::ranges::copy(all.subspan(detour.from * phi.parts, phi.parts), y.begin());
+      y[detour.position] = detour.state;
+      complete(phi, detour.position, y);
+      for (std::size_t t = 0; t < detour.position; ++t) {
+        const auto via = [&](std::int32_t a) { return best(t, a) + phi.pair(t, a, y[t + 1]); };
+        for (std::int32_t a = 0; std::cmp_less(a, phi.states); ++a) {
+          if (a != y[t]) offer(score - (via(y[t]) - via(a)), {found, t, a});
+        }
+      }
+    }
+    return found;
+  }
+
+  /// The best prefix plus the best suffix.
+  void max_marginals(const ssvm::Potentials& phi, const ssvm::Table& scores) {
+    const ssvm::Table best = table(prefixes_, phi.parts, phi.states);
+    max_plus::forward(phi, phi.unary, best);
+    std::vector<double> after(phi.states);
+    std::vector<double> from(phi.states);
+    for (std::size_t t = phi.parts; t-- > 0;) {
+      for (std::size_t a = 0; a < phi.states; ++a) {
+        scores(t, a) = best(t, a) + after[a];
+        from[a] = phi.unary(t, a) + after[a];
+      }
+      for (std::size_t a = 0; t > 0 && a < phi.states; ++a) {
+        const double* const pairs = phi.pairs(t - 1).row(a);
+        after[a] = ssvm::forbidden;
+        for (std::size_t b = 0; b < phi.states; ++b) after[a] = std::max(after[a], pairs[b] + from[b]);
+      }
     }
   }
 
@@ -82,6 +133,15 @@ class Trellis {
       highest = std::max(highest, value);
     }
     return static_cast<std::int32_t>(best);
+  }
+
+  /// Fills in the best prefix for the state at position `end`.
+  void complete(const ssvm::Potentials& phi, std::size_t end, ssvm::Output y) {
+    const ssvm::Table best = table(prefixes_, phi.parts, phi.states);
+    for (std::size_t t = end; t-- > 0;) {
+      const ssvm::Table pairs = phi.pairs(t);
+      y[t] = best_state(phi.states, [&](std::size_t a) { return best(t, a) + pairs(a, y[t + 1]); });
+    }
   }
 
   std::span<const Suffix> starting_at(std::size_t t) const {
@@ -177,6 +237,13 @@ struct Viterbi {
       is_linear = std::abs(loss[count] - static_cast<double>(count) * loss[1]) <= 1e-15 * loss[count];
     }
     is_linear ? trellis().argmax_with_cost(phi, loss[1], y) : trellis().most_violated(phi, violation, y);
+  }
+
+  static std::size_t best_outputs(const ssvm::Potentials& phi, ssvm::Output all) {
+    return trellis().best_outputs(phi, all);
+  }
+  static void max_marginals(const ssvm::Potentials& phi, const ssvm::Table& scores) {
+    trellis().max_marginals(phi, scores);
   }
 
   static Trellis& trellis() {

@@ -1,11 +1,48 @@
 // Every oracle, and each way in which the host builds on one, against brute force over w·Ψ and Δ.
+#include <set>
+
 #include "harness/outputs.hpp"
 #include "harness/samples.hpp"
 #include "harness/trials.hpp"
-#include "search/search.hpp"
+#include "search/alternatives.hpp"
 
 namespace ssvm::test {
 namespace {
+
+void expect_alternatives(Search& search, std::vector<States> outputs, Random& random) {
+  ScoredExample& example = search.example();
+  const auto score_of = [&](const States& y) { return example.score_of_terms(y); };
+  if (!example.has_items()) {
+    const Matrix marginals = max_marginals(search);
+    Matrix expected(marginals.rows, marginals.columns);
+    std::ranges::fill(expected.values, forbidden);
+    for (const States& y : outputs) {
+      const double score = score_of(y);
+      for (std::size_t part = 0; part < y.size(); ++part)
+        expected(part, y[part]) = std::max(expected(part, y[part]), score);
+    }
+    for (std::size_t at = 0; at < marginals.rows * marginals.columns; ++at) {
+      const auto [part, state] = std::pair(at / marginals.columns, at % marginals.columns);
+      ASSERT_THAT(marginals(part, state), testing::DoubleNear(expected(part, state), 1e-9));
+    }
+  }
+  std::vector<Restriction> given;
+  for (std::size_t count = random.below(3); count > 0; --count) {
+    const std::size_t part = example.has_items() ? Restriction::any_part : random.below(example.task().parts);
+    given.push_back({part, static_cast<std::int32_t>(random.below(example.task().states)), count == 1});
+    std::erase_if(outputs, [&](const States& y) { return !given.back().is_met_by(y); });
+  }
+  std::vector<double> scores(outputs.size());
+  std::ranges::transform(outputs, scores.begin(), score_of);
+  std::ranges::sort(scores, std::greater());
+  scores.resize(std::min<std::size_t>(scores.size(), 6));
+  std::set<States> distinct;
+  for (const auto& [y, score] : best_outputs(search, given, 6)) {
+    ASSERT_NEAR(score, scores.at(distinct.size()), 1e-7);
+    ASSERT_TRUE(distinct.insert(y).second && std::ranges::count(outputs, y) == 1);
+  }
+  ASSERT_EQ(distinct.size(), scores.size());
+}
 
 void expect_best(Search& search, const std::vector<States>& outputs, Random& random) {
   ScoredExample& example = search.example();
@@ -35,6 +72,8 @@ void expect_best(Search& search, const std::vector<States>& outputs, Random& ran
   if (problem.method.kind == Method::Kind::hull) return;
   ASSERT_NEAR(found.violation, most_violated, 1e-9);
   ASSERT_NEAR(found.bound, most_violated, 1e-9);
+  if (problem.method.rescaling == SSVM_MARGIN && !problem.features.has(SSVM_NO_POTENTIALS))
+    expect_alternatives(search, outputs, random);
 }
 
 void expect_brute_force(std::vector<std::string> sets, const std::string& rescalings = "margin,slack") {

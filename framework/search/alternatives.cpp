@@ -1,0 +1,118 @@
+#include "search/alternatives.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+namespace ssvm {
+namespace {
+
+using Restrictions = std::vector<Restriction>;
+
+/// Lawler's procedure (1972). The outputs that are left are kept as disjoint sets, each with its best. Taking one of
+/// those splits the rest of its set by the first place at which they differ from it.
+class Ranking {
+ public:
+  Ranking(Search& search, std::size_t wanted) : search_(search), example_(search.example()), wanted_(wanted) {}
+
+  std::vector<ScoredOutput> of(const Restrictions& restrictions) && {
+    offer(restrictions);
+    while (!left_.empty() && taken_.size() < wanted_) {
+      auto best = left_.extract(left_.begin());
+      taken_.push_back({best.mapped().first, best.key()});
+      if (taken_.size() < wanted_) split(best.mapped().first, std::move(best.mapped().second));
+    }
+    return std::move(taken_);
+  }
+
+ private:
+  void offer(const Restrictions& restrictions) {
+    if (!search_.best_if_any(restrictions)) return;
+    left_.emplace(example_.score(search_.output()), std::pair(search_.output(), restrictions));
+    if (left_.size() > wanted_ - taken_.size()) left_.erase(std::prev(left_.end()));
+  }
+
+  /// Sets aside the outputs on one side of a restriction, and goes on with the other.
+  void set_aside(Restriction side, Restrictions& rest) {
+    const auto is_settled = [&](const Restriction& other) {
+      return other.part == side.part && other.state == side.state;
+    };
+    if (std::ranges::any_of(rest, is_settled)) return;
+    rest.push_back(side);
+    offer(rest);
+    rest.back().required = !side.required;
+  }
+
+  void split(const States& y, Restrictions rest) {
+    const ConstOutput taken = output_of(y.data(), y.size());
+    for (std::size_t part = 0; part < taken.size(); ++part)
+      set_aside({example_.has_items() ? Restriction::any_part : part, taken[part], false}, rest);
+    if (!example_.has_items()) return;
+    // What is left has all these items and more. A bonus far above the scores shows which can be added.
+    constexpr double irresistible = 1e6;
+    Vector ones(example_.task().states, 1);
+    const Bonus bonus{irresistible * (1 + std::abs(example_.score(y))), {ones.data(), ones.size()}};
+    while (search_.best_if_any(rest, bonus) && search_.output() != y) {
+      const States larger = search_.output();
+      for (const std::int32_t item : output_of(larger.data(), larger.size()))
+        set_aside({Restriction::any_part, item, true}, rest);
+    }
+  }
+
+  Search& search_;
+  ScoredExample& example_;
+  std::size_t wanted_;
+  std::multimap<double, std::pair<States, Restrictions>, std::greater<>> left_;
+  std::vector<ScoredOutput> taken_;
+};
+
+bool has_free_parts(const ScoredExample& example) {
+  return example.task().edge_count == 0 && example.problem().features.features().allows == nullptr;
+}
+
+}  // namespace
+
+std::vector<ScoredOutput> best_outputs(Search& search, const Restrictions& restrictions, std::size_t wanted) {
+  ScoredExample& example = search.example();
+  std::vector<ScoredOutput> outputs;
+  if (example.problem().oracle.oracle().best_outputs == nullptr) {
+    outputs = Ranking(search, wanted).of(restrictions);
+  } else {
+    for (const States& y : search.oracle().best_outputs(example, restrictions, wanted))
+      outputs.push_back({y, example.score(y)});
+  }
+  // An oracle that is not exact may find a better one late.
+  std::ranges::stable_sort(outputs, std::greater(), &ScoredOutput::score);
+  return outputs;
+}
+
+double best_score(Search& search, std::span<const Restriction> restrictions) {
+  return search.best_if_any(restrictions) ? search.example().score(search.output()) : forbidden;
+}
+
+Matrix max_marginals(Search& search) {
+  const ScoredExample& example = search.example();
+  const Potentials phi(example.query().task, example.query().potentials);
+  Matrix scores(phi.parts, phi.states);
+  if (example.problem().oracle.oracle().max_marginals != nullptr) {
+    search.oracle().max_marginals(example, ssvm_table{scores.values.data(), scores.stride()});
+    return scores;
+  }
+  const double highest = best_score(search, {});
+  const States best = search.output();
+  for (std::size_t part = 0; part < phi.parts; ++part) {
+    for (std::int32_t state = 0; std::cmp_less(state, phi.states); ++state) {
+      if (has_free_parts(example)) {
+        scores(part, state) = (highest - phi.unary(part, best[part])) + phi.unary(part, state);
+      } else {
+        scores(part, state) =
+            state == best[part] ? highest : best_score(search, std::array{Restriction{part, state, true}});
+      }
+    }
+  }
+  return scores;
+}
+
+}  // namespace ssvm
