@@ -89,6 +89,12 @@ std::size_t fixed_text_width(hid_t type) {
   return H5Tget_size(type);
 }
 
+bool is_mostly_zeros(const void* bytes, std::size_t size) {
+  constexpr std::size_t worth_packing = 1 << 16;
+  const std::span all(static_cast<const char*>(bytes), size);
+  return size >= worth_packing && 2 * static_cast<std::size_t>(std::ranges::count(all, 0)) > size;
+}
+
 void write_dataset(hid_t group, const std::string& name, hid_t type, const Dimensions& dimensions, const void* bytes) {
   const std::vector<hsize_t> extent(dimensions.begin(), dimensions.end());
   const Handle space(H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
@@ -103,6 +109,9 @@ void write_dataset(hid_t group, const std::string& name, hid_t type, const Dimen
       chunk[axis] = (extent[axis] + parts - 1) / parts;
     }
     checked(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
+    // The weights of rare features are mostly 0, and texts are padded. Other numbers would hardly shrink.
+    if (is_mostly_zeros(bytes, H5Tget_size(type) * H5Sget_simple_extent_npoints(space)))
+      checked(H5Pset_deflate(properties, 1));
     checked(H5Pset_fletcher32(properties));
   }
   Handle dataset(H5Dcreate2(group, name.c_str(), type, space, H5P_DEFAULT, properties, H5P_DEFAULT));
