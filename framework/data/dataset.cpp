@@ -99,8 +99,10 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .names_documents = data.names_documents,
                .fields = data.fields,
                .verbatim = data.verbatim,
+               .verbatim_line = data.verbatim_line,
                .implied_options = data.implied_options,
                .notes = data.notes,
+               .attribute_names = data.attribute_names,
                .pool = data.pool};
   RowCollector rows;
   RowCollector edge_rows;

@@ -83,6 +83,7 @@ struct Dataset {
   std::size_t fields = 0;
   std::vector<const char*> text;  // lines × fields
   std::string verbatim;           // a column file, to write back with predictions
+  std::size_t verbatim_line = 1;  // the number of its first line
 
   Starts edge_start;  // empty when there is no edge file
   std::vector<ssvm_edge> edges;
@@ -90,7 +91,8 @@ struct Dataset {
 
   /// What the file says of a features plugin's options, for those that the user leaves open.
   std::map<std::string, std::string> implied_options;
-  std::vector<std::string> notes;  // what the user should know about how the file was read
+  std::vector<std::string> notes;                       // what the user should know about how the file was read
+  std::shared_ptr<const FeatureNames> attribute_names;  // of a CRFsuite file
   std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
 };
 

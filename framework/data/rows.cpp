@@ -20,6 +20,7 @@ std::vector<std::uint64_t> ids_from_one(std::size_t width) {
 
 Rows::Rows(SparseRows rows, std::vector<std::uint64_t> ids)
     : kept_(std::make_shared<Kept>(Kept{std::move(rows), std::move(ids)})),
+      ids_(&kept_->ids),
       start_(kept_->arrays.start),
       column_(kept_->arrays.column.data()),
       value_(kept_->arrays.value.data()) {}
@@ -88,7 +89,9 @@ Rows Rows::aligned_to(const std::vector<std::uint64_t>& wanted) const {
     }
     result.end_row();
   }
-  return {std::move(result), wanted};
+  Rows aligned(std::move(result), {});
+  aligned.ids_ = &wanted;
+  return aligned;
 }
 
 std::uint32_t& RowCollector::slot_of(std::uint64_t id) {

@@ -56,8 +56,8 @@ class Rows {
                      std::span<const double> value, std::size_t width);
 
   std::size_t count() const { return start_.size() - 1; }
-  std::size_t width() const { return kept_->ids.size(); }
-  const std::vector<std::uint64_t>& ids() const { return kept_->ids; }
+  std::size_t width() const { return ids_->size(); }
+  const std::vector<std::uint64_t>& ids() const { return *ids_; }
   /// Those of all rows, one after another.
   std::span<const double> values() const { return {value_, start_.back()}; }
   RowView operator[](std::size_t r) const {
@@ -68,7 +68,7 @@ class Rows {
   Rows for_runs_of(std::size_t longest) const;
   /// Some adjacent rows, as plugins see them.
   ssvm_rows run(std::size_t first, std::size_t count) const;
-  /// The same rows over other columns. Features that `wanted` lacks are left out.
+  /// The same rows over other columns. Features that `wanted` lacks are left out, and it must outlive the result.
   Rows aligned_to(const std::vector<std::uint64_t>& wanted) const;
 
  private:
@@ -80,6 +80,7 @@ class Rows {
   static Rows dense_runs(const double* values, std::size_t count, std::size_t width, std::size_t longest);
 
   std::shared_ptr<const Kept> kept_;
+  const std::vector<std::uint64_t>* ids_;
   std::span<const std::size_t> start_;
   const std::uint32_t* column_;
   const double* value_;

@@ -22,7 +22,8 @@ std::string_view category_of(std::string_view label) {
 
 class TreeReader {
  public:
-  TreeReader(std::string_view text, const std::string& source) : rest_(text), source_(source) {}
+  TreeReader(std::string_view text, const std::string& source, std::size_t line)
+      : rest_(text), source_(source), line_(line) {}
 
   std::vector<Sentence> read() && {
     for (std::string_view token = next(); !token.empty(); token = next()) {
@@ -100,16 +101,16 @@ class TreeReader {
 
   std::string_view rest_;
   const std::string& source_;
-  std::size_t line_ = 1;
+  std::size_t line_;
   std::vector<Phrase> open_;
   std::vector<Sentence> sentences_;
 };
 
 /// A sentence of word/TAG on each line, or a word and a tag on each line with a blank one after each sentence.
-std::vector<Sentence> tagged_words(std::string_view text, const std::string& source) {
+std::vector<Sentence> tagged_words(std::string_view text, const std::string& source, std::size_t number) {
   const auto has_tag = [](const std::string& word) { return word.rfind('/') > 0 && word.rfind('/') < word.size() - 1; };
   std::vector<Sentence> sentences(1);
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  for (; !text.empty(); ++number) {
     const std::vector<std::string> cells = words(take_line(text));
     if (cells.size() == 2 && !has_tag(cells[1])) {
       sentences.back().push_back({number, cells[0], cells[1]});
@@ -128,11 +129,13 @@ std::vector<Sentence> tagged_words(std::string_view text, const std::string& sou
 
 Dataset read_brackets(TextFile& file, Purpose purpose) {
   Dataset data{.source = file.name(), .kind = SSVM_PARSES, .grouped = true, .fields = 2};
+  const std::size_t line = file.line();
   const std::string text = file.rest();
   const std::size_t start = text.find_first_not_of(" \t\n");
   const bool has_trees =
       purpose != Purpose::predicting || (start != std::string::npos && text[start] == '(' && text[start + 1] != '/');
-  for (const Sentence& sentence : has_trees ? TreeReader(text, data.source).read() : tagged_words(text, data.source)) {
+  for (const Sentence& sentence :
+       has_trees ? TreeReader(text, data.source, line).read() : tagged_words(text, data.source, line)) {
     const bool is_tree = !sentence.empty() && !sentence.front().opens.empty();
     if (!is_tree && !sentence.empty() && purpose != Purpose::predicting)
       refuse("{}:{}: the word {} stands outside any tree", data.source, sentence.front().line,

@@ -23,10 +23,10 @@ struct Line {
 };
 
 /// All but the blank lines and the document marks.
-std::vector<Line> lines_of(std::string_view text, bool has_marks) {
+std::vector<Line> lines_of(std::string_view text, std::size_t number, bool has_marks) {
   std::vector<Line> lines;
   bool follows_break = true;
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  for (; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     if (trim(line).empty() || (has_marks && is_document_mark(trim(line)))) {
       follows_break = true;
@@ -162,8 +162,9 @@ std::size_t label_column(const Schema& schema) {
 
 Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   Dataset data{.source = file.name(), .grouped = true};
+  data.verbatim_line = file.line();
   data.verbatim = file.rest();
-  const std::vector<Line> lines = lines_of(data.verbatim, schema.has_marks);
+  const std::vector<Line> lines = lines_of(data.verbatim, data.verbatim_line, schema.has_marks);
   if (lines.empty()) return data;
   Layout layout(lines, schema);
   if (purpose == Purpose::training) settle(layout, schema, data.source);

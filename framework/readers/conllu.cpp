@@ -16,8 +16,9 @@ bool is_extra_node(std::string_view id) {
 
 Dataset read_conllu(TextFile& file) {
   Dataset data{.source = file.name(), .kind = SSVM_TREES, .grouped = true, .fields = head_field - 1};
+  data.verbatim_line = file.line();
   data.verbatim = file.rest();
-  std::size_t number = 1;
+  std::size_t number = data.verbatim_line;
   for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
     const std::string_view line = trim(take_line(rest));
     if (line.empty()) data.end_example();

@@ -50,6 +50,7 @@ class Reader {
   Dataset finish() && {
     data_.end_example();
     data_.rows = std::move(rows_).finish();
+    data_.attribute_names = std::make_shared<FeatureNames>(std::move(names_));
     if (stray_colons_ > 0) {
       data_.notes.push_back(
           fmt::format("{}:{}: a colon that no number follows is part of its attribute's name ({} in this file)",
@@ -72,12 +73,14 @@ class Reader {
       ++stray_colons_;
     }
     row_.push_back({hash(name_), value.value_or(1)});
+    names_.try_emplace(row_.back().id, name_);
   }
 
   Dataset data_;
   RowCollector rows_;
   std::vector<Feature> row_;
   std::string name_;
+  FeatureNames names_;
   std::size_t stray_colons_ = 0, first_stray_colon_ = 0;
 };
 
@@ -85,7 +88,7 @@ class Reader {
 
 Dataset read_crfsuite(TextFile& file) {
   Reader reader(file.name());
-  std::size_t number = 1;
+  std::size_t number = file.line();
   for (std::string lines = file.next_lines(); !lines.empty(); lines = file.next_lines()) {
     for (std::string_view rest = lines; !rest.empty(); ++number) reader.read(take_line(rest), number);
   }

@@ -133,8 +133,9 @@ void read_rows(const TextTable& table, std::string_view text, std::size_t first_
 
 }  // namespace
 
-TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema) {
-  TextTable table{.source = source, .separator = csv::separator_of(text), .decimal = schema.decimal};
+TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema, std::size_t lines_before) {
+  TextTable table{
+      .source = source, .separator = csv::separator_of(text), .decimal = schema.decimal, .lines_before = lines_before};
   // A later file of one column has no separator to find, and may well hold spaces.
   if (table.separator == ' ' && schema.columns.size() == 1 && schema.separator != ' ') table.separator = ',';
   std::vector<csv::Record> sample;

@@ -76,7 +76,7 @@ bool is_svmlight_line(std::string_view line) {
 bool is_tree(const Sample& sample) {
   const auto is_word = [](const Cells& row) {
     return row.size() == conllu_fields && (is_digits(row[0]) || is_extra_node(row[0])) &&
-           (is_digits(row[head_field]) || row[head_field] == "_");
+           (is_digits(row[head_field]) || has_word("_ ?", row[head_field]));
   };
   const auto has_blank = [](const Cells& row) { return std::ranges::count(row, "_") > 0; };
   return 2 * std::ranges::count_if(sample.rows, is_word) > std::ssize(sample.rows) &&

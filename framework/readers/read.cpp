@@ -20,10 +20,13 @@ namespace {
 
 Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
   if (schema.is_table()) {
+    const std::size_t lines_before = file.line() - 1;
     const std::string text = file.rest();
     // A model of one kind of table reads the other too.
     const bool has_attributes = purpose == Purpose::training ? schema.format == "arff" : is_arff(text);
-    return read_table((has_attributes ? arff_table : csv_table)(text, file.name(), schema), schema, purpose);
+    return read_table(
+        has_attributes ? arff_table(text, file.name(), schema) : csv_table(text, file.name(), schema, lines_before),
+        schema, purpose);
   }
   if (schema.format == "conll") return read_conll(file, schema, purpose);
   if (schema.format == "conllu") return read_conllu(file);
@@ -45,15 +48,23 @@ void refuse_if_featureless(const Dataset& data, const Schema& schema, Purpose pu
 
 }  // namespace
 
-Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
-  TextFile file(files.examples, schema.encoding);
-  if (schema.format == "auto") schema.format = guess_format(file, schema);
+Dataset read_part(TextFile& file, Schema& schema, Purpose purpose, bool has_edges) {
   Dataset data = read_examples(file, schema, purpose);
-  if (data.size() == 0) refuse("{}:1: the file is empty: it holds no examples", file.name());
-  if (data.rows.width() == 0 && data.fields == 0 && files.edges.empty()) refuse_if_featureless(data, schema, purpose);
+  if (data.size() == 0) return data;
+  if (data.rows.width() == 0 && data.fields == 0 && !has_edges) refuse_if_featureless(data, schema, purpose);
   if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));
   if (purpose == Purpose::training) data.require_sound_weights();
   data.content_hash = file.content_hash();
+  return data;
+}
+
+void refuse_empty(const std::string& name) { refuse("{}:1: the file is empty: it holds no examples", name); }
+
+Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose) {
+  TextFile file(files.examples, schema.encoding);
+  if (schema.format == "auto") schema.format = guess_format(file, schema);
+  Dataset data = read_part(file, schema, purpose, !files.edges.empty());
+  if (data.size() == 0) refuse_empty(file.name());
   if (!files.edges.empty()) {
     TextFile edges(files.edges, schema.encoding);
     read_edges(edges, data);

@@ -4,6 +4,7 @@
 
 #include "data/dataset.hpp"
 #include "readers/schema.hpp"
+#include "readers/text_file.hpp"
 
 namespace ssvm {
 
@@ -19,5 +20,9 @@ enum class Purpose : std::uint8_t {
 };
 
 Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose);
+
+/// Of a file whose format is known. It may hold no example.
+Dataset read_part(TextFile& file, Schema& schema, Purpose purpose, bool has_edges = false);
+[[noreturn]] void refuse_empty(const std::string& name);
 
 }  // namespace ssvm

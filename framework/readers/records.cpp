@@ -14,9 +14,9 @@ struct Sequence {
   std::string letters = {};
 };
 
-std::vector<Sequence> sequences_in(std::string_view text, const std::string& source) {
+std::vector<Sequence> sequences_in(std::string_view text, const std::string& source, std::size_t number) {
   std::vector<Sequence> sequences;
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  for (; !text.empty(); ++number) {
     const std::string_view line = trim(take_line(text));
     if (line.empty() || line.starts_with(';')) continue;
     if (line.starts_with('>')) {
@@ -36,8 +36,8 @@ std::vector<Sequence> sequences_in(std::string_view text, const std::string& sou
 
 Dataset read_records(TextFile& file) {
   Dataset data{.source = file.name(), .grouped = true, .holds_records = true, .fields = 1};
+  std::size_t number = file.line();
   const std::string text = file.rest();
-  std::size_t number = 1;
   for (std::string_view rest = text; !rest.empty(); ++number) {
     const std::string_view line = take_line(rest);
     if (trim(line).empty()) {
@@ -54,8 +54,9 @@ Dataset read_records(TextFile& file) {
 
 Dataset read_fasta(TextFile& file, Purpose purpose) {
   Dataset data{.source = file.name(), .kind = SSVM_ALIGNMENTS, .grouped = true, .fields = 2};
+  const std::size_t first_line = file.line();
   const std::string text = file.rest();
-  const std::vector<Sequence> sequences = sequences_in(text, data.source);
+  const std::vector<Sequence> sequences = sequences_in(text, data.source, first_line);
   const auto has_gap = [](const Sequence& sequence) { return sequence.letters.find('-') != std::string::npos; };
   // Sequences of one length and with no gaps are an alignment only where one is expected.
   const bool may_be_aligned = purpose != Purpose::predicting || std::ranges::any_of(sequences, has_gap);

@@ -143,7 +143,7 @@ class RowReader {
       if (feature_at_[row.column_of(k)] != absent) add_cell(row.cells[k], row.column_of(k), row.line);
     }
     builder_.rows.add(features_);
-    builder_.add({row.line, label.value_or(""), example_name_, weight_in(row), group_in(row)});
+    builder_.add({table_.lines_before + row.line, label.value_or(""), example_name_, weight_in(row), group_in(row)});
   }
 
   std::string_view group_in(const TextRow& row) {

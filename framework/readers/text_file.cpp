@@ -36,9 +36,9 @@ struct Replay : io::source {
   std::istream* rest;
 };
 
-std::unique_ptr<std::istream> decompressed(std::istream& raw) {
-  std::string head(6, '\0');
-  head.resize(raw.read(head.data(), std::ssize(head)).gcount());
+std::unique_ptr<std::istream> decompressed(std::istream& raw, std::string head = {}) {
+  std::string more(6, '\0');
+  head.append(more.data(), raw.read(more.data(), std::ssize(more)).gcount());
   auto stream = std::make_unique<io::filtering_istream>();
   if (head.starts_with("\x1f\x8b")) stream->push(io::gzip_decompressor(15, block_bytes), block_bytes);
   if (head.starts_with("BZh") && head.find("1A") == 4) stream->push(io::bzip2_decompressor(), block_bytes);
@@ -59,16 +59,25 @@ void unify_line_ends(std::string& text) {
 
 }  // namespace
 
-TextFile::TextFile(std::string path, const std::string& encoding) : name_(std::move(path)) {
+TextFile::TextFile(std::string path, const std::string& encoding, std::string head) : name_(std::move(path)) {
   if (name_ == "-") {
     name_ = "standard input";
-    bytes_ = decompressed(std::cin);
+    bytes_ = decompressed(std::cin, std::move(head));
   } else {
     file_.open(name_, std::ios::binary);
     if (!file_) refuse("{}: {}", name_, std::generic_category().message(errno));
     if (std::filesystem::is_directory(name_)) refuse("{}: this is a folder, not a file", name_);
     bytes_ = decompressed(file_);
   }
+  start(encoding);
+}
+
+TextFile::TextFile(std::string name, std::string text, std::size_t first_line)
+    : name_(std::move(name)), unfinished_(std::move(text)), line_(first_line) {
+  start("utf-8");
+}
+
+void TextFile::start(const std::string& encoding) {
   read_more();
   if (lower_case(encoding) != "utf-8") {
     while (read_more()) {
@@ -82,6 +91,7 @@ TextFile::TextFile(std::string path, const std::string& encoding) : name_(std::m
 }
 
 bool TextFile::read_more() {
+  if (!bytes_) return false;
   const std::size_t old_size = unfinished_.size();
   unfinished_.resize(old_size + block_bytes);
   try {

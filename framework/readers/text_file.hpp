@@ -12,7 +12,10 @@ namespace ssvm {
 /// It may be compressed with gzip, bzip2 or xz.
 class TextFile {
  public:
-  explicit TextFile(std::string path, const std::string& encoding = "utf-8");
+  /// `head` is what has been taken from standard input already.
+  explicit TextFile(std::string path, const std::string& encoding = "utf-8", std::string head = {});
+  /// UTF-8 that is at hand, as a part of a longer stream.
+  TextFile(std::string name, std::string text, std::size_t first_line);
 
   /// The next run of whole lines; empty at the end.
   std::string next_lines();
@@ -29,6 +32,7 @@ class TextFile {
   std::size_t line() const { return line_; }
 
  private:
+  void start(const std::string& encoding);
   bool read_more();
   void prepare_lines();
 

@@ -20,7 +20,7 @@ struct TextTable {
   enum class Type : std::uint8_t { number, flag, text };
 
   std::size_t width() const { return names.size(); }
-  std::string where(std::size_t line) const { return source + ":" + std::to_string(line); }
+  std::string where(std::size_t line) const { return source + ":" + std::to_string(lines_before + line); }
   /// The cell with a decimal point and no marks between its thousands, if it is a number.
   std::optional<std::string> plain(const std::string& cell) const;
   std::optional<double> number(const std::string& cell) const;
@@ -30,7 +30,8 @@ struct TextTable {
   std::string source;
   char separator = ',';
   std::string decimal = "auto";
-  std::size_t first_line = 1;  // of the header, or else of the first row
+  std::size_t lines_before = 0;  // in a stream of which its text is a part
+  std::size_t first_line = 1;    // of the header, or else of the first row
   bool has_header = false;
   std::vector<std::string> names = {};  // else 1, 2, ...; empty for a column of row names or of nothing
   std::vector<Type> types = {};         // if the file declares them
@@ -44,6 +45,7 @@ bool groups_thousands(std::string_view cell, char mark);
 
 /// Finds the table in CSV text, or in text aligned with spaces: its separator, what stands above it, and its header.
 /// The text must outlive the table.
-TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema);
+TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema,
+                    std::size_t lines_before = 0);
 
 }  // namespace ssvm

@@ -42,7 +42,7 @@ std::string in_place(const Dataset& data, const Schema& schema, std::span<const 
   const bool is_tree = schema.format == "conllu";
   std::string text;
   std::size_t token = 0;
-  std::size_t number = 1;
+  std::size_t number = data.verbatim_line;
   for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
     const std::string_view whole = take_line(rest);
     // A token may be a space, so what stands before a leading tab is kept.
