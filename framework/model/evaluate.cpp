@@ -4,9 +4,10 @@
 #include <atomic>
 #include <ssvm/chunks.hpp>
 
-#include "search/search.hpp"
+#include "model/line_labels.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace ssvm {
 namespace {
@@ -128,6 +129,42 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
   model.score(problem.examples.inputs(), examples, predict, problem.cancellation);
   result.no_output = failures;
   return result;
+}
+
+ChoiceSample sample_choices(const Problem& problem, const Model& model, Subset examples, double share,
+                            std::uint64_t most_calls) {
+  constexpr double enough_choices = 10'000;
+  constexpr double most_scores = 300'000;
+  const LineLabels labels(problem.features, problem.examples);
+  if (labels.names().empty()) return {};
+  Random(0).shuffle(examples);
+  ChoiceSample sample;
+  std::atomic<std::uint64_t> calls = 0;
+  const auto wants_more = [&] {
+    return static_cast<double>(sample.size()) < share * enough_choices &&
+           static_cast<double>(sample.gaps.size()) < share * most_scores && calls < most_calls;
+  };
+  // Batches grow, so that a costly oracle soon stops it and a cheap one has work for all cores.
+  for (std::size_t first = 0; first < examples.size() && wants_more();) {
+    const auto batch = std::span(examples).subspan(first, std::min(first / 2 + 1, examples.size() - first));
+    std::vector<ChoiceSample> parts(batch.size());
+    PerThread<Search> searches{Search(problem)};
+    const auto take = [&](std::size_t i, const ssvm_scores& scores) {
+      Search& search = searches.local();
+      search.example().load(batch[i], scores);
+      const std::uint64_t earlier_calls = search.oracle_calls();
+      const Matrix choices = labels.choices(search);
+      if (search.oracle_calls() > earlier_calls + 1)
+        calls += search.oracle_calls() - earlier_calls;  // one is no burden
+      const std::vector<std::int32_t> truths = labels.true_choices(search.example());
+      for (std::size_t r = 0; r < choices.rows; ++r)
+        parts[i].add({&choices.values[r * choices.stride()], choices.columns}, truths[r]);
+    };
+    model.score(problem.examples.inputs(), {batch.begin(), batch.end()}, take, problem.cancellation);
+    for (const ChoiceSample& part : parts) sample.add(part);
+    first += batch.size();
+  }
+  return sample;
 }
 
 }  // namespace ssvm

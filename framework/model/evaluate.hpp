@@ -18,4 +18,9 @@ enum class Spelling : std::uint8_t { if_possible, required };
 Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples,
                      Spelling spelling = Spelling::required);
 
+/// The choices of a seeded sample of labelled examples, to calibrate on. It takes its `share` of the choices that are
+/// enough for that, and stops early after so many calls of the oracle. Empty if outputs are not labels of lines.
+ChoiceSample sample_choices(const Problem& problem, const Model& model, Subset examples, double share,
+                            std::uint64_t most_calls);
+
 }  // namespace ssvm

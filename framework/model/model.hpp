@@ -4,6 +4,7 @@
 
 #include "host/plugin_record.hpp"
 #include "learners/neighbours.hpp"
+#include "model/calibration.hpp"
 
 namespace ssvm {
 
@@ -23,6 +24,7 @@ struct Model {
   std::array<std::string, 3> block_names;  // by ssvm_block
   Weights weights;
   std::size_t neighbours = 0;  // if not 0, so many of the stored points vote
+  Calibration calibration = {};
 };
 
 }  // namespace ssvm

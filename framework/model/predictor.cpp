@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "host/scored_example.hpp"
+#include "model/line_labels.hpp"
+#include "model/options.hpp"
 #include "model/precomputed.hpp"
 #include "scoring/kernel_basis.hpp"
 #include "support/parallel.hpp"
@@ -28,6 +29,29 @@ bool has_truths(const Instance& features, const Dataset& records) {
     features.call(features.features().has_truth, &record, &has);
     return has != 0;
   });
+}
+
+/// Returns the first line at which the labels so far cannot be met, if there is one.
+std::optional<std::size_t> keep_given(Search& search, const LineLabels& labels, std::span<const char* const> given,
+                                      std::vector<Restriction>& restrictions) {
+  if (labels.names().empty()) {
+    for (const std::int32_t item : search.example().task().truth) {
+      if (item == SSVM_UNSEEN) return 0;
+      restrictions.push_back({Restriction::any_part, item, true});
+    }
+    return restrictions.empty() || search.best_if_any(restrictions) ? std::nullopt : std::optional<std::size_t>(0);
+  }
+  Starts ends;  // of the restrictions, after each line
+  for (const std::string label : given) {
+    if (label != "?" && !label.empty() && !labels.keep(search.example(), ends.size(), label, restrictions))
+      return ends.size();
+    ends.push_back(restrictions.size());
+  }
+  const auto can_be_met = [&](std::size_t end) {
+    return end == 0 || search.best_if_any(std::span(restrictions).first(end));
+  };
+  if (can_be_met(restrictions.size())) return std::nullopt;
+  return std::ranges::partition_point(ends, can_be_met) - ends.begin();
 }
 
 }  // namespace
@@ -95,27 +119,80 @@ std::map<std::string, double> Predictor::metrics(const Predictions& predictions)
 }
 
 Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
-  const std::vector<std::string>& labels = model_.fitted.labels;
-  const std::size_t columns = features_.layout().input.columns;
   const Dataset& data = examples.data();
-  const auto states_are_labels = [&](std::size_t e) {
-    return examples[e].shape.parts == examples[e].example->lines && examples[e].shape.states == labels.size();
-  };
-  const bool from_potentials = columns > 1 && std::ranges::all_of(data.all(), states_are_labels);
-  if (examples.inputs().input.start != data.example_start || columns == 0 ||
-      (!from_potentials && columns > 1 && columns != labels.size())) {
-    refuse("{} has no score for each line and label", features_.plugin().title());
-  }
-  LineScores result{columns == 1 ? std::vector<std::string>{"score"} : labels, {}};
-  result.values = Matrix(data.lines(), result.names.size());
-  const Problem bound = problem(examples);
-  PerThread<ScoredExample> workers{ScoredExample(bound)};
+  const bool has_one_score = features_.layout().input.columns == 1 &&
+                             examples.inputs().input.start == data.example_start &&
+                             label_kind(features_) != LabelKind::sets && !features_.has(SSVM_ITEMS);
+  if (!has_one_score) return by_line(examples, false);
+  LineScores result{{"score"}, Matrix(data.lines(), 1)};
   model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
-    ScoredExample& example = workers.local();
-    example.load(e, scores);
-    const Table table(from_potentials ? example.query().potentials.unary : scores.block[SSVM_INPUT]);
-    for (std::size_t line = 0; line < examples[e].example->lines; ++line) {
-      std::copy_n(table.row(line), result.names.size(), &result.values(data.example_start[e] + line, 0));
+    std::copy_n(scores.block[SSVM_INPUT].data, examples[e].example->lines, &result.values(data.example_start[e], 0));
+  });
+  return result;
+}
+
+Predictor::LineScores Predictor::probabilities(const Examples& examples) const { return by_line(examples, true); }
+
+Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calibrated) const {
+  const LineLabels labels(features_, examples);
+  if (labels.names().empty()) refuse("{} does not choose among labels for each line", features_.plugin().title());
+  if (is_calibrated && model_.calibration.empty())
+    reject({},
+           "the model has no probabilities, which are calibrated on held-out predictions: train it with `folds` or "
+           "`validation`");
+  const Dataset& data = examples.data();
+  LineScores result{labels.names(), Matrix(data.lines(), labels.names().size())};
+  std::ranges::fill(result.values.values, is_calibrated ? 0 : forbidden);
+  const Problem bound = problem(examples);
+  PerThread<Search> searches{Search(bound)};
+  model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
+    searches.local().example().load(e, scores);
+    Matrix choices = labels.choices(searches.local());
+    for (std::size_t r = 0; r < choices.rows; ++r) {
+      const std::span row(&choices(r, 0), choices.columns);
+      if (is_calibrated) model_.calibration.apply(row);
+      if (labels.are_sets()) {
+        result.values(data.example_start[e], r) = row[1];
+      } else {
+        std::ranges::copy(row, &result.values(data.example_start[e] + r, 0));
+      }
+    }
+  });
+  return result;
+}
+
+std::shared_ptr<const Examples> Predictor::bind_given(Dataset data) const {
+  if (!features_.has(SSVM_ITEMS) || label_kind(features_) == LabelKind::chunk_tags) {
+    data.labelled = false;
+  } else if (const auto bare = std::ranges::find(data.labels, std::string_view());
+             data.labelled && bare != data.labels.end()) {
+    refuse("{}:{}: this example has no output to keep, and others have", data.source,
+           data.line_numbers[bare - data.labels.begin()]);
+  }
+  return bind(std::move(data));
+}
+
+std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& examples, std::size_t wanted,
+                                                             bool keeps_given) const {
+  if (features_.has(SSVM_PREDICTS_SCORES | SSVM_NO_POTENTIALS))
+    refuse("{} has no potentials in which to look for other outputs", features_.plugin().title());
+  const LineLabels labels(features_, examples);
+  if (keeps_given && labels.names().empty() && !features_.has(SSVM_ITEMS))
+    refuse("{} does not choose among labels for each line", features_.plugin().title());
+  const Dataset& data = examples.data();
+  std::vector<Alternatives> result(data.size());
+  const Problem bound = problem(examples);
+  PerThread<Search> searches{Search(bound)};
+  model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
+    Search& search = searches.local();
+    search.example().load(e, scores);
+    const auto given = std::span(data.labels).subspan(data.example_start[e], examples[e].example->lines);
+    std::vector<Restriction> restrictions;
+    if (keeps_given) result[e].unmet_line = keep_given(search, labels, given, restrictions);
+    if (result[e].unmet_line) restrictions.clear();
+    for (const auto& [y, score] : ssvm::best_outputs(search, restrictions, wanted)) {
+      search.example().spell(
+          y, result[e].outputs.emplace_back(Alternative{std::vector<std::string>(given.size()), score}).labels);
     }
   });
   return result;

@@ -27,13 +27,33 @@ class Predictor {
     std::vector<std::string> names;
     Matrix values;  // lines × names
   };
-  /// Each line's score for each label, or its one decision value.
+  /// For each line and label, the score of the best whole output that gives the line that label; or a line's one
+  /// decision value.
   LineScores line_scores(const Examples& examples) const;
+  /// Refuses a model that is not calibrated.
+  LineScores probabilities(const Examples& examples) const;
+
+  struct Alternative {
+    std::vector<std::string> labels;  // of the example's lines
+    double score;
+  };
+  struct Alternatives {
+    std::vector<Alternative> outputs;
+    std::optional<std::size_t>
+        unmet_line;  // of the example, if no output keeps the given labels; they are then ignored
+  };
+  /// Each example's best outputs.
+  std::vector<Alternatives> best_outputs(const Examples& examples, std::size_t wanted, bool keeps_given) const;
+  /// For best_outputs() to keep the labels, but for ? and empty ones. Where outputs are not labels of lines, it keeps
+  /// the truth's items.
+  std::shared_ptr<const Examples> bind_given(Dataset data) const;
   /// The kernel values of input rows [first, last) against the support vectors, which pad the columns.
   Matrix implicit_features(const Examples& examples, std::size_t first, std::size_t last) const;
 
  private:
   Problem problem(const Examples& examples) const { return {features_, loss_, oracle_, examples, {}}; }
+
+  LineScores by_line(const Examples& examples, bool is_calibrated) const;
 
   Model model_;
   Instance features_, loss_, oracle_;

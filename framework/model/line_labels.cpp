@@ -1,0 +1,106 @@
+#include "model/line_labels.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/evaluate.hpp"
+#include "support/text.hpp"
+
+namespace ssvm {
+namespace {
+
+using Covers = std::vector<std::pair<std::int32_t, std::int32_t>>;
+
+void forbid_other_labels(const Covers& covers, std::int32_t label, std::vector<Restriction>& restrictions) {
+  for (const auto& [item, given] : covers) {
+    if (given != label) restrictions.push_back({Restriction::any_part, item, false});
+  }
+}
+
+}  // namespace
+
+LineLabels::LineLabels(const Instance& features, const Examples& examples) {
+  if (features.has(SSVM_NO_POTENTIALS | SSVM_PREDICTS_SCORES)) return;
+  const LabelKind kind = label_kind(features);
+  const auto has_part_for_each_line = [&](std::size_t e) {
+    return examples[e].shape.parts == examples[e].example->lines;
+  };
+  if (kind == LabelKind::sets) {
+    kind_ = Kind::members;
+  } else if (features.has(SSVM_ITEMS)) {
+    kind_ = kind == LabelKind::chunk_tags ? Kind::tags : Kind::none;
+  } else if (std::ranges::all_of(examples.data().all(), has_part_for_each_line)) {
+    kind_ = Kind::states;
+  }
+  if (kind_ == Kind::none) return;
+  names_ = features.fitted().labels;
+  // States that are not labels, such as heads, go by their numbers.
+  std::size_t most_states = 0;
+  for (std::size_t e = 0; kind_ == Kind::states && e < examples.size(); ++e)
+    most_states = std::max(most_states, examples[e].shape.states);
+  if (names_.size() < most_states) {
+    names_.clear();
+    for (std::size_t state = 0; state < most_states; ++state) names_.push_back(std::to_string(state));
+  }
+  for (const std::string& name : names_) labels_.add(name);
+}
+
+std::vector<Covers> LineLabels::items_by_line(const ScoredExample& example) const {
+  const Case task = example.task();
+  std::vector<Covers> covers(task.example.lines);
+  std::vector<std::string> tags(covers.size());
+  States alone(task.parts, SSVM_NO_ITEM);
+  for (alone[0] = 0; std::cmp_less(alone[0], task.states); ++alone[0]) {
+    example.spell(alone, tags);
+    for (std::size_t line = 0; line < tags.size(); ++line) {
+      if (!tags[line].empty()) covers[line].emplace_back(alone[0], labels_.find(tags[line]));
+    }
+  }
+  return covers;
+}
+
+Matrix LineLabels::choices(Search& search) const {
+  if (kind_ != Kind::tags) {
+    Matrix scores = max_marginals(search);
+    if (are_sets()) scores.rows = names_.size();  // without the parts of unseen labels
+    return scores;
+  }
+  const std::vector<Covers> covers = items_by_line(search.example());
+  Matrix scores(covers.size(), names_.size());
+  std::vector<Restriction> restrictions;
+  for (std::size_t line = 0; line < scores.rows; ++line) {
+    for (std::int32_t label = 0; std::cmp_less(label, scores.columns); ++label) {
+      restrictions.clear();
+      forbid_other_labels(covers[line], label, restrictions);
+      scores(line, label) = restrictions.size() < covers[line].size() ? best_score(search, restrictions) : forbidden;
+    }
+  }
+  return scores;
+}
+
+std::vector<std::int32_t> LineLabels::true_choices(const ScoredExample& example) const {
+  const Case task = example.task();
+  if (kind_ != Kind::tags) return example.truth();
+  std::vector<std::int32_t> labels;
+  for (const char* label : std::span(task.example.labels, task.example.lines)) labels.push_back(labels_.find(label));
+  return labels;
+}
+
+bool LineLabels::keep(const ScoredExample& example, std::size_t line, const std::string& label,
+                      std::vector<Restriction>& restrictions) const {
+  for (const std::string& name : are_sets() ? split(label, ',') : std::vector{label}) {
+    if (name.empty()) continue;
+    const std::int32_t index = labels_.find(name);
+    if (index == SSVM_UNSEEN || (kind_ == Kind::states && std::cmp_greater_equal(index, example.task().states)))
+      return false;
+    if (kind_ == Kind::tags) {
+      forbid_other_labels(items_by_line(example)[line], index, restrictions);
+    } else {
+      restrictions.push_back(are_sets() ? Restriction{static_cast<std::size_t>(index), 1, true}
+                                        : Restriction{line, index, true});
+    }
+  }
+  return true;
+}
+
+}  // namespace ssvm
