@@ -11,5 +11,7 @@ inline constexpr std::size_t example_lines = 1'000'000;
 /// Numbers in one dense array: the weights, one example's score table, or centred data.
 inline constexpr std::size_t dense_entries = 1'000'000'000;
 inline constexpr std::size_t trials = 100'000;
+/// Of each label, a model names so many features where ids are hashes.
+inline constexpr std::size_t named_features = 1000;
 
 }  // namespace ssvm::limits

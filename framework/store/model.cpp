@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 namespace {
@@ -162,6 +163,27 @@ PluginRecord read_plugin(const Group& group) {
   return plugin;
 }
 
+void write_names(const Group& group, const FeatureNames& names) {
+  constexpr std::size_t longest = 200;  // since all get the room of the longest
+  std::vector<std::uint64_t> ids;
+  std::vector<std::string> texts;
+  for (const auto& [id, name] : std::map(names.begin(), names.end())) {
+    std::size_t end = std::min(name.size(), longest);
+    while (end < name.size() && characters(name.substr(end, 1)) == 0) ++end;
+    ids.push_back(id);
+    texts.push_back(name.substr(0, end));
+  }
+  group.write("ids", ids);
+  group.write_texts("names", texts);
+}
+
+FeatureNames read_names(const Group& group) {
+  const std::vector<std::string> texts = group.read_texts("names");
+  FeatureNames names;
+  for (const std::uint64_t id : group.read<std::uint64_t>("ids")) names.emplace(id, texts.at(names.size()));
+  return names;
+}
+
 void write_schema(const Group& group, const Schema& schema) {
   group.set_all({{"format", schema.format},
                  {"encoding", schema.encoding},
@@ -235,6 +257,12 @@ void write_model(const Group& group, const StoredModel& model) {
     scaling.write("factor", model.encoding.scaling.factor);
   }
   write_schema(group.create("schema"), model.schema);
+  if (!model.feature_names.empty()) write_names(group.create("feature_names"), model.feature_names);
+  if (!model.calibration.empty()) {
+    const Group calibration = group.create("calibration");
+    calibration.write("knots", model.calibration.knots);
+    calibration.write("slopes", model.calibration.slopes);
+  }
   const Group plugins = group.create("plugins");
   write_plugin(plugins.create("features"), model.features);
   write_plugin(plugins.create("loss"), model.loss);
@@ -257,6 +285,12 @@ StoredModel read_model(const Group& group) {
             "the scaling and the features");
   }
   model.schema = read_schema(group.open("schema"));
+  if (group.has("feature_names")) model.feature_names = read_names(group.open("feature_names"));
+  if (group.has("calibration")) {
+    const Group calibration = group.open("calibration");
+    model.calibration = {calibration.read<double>("knots"), calibration.read<double>("slopes")};
+    require(model.calibration.knots.size() == model.calibration.slopes.size(), "the knots and the slopes");
+  }
   const Group plugins = group.open("plugins");
   model.features = read_plugin(plugins.open("features"));
   model.loss = read_plugin(plugins.open("loss"));

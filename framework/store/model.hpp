@@ -10,6 +10,7 @@ namespace ssvm {
 /// A model, and how to read files for it.
 struct StoredModel : Model {
   Schema schema;
+  FeatureNames feature_names = {};  // of some whose ids are hashes
 };
 
 /// The schema, with what a features plugin tells of its files.

@@ -13,6 +13,9 @@ using h5::Group;
 constexpr std::array<std::pair<const char*, double Bounds::*>, 4> trace_columns{
     {{"seconds", &Bounds::seconds}, {"passes", &Bounds::passes}, {"primal", &Bounds::primal}, {"dual", &Bounds::dual}}};
 
+constexpr std::array<std::pair<const char*, std::vector<double> Reliability::*>, 3> reliability_columns{
+    {{"confidence", &Reliability::confidence}, {"accuracy", &Reliability::accuracy}, {"count", &Reliability::count}}};
+
 void write_summary(const Group& root, const Summary& summary) {
   root.set_all({{"status", summary.status},
                 {"reason", summary.reason},
@@ -130,6 +133,10 @@ void save_trial(const std::filesystem::path& path, const TrialResult& result) {
     root.create("facts").set_all(record.facts);
     root.create("provenance").set_all(record.provenance);
     write_metrics(root, record);
+    if (!record.reliability.count.empty()) {
+      const Group reliability = root.create("reliability");
+      for (const auto& [name, member] : reliability_columns) reliability.write(name, record.reliability.*member);
+    }
     if (result.model) write_model(root.create("model"), *result.model);
     const Group held_out = root.create("predictions");
     for (const auto& [split, predictions] : result.held_out) {
@@ -148,6 +155,9 @@ TrialRecord load_record(const std::filesystem::path& path) {
     record.facts = root.open("facts").attributes();
     record.provenance = root.open("provenance").attributes();
     read_metrics(root, record);
+    if (!root.has("reliability")) return;
+    for (const auto& [name, member] : reliability_columns)
+      record.reliability.*member = root.open("reliability").read<double>(name);
   });
   return record;
 }

@@ -22,6 +22,7 @@ struct TrialRecord {
   std::map<std::string, std::vector<double>> fold_metrics, repeat_metrics;  // by metric
   Settings facts;  // about the data and the model, such as support_vectors
   Settings provenance;
+  Reliability reliability;
 };
 
 struct TrialResult {

@@ -21,6 +21,7 @@ using Filter = std::function<bool(const Candidate&)>;
 struct Contest {
   /// The first of the best among those that pass the filter; null if none can be judged.
   const Candidate* best(const Filter& filter = nullptr) const;
+  const Candidate* best_or_only() const { return candidates.size() == 1 ? candidates.data() : best(); }
   /// The axes that make candidates different in kind, not just in tuning: the variant, learner, kernel, rescaling...
   std::vector<std::string> kind_keys() const;
   /// The best candidate of each kind.

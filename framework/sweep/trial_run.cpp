@@ -7,10 +7,13 @@
 #include <ctime>
 #include <numeric>
 
+#include "data/limits.hpp"
 #include "host/scored_example.hpp"
 #include "learners/referee.hpp"
 #include "model/baseline.hpp"
 #include "model/evaluate.hpp"
+#include "model/heaviest.hpp"
+#include "readers/names.hpp"
 #include "settings/host_keys.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
@@ -35,6 +38,21 @@ bool rescalings_coincide(const Problem& problem) {
   }
   return true;
 }
+
+/// Ids that are hashes say nothing, so the names of each label's heaviest features are kept.
+FeatureNames names_of_heaviest(const Model& model, const Corpus& corpus) {
+  if (!has_hashed_features(corpus.schema) || model.weights.expansion ||
+      model.encoding.feature_ids != corpus.train().rows.ids())
+    return {};
+  std::vector<bool> is_wanted(model.weights.input.rows);
+  for (const Subset& heaviest : heaviest_features(model.weights.input, limits::named_features)) {
+    for (const std::size_t column : heaviest) is_wanted[column] = true;
+  }
+  return feature_names(corpus.train(), corpus.schema, is_wanted);
+}
+
+/// Calibration may cost a tenth of the searches that training did.
+std::uint64_t calls_to_spare(const Summary& summary) { return 100 + summary.oracle_calls / 10; }
 
 }  // namespace
 
@@ -73,6 +91,7 @@ TrialRun::TrialRun(const Trial& trial) : trial_(trial), result_{blank_record(tri
   }
   fits_.resize(1 + folds_.size());
   fold_predictions_.resize(folds_.size());
+  fold_choices_.resize(folds_.size());
 }
 
 void TrialRun::run_fit(std::size_t fit, const Control& control) {
@@ -99,18 +118,21 @@ void TrialRun::fit_whole(const Control& control) {
   Fit fit = trial_.fit(control);
   if (!control.share.is_leader()) return;
   Summary& summary = fit.summary;
-  if (summary.status != status::interrupted && !completes([&] { measure(fit.model, control.cancellation); })) {
+  if (summary.status != status::interrupted && !completes([&] { measure(fit, control.cancellation); })) {
     summary.status = status::interrupted;
     summary.reason = cut_short;
   }
   Settings& facts = result_.record.facts;
   if (fit.model.weights.expansion) facts["support_vectors"] = static_cast<double>(fit.model.weights.input.rows);
   facts["rescalings_coincide"] = rescalings_coincide(trial_.problem(trial_.task->train())) ? 1.0 : 0.0;
-  result_.model = StoredModel{std::move(fit.model), trial_.corpus->schema};
+  FeatureNames names = names_of_heaviest(fit.model, *trial_.corpus);
+  result_.model = StoredModel{std::move(fit.model), trial_.corpus->schema, std::move(names)};
   fits_[0] = std::move(summary);
 }
 
-void TrialRun::measure(const Model& model, const Cancellation& cancellation) {
+void TrialRun::measure(const Fit& fit, const Cancellation& cancellation) {
+  const Model& model = fit.model;
+  const bool calibrates = !folds_.empty() || trial_.task->splits().contains("validation");
   for (const auto& [split, data] : trial_.task->splits()) {
     const bool is_held_out = split != "train";
     Predictions predictions = evaluate(trial_.problem(*data, cancellation), model, data->data().all(),
@@ -121,6 +143,9 @@ void TrialRun::measure(const Model& model, const Cancellation& cancellation) {
                                      predictions.size(), split));
     }
     if (is_held_out) result_.held_out[split] = std::move(predictions);
+    if (is_held_out && calibrates)
+      choices_[split] = sample_choices(trial_.problem(*data, cancellation), model, data->data().all(), 1,
+                                       calls_to_spare(fit.summary));
   }
 }
 
@@ -135,6 +160,9 @@ void TrialRun::fit_fold(std::size_t fold, const Control& control) {
   if (control.share.is_leader() && fit.summary.status != status::interrupted) {
     fold_predictions_[fold] =
         evaluate(trial_.problem(*examples, control.cancellation), fit.model, folds_[fold].held_out);
+    fold_choices_[fold] =
+        sample_choices(trial_.problem(*examples, control.cancellation), fit.model, folds_[fold].held_out,
+                       1 / static_cast<double>(folds_.size()), calls_to_spare(fit.summary));
   }
   fits_[1 + fold] = std::move(fit.summary);
 }
@@ -169,6 +197,18 @@ void TrialRun::pool_folds(std::size_t repeat) {
   }
 }
 
+/// The model's own held-out choices are preferred to those of its folds. It is judged on the test set, if there is one.
+void TrialRun::calibrate() {
+  for (const ChoiceSample& part : fold_choices_) choices_["cv"].add(part);
+  const std::string source = choices_.contains("validation") ? "validation" : "cv";
+  const Calibration calibration = Calibration::fit(choices_[source]);
+  if (calibration.empty() || !result_.model) return;
+  result_.model->calibration = calibration;
+  const std::string judge = choices_["test"].size() > 0 ? "test" : source;
+  result_.record.reliability = calibration.reliability_on(choices_[judge]);
+  result_.record.facts["reliability_split"] = judge;
+}
+
 void TrialRun::note_short_folds() {
   const auto folds = std::span(fits_).subspan(1);
   const auto first = std::ranges::find(folds, status::stopped, &Summary::status);
@@ -196,6 +236,7 @@ TrialResult TrialRun::finish() && {
   }
   for (std::size_t repeat = 0; !folds_.empty() && repeat < trial_.repeats; ++repeat) pool_folds(repeat);
   note_short_folds();
+  calibrate();
   std::map<std::string, double> losses;
   for (const auto& [split, metrics] : result_.record.metrics) losses[split] = metrics.number("loss");
   if (const auto warning = warn_of_constant(trial_, losses)) remarks_.push_back(spell_keys(*warning));

@@ -19,16 +19,19 @@ class TrialRun {
 
  private:
   void fit_whole(const Control& control);
-  void measure(const Model& model, const Cancellation& cancellation);
+  void measure(const Fit& fit, const Cancellation& cancellation);
   void record_metrics(const std::string& split, const Predictions& predictions);
   void fit_fold(std::size_t fold, const Control& control);
   void pool_folds(std::size_t repeat);
+  void calibrate();
   void note_short_folds();
 
   const Trial& trial_;
   std::vector<Fold> folds_;
   std::vector<Summary> fits_;
   std::vector<Predictions> fold_predictions_;
+  std::vector<ChoiceSample> fold_choices_;
+  std::map<std::string, ChoiceSample> choices_;  // by split
   std::vector<std::string> remarks_;
   TrialResult result_;
 };
