@@ -168,6 +168,20 @@ std::vector<Figure> Charts::learning_curves() {
   return figures;
 }
 
+std::vector<Figure> Charts::reliability(const Contest& contest) {
+  const Candidate* const trial = contest.best_or_only();
+  if (trial == nullptr || trial->reliability.count.size() < 2) return {};
+  Series curve = series_for("curve", contest, *trial, contest.group_keys({}));
+  curve.label = fmt::format("expected calibration error {:.1f}%", 100 * trial->reliability.error());
+  curve.x = trial->reliability.confidence;
+  curve.y = trial->reliability.accuracy;
+  return chart(name_of(contest), "reliability",
+               {.x_label = "probability of the likeliest label",
+                .y_label = metric_title(trial->facts.text("reliability_split"), "share that is right"),
+                .scales = "free",
+                .series = {{"guide", "", 0, {0, 1}, {0, 1}}, curve}});
+}
+
 std::vector<Figure> Charts::gap_against_time(const Contest& contest) {
   Panel panel{.x_label = "seconds", .y_label = "proven relative gap", .scales = "log-y"};
   const std::vector<std::string> keys = contest.group_keys({});

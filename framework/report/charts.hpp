@@ -22,6 +22,8 @@ class Charts {
   std::vector<Figure> learning_curves();
   /// The proven gap against time, for the trials worth a look.
   std::vector<Figure> gap_against_time(const Contest& contest);
+  /// How often the best trial's probabilities came true.
+  std::vector<Figure> reliability(const Contest& contest);
 
  private:
   Series series_for(const char* style, const Contest& contest, const Candidate& trial, std::vector<std::string> keys);

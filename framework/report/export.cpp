@@ -75,6 +75,12 @@ std::string to_json(const Results& results, const std::function<std::string(cons
   return trials.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string to_json(const std::vector<Predictor::Alternative>& outputs) {
+  Json list = Json::array();
+  for (const auto& [labels, score] : outputs) list.push_back({{"labels", labels}, {"score", score}});
+  return Json{{"outputs", list}}.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 std::string to_json(const PlainTable& table) {
   Json rows = Json::array();
   for (const std::vector<std::string>& row : table.rows) {

@@ -87,7 +87,7 @@ std::vector<HeatMap> c_by_gamma(const Contest& contest) {
 }
 
 std::vector<HeatMap> confusion_matrices(const Contest& contest, const Folder& folder) {
-  const Candidate* const trial = contest.candidates.size() == 1 ? contest.candidates.data() : contest.best();
+  const Candidate* const trial = contest.best_or_only();
   if (trial == nullptr) return {};
   const std::string split = trial->metrics.contains("test") ? "test" : contest.split;
   if (!trial->metrics.contains(split) || trial->facts.text("lines_have_labels") != "1") return {};

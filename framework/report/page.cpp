@@ -11,6 +11,7 @@
 #include "report/own_files.hpp"
 #include "report/sheet.hpp"
 #include "report/table.hpp"
+#include "report/weights.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
@@ -111,13 +112,36 @@ Object plain_data(const PlainTable& table, const std::string& caption = {}) {
 
 /// For the best trial or the only one, on the split that the summary shows.
 List labels_data(const Contest& contest, const Folder& folder) {
-  const Candidate* const trial = contest.candidates.size() == 1 ? contest.candidates.data() : contest.best();
+  const Candidate* const trial = contest.best_or_only();
   if (trial == nullptr) return {};
   PlainTable table = label_table(folder.trial_path(trial->id));
   std::erase_if(table.rows, [&](const std::vector<std::string>& row) { return row[0] != reported_split(contest); });
   if (table.rows.empty()) return {};
   return {plain_data(table, fmt::format("{}: {}", name_of(contest), describe_settings(trial->settings, contest.axes)))};
 }
+
+/// The heaviest features and the transitions of each best trial that has those.
+struct Learnt {
+  Learnt(const std::vector<Contest>& contests, const Folder& folder) {
+    constexpr std::size_t of_each_label = 8;
+    for (const Contest& contest : contests) {
+      const Candidate* const trial = contest.best_or_only();
+      if (trial == nullptr || trial->metrics.empty()) continue;
+      try {
+        const StoredModel model = load_model(folder.trial_path(trial->id));
+        std::ranges::move(transition_map(model, name_of(contest)), std::back_inserter(transitions));
+        if (model.schema.format != "svmlight")
+          features.emplace_back(
+              plain_data(feature_table(model, of_each_label), name_of(contest) + ": each label's heaviest features"));
+      } catch (const InputError&) {
+        continue;  // it has none by name
+      }
+    }
+  }
+
+  List features;
+  std::vector<HeatMap> transitions;
+};
 
 /// Empty if nothing can choose.
 List champions_data(const Contest& contest) {
@@ -223,6 +247,9 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   add_section("Convergence", for_each_contest(&Charts::gap_against_time), {});
   add_section("By label", {}, {},
               for_all(contests, [&](const Contest& contest) { return labels_data(contest, folder); }));
+  add_section("Reliability", for_each_contest(&Charts::reliability), {});
+  const Learnt learnt(contests, folder);
+  add_section("What the model has learnt", {}, maps_data(learnt.transitions), learnt.features);
   add_section("Confusions", {}, maps_data(for_all(contests, confusions)));
 
   Findings findings(results, study);

@@ -1,0 +1,59 @@
+#include "report/weights.hpp"
+
+#include <algorithm>
+
+#include "data/limits.hpp"
+#include "model/heaviest.hpp"
+#include "readers/names.hpp"
+#include "support/error.hpp"
+
+namespace ssvm {
+
+PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_rounded) {
+  const Matrix& weights = model.weights.input;
+  std::vector<std::string> labels = model.fitted.labels;
+  if (model.weights.expansion) refuse("the model has a kernel, and so no weight for each feature");
+  if (weights.columns == 1)
+    labels = labels.size() == 2 ? std::vector{labels[1], labels[0]} : std::vector<std::string>{"higher", "lower"};
+  const bool has_plain_ids = model.schema.format == "svmlight";
+  const FeatureNames names = model.schema.is_table() ? feature_names(model.schema) : model.feature_names;
+  if (weights.columns == 0 || (weights.columns > 1 && weights.columns != labels.size()))
+    refuse("the model has no weight for each label and feature");
+  if (names.empty() && !has_plain_ids)
+    refuse("the model does not hold its features' names; one from a column file does, once it is trained again");
+  PlainTable table{{"label", "feature", "weight"}, {false, false, true}};
+  if (has_hashed_features(model.schema) && count > limits::named_features) {
+    count = limits::named_features;
+    table.notes.push_back(fmt::format("The model names {} features of each label.", count));
+  }
+  const std::vector<Subset> heaviest = heaviest_features(weights, count);
+  for (std::size_t label = 0; label < heaviest.size(); ++label) {
+    for (const std::size_t row : heaviest[label]) {
+      const std::uint64_t id = model.encoding.feature_ids[row];
+      const double weight = weights(row, weights.columns == 1 ? 0 : label);
+      table.rows.push_back({labels[label], names.contains(id) ? names.at(id) : std::to_string(id),
+                            is_rounded ? fmt::format("{:.4f}", weight) : to_text(weight)});
+    }
+  }
+  return table;
+}
+
+std::vector<HeatMap> transition_map(const StoredModel& model, const std::string& caption) {
+  constexpr std::size_t most_labels = 30;
+  const Matrix& weights = model.weights.constant;
+  const std::vector<std::string>& labels = model.fitted.labels;
+  if (model.block_names[SSVM_CONSTANT] != "transition" || weights.rows != labels.size() ||
+      weights.columns != labels.size() || labels.size() > most_labels)
+    return {};
+  const auto [least, most] = std::ranges::minmax(weights.values);
+  if (least == most) return {};
+  HeatMap map{caption + ": the weights of transitions, the highest darkest", "from \\ to", labels, labels};
+  for (std::size_t from = 0; from < weights.rows; ++from) {
+    auto& row = map.cells.emplace_back();
+    for (std::size_t to = 0; to < weights.columns; ++to)
+      row.push_back({fmt::format("{:.1f}", weights(from, to)), (weights(from, to) - least) / (most - least)});
+  }
+  return {map};
+}
+
+}  // namespace ssvm
