@@ -1,11 +1,19 @@
 #include "cli/command.hpp"
 
 #include <cstdio>
+#include <ssvm/labels.hpp>
 #include <system_error>
 
 #include "support/error.hpp"
 
 namespace ssvm::cli {
+
+std::size_t Arguments::count(const std::string& name, std::size_t most) const {
+  const double number = to_number(one(name)).value_or(0);
+  if (number < 1 || number > static_cast<double>(most) || number != std::floor(number))
+    refuse("--{} must be a whole number from 1 to {}", name, most);
+  return static_cast<std::size_t>(number);
+}
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {

@@ -27,6 +27,8 @@ struct Arguments {
   std::vector<std::string> all(const std::string& name) const {
     return has(name) ? values.at(name) : std::vector<std::string>();
   }
+  /// Refuses what is not a whole number from 1 to `most`.
+  std::size_t count(const std::string& name, std::size_t most = 1'000'000) const;
 
   std::map<std::string, std::vector<std::string>> values;
   std::vector<std::string> words;  // as typed, after the program's name

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <boost/program_options.hpp>
 #include <csignal>
-#include <ssvm/labels.hpp>
 
 #include "cli/command.hpp"
 #include "support/error.hpp"
@@ -70,11 +69,7 @@ Arguments parse(const Command& command, const std::vector<std::string>& line) {
 }
 
 std::size_t threads_asked(const Arguments& arguments) {
-  if (!arguments.has("threads")) return 0;
-  const double threads = to_number(arguments.one("threads")).value_or(0);
-  if (threads < 1 || threads > 4096 || threads != std::floor(threads))
-    refuse("--threads must be a whole number from 1 to 4096");
-  return static_cast<std::size_t>(threads);
+  return arguments.has("threads") ? arguments.count("threads", 4096) : 0;
 }
 
 int dispatch(const std::vector<std::string>& line) {

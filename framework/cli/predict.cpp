@@ -1,44 +1,164 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
 #include "model/predictor.hpp"
 #include "model/task.hpp"
-#include "readers/read.hpp"
+#include "readers/stream.hpp"
 #include "readers/write_back.hpp"
+#include "report/export.hpp"
 #include "report/table.hpp"
+#include "settings/host_keys.hpp"
 #include "support/text.hpp"
 
 namespace ssvm::cli {
 namespace {
 
+constexpr const char* model_operand = "MODEL.h5-or-DIR";
+
 std::string csv_numbers(const Matrix& matrix, std::size_t row, std::size_t count) {
   return fmt::format("{}\n", fmt::join(std::span(matrix.values.data() + row * matrix.stride(), count), ","));
 }
 
-void print_scores(const Predictor& predictor, const Examples& examples, const Predictions& predictions) {
-  const auto [names, values] = predictor.line_scores(examples);
-  std::string text = "prediction";
-  for (const std::string& name : names) text += "," + csv_cell(name);
-  text += '\n';
-  for (std::size_t line = 0; line < values.rows; ++line) {
-    text += csv_cell(predictions.predicted[line]) + "," + csv_numbers(values, line, names.size());
-  }
-  print(text);
+void append(Predictions& all, const Predictions& part) {
+  const auto extend = [&](auto member) {
+    (all.*member).insert((all.*member).end(), (part.*member).begin(), (part.*member).end());
+  };
+  for (const std::size_t end : std::span(part.example_start).subspan(1))
+    all.example_start.push_back(all.truth.size() + end);
+  extend(&Predictions::ratios);
+  extend(&Predictions::predicted);
+  extend(&Predictions::truth);
+  extend(&Predictions::scores);
+  all.kind = part.kind;
+  all.labels = part.labels;
 }
 
-void print_implicit_features(const Predictor& predictor, const Examples& examples) {
-  constexpr std::size_t batch = 512;
-  const std::size_t rows = examples.inputs().input.rows.count();
-  const std::size_t count = predictor.model().weights.input.rows;
-  std::string text;
-  for (std::size_t j = 0; j < count; ++j) text += fmt::format("z{}{}", j, j + 1 < count ? "," : "\n");
-  for (std::size_t first = 0; first < rows; first += batch) {
-    const Matrix values = predictor.implicit_features(examples, first, std::min(first + batch, rows));
-    for (std::size_t r = 0; r < values.rows; ++r) text += csv_numbers(values, r, count);
-    print(std::exchange(text, {}));
+/// Answers data that may come in parts.
+class Answers {
+ public:
+  Answers(const Arguments& arguments, const Predictor& predictor, const Schema& schema)
+      : arguments_(arguments), predictor_(predictor), schema_(schema) {}
+
+  void take(Dataset data) {
+    const bool keeps_given = arguments_.has("given");
+    const auto examples = keeps_given ? predictor_.bind_given(std::move(data)) : predictor_.bind(std::move(data));
+    tell_new(notes_on(predictor_.features(), *examples));
+    examples_ += examples->size();
+    if (arguments_.has("implicit-features")) return print_implicit_features(*examples);
+    if (keeps_given || arguments_.has("top")) return print_alternatives(*examples);
+    const Predictions predictions = predictor_.predict(*examples);
+    no_output_ += predictions.no_output;
+    if (arguments_.has("scores")) {
+      print_scores(predictor_.line_scores(*examples), predictions);
+    } else if (arguments_.has("probabilities")) {
+      print_scores(predictor_.probabilities(*examples), predictions);
+    } else {
+      print(with_predictions(examples->data(), schema_, predictions.predicted));
+    }
+    if (examples->data().labelled) {
+      append(measured_, predictions);
+    } else if (const auto part = predictor_.labelled_part(*examples)) {
+      append(measured_, predictor_.predict(*part));
+    }
   }
-}
+
+  /// Returns the exit status.
+  int finish() const {
+    const std::string all = count_of(examples_, "example");
+    if (no_output_ > 0) tell({fmt::format("the oracle found no output for {} of {}", no_output_, all)});
+    if (measured_.size() > 0)
+      tell_metrics(measured_.size() == examples_ ? all
+                                                 : fmt::format("the {} of {} with labels", measured_.size(), all));
+    return has_unmet_labels_ ? exit_status::bad_input : exit_status::done;
+  }
+
+ private:
+  /// A stream would repeat a note for each part, with other counts.
+  void tell_new(const std::vector<std::string>& notes) {
+    const std::set<std::string> earlier = told_;
+    for (const std::string& note : notes) {
+      std::string kind = note;
+      std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == 's'; });
+      if (!earlier.contains(kind)) tell({note});
+      told_.insert(kind);
+    }
+  }
+
+  void print_header(const std::string& header) {
+    if (std::exchange(header_, header) != header) print(header + '\n');
+  }
+
+  void print_scores(const Predictor::LineScores& scores, const Predictions& predictions) {
+    std::string header = "prediction";
+    for (const std::string& name : scores.names) header += "," + csv_cell(name);
+    print_header(header);
+    std::string text;
+    for (std::size_t line = 0; line < scores.values.rows; ++line)
+      text += csv_cell(predictions.predicted[line]) + "," + csv_numbers(scores.values, line, scores.names.size());
+    print(text);
+  }
+
+  void print_implicit_features(const Examples& examples) {
+    constexpr std::size_t batch = 512;
+    const std::size_t rows = examples.inputs().input.rows.count();
+    std::vector<std::string> names(predictor_.model().weights.input.rows);
+    for (std::size_t j = 0; j < names.size(); ++j) names[j] = fmt::format("z{}", j);
+    for (std::size_t first = 0; first < rows; first += batch) {
+      const Matrix values = predictor_.implicit_features(examples, first, std::min(first + batch, rows));
+      print_header(join(names, ","));
+      std::string text;
+      for (std::size_t r = 0; r < values.rows; ++r) text += csv_numbers(values, r, names.size());
+      print(text);
+    }
+  }
+
+  void print_alternatives(const Examples& examples) {
+    const bool is_list = arguments_.has("top");
+    const auto found =
+        predictor_.best_outputs(examples, is_list ? arguments_.count("top") : 1, arguments_.has("given"));
+    std::vector<std::string> labels = is_list ? std::vector<std::string>() : predictor_.predict(examples).predicted;
+    std::string text;
+    for (std::size_t e = 0; e < found.size(); ++e) {
+      const auto& [outputs, unmet_line] = found[e];
+      if (unmet_line) {
+        tell({fmt::format("{}: no output has the labels that are given up to here, so this example's are ignored",
+                          examples.data().where(e, *unmet_line))});
+        has_unmet_labels_ = true;
+      }
+      if (is_list) text += to_json(outputs);
+      if (outputs.empty()) {
+        ++no_output_;
+      } else if (!is_list) {
+        std::ranges::copy(outputs.front().labels, &labels[examples.data().example_start[e]]);
+      }
+    }
+    print(is_list ? text : with_predictions(examples.data(), schema_, labels));
+  }
+
+  void tell_metrics(const std::string& measured) const {
+    const std::map<std::string, double> values = predictor_.metrics(measured_);
+    std::vector<MetricKind> kinds = metric_kinds(predictor_.features());
+    std::ranges::sort(kinds, {}, [](const MetricKind& kind) { return std::pair(kind.is_pooled, kind.name); });
+    std::vector<std::string> metrics;
+    metrics.reserve(kinds.size());
+    for (const MetricKind& kind : kinds)
+      metrics.push_back(kind.name + " " + format_metric(kind.name, values.at(kind.name)));
+    tell({fmt::format("{}: {}", measured, join(metrics))});
+  }
+
+  const Arguments& arguments_;
+  const Predictor& predictor_;
+  const Schema& schema_;
+  std::set<std::string> told_;
+  std::string header_;
+  Predictions measured_;
+  std::size_t examples_ = 0, no_output_ = 0;
+  bool has_unmet_labels_ = false;
+};
 
 void tell_if_unfinished(const std::string& path) {
   const Summary summary = load_record(path).summary;
@@ -47,21 +167,19 @@ void tell_if_unfinished(const std::string& path) {
   tell({fmt::format("{}: the model is unfinished: training was {}{} ({})", path, summary.status, gap, summary.reason)});
 }
 
-void tell_metrics(const Predictor& predictor, const Predictions& predictions, const std::string& measured) {
-  std::vector<std::string> metrics;
-  const std::map<std::string, double> values = predictor.metrics(predictions);
-  std::vector<MetricKind> kinds = metric_kinds(predictor.features());
-  std::ranges::sort(kinds, {}, [](const MetricKind& kind) { return std::pair(kind.is_pooled, kind.name); });
-  for (const MetricKind& kind : kinds)
-    metrics.push_back(kind.name + " " + format_metric(kind.name, values.at(kind.name)));
-  tell({fmt::format("{}: {}", measured, join(metrics))});
+void require_one_answer(const Arguments& arguments) {
+  std::vector<std::string> asked;
+  for (const std::string flag :
+       {"scores", "probabilities", "implicit-features", arguments.has("top") ? "top" : "given"}) {
+    if (arguments.has(flag)) asked.push_back("--" + flag);
+  }
+  if (asked.size() > 1) refuse("give {} or {}, not both", asked[0], asked[1]);
 }
 
 int predict(const Arguments& arguments) {
-  if (arguments.has("scores") && arguments.has("implicit-features"))
-    refuse("give --scores or --implicit-features, not both");
+  require_one_answer(arguments);
   const Registry registry = find_plugins(arguments);
-  const std::string path = model_path(arguments, "MODEL.h5-or-DIR");
+  const std::string path = model_path(arguments, model_operand);
   StoredModel model = load_model(path);
   if (arguments.has("oracle")) model.oracle = {arguments.one("oracle"), "", {}};
   if (!arguments.has("edges") && model.weights.edge.rows > 0 && model.schema.format != "conll") {
@@ -73,39 +191,29 @@ int predict(const Arguments& arguments) {
   schema.encoding = arguments.one("encoding", schema.encoding);
   tell_if_unfinished(path);
   tell(predictor.notes());
-  const auto examples =
-      predictor.bind(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
-  tell(notes_on(predictor.features(), *examples));
-  if (arguments.has("implicit-features")) {
-    print_implicit_features(predictor, *examples);
-    return exit_status::done;
+  Answers answers(arguments, predictor, schema);
+  try {
+    if (arguments.one("DATA") == "-" && !arguments.has("edges")) {
+      read_stream(schema, [&](Dataset data) { answers.take(std::move(data)); });
+    } else {
+      answers.take(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
+    }
+  } catch (const OptionError& error) {
+    refuse("{}", spell_keys(error.what()));
   }
-
-  const Predictions predictions = predictor.predict(*examples);
-  if (predictions.no_output > 0)
-    tell({fmt::format("the oracle found no output for {} of {}", predictions.no_output,
-                      count_of(predictions.size(), "example"))});
-  if (arguments.has("scores")) {
-    print_scores(predictor, *examples, predictions);
-  } else {
-    print(with_predictions(examples->data(), schema, predictions.predicted));
-  }
-  if (examples->data().labelled) {
-    tell_metrics(predictor, predictions, count_of(examples->size(), "example"));
-  } else if (const auto part = predictor.labelled_part(*examples)) {
-    tell_metrics(predictor, predictor.predict(*part),
-                 fmt::format("the {} of {} with labels", part->size(), count_of(examples->size(), "example")));
-  }
-  return exit_status::done;
+  return answers.finish();
 }
 
 }  // namespace
 
 Command predict_command() {
   return {"predict",
-          {"MODEL.h5-or-DIR", "DATA"},
-          "print a prediction for each line of DATA (- is standard input)",
-          {{"scores", nullptr, "print CSV, with each label's score"},
+          {model_operand, "DATA"},
+          "print a prediction for each line of DATA; - is standard input, answered as it arrives",
+          {{"scores", nullptr, "print CSV: for each label, the score of the best output that gives it to the line"},
+           {"probabilities", nullptr, "print CSV: each label's calibrated probability"},
+           {"top", "K", "print a line of JSON for each example, with its K best outputs"},
+           {"given", nullptr, "keep every label in DATA other than ?"},
            {"implicit-features", nullptr, "print CSV: each row's kernel value against each support vector"},
            variant_flag,
            {"edges", "FILE", "the edges of DATA, for graphs"},

@@ -5,6 +5,7 @@
 #include "report/export.hpp"
 #include "report/study.hpp"
 #include "report/table.hpp"
+#include "report/weights.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -77,7 +78,13 @@ int show(const Arguments& arguments) {
     print(labels_in(model_path(arguments, operand), format));
     return exit_status::done;
   }
-  if (arguments.has("variant")) refuse("--variant chooses one model, for --by-label");
+  if (arguments.has("top-features")) {
+    const PlainTable table = feature_table(load_model(model_path(arguments, operand)), arguments.count("top-features"),
+                                           !has_word("csv json", format));
+    print(format == "json" ? to_json(table) : render(table, format));
+    return exit_status::done;
+  }
+  if (arguments.has("variant")) refuse("--variant chooses one model, for --by-label or --top-features");
   fs::path path = arguments.one(operand);
   if (path.filename() == "results.h5" && fs::is_directory(fs::absolute(path).parent_path() / "trials"))
     path = fs::absolute(path).parent_path();
@@ -98,6 +105,7 @@ Command show_command() {
           {{"format", "NAME", "table (the default), csv, json, markdown or latex"},
            {"best", nullptr, "a row for each data set, with the best trial of each rescaling and kernel"},
            {"by-label", nullptr, "precision, recall and F1 of each label or type of chunk"},
+           {"top-features", "N", "each label's N heaviest features"},
            variant_flag},
           show};
 }

@@ -1,0 +1,93 @@
+#include "cli/workspace.hpp"
+#include "support/text.hpp"
+
+namespace ssvm::test {
+namespace {
+
+struct Tagger : Workspace {
+  Tagger() {
+    std::string text;
+    for (const std::string name : {"Ann", "Bo", "Cy", "Di"})
+      text += name + " B-PER\nRoe I-PER\nsaw O\nOslo B-LOC\n\nwe O\nsaw O\n" + name + " B-PER\n\n";
+    write("train", text);
+  }
+
+  void train(const std::string& sets = {}) const { ok("ssvm train train -o m.h5 " + sets); }
+};
+
+TEST_F(Tagger, ScoresAgreeWithTheKBestAndWithGivenLabels) {
+  // Three tags can start, and three follow each. I-PER adds one output, and a segment of two can also be a LOC.
+  for (const auto& [features, count] : std::map<std::string, std::size_t>{{"chain", 10}, {"segments", 11}}) {
+    train("--set features.name=" + features);
+    write("raw", "Eve\nsaw\n");
+    const nlohmann::json outputs = nlohmann::json::parse(ok("ssvm predict m.h5 raw --top 99"))["outputs"];
+    EXPECT_EQ(outputs.size(), count) << features;
+    const std::vector<std::string> best = outputs[0]["labels"];
+    EXPECT_EQ(ok("ssvm predict m.h5 raw"), "Eve " + best[0] + "\nsaw " + best[1] + "\n");
+    const std::vector<std::string> rows = lines_of(ok("ssvm predict m.h5 raw --scores"));
+    EXPECT_EQ(rows[0], "prediction,B-LOC,B-PER,I-PER,O");
+    EXPECT_EQ(split(rows[1], ',')[3], "-inf");
+    const auto inside =
+        std::ranges::find_if(outputs, [](const auto& output) { return output["labels"][1] == "I-PER"; });
+    EXPECT_NEAR(std::stod(split(rows[2], ',')[3]), (*inside)["score"].get<double>(), 1e-9);
+    EXPECT_EQ(ok("printf 'we ?\\nsaw I-PER\\n' | ssvm predict m.h5 - --given"), "we ? B-PER\nsaw I-PER I-PER\n");
+    const Outcome unmet = run("printf 'we ?\\nsaw O\\nRoe I-PER\\nx ?\\n' | ssvm predict m.h5 - --given");
+    EXPECT_EQ(unmet.status, 2);
+    EXPECT_THAT(unmet.err, HasSubstr("standard input:3: no output has the labels"));
+  }
+}
+
+TEST_F(Tagger, OtherStructuresKeepGivenLabelsToo) {
+  write("sets", "a,b 1:1\nb 2:1\nc 3:1\n");
+  EXPECT_THAT(ok("ssvm train sets -o m.h5 >&2; echo c 2:1 | ssvm predict m.h5 - --given"), HasSubstr("b,c"));
+  write("trees", "1\ta\t_\tN\t_\t_\t2\tx\t_\t_\n2\tb\t_\tV\t_\t_\t0\tx\t_\t_\n");
+  ok("ssvm train trees -o m.h5; sed -e '1s/\\t2\\t/\\t0\\t/' -e '2s/\\t0\\t/\\t?\\t/' trees > given");
+  EXPECT_THAT(ok("ssvm predict m.h5 given --given --top 5"),
+              testing::MatchesRegex(R"(."outputs":.."labels":."0","1".,"score":[^,]*)"));
+  EXPECT_THAT(ok("ssvm predict m.h5 trees --scores"), testing::StartsWith("prediction,0,1,2\n"));
+  write("pairs", ">a\nACG\n>b\nACG\n");
+  EXPECT_EQ(ok("ssvm train pairs -o m.h5 >&2; printf '>a\\n--AC\\n>b\\nACG-\\n' | ssvm predict m.h5 - --given"),
+            ">a\n--AC\n>b\nACG-\n");
+}
+
+TEST_F(Tagger, ProbabilitiesNeedHeldOutPredictionsAndSumToOne) {
+  train();
+  EXPECT_THAT(run("ssvm predict m.h5 train --probabilities").err, HasSubstr("evaluation.folds or data.validation"));
+  train("--set evaluation.folds=4");
+  const std::vector<std::string> cells = split(lines_of(ok("ssvm predict m.h5 train --probabilities")).at(1), ',');
+  EXPECT_NEAR(std::stod(cells[1]) + std::stod(cells[2]) + std::stod(cells[3]) + std::stod(cells[4]), 1, 1e-12);
+  EXPECT_GT(std::stod(cells[2]), 0.5);
+  ok("ssvm run e.ini --out o --set data.train=sequences.txt --set objective.risk=sum");
+  EXPECT_THAT(read("o/report.html"), AllOf(HasSubstr("<h2>Reliability"), HasSubstr("the weights of transitions")));
+}
+
+TEST_F(Tagger, FeaturesAreShownByName) {
+  train();
+  EXPECT_THAT(ok("ssvm show m.h5 --top-features 30 --format csv"), HasSubstr("\nB-LOC,U:word[0]=Oslo,"));
+  write("table", "size,colour,y\n1,red,a\n2,blue,b\n2,red,a\n1,blue,b\n");
+  EXPECT_THAT(lines_of(ok("ssvm train table -o m.h5 >&2; ssvm show m.h5 --top-features 1 --format csv")),
+              ElementsAre("label,feature,weight", testing::StartsWith("b,colour=blue,0."),
+                          testing::StartsWith("a,colour=red,-0.")));
+  EXPECT_THAT(ok("ssvm train $SOURCE/tests/files/crfsuite-fixed.txt -o m.h5 >&2; ssvm show m.h5 --top-features 1"),
+              HasSubstr("pos=NN"));
+}
+
+TEST_F(Tagger, EachExampleIsAnsweredBeforeTheNextIsSent) {
+  write("table", "x,y\n1,a\n2,b\n");
+  // The parts are sent one by one, and so many lines are awaited after each.
+  for (const auto& [data, parts] : std::map<std::string, std::string>{
+           {"train", R"('Bo\nsaw\n\n' 3 'we\n\n' 2 'a b c\n\n' 0)"},
+           {"table", R"('y,x\n' 0 'a,1\n' 1 'b,2\n' 1 'a,1\n' 1 'b,x\n' 0)"},
+           {"sequences.txt", R"('qid:1 1:1\nqid:1 1:2\n\n' 2 'qid:2 1:1\nqid:3 1:1\n' 1 'x y\n' 0)"}}) {
+    const Outcome outcome =
+        run("ssvm train " + data +
+            " -o m.h5 >&2; mkfifo in out; ssvm predict m.h5 - <in >out & exec 3>in 4<out; rm in out; set -- " + parts +
+            "; while [ $# -gt 0 ]; do printf \"$1\" >&3; for n in $(seq $2); do read -t 60 -u 4 line || exit 9; done; "
+            "shift 2; done; exec 3>&-; wait $!");
+    EXPECT_EQ(outcome.status, 2) << data;
+    EXPECT_THAT(outcome.err, HasSubstr(data == "table" ? "standard input:5:" : "standard input:6:")) << data;
+  }
+}
+
+}  // namespace
+}  // namespace ssvm::test
