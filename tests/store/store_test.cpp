@@ -51,7 +51,7 @@ TEST(Store, ATrialComesBackWholeAndOpensInH5dump) {
   load_all(scratch / "t.h5");
   EXPECT_THAT(scratch.ok("h5dump -d /model/weights/unary t.h5"),
               AllOf(HasSubstr("( 2, 3 )"), HasSubstr("(1,0): 0, 0, 0.7")));
-  EXPECT_THAT(scratch.ok("h5dump -a /format_version t.h5"), HasSubstr("(0): 1"));
+  EXPECT_THAT(scratch.ok("h5dump -a /format_version t.h5"), HasSubstr("(0): 2"));
 }
 
 TEST(Store, LargeSparseSupportVectorsStaySparse) {
@@ -69,6 +69,20 @@ TEST(Store, LargeSparseSupportVectorsStaySparse) {
   EXPECT_LT(fs::file_size(scratch / "t.h5"), 200000);
   EXPECT_EQ(load_model(scratch / "t.h5").weights.expansion.value_or(Expansion{}).support_vectors.column,
             vectors.column);
+}
+
+TEST(Store, WeightsThatAreMostlyZeroTakeLittleRoom) {
+  const Scratch scratch;
+  TrialResult result = small_trial();
+  StoredModel model;
+  model.block_names = {"unary", "pairwise", "transition"};
+  model.encoding.feature_ids.resize(5000);
+  model.weights.input = Matrix(5000, 20);
+  for (std::size_t r = 0; r < 5000; ++r) model.weights.input(r, r % 20) = 1 / (1 + static_cast<double>(r));
+  result.model = model;
+  save_trial(scratch / "t.h5", result);
+  EXPECT_LT(fs::file_size(scratch / "t.h5"), 200000);
+  EXPECT_EQ(load_model(scratch / "t.h5").weights.input.values, model.weights.input.values);
 }
 
 TEST(Store, DamageIsRefusedOrHarmless) {
@@ -102,7 +116,7 @@ TEST(Store, ForeignAndNewerFilesAreRefused) {
   EXPECT_THAT(refusal([&] { load_model(scratch / "foreign.h5"); }), HasSubstr("not an ssvm trial file"));
   // Version 99, with nothing else in it.
   EXPECT_THAT(refusal([&] { load_model(source_path("tests/store/from-the-future.h5")); }),
-              HasSubstr("format version is 99, and this ssvm reads up to 1"));
+              HasSubstr("format version is 99, and this ssvm reads up to 2"));
 }
 
 TEST(Store, AFailedWriteLeavesTheOldFileAndNothingElse) {
