@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <ssvm/chunks.hpp>
 #include <ssvm/labels.hpp>

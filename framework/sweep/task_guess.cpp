@@ -1,6 +1,7 @@
 #include "sweep/task_guess.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <ssvm/chunks.hpp>
 

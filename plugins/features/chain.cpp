@@ -83,7 +83,7 @@ class Chain {
             .input = {"unary", count},
             .edge = {"pairwise", has_input_transitions_ ? count * count : 0},
             .constant = {"transition", has_input_transitions_ ? 0 : count, count},
-            .flags = has_input_transitions_ ? 0U : SSVM_SHARED_PAIRS,
+            .flags = has_input_transitions_ ? 0U : unsigned{SSVM_SHARED_PAIRS},
             .metric_count = chunks::are_tags(labels_.names()) ? chunk_metrics.size() : 0,
             .metrics = chunk_metrics.data()};
   }
