@@ -17,6 +17,8 @@ SSVM = "build/bin/ssvm"
 CORES = len(os.sched_getaffinity(0))
 OURS, THEIRS, LABELS = FOLDER / "ours.h5", FOLDER / "theirs", FOLDER / "labels"
 GAP = 0.001
+PYTHON, TEMPLATE = Path("build/crfsuite/bin/python"), "experiments/chunking.template"
+CRFSUITE = [PYTHON, "tests/benchmarks/peers/crfsuite_chunker.py", TEMPLATE]
 
 
 def sets(*settings: str) -> list[object]:
@@ -129,26 +131,43 @@ def multiclass_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row
         yield Row.of(f"{name}, multiclass rbf, gap {tolerance}", "LIBSVM", [peer], ours, 2, result)
 
 
+def chunkers(path: Path) -> list[Contender]:
+    return trainers(path, "data.format=conll", f"data.template={TEMPLATE}", "objective.c=0.1", "solver.tolerance=0.05")
+
+
 def against_crfsuite() -> Iterator[Row]:
     """Against CRFsuite left to converge, and against CRFsuite stopped as soon as it scores 93.5."""
-    python, template = Path("build/crfsuite/bin/python"), "experiments/chunking.template"
-    if not python.exists():
+    if not PYTHON.exists():
         return
     path, test = dataset("conll2000"), dataset("conll2000", "test")
-    script = [python, "tests/benchmarks/peers/crfsuite_chunker.py", template]
 
     def scored(iterations: int) -> tuple[Contender, float]:
-        peer = Contender([*script, path, THEIRS, iterations])
+        peer = Contender([*CRFSUITE, path, THEIRS, iterations])
         peer.run()
-        return peer, chunk_f1(Contender([*script, test, THEIRS]).run(), test.read_text())
+        return peer, chunk_f1(Contender([*CRFSUITE, test, THEIRS]).run(), test.read_text())
 
     converged = scored(10**6)
     early = next((run for run in map(scored, range(50, 200, 25)) if run[1] >= 93.5), converged)
-    ours = trainers(path, "data.format=conll", f"data.template={template}", "objective.c=0.1", "solver.tolerance=0.05")
+    ours = chunkers(path)
     alternate(converged[0], early[0], *ours)
     f1 = chunk_f1(Contender([SSVM, "predict", OURS, test]).run(), test.read_text())
     for name, (peer, peers_f1) in {"CRFsuite": converged, "CRFsuite, stopped at 93.5": early}.items():
         yield Row.of("conll2000, chunking", name, [peer], ours, 8, f"F1 {f1:.2f} / {peers_f1:.2f}")
+
+
+def stream() -> Iterator[Row]:
+    """Ours is called through a pipe. The peer's size and speed do not depend on how far it was trained."""
+    if not PYTHON.exists():
+        return
+    path, test = dataset("conll2000"), dataset("conll2000", "test")
+    Contender([*CRFSUITE, path, THEIRS, 3]).run()
+    chunkers(path)[1].run()
+    peer = Contender([*CRFSUITE, test, THEIRS])
+    ours = Contender([PYTHON, "tests/benchmarks/peers/one_at_a_time.py", test, SSVM, "predict", OURS, "-"])
+    alternate(peer, ours)
+    sizes = " / ".join(f"{model.stat().st_size / 1e6:.1f}" for model in (OURS, THEIRS))
+    result = f"{1000 * float(ours.output):.2f} ms a sentence; models of {sizes} MB"
+    yield Row.of("conll2000, tagging a stream", "CRFsuite", [peer], [ours], 1, result)
 
 
 def sweep() -> Iterator[Row]:
@@ -191,6 +210,7 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
     "libsvm-multiclass-usps": partial(multiclass_against_libsvm, "usps", 1 / 128, 8),
     "crfsuite": against_crfsuite,
+    "stream": stream,
     "sweep": sweep,
     "growth-ocr": partial(growth, "ocr", "chain"),
     "growth-news20": partial(growth, "news20", "multiclass"),
