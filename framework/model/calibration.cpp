@@ -12,25 +12,36 @@ namespace {
 
 /// The knots stand at these multiples of the median lead of the best label.
 constexpr std::array knot_places{0.0, 0.25, 0.5, 1.0, 2.0};
-constexpr int pieces = knot_places.size();
+constexpr int pieces = 2 * knot_places.size();  // of g, and then of h
 /// In those units, each slope is drawn to this one with this weight, which tells only where there are few choices.
-constexpr double usual_slope = 2;
+constexpr double usual_slope = 1;
 constexpr double prior_weight = 0.1;
 constexpr double least_slope = 1e-3;
 
 using Slopes = Eigen::Matrix<double, pieces, 1>;
 using Curvature = Eigen::Matrix<double, pieces, pieces>;
 
-/// How much of the gap lies after a knot and before the next.
-double length_in(std::span<const double> knots, std::size_t piece, double gap) {
-  return std::clamp(gap - knots[piece], 0.0, piece + 1 < knots.size() ? knots[piece + 1] - knots[piece] : HUGE_VAL);
+/// How much of x lies after a knot and before the next.
+double length_in(std::span<const double> knots, std::size_t piece, double x) {
+  return std::clamp(x - knots[piece], 0.0, piece + 1 < knots.size() ? knots[piece + 1] - knots[piece] : HUGE_VAL);
+}
+
+double lead_of(std::span<const double> gaps) {
+  double lead = HUGE_VAL;
+  for (const double gap : gaps) lead = gap > 0 ? std::min(lead, gap) : lead;
+  return lead;
+}
+
+/// What each slope multiplies in a label's exponent.
+double term(std::span<const double> knots, std::size_t slope, double gap, double lead) {
+  if (gap == 0) return 0;
+  return length_in(knots, slope % knots.size(), slope < knots.size() ? gap : lead);
 }
 
 double median_lead(const ChoiceSample& sample) {
   std::vector<double> leads;
   for (std::size_t choice = 0; choice < sample.size(); ++choice) {
-    double lead = HUGE_VAL;
-    for (const double gap : sample.gaps_of(choice)) lead = gap > 0 ? std::min(lead, gap) : lead;
+    const double lead = lead_of(sample.gaps_of(choice));
     if (lead < HUGE_VAL) leads.push_back(lead);
   }
   std::ranges::sort(leads);
@@ -49,12 +60,13 @@ struct Objective {
 
   void add(std::span<const double> gaps, std::size_t truth, double unit, const Slopes& slopes) {
     constexpr double negligible = 25;
+    const double lead = lead_of(gaps) / unit;
     double total = 0;
     std::array<double, pieces> mean{};
     std::array<std::array<double, pieces>, pieces> square{};
     for (std::size_t label = 0; label < gaps.size(); ++label) {
       std::array<double, pieces> lengths{};
-      for (std::size_t j = 0; j < lengths.size(); ++j) lengths[j] = length_in(knot_places, j, gaps[label] / unit);
+      for (std::size_t j = 0; j < lengths.size(); ++j) lengths[j] = term(knot_places, j, gaps[label] / unit, lead);
       const double exponent = std::inner_product(lengths.begin(), lengths.end(), slopes.data(), 0.0);
       if (label == truth) {
         value += exponent;
@@ -138,19 +150,18 @@ Calibration Calibration::fit(const ChoiceSample& sample) {
     }
   }
   Calibration calibration;
-  for (int j = 0; j < pieces; ++j) {
-    calibration.knots.push_back(knot_places[j] * unit);
-    calibration.slopes.push_back(slopes[j] / unit);
-  }
+  for (const double place : knot_places) calibration.knots.push_back(place * unit);
+  for (const double slope : slopes) calibration.slopes.push_back(slope / unit);
   return calibration;
 }
 
 void Calibration::apply(std::span<double> scores) const {
   const double best = std::ranges::max(scores);
+  for (double& score : scores) score = score < best ? best - score : 0;
+  const double lead = lead_of(scores);
   for (double& score : scores) {
     double exponent = 0;
-    for (std::size_t j = 0; j < slopes.size(); ++j)
-      exponent += slopes[j] * length_in(knots, j, score < best ? best - score : 0);
+    for (std::size_t j = 0; j < slopes.size(); ++j) exponent += slopes[j] * term(knots, j, score, lead);
     score = std::exp(-exponent);
   }
   const double total = std::reduce(scores.begin(), scores.end());

@@ -1,6 +1,7 @@
-// Probabilities from scores. A label whose best output lies `gap` under the best of all gets a share exp(−g(gap)). g
-// rises and is linear between a few knots, so the likeliest label is the predicted one. With no knots it would be Guo,
-// Pleiss, Sun and Weinberger's temperature scaling (2017).
+// Probabilities from scores. The best label gets a share of 1. One whose best output lies `gap` under it gets
+// exp(−g(gap) − h(lead)), where `lead` is the least such gap. g and h rise and are linear between a few knots, so the
+// likeliest label is the predicted one. With g alone and no knots it would be Guo, Pleiss, Sun and Weinberger's
+// temperature scaling (2017).
 #pragma once
 
 #include <span>
@@ -44,7 +45,7 @@ struct Calibration {
   Reliability reliability_on(const ChoiceSample& sample) const;
 
   std::vector<double> knots;   // from 0
-  std::vector<double> slopes;  // of g, from each knot on
+  std::vector<double> slopes;  // from each knot on: of g, and then of h
 };
 
 }  // namespace ssvm

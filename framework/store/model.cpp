@@ -289,7 +289,7 @@ StoredModel read_model(const Group& group) {
   if (group.has("calibration")) {
     const Group calibration = group.open("calibration");
     model.calibration = {calibration.read<double>("knots"), calibration.read<double>("slopes")};
-    require(model.calibration.knots.size() == model.calibration.slopes.size(), "the knots and the slopes");
+    require(2 * model.calibration.knots.size() == model.calibration.slopes.size(), "the knots and the slopes");
   }
   const Group plugins = group.open("plugins");
   model.features = read_plugin(plugins.open("features"));

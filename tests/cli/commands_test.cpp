@@ -114,7 +114,7 @@ TEST_F(Commands, FormatVersionTwoAlwaysOpens) {
   ok("cp $SOURCE/tests/store/version-2/* .");
   for (const std::string data : {"words.txt", "pairs.fasta", "table.csv"})
     EXPECT_EQ(ok("data=" + data + "; ssvm predict $data.h5 $data"), read(data + ".h5.txt"));
-  EXPECT_THAT(ok("ssvm predict words.txt.h5 words.txt --probabilities"), HasSubstr(",0.9990509"));
+  EXPECT_THAT(ok("ssvm predict words.txt.h5 words.txt --probabilities"), HasSubstr(",0.9996439"));
   EXPECT_THAT(ok("ssvm show words.txt.h5 --top-features 1"), HasSubstr("U:"));
 }
 

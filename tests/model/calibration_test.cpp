@@ -37,5 +37,21 @@ TEST(Calibration, FindsTheProbabilitiesThatMadeTheLabelsAtAnyScale) {
   }
 }
 
+TEST(Calibration, ANarrowLeadCanMeanThatAnyLabelMayBeRight) {
+  // The third label is always as far behind, so its gap alone cannot tell the two cases apart.
+  std::array narrow{0.0, -0.1, -3.0};
+  std::array wide{0.0, -2.9, -3.0};
+  ChoiceSample sample;
+  for (int choice = 0; choice < 900; ++choice) {
+    sample.add(narrow, choice % 3);
+    sample.add(wide, 0);
+  }
+  const Calibration calibration = Calibration::fit(sample);
+  calibration.apply(narrow);
+  calibration.apply(wide);
+  EXPECT_NEAR(narrow[2], 1.0 / 3, 0.03);
+  EXPECT_GT(wide[0], 0.98);
+}
+
 }  // namespace
 }  // namespace ssvm::test
