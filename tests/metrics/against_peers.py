@@ -26,7 +26,7 @@ def ssvm(*arguments):
 
 def svmlight(labels, rows, prefixes=None):
     lines = []
-    for i, (label, row) in enumerate(zip(labels, rows)):
+    for i, (label, row) in enumerate(zip(labels, rows, strict=True)):
         features = " ".join(f"{j + 1}:{value}" for j, value in enumerate(row))
         lines.append(f"{label} {prefixes[i] if prefixes else ''} {features}\n")
     return "".join(lines)
@@ -93,7 +93,10 @@ class Metrics(Case):
         for seed in SEEDS:
             random = np.random.default_rng(seed)
             x = random.normal(size=(160, 3))
-            sets = [[name for name, on in zip("abc", row) if on] for row in x + random.normal(size=x.shape) > 0.7]
+            sets = [
+                [name for name, on in zip("abc", row, strict=True) if on]
+                for row in x + random.normal(size=x.shape) > 0.7
+            ]
             sets[0].append("rare")
             sets[-1].append("new")
             y = [",".join(members) for members in sets]
