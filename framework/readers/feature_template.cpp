@@ -16,10 +16,10 @@ class FeatureTemplate::Cells {
  public:
   Cells(const Dataset& data, const std::vector<View>& views)
       : data_(data), views_(views), texts_(data.fields), made_(views.size()) {
-    for (std::size_t v = 0; v < views.size(); ++v) {
-      if (views[v].macro.is_plain()) continue;
-      Texts& texts = texts_[views[v].field];
-      if (texts.by_line.empty()) texts = texts_in(views[v].field);
+    for (const View& view : views) {
+      if (view.macro.is_plain()) continue;
+      Texts& texts = texts_[view.field];
+      if (texts.by_line.empty()) texts = texts_in(view.field);
     }
     parallel_ranges(views.size(), 1, [&](std::size_t begin, std::size_t end) {
       for (std::size_t v = begin; v < end; ++v) {

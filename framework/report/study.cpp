@@ -135,7 +135,7 @@ class Tabulator {
     };
     add_figure("slack - margin", [&](const PairedDifference& paired, const std::string& metric) {
       if (!is_for_reading_) return to_text(paired.difference);
-      const std::string difference = format_difference(metric, paired.difference);
+      std::string difference = format_difference(metric, paired.difference);
       if (!paired.interval) return difference;
       return fmt::format("{} [{}, {}]", difference, format_difference(metric, paired.interval->first),
                          format_difference(metric, paired.interval->second));

@@ -45,8 +45,8 @@ std::string shape(std::string_view text) {
     UChar32 kind = letters.char32At(at);
     const auto category = U_GET_GC_MASK(kind);
     if ((category & U_GC_M_MASK) != 0) continue;  // an accent belongs to its letter
-    if ((category & U_GC_L_MASK) != 0) kind = (category & (U_GC_LU_MASK | U_GC_LT_MASK)) != 0 ? 'X' : 'x';
-    if ((category & U_GC_ND_MASK) != 0) kind = 'd';
+    if ((category & U_GC_L_MASK) != 0) kind = (category & (U_GC_LU_MASK | U_GC_LT_MASK)) != 0 ? u'X' : u'x';
+    if ((category & U_GC_ND_MASK) != 0) kind = u'd';
     if (kind != last) result.append(kind);
     last = kind;
   }

@@ -97,9 +97,10 @@ struct Items : testing::Test {
     return key + "=" + scratch.write(key, text);
   }
 
-  static void expect_optima(std::vector<std::string> sets) {
-    sets.insert(sets.end(), {"objective.rescaling=margin,slack", "objective.c=0.3", "objective.intercept=none",
-                             "solver.tolerance=1e-7"});
+  static void expect_optima(const std::vector<std::string>& structure) {
+    std::vector<std::string> sets{"objective.rescaling=margin,slack", "objective.c=0.3", "objective.intercept=none",
+                                  "solver.tolerance=1e-7"};
+    sets.insert(sets.end(), structure.begin(), structure.end());
     const Plan plan = plan_for(sets);
     for (std::size_t i = 0; i < plan.trials.size(); ++i) {
       const Summary summary = run_trial(plan.trials[i]).record.summary;
