@@ -32,6 +32,13 @@ TrialResult small_trial() {
   return result;
 }
 
+StoredModel wide_model() {
+  StoredModel model;
+  model.block_names = {"unary", "pairwise", "transition"};
+  model.encoding.feature_ids.resize(5000);
+  return model;
+}
+
 void load_all(const std::string& path) {
   const TrialRecord record = load_record(path);
   EXPECT_EQ(record.settings, small_trial().record.settings);
@@ -57,9 +64,7 @@ TEST(Store, ATrialComesBackWholeAndOpensInH5dump) {
 TEST(Store, LargeSparseSupportVectorsStaySparse) {
   const Scratch scratch;
   TrialResult result = small_trial();
-  StoredModel model;
-  model.block_names = {"unary", "pairwise", "transition"};
-  model.encoding.feature_ids.resize(5000);
+  StoredModel model = wide_model();
   SparseRows& vectors = model.weights.expansion.emplace().support_vectors;
   vectors.width = 5000;
   for (std::size_t r = 0; r < 500; ++r, vectors.end_row()) vectors.add(7 * r, 0.5);
@@ -74,9 +79,7 @@ TEST(Store, LargeSparseSupportVectorsStaySparse) {
 TEST(Store, WeightsThatAreMostlyZeroTakeLittleRoom) {
   const Scratch scratch;
   TrialResult result = small_trial();
-  StoredModel model;
-  model.block_names = {"unary", "pairwise", "transition"};
-  model.encoding.feature_ids.resize(5000);
+  StoredModel model = wide_model();
   model.weights.input = Matrix(5000, 20);
   for (std::size_t r = 0; r < 5000; ++r) model.weights.input(r, r % 20) = 1 / (1 + static_cast<double>(r));
   result.model = model;
