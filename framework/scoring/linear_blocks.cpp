@@ -14,10 +14,22 @@ Matrix copy_of(const double* values, std::size_t rows, std::size_t columns) {
   return matrix;
 }
 
+/// Merging pays only where the weights would not stay in the cache, and there are more of them than of the rows'
+/// entries.
+bool has_bulky_weights(const Rows& rows, std::size_t stride) {
+  constexpr std::size_t cached_weights = 1 << 17;
+  return rows.width() * stride > std::max(cached_weights, rows.values().size() / 2);
+}
+
 }  // namespace
 
 LinearBlock::LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept)
-    : rows_(rows), columns_(columns), stride_(padded(columns)), intercept_(intercept), norms_(rows.rows.count()) {
+    : merged_(has_bulky_weights(rows.rows, padded(columns)) ? MergedColumns::of(rows.rows) : std::nullopt),
+      rows_{merged_ ? merged_->rows : rows.rows, rows.start},
+      columns_(columns),
+      stride_(padded(columns)),
+      intercept_(intercept),
+      norms_(rows.rows.count()) {
   for (std::size_t r = 0; r < norms_.size(); ++r) norms_[r] = squared_norm(rows.rows[r]) + (intercept ? 1 : 0);
 }
 
@@ -105,7 +117,12 @@ void LinearBlock::prefetch_rows(std::size_t example, Entries entries) const {
 
 Matrix LinearBlock::export_to(const double* w, Weights& weights) const {
   if (intercept_) weights.intercept = copy_of(view(w).intercept, 1, columns_);
-  return copy_of(w, rows_.width(), columns_);
+  if (!merged_) return copy_of(w, rows_.width(), columns_);
+  Matrix matrix(merged_->target.size(), columns_);
+  for (std::size_t r = 0; r < matrix.rows; ++r) {
+    for (std::size_t c = 0; c < columns_; ++c) matrix(r, c) = merged_->share[r] * w[merged_->target[r] * stride_ + c];
+  }
+  return matrix;
 }
 
 Matrix ConstantBlock::export_to(const double* w, Weights& /*weights*/) const { return copy_of(w, rows_, columns_); }

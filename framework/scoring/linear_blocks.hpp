@@ -1,6 +1,7 @@
 #pragma once
 
 #include "data/inputs.hpp"
+#include "data/merged_columns.hpp"
 #include "scoring/block.hpp"
 #include "scoring/simd.hpp"
 
@@ -27,7 +28,8 @@ class LinearBlock final : public Block {
   void column_products(std::size_t example, Entries entries, std::span<const std::uint64_t> members,
                        const double* amounts, double* scores, Vector& zeros) const;
 
-  const ExampleRows& rows_;
+  std::optional<MergedColumns> merged_;
+  ExampleRows rows_;  // the merged ones, if there are any
   std::size_t columns_, stride_;
   bool intercept_;
   std::vector<double> norms_;  // of each row with its intercept, squared

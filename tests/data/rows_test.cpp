@@ -1,5 +1,10 @@
+#include <algorithm>
+#include <numeric>
+
+#include "data/merged_columns.hpp"
 #include "data/scaling.hpp"
 #include "harness/harness.hpp"
+#include "support/random.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -40,6 +45,38 @@ TEST(Rows, ArraysThatDoNotAgreeAreRefused) {
   EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {0, 1}); }), HasSubstr("starts must rise"));
   EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {}, {1, -1}); }), HasSubstr(":2: the weight -1"));
   EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {}, {0, 0}); }), HasSubstr("the weight 0"));
+}
+
+double product(RowView row, const std::vector<double>& dense) {
+  double sum = 0;
+  for (std::size_t k = 0; k < row.size; ++k) sum += row.value[k] * dense[row.column[k]];
+  return sum;
+}
+
+TEST(MergedColumns, KeepEveryScoreAndTheNormOfTheWeights) {
+  Random random(1);
+  for (int trial = 0; trial < 50; ++trial) {
+    RowCollector collector;
+    for (int r = 0; r < 8; ++r) {
+      std::vector<Feature> row;
+      for (std::uint64_t id = 0; id < 200; ++id) {
+        if (random.below(8) == 0) row.push_back({id, random.below(6) == 0 ? 2.0 : 1.0});
+      }
+      collector.add(row);
+    }
+    const Rows rows = std::move(collector).finish();
+    const MergedColumns merged = MergedColumns::of(rows).value_or(MergedColumns{});
+    ASSERT_EQ(merged.target.size(), rows.width());
+    ASSERT_LT(merged.rows.width(), rows.width());
+    std::vector<double> w(merged.rows.width());
+    std::ranges::generate(w, [&] { return random.normal(); });
+    std::vector<double> spread(rows.width());
+    for (std::size_t j = 0; j < spread.size(); ++j) spread[j] = merged.share[j] * w[merged.target[j]];
+    for (std::size_t r = 0; r < rows.count(); ++r)
+      EXPECT_NEAR(product(rows[r], spread), product(merged.rows[r], w), 1e-12);
+    EXPECT_NEAR(std::inner_product(w.begin(), w.end(), w.begin(), 0.0),
+                std::inner_product(spread.begin(), spread.end(), spread.begin(), 0.0), 1e-12);
+  }
 }
 
 }  // namespace
