@@ -36,6 +36,9 @@ constexpr double proximal_strength = 1.5;
 /// stretch() tries w times 1 + gap · ratioᵗ, for t from 1 below the count.
 constexpr double stretch_ratio = 0.6;
 constexpr std::size_t stretch_count = 12;
+/// It has paid if it saved this share of the gap. If not, it waits until the passes have grown by this factor.
+constexpr double worthwhile_stretch = 0.1;
+constexpr double stretch_backoff = 1.5;
 /// Coefficients are pruned up to this share of the tolerance. Should that spoil the proof, the next try prunes less.
 constexpr double first_pruning = 0.01;
 constexpr double pruning_decay = 30;
@@ -54,7 +57,9 @@ struct State {
   double gap = 1;         // relative, at the latest round
   double least_gain = 0;  // that a move must bring
   double pruning = first_pruning;
+  double next_stretch = 0;  // the first pass at which to try it
   bool recentres_every_pass = true;
+  double lowest_unstretched = HUGE_VAL;  // objective
 };
 
 class NSlack : State {
@@ -89,18 +94,19 @@ class NSlack : State {
     Vector& average = spare_;
     ascend(average);
     if (referee_.is_out_of_time()) return;
-    stretch(average);
+    const double saved = stretch_if_it_pays(average);
     const Objective objective = evaluate(average, Purpose::cut);
     const WorkingSet::Moments sums = end_round();
     const double rounding = space_.rounding(sums.bulk, space_.inner(average, average));
     referee_.expect_rounding({rounding, rounding * sums.bulk});
-    const bool has_better_primal = referee_.offer_primal(objective);
-    if (has_better_primal) std::swap(best, average);
+    if (referee_.offer_primal(objective)) std::swap(best, average);
+    const bool is_nearer = objective.found + saved < lowest_unstretched;
+    lowest_unstretched = std::min(lowest_unstretched, objective.found + saved);
 
     const double dual = sums.gain - squared_norm_of_v() / 2;
     const bool has_better_dual = referee_.offer_dual(dual);
     // Moving the centre so often can diverge.
-    if (!has_better_primal && !has_better_dual) recentres_every_pass = false;
+    if (!is_nearer && !has_better_dual) recentres_every_pass = false;
     gap = 1 - dual / objective.found;
     recentre(balanced_kappa(sums));
     if (referee_.is_closed()) audit();
@@ -174,25 +180,39 @@ class NSlack : State {
   }
 
   /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
-  /// longer w mends them all. The working sets pick the factor, which pays only where scores are free.
-  void stretch(Vector& point) {
-    if (!space_.keeps_scores() || job_.options.penalty == Penalty::squared) return;
-    std::array<double, stretch_count> factors{};
-    std::array<double, stretch_count> objectives{};
+  /// longer w mends them all. The working sets pick the factor. Returns what that saves.
+  double stretch(Vector& point) {
+    using Costs = std::array<double, stretch_count>;
+    if (job_.options.penalty == Penalty::squared) return 0;
+    Costs factors{};
+    Costs objectives{};
     const double half_norm = space_.inner(point, point) / 2;
     for (std::size_t t = 0; t < stretch_count; ++t) {
       factors[t] = t == 0 ? 1 : 1 + gap * std::pow(stretch_ratio, t);
       objectives[t] = factors[t] * factors[t] * half_norm;
     }
-    std::vector<double> scores;
-    for (const std::size_t e : job_.examples) {
-      scores.resize(sets[e].entries().size());
-      space_.gather(point, e, sets[e].entries(), scores.data());
-      for (std::size_t t = 0; t < stretch_count; ++t) {
-        objectives[t] += job_.cost(e) * sets[e].most_violated(scores.data(), factors[t]).violation;
-      }
-    }
-    scale(factors[std::ranges::min_element(objectives) - objectives.begin()], point);
+    const auto add_slacks = [&](std::size_t e, WorkingSet::Scratch& scratch, Costs& costs) {
+      scratch.scores.resize(sets[e].entries().size());
+      space_.gather(point, e, sets[e].entries(), scratch.scores.data());
+      Costs slacks{};
+      sets[e].raise_to_violations(scratch.scores.data(), factors, slacks);
+      for (std::size_t t = 0; t < stretch_count; ++t) costs[t] += job_.cost(e) * slacks[t];
+    };
+    for (const Costs& costs : sums_by_piece<Costs>(add_slacks))
+      std::ranges::transform(objectives, costs, objectives.begin(), std::plus());
+    const std::size_t chosen = std::ranges::min_element(objectives) - objectives.begin();
+    if (chosen > 0) scale(factors[chosen], point);
+    return objectives[0] - objectives[chosen];
+  }
+
+  /// Unless scores are free, a stretch that saves little is not tried again for ever more rounds.
+  double stretch_if_it_pays(Vector& point) {
+    if (referee_.passes() < next_stretch) return 0;
+    const double saved = stretch(point);
+    const bool has_paid =
+        saved > worthwhile_stretch * (ledger.summary.primal - ledger.summary.dual) || space_.keeps_scores();
+    next_stretch = has_paid ? 0 : stretch_backoff * (referee_.passes() + 1);
+    return saved;
   }
 
   /// From v = (1 + κ)w − κz.
@@ -283,20 +303,27 @@ class NSlack : State {
     slacks_[e] = {found.violation, found.bound, found.violation > 0 ? set.largest_bulk() : 0};
   }
 
-  /// The sums are taken over fixed pieces, so that they do not depend on the threads.
-  WorkingSet::Moments end_round() {
-    constexpr std::size_t piece = 512;
+  /// Calls add(example, scratch, sum) on all cores. The pieces are fixed, so that sums do not depend on the threads.
+  template <class Sum, class Add>
+  std::vector<Sum> sums_by_piece(const Add& add) {
+    constexpr std::size_t piece = 128;
     const Subset& examples = job_.examples;
-    std::vector<WorkingSet::Moments> parts((examples.size() + piece - 1) / piece);
-    parallel_ranges(parts.size(), 1, [&](std::size_t begin, std::size_t end) {
+    std::vector<Sum> sums((examples.size() + piece - 1) / piece);
+    parallel_ranges(sums.size(), 2, [&](std::size_t begin, std::size_t end) {
       WorkingSet::Scratch& scratch = workers_.local().scratch;
-      for (std::size_t i = begin * piece; i < std::min(end * piece, examples.size()); ++i) {
-        sets[examples[i]].end_round(scratch);
-        parts[i / piece] += sets[examples[i]].moments();
-      }
+      for (std::size_t i = begin * piece; i < std::min(end * piece, examples.size()); ++i)
+        add(examples[i], scratch, sums[i / piece]);
     });
+    return sums;
+  }
+
+  WorkingSet::Moments end_round() {
+    const auto end = [&](std::size_t e, WorkingSet::Scratch& scratch, WorkingSet::Moments& sum) {
+      sets[e].end_round(scratch);
+      sum += sets[e].moments();
+    };
     WorkingSet::Moments sums;
-    for (const WorkingSet::Moments& part : parts) sums += part;
+    for (const WorkingSet::Moments& part : sums_by_piece<WorkingSet::Moments>(end)) sums += part;
     return sums;
   }
 

@@ -39,13 +39,22 @@ void WorkingSet::prefetch_arrays() const {
   prefetch(terms_.data(), terms_.size());
 }
 
-Violator WorkingSet::most_violated(const double* scores, double factor) const {
+Violator WorkingSet::most_violated(const double* scores) const {
   Violator worst;
   for (std::size_t j = 0; j < members_.size(); ++j) {
-    const double violation = members_[j].offset - factor * apply(j, scores);
+    const double violation = members_[j].offset - apply(j, scores);
     if (violation > worst.violation) worst = {members_[j].offset, violation};
   }
   return worst;
+}
+
+void WorkingSet::raise_to_violations(const double* scores, std::span<const double> factors,
+                                     std::span<double> slacks) const {
+  for (std::size_t j = 0; j < members_.size(); ++j) {
+    const double margin = apply(j, scores);
+    for (std::size_t t = 0; t < slacks.size(); ++t)
+      slacks[t] = std::max(slacks[t], members_[j].offset - factors[t] * margin);
+  }
 }
 
 double WorkingSet::largest_bulk() const {

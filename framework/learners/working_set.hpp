@@ -44,8 +44,10 @@ class WorkingSet {
   Entries entries() const { return entries_; }
   void prefetch_arrays() const;
 
-  /// The most violated member, given the scores of entries(), at `factor` times that w.
-  Violator most_violated(const double* scores, double factor = 1) const;
+  /// The most violated member, given the scores of entries().
+  Violator most_violated(const double* scores) const;
+  /// Raises each slack to every member's violation at its factor times that w.
+  void raise_to_violations(const double* scores, std::span<const double> factors, std::span<double> slacks) const;
   double largest_bulk() const;
   void add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch);
 
