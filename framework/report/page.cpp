@@ -1,7 +1,7 @@
 #include "report/page.hpp"
 
 #include <algorithm>
-#include <kainjow/mustache.hpp>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "report/charts.hpp"
@@ -9,6 +9,7 @@
 #include "report/gnuplot.hpp"
 #include "report/heat_maps.hpp"
 #include "report/own_files.hpp"
+#include "report/page_template.hpp"
 #include "report/sheet.hpp"
 #include "report/table.hpp"
 #include "report/weights.hpp"
@@ -21,9 +22,8 @@
 namespace ssvm {
 namespace {
 
-using Data = kainjow::mustache::data;
-using Object = kainjow::mustache::object;
-using List = kainjow::mustache::list;
+using Object = nlohmann::json::object_t;
+using List = nlohmann::json::array_t;
 
 constexpr std::string_view page_template =
 #include "page.html.inc"
@@ -261,21 +261,21 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   for (const TrialRecord& trial : results.trials) is_best.push_back(std::ranges::count(best, &trial) > 0);
 
   const bool has_summary = contests.size() > 1 && study.rows().size() > 1;
-  kainjow::mustache::mustache page{std::string(page_template)};
-  write_whole(folder.report_path(),
-              page.render(Object{{"name", results.sweep.name},
-                                 {"overview", overview(results)},
-                                 {"answers", list_of(findings.answers)},
-                                 {"summary", has_summary ? List{plain_data(study.table(true))} : List()},
-                                 {"champions", has_summary ? List() : for_all(contests, champions_data)},
-                                 {"cautions", list_of(findings.cautions)},
-                                 {"has_figures", !figures.empty()},
-                                 {"figures", figures},
-                                 {"trials", table_data(TrialTable(results), is_best)},
-                                 {"reasons", list_of(reasons_of(results))},
-                                 {"sections", sections},
-                                 {"settings", merged(results, &TrialRecord::settings)},
-                                 {"provenance", merged(results, &TrialRecord::provenance)}}));
+  write_whole(
+      folder.report_path(),
+      fill_template(page_template, Object{{"name", results.sweep.name},
+                                          {"overview", overview(results)},
+                                          {"answers", list_of(findings.answers)},
+                                          {"summary", has_summary ? List{plain_data(study.table(true))} : List()},
+                                          {"champions", has_summary ? List() : for_all(contests, champions_data)},
+                                          {"cautions", list_of(findings.cautions)},
+                                          {"has_figures", !figures.empty()},
+                                          {"figures", figures},
+                                          {"trials", table_data(TrialTable(results), is_best)},
+                                          {"reasons", list_of(reasons_of(results))},
+                                          {"sections", sections},
+                                          {"settings", merged(results, &TrialRecord::settings)},
+                                          {"provenance", merged(results, &TrialRecord::provenance)}}));
   return {artist.problems.begin(), artist.problems.end()};
 }
 
