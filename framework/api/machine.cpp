@@ -2,7 +2,6 @@
 #include <ssvm/ssvm.hpp>
 
 #include "model/predictor.hpp"
-#include "support/hash.hpp"
 #include "sweep/trial_run.hpp"
 
 namespace ssvm {
@@ -13,24 +12,21 @@ Dataset dataset_of(const Data& examples) {
   std::vector<Feature> row;
   std::vector<std::string> labels;
   Starts example_start{0};
-  std::uint64_t content_hash = 0;
   for (const std::vector<Line>& example : examples) {
     for (const Line& line : example) {
       labels.push_back(line.label);
       row.clear();
       for (const auto& [index, value] : line.features) {
         if (!std::isfinite(value))
-          refuse("the data in memory:{}: the value of feature {} is not a finite number", labels.size(), index);
+          refuse("example {}: the value of feature {} is not a finite number", example_start.size() - 1, index);
         row.push_back({index, value});
       }
       rows.add(row);
-      content_hash = hash({reinterpret_cast<const char*>(row.data()), row.size() * sizeof(Feature)},
-                          hash(line.label, content_hash + example_start.size()));
     }
     if (!example.empty()) example_start.push_back(labels.size());
   }
   Dataset data = Dataset::of(std::move(rows).finish(), labels, example_start);
-  data.content_hash = content_hash;
+  data.content_hash = content_hash_of(data);
   return data;
 }
 

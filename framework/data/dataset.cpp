@@ -8,6 +8,7 @@
 #include "data/limits.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
+#include "support/hash.hpp"
 
 namespace ssvm {
 
@@ -18,7 +19,7 @@ std::pair<const char*, bool> TextPool::intern(std::string_view text) {
 
 Dataset Dataset::of(const Rows& rows, std::span<const std::string> labels, Starts example_start,
                     std::vector<double> weights) {
-  Dataset data{.source = "the data in memory", .weights = std::move(weights)};
+  Dataset data{.source = "the data in memory", .is_file = false, .weights = std::move(weights)};
   if (rows.count() == 0) refuse("{} holds no examples", data.source);
   if (example_start.empty()) {
     example_start.resize(rows.count() + 1);
@@ -34,7 +35,7 @@ Dataset Dataset::of(const Rows& rows, std::span<const std::string> labels, Start
   for (std::size_t e = 0; e + 1 < example_start.size(); ++e) {
     for (std::size_t r = example_start[e]; r < example_start[e + 1]; ++r) {
       if (std::any_of(rows[r].value, rows[r].value + rows[r].size, [](double value) { return std::isinf(value); })) {
-        refuse("{}:{}: a value is infinite", data.source, r + 1);
+        refuse("{}: a value is infinite", data.where(e));
       }
       data.add_line(labels.empty() ? "" : labels[r], r + 1);
     }
@@ -54,7 +55,7 @@ void Dataset::require_sound_weights() const {
     if (!std::isfinite(weights[e]) || weights[e] < 0)
       refuse("{}: the weight {} is not a finite number from 0 up", where(e), weights[e]);
   }
-  if (std::ranges::max(weights) == 0) refuse("{}: every example has the weight 0", where(0));
+  if (std::ranges::max(weights) == 0) refuse("{}: every example has the weight zero", where(0));
 }
 
 Subset Dataset::all() const {
@@ -64,6 +65,8 @@ Subset Dataset::all() const {
 }
 
 std::string Dataset::where(std::size_t example, std::size_t line) const {
+  if (!is_file)
+    return line > 0 ? fmt::format("example {}, position {}", example, line) : fmt::format("example {}", example);
   const std::size_t at = std::min(example_start[example] + line, example_start[example + 1] - 1);
   return fmt::format("{}:{}", source, line_numbers[at]);
 }
@@ -88,8 +91,27 @@ void Dataset::end_example() {
   if (lines() > example_start.back()) example_start.push_back(lines());
 }
 
+std::uint64_t content_hash_of(const Dataset& data) {
+  std::uint64_t sum = 0;
+  const auto add = [&](const auto& items) {
+    sum = hash({reinterpret_cast<const char*>(items.data()), std::span(items).size_bytes()}, sum);
+  };
+  for (const Rows* rows : {&data.rows, &data.edge_rows}) {
+    add(rows->ids());
+    add(rows->values());
+    for (std::size_t r = 0; r < rows->count(); ++r) add(std::span((*rows)[r].column, (*rows)[r].size));
+  }
+  for (const std::string_view label : data.labels) add(label);
+  for (const std::string_view cell : data.text) add(cell);
+  add(data.example_start);
+  add(data.edges);
+  add(data.weights);
+  return sum;
+}
+
 Dataset only(const Dataset& data, const Subset& examples) {
   Dataset kept{.source = data.source,
+               .is_file = data.is_file,
                .content_hash = data.content_hash,
                .kind = data.kind,
                .labelled = data.labelled,

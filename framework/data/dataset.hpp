@@ -50,7 +50,7 @@ struct Dataset {
   std::size_t size() const { return example_start.size() - 1; }
   std::size_t lines() const { return labels.size(); }
   Subset all() const;
-  /// "file:line" of a line of an example.
+  /// "file:line" of a line of an example; in memory, "example 3", from 0.
   std::string where(std::size_t example, std::size_t line = 0) const;
 
   void require_sound_weights() const;
@@ -62,6 +62,7 @@ struct Dataset {
   const char* keep(std::string_view text, std::size_t number);
 
   std::string source;
+  bool is_file = true;
   std::uint64_t content_hash = 0;
   Starts example_start{0};
   std::vector<std::size_t> line_numbers;
@@ -95,6 +96,9 @@ struct Dataset {
   std::shared_ptr<const FeatureNames> attribute_names;  // of a CRFsuite file
   std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
 };
+
+/// Of the rows and the labels, for data that no file has given one.
+std::uint64_t content_hash_of(const Dataset& data);
 
 /// Some of the examples, with only the features that they use.
 Dataset only(const Dataset& data, const Subset& examples);

@@ -42,12 +42,16 @@ class ScoredExample {
   explicit ScoredExample(const Problem& problem) : problem_(problem) {}
 
   /// Enough for the calls on the loss and on Ψ.
-  void select(std::size_t example) { query_.task = problem_.examples[example]; }
+  void select(std::size_t example) {
+    index_ = example;
+    query_.task = problem_.examples[example];
+  }
   /// The tables must outlive the calls that follow.
   void load(std::size_t example, const ssvm_scores& scores);
 
   const Problem& problem() const { return problem_; }
   const ssvm_query& query() const { return query_; }
+  std::string where() const { return problem_.examples.data().where(index_); }
   Case task() const { return query_.task; }
   bool has_items() const { return problem_.features.has(SSVM_ITEMS); }
   States truth() const { return {query_.task.truth, query_.task.truth + query_.task.shape.parts}; }
@@ -87,6 +91,7 @@ class ScoredExample {
   double checked(double value) const;
 
   const Problem& problem_;
+  std::size_t index_ = 0;
   ssvm_query query_{};
   Vector unary_, pairs_, losses_;
   std::vector<ssvm_term> terms_;

@@ -45,7 +45,21 @@ double Search::trusted_bound(double found, double claimed, double known, double 
   return std::max(claimed, reached);
 }
 
-Separation Search::most_violated(Violator incumbent) {
+void Search::fail_here(const PluginError& error) const { fail("{} (at {})", error.what(), example_.where()); }
+
+double Search::best(std::span<const Restriction> restrictions, Bonus bonus) try {
+  return oracle_.argmax(example_, bonus, restrictions, output_);
+} catch (const PluginError& error) {
+  fail_here(error);
+}
+
+bool Search::best_if_any(std::span<const Restriction> restrictions, Bonus bonus) try {
+  return oracle_.try_argmax(example_, bonus, restrictions, output_);
+} catch (const PluginError& error) {
+  fail_here(error);
+}
+
+Separation Search::most_violated(Violator incumbent) try {
   const Method& method = example_.problem().method;
   truth_score_ = example_.score(example_.task().truth);
   losses_ = example_.loss_table(method.form);
@@ -69,6 +83,8 @@ Separation Search::most_violated(Violator incumbent) {
   found.is_new = found.is_new && found.violation > incumbent.violation + least_progress * size_of(found);
   const double bound = std::max(found.bound, incumbent.violation);
   return {found.is_new ? found : incumbent, found.is_new, bound};
+} catch (const PluginError& error) {
+  fail_here(error);
 }
 
 Separation Search::search_once(Violator incumbent) {
@@ -76,8 +92,9 @@ Separation Search::search_once(Violator incumbent) {
   // A floor just under the incumbent obliges the oracle to find it or better, which is checked below.
   const double floor = std::max(incumbent.violation - noise * size_of(incumbent), 0.0);
   const Violation violation({method.rescaling, truth_score_, floor, method.form, losses_, nullptr, nullptr});
-  const double claimed = method.kind == Kind::native ? oracle_.most_violated(example_, 1, violation, output_)
-                                                     : best({}, {1, losses_}) + loss_offset_ - truth_score_;
+  const double claimed = method.kind == Kind::native
+                             ? oracle_.most_violated(example_, 1, violation, output_)
+                             : oracle_.argmax(example_, {1, losses_}, {}, output_) + loss_offset_ - truth_score_;
   const double loss = example_.loss(output_);
   const double value = violation(loss, example_.score(output_));
   if (!std::isfinite(value)) return {{loss, value}, true, value};

@@ -31,14 +31,9 @@ class Search : private SlackSearch::Probe {
   std::uint64_t oracle_calls() const { return oracle_.calls(); }
 
   /// Finds the allowed output of the highest score. Returns the oracle's upper bound on that, if it gives one.
-  double best(std::span<const Restriction> restrictions = {}, Bonus bonus = {}) {
-    return oracle_.argmax(example_, bonus, restrictions, output_);
-  }
-
+  double best(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
   /// Likewise, where there may be none.
-  bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {}) {
-    return oracle_.try_argmax(example_, bonus, restrictions, output_);
-  }
+  bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
 
   /// The better of the incumbent and the most violated output.
   Separation most_violated(Violator incumbent = {});
@@ -48,6 +43,7 @@ class Search : private SlackSearch::Probe {
   void more_constraints(const ConstraintSink& take);
 
  private:
+  [[noreturn]] void fail_here(const PluginError& error) const;
   Separation search_once(Violator incumbent);
   Separation search_slack(Violator incumbent);
   Separation search_counts(Violator incumbent);

@@ -40,11 +40,12 @@ TEST(Rows, ArraysThatDoNotAgreeAreRefused) {
   const Rows finite = Rows::dense(std::span(values).first(2), 1);
   EXPECT_THAT(refusal([&] { Rows::dense(values, 2); }), HasSubstr("3 values do not make rows of 2"));
   EXPECT_THAT(refusal([&] { Rows::sparse(start, falling, finite.values(), 2); }), HasSubstr("row 0 must ascend"));
-  EXPECT_THAT(refusal([&] { Dataset::of(Rows::dense(values, 1), labels); }), HasSubstr(":3: a value is infinite"));
+  EXPECT_THAT(refusal([&] { Dataset::of(Rows::dense(values, 1), labels); }),
+              HasSubstr("example 2: a value is infinite"));
   EXPECT_THAT(refusal([&] { Dataset::of(finite, labels); }), HasSubstr("3 labels for 2 rows"));
   EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {0, 1}); }), HasSubstr("starts must rise"));
-  EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {}, {1, -1}); }), HasSubstr(":2: the weight -1"));
-  EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {}, {0, 0}); }), HasSubstr("the weight 0"));
+  EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {}, {1, -1}); }), HasSubstr("example 1: the weight -1"));
+  EXPECT_THAT(refusal([&] { Dataset::of(finite, {}, {}, {0, 0}); }), HasSubstr("the weight zero"));
 }
 
 double product(RowView row, const std::vector<double>& dense) {

@@ -125,7 +125,7 @@ TEST_F(Svmlight, ACostIsItsExamplesWeight) {
   for (const char* line : {"b cost:-1 1:2", "b cost:nan 1:2", "b cost:inf 1:2", "b cost: 1:2"}) {
     EXPECT_THAT(refused(fmt::format("a 1:1\n{}\n", line), "d"), HasSubstr("d:2:")) << line;
   }
-  EXPECT_THAT(refused("a cost:0 1:1\nb cost:0 1:2\n", "d"), HasSubstr("every example has the weight 0"));
+  EXPECT_THAT(refused("a cost:0 1:1\nb cost:0 1:2\n", "d"), HasSubstr("every example has the weight zero"));
   EXPECT_THAT(refused("a qid:1 cost:2 1:1\nb qid:1 cost:3 1:2\n", "d"), HasSubstr("d:2: the weight is 3"));
 }
 
