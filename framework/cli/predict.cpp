@@ -120,7 +120,11 @@ class Answers {
     const bool is_list = arguments_.has("top");
     const auto found =
         predictor_.best_outputs(examples, is_list ? arguments_.count("top") : 1, arguments_.has("given"));
-    std::vector<std::string> labels = is_list ? std::vector<std::string>() : predictor_.predict(examples).predicted;
+    // A plain prediction stands in where there is no output.
+    const bool needs_plain =
+        !is_list && std::ranges::any_of(found, [](const auto& own) { return own.outputs.empty(); });
+    std::vector<std::string> labels =
+        needs_plain ? predictor_.predict(examples).predicted : std::vector<std::string>(examples.data().lines());
     std::string text;
     for (std::size_t e = 0; e < found.size(); ++e) {
       const auto& [outputs, unmet_line] = found[e];

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace ssvm {
 namespace {
@@ -96,9 +95,7 @@ std::optional<MergedColumns> MergedColumns::of(const Rows& rows) {
     for (const auto& [column, value] : features) result.add(column, value);
     result.end_row();
   }
-  std::vector<std::uint64_t> ids(speakers.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  merged.rows = Rows(std::move(result), std::move(ids));
+  merged.rows = Rows(std::move(result), consecutive_ids(speakers.size(), 0));
   return merged;
 }
 

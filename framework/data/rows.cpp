@@ -8,15 +8,12 @@
 #include "support/error.hpp"
 
 namespace ssvm {
-namespace {
 
-std::vector<std::uint64_t> ids_from_one(std::size_t width) {
-  std::vector<std::uint64_t> ids(width);
-  std::iota(ids.begin(), ids.end(), 1);
+std::vector<std::uint64_t> consecutive_ids(std::size_t count, std::uint64_t first) {
+  std::vector<std::uint64_t> ids(count);
+  std::iota(ids.begin(), ids.end(), first);
   return ids;
 }
-
-}  // namespace
 
 Rows::Rows(SparseRows rows, std::vector<std::uint64_t> ids)
     : kept_(std::make_shared<Kept>(Kept{std::move(rows), std::move(ids)})),
@@ -25,23 +22,24 @@ Rows::Rows(SparseRows rows, std::vector<std::uint64_t> ids)
       column_(kept_->arrays.column.data()),
       value_(kept_->arrays.value.data()) {}
 
-Rows Rows::dense_runs(const double* values, std::size_t count, std::size_t width, std::size_t longest) {
+Rows Rows::dense_runs(const double* values, std::size_t count, std::vector<std::uint64_t> ids, std::size_t longest) {
+  const std::size_t width = ids.size();
   SparseRows pattern;
   for (std::size_t r = 1; r <= count; ++r) pattern.start.push_back(r * width);
   for (std::size_t k = 0; k < longest * width; ++k) pattern.column.push_back(k % width);
-  Rows rows(std::move(pattern), ids_from_one(width));
+  Rows rows(std::move(pattern), std::move(ids));
   rows.value_ = values;
   rows.is_dense_ = true;
   return rows;
 }
 
-Rows Rows::dense(std::span<const double> by_rows, std::size_t width) {
+Rows Rows::dense(std::span<const double> by_rows, std::size_t width, std::uint64_t first_id) {
   if (width == 0 || by_rows.size() % width != 0) refuse("{} values do not make rows of {}", by_rows.size(), width);
-  return dense_runs(by_rows.data(), by_rows.size() / width, width, 1);
+  return dense_runs(by_rows.data(), by_rows.size() / width, consecutive_ids(width, first_id), 1);
 }
 
 Rows Rows::sparse(std::span<const std::size_t> start, std::span<const std::uint32_t> column,
-                  std::span<const double> value, std::size_t width) {
+                  std::span<const double> value, std::size_t width, std::uint64_t first_id) {
   if (start.empty() || start.front() != 0 || !std::ranges::is_sorted(start) || start.back() != column.size() ||
       column.size() != value.size()) {
     refuse("the three arrays of the sparse rows do not agree");
@@ -52,7 +50,7 @@ Rows Rows::sparse(std::span<const std::size_t> start, std::span<const std::uint3
       refuse("the columns of row {} must ascend, and stay below {}", r, width);
     }
   }
-  Rows rows({}, ids_from_one(width));
+  Rows rows({}, consecutive_ids(width, first_id));
   rows.start_ = start;
   rows.column_ = column.data();
   rows.value_ = value.data();
@@ -60,7 +58,7 @@ Rows Rows::sparse(std::span<const std::size_t> start, std::span<const std::uint3
 }
 
 Rows Rows::for_runs_of(std::size_t longest) const {
-  return is_dense_ ? dense_runs(value_, count(), width(), longest) : *this;
+  return is_dense_ ? dense_runs(value_, count(), ids(), longest) : *this;
 }
 
 ssvm_rows Rows::run(std::size_t first, std::size_t count) const {

@@ -41,6 +41,8 @@ struct SparseRows {
   std::vector<double> value;
 };
 
+std::vector<std::uint64_t> consecutive_ids(std::size_t count, std::uint64_t first);
+
 /// A view of dense or sparse rows, cheap to copy. Column j holds the feature that a file or a plugin calls ids()[j],
 /// and NaN is a missing value.
 class Rows {
@@ -50,10 +52,10 @@ class Rows {
   Rows(SparseRows rows, std::vector<std::uint64_t> ids);
   /// With no features.
   static Rows empty(std::size_t count) { return {{.start = std::vector<std::size_t>(count + 1)}, {}}; }
-  /// These borrow the caller's arrays, which must outlive all that is made of them but a model. Ids count from 1.
-  static Rows dense(std::span<const double> by_rows, std::size_t width);
+  /// These borrow the caller's arrays, which must outlive all that is made of them but a model.
+  static Rows dense(std::span<const double> by_rows, std::size_t width, std::uint64_t first_id = 1);
   static Rows sparse(std::span<const std::size_t> start, std::span<const std::uint32_t> column,
-                     std::span<const double> value, std::size_t width);
+                     std::span<const double> value, std::size_t width, std::uint64_t first_id = 1);
 
   std::size_t count() const { return start_.size() - 1; }
   std::size_t width() const { return ids_->size(); }
@@ -77,7 +79,7 @@ class Rows {
     std::vector<std::uint64_t> ids;
   };
 
-  static Rows dense_runs(const double* values, std::size_t count, std::size_t width, std::size_t longest);
+  static Rows dense_runs(const double* values, std::size_t count, std::vector<std::uint64_t> ids, std::size_t longest);
 
   std::shared_ptr<const Kept> kept_;
   const std::vector<std::uint64_t>* ids_;

@@ -162,10 +162,15 @@ std::string Registry::explain_missing(std::string_view kind, std::string_view na
 fs::path own_file() {
   // The loader names a library by its path, but the program only as it was started.
   const fs::path file = boost::dll::this_line_location();
-  return file.filename().string().starts_with("libssvm.so") ? fs::canonical(file) : boost::dll::program_location();
+  const bool is_library = file.extension() == ".so" || file.filename().string().starts_with("libssvm.so");
+  return is_library ? fs::canonical(file) : boost::dll::program_location();
 }
 
-fs::path installed(const fs::path& relative) { return own_file().parent_path().parent_path() / relative; }
+fs::path installed(const fs::path& relative) {
+  // The Python module stands at the top of its tree, and the program and the library one folder down.
+  const fs::path folder = own_file().parent_path();
+  return (fs::exists(folder / SSVM_PLUGIN_FOLDER) ? folder : folder.parent_path()) / relative;
+}
 
 std::uint64_t build_hash(const fs::path& file) {
   static std::mutex mutex;

@@ -56,8 +56,9 @@ std::optional<std::size_t> keep_given(Search& search, const LineLabels& labels, 
 
 }  // namespace
 
-Predictor::Predictor(Model model, const Registry& registry)
-    : model_(std::move(model)),
+Predictor::Predictor(std::shared_ptr<const Model> model, const Registry& registry)
+    : kept_(std::move(model)),
+      model_(*kept_),
       features_(reopen(registry, "features", model_.features, model_.fitted)),
       loss_(reopen(registry, "loss", model_.loss, model_.fitted)),
       oracle_(reopen(registry, "oracle", model_.oracle, model_.fitted)) {
@@ -133,6 +134,15 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
 
 Predictor::LineScores Predictor::probabilities(const Examples& examples) const { return by_line(examples, true); }
 
+void Predictor::search_each(const Examples& examples, const std::function<void(std::size_t, Search&)>& visit) const {
+  const Problem bound = problem(examples);
+  PerThread<Search> searches{Search(bound)};
+  model_.score(examples.inputs(), examples.data().all(), [&](std::size_t e, const ssvm_scores& scores) {
+    searches.local().example().load(e, scores);
+    visit(e, searches.local());
+  });
+}
+
 Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calibrated) const {
   const LineLabels labels(features_, examples);
   if (labels.names().empty()) refuse("{} does not choose among labels for each line", features_.plugin().title());
@@ -143,11 +153,8 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calib
   const Dataset& data = examples.data();
   LineScores result{labels.names(), Matrix(data.lines(), labels.names().size())};
   std::ranges::fill(result.values.values, is_calibrated ? 0 : forbidden);
-  const Problem bound = problem(examples);
-  PerThread<Search> searches{Search(bound)};
-  model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
-    searches.local().example().load(e, scores);
-    Matrix choices = labels.choices(searches.local());
+  search_each(examples, [&](std::size_t e, Search& search) {
+    Matrix choices = labels.choices(search);
     for (std::size_t r = 0; r < choices.rows; ++r) {
       const std::span row(&choices(r, 0), choices.columns);
       if (is_calibrated) model_.calibration.apply(row);
@@ -181,11 +188,7 @@ std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& exa
     refuse("{} does not choose among labels for each line", features_.plugin().title());
   const Dataset& data = examples.data();
   std::vector<Alternatives> result(data.size());
-  const Problem bound = problem(examples);
-  PerThread<Search> searches{Search(bound)};
-  model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
-    Search& search = searches.local();
-    search.example().load(e, scores);
+  search_each(examples, [&](std::size_t e, Search& search) {
     const auto given = std::span(data.labels).subspan(data.example_start[e], examples[e].example->lines);
     std::vector<Restriction> restrictions;
     if (keeps_given) result[e].unmet_line = keep_given(search, labels, given, restrictions);

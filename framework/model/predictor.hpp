@@ -4,11 +4,14 @@
 
 namespace ssvm {
 
+class Search;
+
 /// A model with its plugins open.
 class Predictor {
  public:
   /// Refuses a model whose plugins are missing or no longer fit its weights.
-  Predictor(Model model, const Registry& registry);
+  Predictor(std::shared_ptr<const Model> model, const Registry& registry);
+  Predictor(Model model, const Registry& registry) : Predictor(std::make_shared<Model>(std::move(model)), registry) {}
 
   const Model& model() const { return model_; }
   const Instance& features() const { return features_; }
@@ -53,9 +56,12 @@ class Predictor {
  private:
   Problem problem(const Examples& examples) const { return {features_, loss_, oracle_, examples, {}}; }
 
+  /// Calls visit(example, search) for each, on all cores, with the example loaded.
+  void search_each(const Examples& examples, const std::function<void(std::size_t, Search&)>& visit) const;
   LineScores by_line(const Examples& examples, bool is_calibrated) const;
 
-  Model model_;
+  std::shared_ptr<const Model> kept_;
+  const Model& model_;
   Instance features_, loss_, oracle_;
 };
 

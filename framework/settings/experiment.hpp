@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/dataset.hpp"
+#include "readers/schema.hpp"
 
 namespace ssvm {
 
@@ -37,7 +38,8 @@ struct Experiment {
   std::string default_name = "model";
   std::vector<Assignment> assignments;
   std::vector<NamedSection> variants, figures;
-  std::shared_ptr<const Dataset> given_data;  // by a program, in place of data.train
+  std::shared_ptr<const Dataset> given_data;     // by a program, in place of data.train
+  Schema given_schema = {.format = "svmlight"};  // of files that hold the like
 };
 
 }  // namespace ssvm

@@ -112,16 +112,18 @@ void read_splits(const TrialOptions& options, const Plugin* features, Corpus& co
 
 bool Corpus::is_usually_scaled() const {
   constexpr std::size_t few_cells = 10'000'000;
+  if (!train().is_file) return false;
   const std::size_t cells = train().lines() * schema.columns.size();
   return schema.format == "csv" ||
          (schema.format == "arff" && cells <= std::max(few_cells, 10 * train().rows.values().size()));
 }
 
-Corpus load_corpus(const TrialOptions& options, const Plugin* features, std::shared_ptr<const Dataset> given) {
+Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Experiment& experiment) {
   Corpus corpus;
   corpus.schema.format = "svmlight";
-  if (given) {
-    corpus.splits["train"] = std::move(given);
+  if (experiment.given_data) {
+    corpus.splits["train"] = experiment.given_data;
+    corpus.schema = experiment.given_schema;
   } else if (options.generator) {
     if (options.train) reject({"generator"}, "`generator` stands in place of `train`; give one");
     generate_splits(*options.generator, options, corpus);

@@ -2,6 +2,7 @@
 
 #include "model/task.hpp"
 #include "readers/read.hpp"
+#include "settings/experiment.hpp"
 #include "settings/trial_options.hpp"
 
 namespace ssvm {
@@ -10,6 +11,7 @@ namespace ssvm {
 struct Corpus {
   const Dataset& train() const { return *splits.at("train"); }
   /// A table's columns have all sorts of units. But a large sparse one is a bag of words, which centring would fill.
+  /// A program that gives its own has scaled it as it wants.
   bool is_usually_scaled() const;
 
   Schema schema;
@@ -17,7 +19,7 @@ struct Corpus {
   std::uint64_t content_hash = 0;
 };
 
-/// Reads or generates the data, unless a program has `given` the training set. `features` is null until it is guessed.
-Corpus load_corpus(const TrialOptions& options, const Plugin* features, std::shared_ptr<const Dataset> given);
+/// Reads or generates the data, unless the experiment holds it. `features` is null until it is guessed.
+Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Experiment& experiment);
 
 }  // namespace ssvm

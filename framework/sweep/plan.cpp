@@ -27,11 +27,11 @@ std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
 class Planner {
  public:
   Planner(const Experiment& experiment, const Registry& registry, std::vector<std::string>& notes)
-      : given_data_(experiment.given_data), registry_(registry), notes_(notes) {}
+      : experiment_(experiment), registry_(registry), notes_(notes) {}
 
   Trial resolve(Point& point) {
     TrialOptions options = point.options();
-    if (given_data_) {
+    if (experiment_.given_data) {
       options.train.reset();
       options.generator.reset();
     }
@@ -69,7 +69,7 @@ class Planner {
     const bool is_seeded = options.generator || options.fraction;
     const SourceKey identity(options, is_seeded ? options.seed : 0, told.has_label_sets, told.has_single_lines);
     if (const auto found = sources_.find(identity); found != sources_.end()) return found->second;
-    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, named, given_data_));
+    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, named, experiment_));
     return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;
   }
 
@@ -104,7 +104,7 @@ class Planner {
     if (!trial.caveat.empty()) note(spell_keys(trial.caveat));
   }
 
-  std::shared_ptr<const Dataset> given_data_;
+  const Experiment& experiment_;
   const Registry& registry_;
   std::vector<std::string>& notes_;
   std::map<SourceKey, Source> sources_;
