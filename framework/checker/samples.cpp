@@ -1,6 +1,6 @@
 #include "checker/samples.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
