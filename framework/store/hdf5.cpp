@@ -62,6 +62,8 @@ Handle access_list() {
   // In older formats the index of chunks has no checksum, and a damaged one reads as zeros.
   checked(H5Pset_libver_bounds(list, H5F_LIBVER_V110, H5F_LIBVER_V110));
   checked(H5Pset_file_locking(list, false, true));  // files are replaced, never changed
+  // Under the usual driver, HDF5 would share a file that h5py has open in this process, and refuse our settings.
+  checked(H5Pset_fapl_stdio(list));
   return list;
 }
 
