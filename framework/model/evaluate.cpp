@@ -137,6 +137,7 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, Subset e
   constexpr double most_scores = 300'000;
   const LineLabels labels(problem.features, problem.examples);
   if (labels.names().empty()) return {};
+  std::erase_if(examples, [&](std::size_t e) { return problem.examples.data().weight(e) == 0; });
   Random(0).shuffle(examples);
   ChoiceSample sample;
   std::atomic<std::uint64_t> calls = 0;
