@@ -70,11 +70,7 @@ Machine Machine::train_on_file(const std::string& path, const Keys& keys) {
   return Machine(std::make_shared<State>(train_one({}, with_file)));
 }
 
-Machine Machine::load(const std::string& path) {
-  TrialResult result{load_record(path), load_model(path), {}};
-  for (const std::string& split : held_out_splits(path)) result.held_out[split] = load_predictions(path, split);
-  return Machine(std::make_shared<State>(std::move(result)));
-}
+Machine Machine::load(const std::string& path) { return Machine(std::make_shared<State>(load_trial(path))); }
 
 void Machine::save(const std::string& path) const {
   h5::require_replaceable(path, "trial");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 
@@ -15,6 +16,11 @@ struct CheckResult {
     failed,
     skipped,  // it does not apply
   };
+
+  /// The verdict, as users see it.
+  const char* word() const {
+    return std::array{"ok", "sampled", "UNTRIED", "FAILED", "skipped"}.at(static_cast<std::size_t>(verdict));
+  }
 
   std::string claim;
   Verdict verdict;

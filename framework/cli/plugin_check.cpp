@@ -50,8 +50,7 @@ int check(const Arguments& arguments) {
   tell(plan.notes);
   std::map<Verdict, std::size_t> counts;
   const auto show = [&](const CheckResult& result) {
-    constexpr std::array words{"ok", "sampled", "UNTRIED", "FAILED", "skipped"};
-    print(fmt::format("{:<8}{}\n", words.at(static_cast<std::size_t>(result.verdict)), result.claim));
+    print(fmt::format("{:<8}{}\n", result.word(), result.claim));
     for (std::string_view rest = result.detail; !rest.empty();) print(fmt::format("        {}\n", take_line(rest)));
     ++counts[result.verdict];
   };

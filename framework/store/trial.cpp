@@ -146,6 +146,12 @@ void save_trial(const std::filesystem::path& path, const TrialResult& result) {
   });
 }
 
+TrialResult load_trial(const std::filesystem::path& path) {
+  TrialResult result{load_record(path), load_model(path), {}};
+  for (const std::string& split : held_out_splits(path)) result.held_out[split] = load_predictions(path, split);
+  return result;
+}
+
 TrialRecord load_record(const std::filesystem::path& path) {
   TrialRecord record;
   h5::read_file(path, "trial", [&](const Group& root) {

@@ -35,6 +35,8 @@ struct TrialResult {
 inline std::string cv_split(std::size_t repeat) { return repeat == 0 ? "cv" : "cv" + std::to_string(repeat + 1); }
 
 void save_trial(const std::filesystem::path& path, const TrialResult& result);
+/// With its model, which it must have.
+TrialResult load_trial(const std::filesystem::path& path);
 TrialRecord load_record(const std::filesystem::path& path);
 StoredModel load_model(const std::filesystem::path& path);
 std::vector<std::string> held_out_splits(const std::filesystem::path& path);
