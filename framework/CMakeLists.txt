@@ -66,10 +66,16 @@ add_library(ssvm::ssvm ALIAS ssvm_library)
 set_target_properties(ssvm_library PROPERTIES OUTPUT_NAME ssvm SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_link_libraries(ssvm_library PUBLIC ssvm_plugin PRIVATE ssvm_sweep)
 
+ssvm_allow_includes(python checker sweep)
+
 get_directory_property(folder_uses folder_uses)
 configure_file(../cmake/check_includes.cmake ${PROJECT_BINARY_DIR}/check_includes.cmake @ONLY)
 
 add_custom_target(ssvm_product DEPENDS ssvm_cli ssvm_library ssvm_plugins)
+
+if(SSVM_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(MPI_FOUND)
   add_library(ssvm_mpi MODULE sweep/mpi/mpi.cpp)

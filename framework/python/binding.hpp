@@ -1,0 +1,62 @@
+// What the parts of the module ssvm._core share. ssvm/_core.pyi describes it for Python.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <algorithm>
+
+#include "data/dataset.hpp"
+#include "readers/schema.hpp"
+#include "scoring/vector.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm::python {
+
+namespace py = pybind11;
+
+/// Converts, and so copies, only an array of another type or order.
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> span_of(const Array<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class Range>
+auto array_of(const Range& values) {
+  return Array<std::ranges::range_value_t<Range>>(std::ssize(values), std::data(values));
+}
+
+inline Array<double> array_of(const double* values, std::size_t rows, std::size_t columns, std::size_t stride) {
+  Array<double> array({rows, columns});
+  double* const copy = array.mutable_data();
+  for (std::size_t r = 0; r < rows; ++r) std::copy_n(values + r * stride, columns, copy + r * columns);
+  return array;
+}
+
+inline Array<double> array_of(const Matrix& matrix) {
+  return array_of(matrix.values.data(), matrix.rows, matrix.columns, matrix.stride());
+}
+
+/// Examples, with the arrays that they borrow.
+struct Data {
+  std::shared_ptr<Dataset> examples;
+  py::object lender;
+};
+
+/// Runs `body` without the interpreter's lock, on so many threads; 0 takes every core.
+template <class Body>
+void unlocked(std::size_t threads, const Body& body) {
+  const py::gil_scoped_release release;
+  threads == 0 ? body() : with_threads(threads, body);
+}
+
+void define_data(py::module_& module);
+void define_plugins(py::module_& module);
+void define_models(py::module_& module);
+void define_tables(py::module_& module);
+
+}  // namespace ssvm::python

@@ -1,0 +1,184 @@
+// Training, checking, storing and predicting, by the same code as the program's.
+#include "checker/checker.hpp"
+#include "model/predictor.hpp"
+#include "python/plugins.hpp"
+#include "sweep/trial_run.hpp"
+
+namespace ssvm::python {
+namespace {
+
+/// Where it was set, a key, and its value.
+using Keys = std::vector<std::array<std::string, 3>>;
+using SharedResult = std::shared_ptr<TrialResult>;
+
+Plan plan_for(const Plugins& plugins, const Data& data, const Schema& schema, const Keys& keys) {
+  data.examples->content_hash = content_hash_of(*data.examples);
+  Experiment experiment{.source = "the estimator", .given_data = data.examples, .given_schema = schema};
+  for (const auto& [origin, key, value] : keys) experiment.assignments.push_back({key, {value}, origin, {}});
+  return make_plan(experiment, plugins.registry());
+}
+
+/// Returns the planner's notes too.
+std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const Data& data, const Schema& schema,
+                                                        const Keys& keys, std::size_t threads,
+                                                        const py::object& on_progress) {
+  Control control{.cancellation = plugins.cancellation()};
+  if (!on_progress.is_none()) {
+    control.on_progress = [&](const Bounds& bounds) {
+      ssvm_error kept;
+      plugins.enter(&kept, [&] { on_progress(bounds.seconds, bounds.passes, bounds.primal, bounds.gap()); });
+    };
+  }
+  const auto result = std::make_shared<TrialResult>();
+  std::vector<std::string> notes;
+  plugins.run(threads, [&] {
+    const Plan plan = plan_for(plugins, data, schema, keys);
+    notes = plan.notes;
+    *result = run_trial(plan.trials.front(), control);
+    const Summary& summary = result->record.summary;
+    if (summary.is_worth_retrying) throw std::bad_alloc();
+    if (summary.status == status::failed) fail("{}", summary.reason);
+  });
+  return {result, notes};
+}
+
+/// Each check's verdict, claim and detail.
+std::vector<std::array<std::string, 3>> check(Plugins& plugins, const Data& data, const Schema& schema,
+                                              const Keys& keys) {
+  std::vector<std::array<std::string, 3>> results;
+  const auto take = [&](const CheckResult& result) { results.push_back({result.word(), result.claim, result.detail}); };
+  plugins.run(1, [&] {
+    const Trial trial = plan_for(plugins, data, schema, keys).trials.front();
+    check_plugins(trial.problem(trial.task->train()), trial.options.seed, {[](const std::string&) {}, take});
+  });
+  return results;
+}
+
+const StoredModel& model_in(const TrialResult& result) {
+  if (!result.model) fail("the trial has no model");
+  return *result.model;
+}
+
+py::dict summary_of(const TrialResult& result) {
+  using namespace py::literals;
+  const Summary& summary = result.record.summary;
+  return py::dict("status"_a = summary.status, "reason"_a = summary.reason, "primal"_a = summary.primal,
+                  "dual"_a = summary.dual, "gap"_a = summary.gap(), "passes"_a = summary.passes,
+                  "oracle_calls"_a = summary.oracle_calls, "seconds"_a = summary.seconds);
+}
+
+py::dict arrays_of(const TrialResult& result) {
+  using namespace py::literals;
+  const StoredModel& model = model_in(result);
+  const Weights& weights = model.weights;
+  py::dict arrays("input"_a = array_of(weights.input), "intercept"_a = array_of(weights.intercept),
+                  "edge"_a = array_of(weights.edge), "constant"_a = array_of(weights.constant),
+                  "shift"_a = array_of(model.encoding.scaling.shift),
+                  "factor"_a = array_of(model.encoding.scaling.factor));
+  if (const auto& expansion = weights.expansion) {
+    const SparseRows& rows = expansion->support_vectors;
+    arrays["support"] = py::make_tuple(array_of(rows.value), array_of(rows.column), array_of(rows.start));
+  }
+  return arrays;
+}
+
+py::dict dict_of(const Settings& settings) {
+  py::dict values;
+  for (const auto& [key, value] : settings) values[key.c_str()] = value;
+  return values;
+}
+
+/// Each method uses its data up.
+class OpenModel {
+ public:
+  OpenModel(const SharedResult& result, Plugins& plugins)
+      : plugins_(plugins), predictor_({result, &model_in(*result)}, plugins.registry()) {}
+
+  bool predicts_scores() const { return predictor_.features().has(SSVM_PREDICTS_SCORES); }
+
+  std::vector<std::string> predict(const Data& data, std::size_t threads) const {
+    std::vector<std::string> labels;
+    plugins_.run(threads, [&] { labels = predictor_.predict(*bind(data)).predicted; });
+    return labels;
+  }
+
+  py::tuple scores(const Data& data, std::size_t threads, bool are_probabilities) const {
+    Predictor::LineScores scores;
+    plugins_.run(threads, [&] {
+      scores = are_probabilities ? predictor_.probabilities(*bind(data)) : predictor_.line_scores(*bind(data));
+    });
+    return py::make_tuple(scores.names, array_of(scores.values));
+  }
+
+  /// For each example, pairs of its lines' labels and their score.
+  py::list best_outputs(const Data& data, std::size_t threads, std::size_t wanted, bool keeps_given) const {
+    std::vector<Predictor::Alternatives> found;
+    plugins_.run(threads, [&] {
+      const auto examples = keeps_given ? predictor_.bind_given(*data.examples) : predictor_.bind(*data.examples);
+      found = predictor_.best_outputs(*examples, wanted, keeps_given);
+      for (std::size_t e = 0; e < found.size(); ++e) {
+        if (const auto line = found[e].unmet_line)
+          refuse("{}: no output has the given labels", examples->data().where(e, *line));
+      }
+    });
+    py::list examples;
+    for (const Predictor::Alternatives& own : found) {
+      py::list outputs;
+      for (const auto& [labels, score] : own.outputs) outputs.append(py::make_tuple(labels, score));
+      examples.append(outputs);
+    }
+    return examples;
+  }
+
+  /// Each metric's name, value and whether higher is better, the task's own first.
+  py::list metrics(const Data& data, std::size_t threads) const {
+    std::map<std::string, double> values;
+    plugins_.run(threads, [&] { values = predictor_.metrics(predictor_.predict(*bind(data))); });
+    py::list metrics;
+    for (const MetricKind& kind : metric_kinds(predictor_.features()))
+      metrics.append(py::make_tuple(kind.name, values.at(kind.name), kind.higher_is_better));
+    return metrics;
+  }
+
+ private:
+  std::shared_ptr<const Examples> bind(const Data& data) const { return predictor_.bind(std::move(*data.examples)); }
+
+  Plugins& plugins_;
+  Predictor predictor_;
+};
+
+}  // namespace
+
+void define_models(py::module_& module) {
+  // These keep the interpreter's lock, so that h5py is not inside HDF5 at the same time.
+  const auto load = [](const std::string& path) { return std::make_shared<TrialResult>(load_trial(path)); };
+  const auto save = [](const TrialResult& result, const std::string& path) {
+    h5::require_replaceable(path, "trial");
+    save_trial(path, result);
+  };
+  py::class_<TrialResult, SharedResult>(module, "Model")
+      .def_static("load", load)
+      .def("save", save)
+      .def("summary", summary_of)
+      .def("arrays", arrays_of)
+      .def("settings", [](const TrialResult& result) { return dict_of(result.record.settings); })
+      .def("facts", [](const TrialResult& result) { return dict_of(result.record.facts); })
+      .def("add_fact", [](TrialResult& result, const std::string& name,
+                          const std::string& text) { result.record.facts[name] = text; })
+      .def("labels", [](const TrialResult& result) { return model_in(result).fitted.labels; })
+      .def("schema", [](const TrialResult& result) { return model_in(result).schema; })
+      .def("is_calibrated", [](const TrialResult& result) { return !model_in(result).calibration.empty(); })
+      .def("feature_ids", [](const TrialResult& result) { return array_of(model_in(result).encoding.feature_ids); })
+      .def("feature_names", [](const TrialResult& result) { return model_in(result).feature_names; });
+  py::class_<OpenModel>(module, "Predictor")
+      .def(py::init<const SharedResult&, Plugins&>(), py::keep_alive<1, 3>())
+      .def("predicts_scores", &OpenModel::predicts_scores)
+      .def("predict", &OpenModel::predict)
+      .def("scores", &OpenModel::scores)
+      .def("best_outputs", &OpenModel::best_outputs)
+      .def("metrics", &OpenModel::metrics);
+  module.def("train", train);
+  module.def("check", check);
+}
+
+}  // namespace ssvm::python

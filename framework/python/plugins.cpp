@@ -1,0 +1,112 @@
+#include "python/plugins.hpp"
+
+#include <ctime>
+#include <thread>
+
+#include "settings/host_keys.hpp"
+#include "support/error.hpp"
+
+namespace ssvm::python {
+namespace {
+
+/// Loading takes milliseconds, so it is done once for each search path.
+const Registry& installed_plugins() {
+  static std::map<std::string, Registry> by_path;
+  const char* const path = std::getenv("SSVM_PLUGIN_PATH");
+  return by_path.try_emplace(path != nullptr ? path : "").first->second;
+}
+
+/// In ticks of a few milliseconds, and cheap enough to read before every search.
+std::int64_t coarse_time() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+/// What Python needs to know of a features plugin before it shapes the data.
+py::dict traits_of(const Plugins& plugins, const std::string& name) {
+  const Plugin* const plugin = plugins.registry().find("features", name);
+  if (plugin == nullptr) refuse("{}", plugins.registry().explain_missing("features", name));
+  return py::dict(py::arg("single_lines") = plugin->features_table.single_lines != 0,
+                  py::arg("suits") = plugin->features_table.suits);
+}
+
+}  // namespace
+
+Plugins::Plugins() : registry_(installed_plugins()) {}
+
+void Plugins::add(std::shared_ptr<void> owner, std::initializer_list<ssvm_plugin> declared) {
+  owners_.push_back(std::move(owner));
+  for (const ssvm_plugin& plugin : declared) registry_.add(plugin);
+}
+
+void Plugins::keep(const py::error_already_set& raised) {
+  if (!raised_) raised_ = raised;
+  has_raised_ = true;
+}
+
+void Plugins::run(std::size_t threads, const std::function<void()>& body) {
+  std::string cause;
+  try {
+    unlocked(threads, body);
+  } catch (const Cancelled&) {
+    if (!raised_) throw;
+  } catch (const std::runtime_error& error) {
+    cause = spell_keys(error.what());
+    if (!raised_) throw py::value_error(cause);
+  }
+  if (!raised_) return;
+  const py::error_already_set raised = *raised_;
+  raised_.reset();
+  has_raised_ = false;
+  if (!cause.empty()) raised.value().attr("add_note")(cause);
+  throw py::error_already_set(raised);
+}
+
+Cancellation Plugins::cancellation() {
+  // Python runs signals' handlers in its main thread alone, and only when asked.
+  return Cancellation([this, caller = std::this_thread::get_id(), next = std::make_shared<std::int64_t>(0)] {
+    constexpr std::int64_t milliseconds_between = 100;
+    if (std::this_thread::get_id() == caller && coarse_time() >= *next) {
+      const py::gil_scoped_acquire lock;
+      if (PyErr_CheckSignals() != 0) keep(py::error_already_set());
+      *next = coarse_time() + milliseconds_between;
+    }
+    return has_raised_.load();
+  });
+}
+
+void define_plugins(py::module_& module) {
+  py::class_<Plugins>(module, "Plugins")
+      .def(py::init())
+      .def("add_oracle", add_oracle)
+      .def("add_loss", add_loss)
+      .def("add_structure", add_structure)
+      .def("traits_of", traits_of)
+      .def("suited_to", [](const Plugins& plugins, unsigned kind) { return plugins.registry().suited_to(kind).name; })
+      .def("rejections", [](const Plugins& plugins) { return plugins.registry().rejections(); });
+  for (const auto& [name, kind] :
+       {std::pair("TWO_CLASSES", SSVM_TWO_CLASSES), std::pair("CLASSES", SSVM_CLASSES),
+        std::pair("NUMBERS", SSVM_NUMBERS), std::pair("LABEL_SETS", SSVM_LABEL_SETS), std::pair("TREES", SSVM_TREES),
+        std::pair("ALIGNMENTS", SSVM_ALIGNMENTS), std::pair("PARSES", SSVM_PARSES)})
+    module.attr(name) = static_cast<unsigned>(kind);
+}
+
+}  // namespace ssvm::python
+
+PYBIND11_MODULE(_core, module) {
+  using namespace ssvm::python;
+  py::register_local_exception_translator(
+      [](std::exception_ptr thrown) {  // NOLINT(performance-*): pybind11's signature
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const ssvm::InputError& error) {
+          PyErr_SetString(PyExc_ValueError, ssvm::spell_keys(error.what()).c_str());
+        }
+      });
+  module.attr("version") = SSVM_VERSION;
+  define_data(module);
+  define_plugins(module);
+  define_models(module);
+  define_tables(module);
+}

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <ssvm/plugin.hpp>
+
+#include "host/registry.hpp"
+#include "python/binding.hpp"
+#include "support/cancellation.hpp"
+
+namespace ssvm::python {
+
+/// The installed plugins, and those named "python", whose functions call Python objects.
+class Plugins {
+ public:
+  Plugins();
+  Plugins(const Plugins&) = delete;
+  Plugins& operator=(const Plugins&) = delete;
+
+  const Registry& registry() const { return registry_; }
+
+  /// The plugins' `user` pointers lead into `owner`.
+  void add(std::shared_ptr<void> owner, std::initializer_list<ssvm_plugin> declared);
+
+  /// Runs `body` without the interpreter's lock. If Python code raised meanwhile, that is raised in place of whatever
+  /// the framework made of it, which is added as a note.
+  void run(std::size_t threads, const std::function<void()>& body);
+  /// Says yes once Python code has raised, as a signal's handler does after Ctrl-C. For the thread that calls run().
+  Cancellation cancellation();
+
+  /// Runs Python code for a plugin's function, from any thread.
+  template <class Body>
+  int enter(ssvm_error* error, const Body& body) {
+    const py::gil_scoped_acquire lock;
+    return detail::guarded(error, [&] {
+      try {
+        body();
+      } catch (const py::error_already_set& raised) {
+        keep(raised);
+        throw std::runtime_error("it raised an exception");
+      }
+    });
+  }
+
+ private:
+  void keep(const py::error_already_set& raised);
+
+  Registry registry_;
+  std::vector<std::shared_ptr<void>> owners_;
+  std::optional<py::error_already_set> raised_;  // the first; guarded by the interpreter's lock
+  std::atomic<bool> has_raised_ = false;
+};
+
+/// The name of every plugin that is written in Python.
+inline constexpr const char* plugin_name = "python";
+
+/// It takes the first `arity` of unary, pairs and edges.
+void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_exact);
+/// `labels_of` turns the labels' texts into the user's own objects, and says whether an example has just one.
+void add_loss(Plugins& plugins, py::object loss, py::object labels_of);
+/// Features, loss and oracle in one, from a Structure of ssvm/_structure.py.
+void add_structure(Plugins& plugins, const py::object& structure, bool is_exact);
+
+/// For a plugin whose `self` is its `user`.
+inline int open_as_user(const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self,
+                        ssvm_error* /*error*/) {
+  *self = settings->user;
+  return 0;
+}
+inline void close_nothing(void* /*self*/) {}
+
+}  // namespace ssvm::python
