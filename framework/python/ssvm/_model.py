@@ -1,0 +1,131 @@
+"""A trained model, with what it takes to speak to it in Python's terms."""
+
+import inspect
+import json
+import os
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from . import _core
+from ._inputs import Columns, Examples
+from ._labels import Spelling
+from ._outputs import Outputs
+
+IN_PYTHON = "python"  # the name that a model file has for any plugin that is written in it
+
+
+@dataclass
+class Callbacks:
+    """Those of the three plugins that are Python objects."""
+
+    features: Any = None
+    loss: Any = None
+    oracle: Any = None
+    exact: bool = True
+
+    @staticmethod
+    def of(features: Any = None, loss: Any = None, oracle: Any = None, exact: bool = True) -> "Callbacks":
+        for name, value in ("loss", loss), ("oracle", oracle):
+            if not (value is None or isinstance(value, str) or callable(value)):
+                raise TypeError(f"{name} must be a plugin's name or a function, not {type(value).__name__}")
+        features, loss, oracle = (None if isinstance(value, str) else value for value in (features, loss, oracle))
+        return Callbacks(features, loss, oracle, exact)
+
+    def __bool__(self) -> bool:
+        return any(value is not None for value in (self.features, self.loss, self.oracle))
+
+    def plugins(self, spelling: Spelling, is_single: bool) -> _core.Plugins:
+        plugins = _core.Plugins()
+        if self.loss is not None:
+            plugins.add_loss(self.loss, lambda texts: (list(map(spelling.label, texts)), is_single))
+        if self.oracle is not None:
+            plugins.add_oracle(self.oracle, arity_of(self.oracle), self.exact)
+        return plugins
+
+
+def arity_of(oracle: Any) -> int:
+    """How many of unary, pairs and edges it needs. One that will not say gets two."""
+    try:
+        parameters = inspect.signature(oracle).parameters.values()
+    except ValueError:
+        return 2
+    needed = sum(p.kind <= p.POSITIONAL_OR_KEYWORD and p.default is p.empty for p in parameters)
+    return needed or 2
+
+
+class Model:
+    """What a file cannot hold is given beside it: Python code, and labels that JSON has no form for."""
+
+    def __init__(self, core: _core.Model, callbacks: Callbacks, spelling: Spelling | None = None) -> None:
+        self.core, self.callbacks = core, callbacks
+        self.notes = json.loads(core.facts().get("python", "{}"))
+        stored = Spelling(self.notes["labels"]) if "labels" in self.notes else Spelling.of_texts(core.labels())
+        self.spelling = spelling or stored
+        if callbacks.features is not None:
+            return
+        self.schema = core.schema()
+        self.ids = core.feature_ids()
+        traits = _core.Plugins().traits_of(core.settings()["features.name"])
+        self.is_single, self.suits = bool(traits["single_lines"]), traits["suits"]
+        self.outputs = Outputs(Outputs.kind_of(self.is_single, self.suits), self.spelling, self.notes.get("sets", 0))
+        self.predictor = _core.Predictor(core, callbacks.plugins(self.spelling, self.is_single))
+        counts_from_zero = self.ids[:1].tolist() == [0] and core.settings().get("kernel.name") != "precomputed"
+        fills_gaps = not self.notes and self.schema.format in ("csv", "arff")
+        self.columns = Columns(False, self.notes.get("width"), 0 if counts_from_zero else 1, fills_gaps)
+
+    @staticmethod
+    def note(core: _core.Model, estimator: str, outputs: Outputs | None, width: int | None) -> None:
+        notes: dict[str, Any] = {"estimator": estimator, "width": width}
+        if outputs is not None:
+            notes["sets"] = outputs.indicator_width
+            if all(isinstance(label, str | int | float) for label in outputs.spelling.labels.values()):
+                notes["labels"] = outputs.spelling.labels
+        core.add_fact("python", json.dumps(notes))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "model.h5")
+            self.core.save(os.fsencode(path))
+            return Model._of_bytes, (path.read_bytes(), self.callbacks, self.spelling)
+
+    @staticmethod
+    def _of_bytes(content: bytes, callbacks: Callbacks, spelling: Spelling) -> "Model":
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "model.h5")
+            path.write_bytes(content)
+            return Model(_core.Model.load(os.fsencode(path)), callbacks, spelling)
+
+    def examples(self, X: Any) -> Examples:
+        if self.callbacks.features is not None:
+            raise TypeError("a structure that is written in Python has only predict and score")
+        return Examples(X, self.schema, self.is_single, self.columns)
+
+    @cached_property
+    def arrays(self) -> dict[str, Any]:
+        return self.core.arrays()
+
+    def weights(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Labels × features, and the intercept, for features as they are given: before any scaling."""
+        weights, intercept = self.arrays["input"].T, self.arrays["intercept"].ravel()
+        intercept = intercept if intercept.size > 0 else np.zeros(len(weights))
+        if self.arrays["factor"].size > 0 and "support" not in self.arrays:
+            weights = weights * self.arrays["factor"]
+            intercept = intercept - weights @ self.arrays["shift"]
+        return weights, intercept
+
+    def in_columns_of_x(self, matrix: Any) -> Any:
+        """A model of a file has no column for a feature that never came. Hashed features keep the model's order."""
+        if self.schema.format not in ("svmlight", "csv", "arff") or self.ids.size == 0:
+            return matrix
+        places = self.ids.astype(np.int64) - self.columns.first_id
+        if places[-1] + 1 == len(places):
+            return matrix
+        spread = scipy.sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), places)))
+        return matrix @ spread

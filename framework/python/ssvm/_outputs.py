@@ -1,0 +1,123 @@
+"""Y, in any of its forms, as a label for each line; and the core's predictions back in that form."""
+
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from numpy.typing import NDArray
+
+from . import _core
+from ._inputs import Examples, first_of
+from ._labels import UNKNOWN, Spelling, as_list
+
+
+def holds_sets(Y: Any) -> bool:
+    return getattr(Y, "ndim", 0) == 2 or isinstance(first_of(Y), set | frozenset | list)
+
+
+def indicators_in(Y: Any) -> NDArray[Any] | None:
+    """A matrix of zeros and ones, with a column for each label, as scikit-learn has sets."""
+    if scipy.sparse.issparse(Y):
+        return np.asarray(Y.toarray())
+    if getattr(Y, "ndim", 0) != 2 and not all(isinstance(y, list) and len(y) == len(Y[0]) > 1 for y in Y):
+        return None
+    matrix = np.asarray(Y)
+    return matrix if matrix.dtype.kind in "biuf" and np.isin(matrix, (0, 1)).all() else None
+
+
+def sets_in(Y: Any) -> list[list[Any]]:
+    indicators = indicators_in(Y)
+    if indicators is not None:
+        return [np.flatnonzero(row).tolist() for row in indicators]
+    return lists_in(Y)
+
+
+def lists_in(Y: Any) -> list[list[Any]]:
+    for e, y in enumerate(Y):
+        if isinstance(y, str) or not hasattr(y, "__len__"):
+            raise TypeError(f"example {e}: expected a list of labels, not {type(y).__name__}")
+    return [as_list(y) for y in Y]
+
+
+def require_labels(lines: list[list[Any]]) -> None:
+    for e, labels in enumerate(lines):
+        if any(isinstance(label, float) and not np.isfinite(label) for label in labels):
+            raise ValueError(f"example {e}: a label is NaN or infinite")
+
+
+@dataclass
+class Outputs:
+    """`kind` is classes, numbers, sets, sequences, trees or alignments."""
+
+    kind: str
+    spelling: Spelling
+    indicator_width: int = 0
+
+    @staticmethod
+    def kind_of(is_single: bool, suits: int) -> str:
+        if suits & _core.LABEL_SETS:
+            return "sets"
+        if is_single:
+            return "numbers" if suits & _core.NUMBERS else "classes"
+        return {_core.PARSES: "trees", _core.ALIGNMENTS: "alignments"}.get(suits, "sequences")
+
+    @staticmethod
+    def of(Y: Any, kind: str) -> "Outputs":
+        if kind == "classes":
+            return Outputs(kind, Spelling.of(as_list(Y)))
+        if kind == "sets":
+            indicators = indicators_in(Y)
+            width = 0 if indicators is None else indicators.shape[1]
+            return Outputs(kind, Spelling.of(chain(*sets_in(Y)), are_members=True), width)
+        labels = chain(*lists_in(Y)) if kind == "sequences" else chain()
+        return Outputs(kind, Spelling.of(label for label in labels if label is not None and label != UNKNOWN))
+
+    def texts(self, Y: Any, examples: Examples) -> list[str]:
+        count = Y.shape[0] if hasattr(Y, "shape") else len(Y)
+        if count != examples.count:
+            raise ValueError(f"X has {examples.count} examples, and y has {count}")
+        if self.kind == "numbers":
+            return self._numbers(Y)
+        if self.kind == "classes":
+            labels = as_list(Y)
+            if any(isinstance(label, float) for label in self.spelling.labels.values()):
+                require_labels([[label] for label in labels])
+            return list(map(self.spelling.text, labels))
+        if self.kind == "sets":
+            return [",".join(map(self.spelling.text, members)) for members in sets_in(Y)]
+        lines = self._lines(Y)
+        for e, (labels, length) in enumerate(zip(lines, examples.lengths, strict=True)):
+            if len(labels) != length:
+                raise ValueError(f"example {e}: there are {length} positions, and {len(labels)} labels")
+        return list(chain.from_iterable(lines))
+
+    def of_lines(self, texts: list[str], examples: Examples) -> list[Any]:
+        """An output for each example."""
+        if self.kind == "trees":
+            return examples.data([], []).trees(texts).splitlines()
+        return [self.of_example(texts[start:end]) for start, end in pairwise(examples.start or range(len(texts) + 1))]
+
+    def of_example(self, texts: list[str]) -> Any:
+        if self.kind == "alignments":
+            return tuple(texts)
+        if self.kind != "sets":
+            labels = list(map(self.spelling.label, texts))
+            return labels if self.kind == "sequences" else labels[0]
+        members = {self.spelling.label(text) for text in texts[0].split(",") if text}
+        return np.isin(np.arange(self.indicator_width), list(members)).astype(int) if self.indicator_width else members
+
+    @staticmethod
+    def _numbers(Y: Any) -> list[str]:
+        targets = np.asarray(Y, dtype=np.float64)
+        if not np.isfinite(targets).all():
+            raise ValueError(f"example {np.argmin(np.isfinite(targets))}: y is NaN or infinite")
+        return list(map(repr, targets.tolist()))
+
+    def _lines(self, Y: Any) -> list[list[str]]:
+        if self.kind == "trees":
+            return [_core.tree_labels(str(tree), f"example {e}") for e, tree in enumerate(Y)]
+        lines = lists_in(Y)
+        require_labels(lines)
+        return [[UNKNOWN if label is None else self.spelling.text(label) for label in labels] for labels in lines]
