@@ -1,0 +1,222 @@
+"""What the estimators share: from parameters and examples to a model, and its figures."""
+
+import os
+import sys
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+
+from . import _core
+from ._compat import Tags, validate
+from ._frames import feature_names, is_frame, is_text
+from ._inputs import Columns, Examples, holds_dicts, matrix_of, schema_for
+from ._keys import CALIBRATION_FOLDS, Keys, keys_of
+from ._labels import as_list
+from ._model import Callbacks, Model
+from ._outputs import Outputs
+
+
+@dataclass
+class Problem:
+    """All that the core needs to train or to check."""
+
+    plugins: _core.Plugins
+    data: _core.Data
+    schema: _core.Schema
+    keys: Keys
+    outputs: Outputs | None = None
+    width: int | None = None
+
+    @property
+    def assignments(self) -> list[tuple[str, str, str]]:
+        return [(origin, key, value) for key, (origin, value) in self.keys.items()]
+
+
+class Progress:
+    """A line on standard error, at most once a second."""
+
+    def __init__(self) -> None:
+        self.next = 0.0
+
+    def __call__(self, seconds: float, passes: float, primal: float, gap: float) -> None:
+        if seconds >= self.next:
+            print(f"{seconds:7.1f} s  pass {passes:<5.0f} primal {primal:<12.7g} gap {gap:.2g}", file=sys.stderr)
+            self.next = seconds + 1
+
+
+def weights_of(sample_weight: Any, count: int) -> list[float]:
+    if sample_weight is None:
+        return []
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.shape not in ((), (count,)):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, and there are {count} examples")
+    return as_list(np.broadcast_to(weights, count))
+
+
+class Machine(Tags, BaseEstimator):
+    n_jobs: int | None
+    verbose: bool
+    notes_: list[str]
+
+    def _callbacks(self) -> Callbacks:
+        return Callbacks()
+
+    def _threads(self) -> int:
+        """Python code runs on one thread at a time, and more would only contend for its lock."""
+        if self.n_jobs is None:
+            return 1 if self._callbacks() else 0
+        return int(effective_n_jobs(self.n_jobs))
+
+    def _matrix(self, X: Any, reset: bool) -> Any:
+        """Single lines, after scikit-learn's checks. Dicts and tables with text stay as they are."""
+        if type(X) is np.ndarray and not reset and not hasattr(self, "feature_names_in_"):
+            is_plain = X.ndim == 2 and X.dtype == np.float64 and len(X) > 0
+            if is_plain and X.shape[1] == getattr(self, "n_features_in_", X.shape[1]):
+                return X  # the checks would take longer than the prediction
+        is_programs = not reset and not self._model.notes
+        if holds_dicts(X) or (is_programs and is_frame(X)):
+            return X
+        has_text = is_frame(X) and any(is_text(X[name]) for name in X.columns)
+        return validate(self, X, reset, names_only=has_text)
+
+    def _problem(self, X: Any, Y: Any, sample_weight: Any, keys: Keys, is_single: bool, suits: int) -> Problem:
+        schema = schema_for(X, is_single, suits)
+        if "data.template" in keys and schema.format == "conll":
+            schema.feature_template = Path(keys.pop("data.template")[1]).read_text(encoding="utf-8-sig")
+        examples = Examples(self._matrix(X, True) if is_single else X, schema, is_single, Columns())
+        outputs = Outputs.of(Y, Outputs.kind_of(is_single, suits))
+        labels = outputs.texts(Y, examples)
+        weights = weights_of(sample_weight, examples.count)
+        class_weight = getattr(self, "class_weight", None)
+        if isinstance(class_weight, Mapping):
+            named = {outputs.spelling.text(label): float(weight) for label, weight in class_weight.items()}
+            keys["objective.class_weight"] = "class_weight", ",".join(f"{k}:{v}" for k, v in named.items()) or "none"
+            if any("," in text for text in named):  # which the key cannot hold
+                del keys["objective.class_weight"]
+                weights = [named.get(label, 1) * (weights[e] if weights else 1) for e, label in enumerate(labels)]
+        if getattr(self, "probability", False):
+            keys.setdefault("evaluation.folds", ("probability", str(min(CALIBRATION_FOLDS, examples.count))))
+        if keys.get("kernel.gamma", ("", ""))[1] in ("scale", "auto"):
+            keys["kernel.gamma"] = "gamma", repr(libsvm_gamma(keys["kernel.gamma"][1], X))
+        if schema.format == "csv":
+            schema.label = str(getattr(Y, "name", None) or "label")
+            schema.label_is_text = any(isinstance(label, str) for label in outputs.spelling.labels.values())
+        plugins = self._callbacks().plugins(outputs.spelling, is_single)
+        return Problem(plugins, examples.data(labels, weights), schema, keys, outputs, examples.width)
+
+    def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
+        raise NotImplementedError
+
+    def _pose(self, X: Any, Y: Any, sample_weight: Any = None) -> Problem:
+        if Y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        for rejection in _core.Plugins().rejections():
+            warnings.warn(rejection, stacklevel=4)
+        return self._problem_of(X, Y, sample_weight, keys_of(self))
+
+    def _fit(self, X: Any, Y: Any, sample_weight: Any) -> Self:
+        problem = self._pose(X, Y, sample_weight)
+        progress = Progress() if self.verbose else None
+        core, notes = _core.train(
+            problem.plugins, problem.data, problem.schema, problem.assignments, self._threads(), progress
+        )
+        Model.note(core, type(self).__name__, problem.outputs, problem.width)
+        self._adopt(Model(core, self._callbacks(), problem.outputs.spelling if problem.outputs else None))
+        self.notes_ = notes + self.notes_
+        for note in notes:
+            if note.startswith("settings: "):
+                warnings.warn(note, stacklevel=3)
+        if self.verbose:
+            print(*self.notes_, f"{self.status_} after {self.n_iter_} passes", sep="\n", file=sys.stderr)
+        if self.status_ == "stopped" or "stopped_folds" in core.facts():
+            message = f"training stopped at a gap of {self.gap_:.2g}: {core.summary()['reason']}"
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return self
+
+    def _adopt(self, model: Model) -> None:
+        self._model = model
+        summary = model.core.summary()
+        self.status_: str = summary["status"]
+        self.primal_: float = summary["primal"]
+        self.dual_: float = summary["dual"]
+        self.gap_: float = summary["gap"]
+        self.n_iter_ = int(summary["passes"])
+        self.notes_ = [text for text in (summary["reason"], model.core.facts().get("warning")) if text]
+
+    @property
+    def _fitted(self) -> Model:
+        if not hasattr(self, "_model"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
+        return self._model
+
+    def _examples(self, X: Any) -> Examples:
+        model = self._fitted
+        return model.examples(self._matrix(X, False) if getattr(model, "is_single", False) else X)
+
+    def _scores(self, examples: Examples, calibrated: bool) -> tuple[list[str], NDArray[Any]]:
+        if calibrated and not self._model.core.is_calibrated():
+            raise ValueError("the model has no probabilities; fit it with probability=True")
+        return self._model.predictor.scores(examples.data([], []), self._threads(), calibrated)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the file that `ssvm train` writes. It holds no Python code."""
+        self._fitted.core.save(os.fsencode(path))
+
+    def _in_class_order(self, weights: NDArray[Any]) -> NDArray[Any]:
+        return weights
+
+    @property
+    def coef_(self) -> NDArray[Any]:
+        """Labels × features of a linear model, or one row; or w, for a structure that is written in Python."""
+        model = self._fitted
+        if model.callbacks.features is not None or model.arrays["input"].size == 0:
+            return np.ravel(model.arrays["constant"])
+        if "support" in model.arrays:
+            raise AttributeError("coef_ is only for the linear kernel; see dual_coef_ and support_vectors_")
+        return self._in_class_order(model.in_columns_of_x(model.weights()[0]))
+
+    @property
+    def intercept_(self) -> NDArray[Any]:
+        return self._in_class_order(self._fitted.weights()[1])
+
+    @property
+    def dual_coef_(self) -> NDArray[Any]:
+        """Labels × support vectors, or one row."""
+        if "support" not in self._fitted.arrays:
+            raise AttributeError("a linear model keeps no support vectors; see coef_")
+        return self._in_class_order(self._model.weights()[0])
+
+    @property
+    def support_vectors_(self) -> Any:
+        """After any scaling; sparse if they are mostly zeros."""
+        shape = self.dual_coef_.shape[1], len(self._model.ids)
+        vectors = self._model.in_columns_of_x(scipy.sparse.csr_matrix(self._model.arrays["support"], shape=shape))
+        return vectors.toarray() if np.prod(vectors.shape) <= 10 * vectors.nnz else vectors
+
+    @property
+    def feature_names_(self) -> list[str | None]:
+        """Of the columns of coef_. Of dicts and tokens, the model names each label's 1,000 heaviest."""
+        model = self._fitted
+        if model.callbacks.features is None and model.schema.columns:
+            return list(feature_names(model.schema.columns))
+        names = model.core.feature_names()
+        if not names:
+            raise AttributeError("the features have no names")
+        return [names.get(number) for number in model.ids.tolist()]
+
+
+def libsvm_gamma(rule: str, X: Any) -> float:
+    """What scikit-learn means by "auto" and "scale"."""
+    matrix = matrix_of(X, f"X, for gamma={rule!r}", None)
+    squares = matrix.multiply(matrix) if scipy.sparse.issparse(matrix) else np.square(matrix, dtype=np.float64)
+    variance = 1 if rule == "auto" else squares.mean() - matrix.mean() ** 2
+    return float(1 / (matrix.shape[1] * variance)) if variance > 0 else 1.0

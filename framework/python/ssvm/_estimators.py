@@ -1,0 +1,317 @@
+"""The scikit-learn estimators. docs/python.md describes their parameters."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import column_or_1d
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+
+from . import _core
+from ._base import Machine, Problem, weights_of
+from ._inputs import Examples, holds_single_lines
+from ._keys import PLUGINS, Keys
+from ._labels import as_list
+from ._model import IN_PYTHON, Callbacks, Model
+from ._outputs import holds_sets, require_labels
+from ._structure import SEARCHES, Structure, require_methods
+
+Seed = int | np.random.RandomState | None
+ClassWeight = str | Mapping[Any, float] | None
+
+
+def has_probabilities(estimator: Any) -> bool:
+    if not (estimator._model.core.is_calibrated() if hasattr(estimator, "_model") else estimator.probability):
+        raise AttributeError("predict_proba needs probability=True, which calibrates on folds")
+    return True
+
+
+def name_features(keys: Keys, kind: int) -> None:
+    keys.setdefault("features.name", ("the estimator", _core.Plugins().suited_to(kind)))
+
+
+def one_column(y: Any) -> Any:
+    """A Series keeps its name, which names the label's column for the program."""
+    return y if getattr(y, "ndim", 0) == 1 else column_or_1d(y, warn=True)
+
+
+class SVC(ClassifierMixin, Machine):
+    """Two classes as in LIBSVM, and more as one joint problem (Crammer and Singer)."""
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        kernel: str = "linear",
+        gamma: float | str | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
+        class_weight: ClassWeight = None,
+        probability: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = 20000,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.class_weight = class_weight
+        self.probability = probability
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.settings = settings
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        return self._fit(X, y, sample_weight)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        data = self._examples(X).data([], [])
+        return self.classes_[[self._places[text] for text in self._model.predictor.predict(data, self._threads())]]
+
+    def decision_function(self, X: Any) -> NDArray[Any]:
+        """A column for each class; for two, the lead of classes_[1]."""
+        scores = self._in_class_order(self._scores(self._examples(X), False)[1].T).T
+        if len(self.classes_) > 2:
+            return scores
+        return scores[:, 0] if scores.shape[1] == 1 else np.asarray(scores[:, 1] - scores[:, 0])
+
+    @available_if(has_probabilities)
+    def predict_proba(self, X: Any) -> NDArray[Any]:
+        return self._in_class_order(self._scores(self._examples(X), True)[1].T).T
+
+    def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
+        y = one_column(Y)
+        if np.asarray(y).dtype.kind == "f":
+            require_labels([[label] for label in as_list(y)])
+        if np.asarray(y).dtype.kind != "O" or isinstance(next(iter(y), ""), int | float | np.number):
+            check_classification_targets(y)
+        name_features(keys, _core.TWO_CLASSES if len(set(as_list(y))) == 2 else _core.CLASSES)
+        self._label_type = np.asarray(y).dtype
+        return self._problem(X, y, sample_weight, keys, True, _core.CLASSES)
+
+    def _adopt(self, model: Model) -> None:
+        super()._adopt(model)
+        labels = list(model.spelling.labels.values())
+        self.classes_: NDArray[Any] = np.empty(len(labels), getattr(self, "_label_type", np.asarray(labels).dtype))
+        for place, label in enumerate(labels):
+            self.classes_[place] = label
+        self._places = {text: place for place, text in enumerate(model.spelling.labels)}
+
+    def _in_class_order(self, weights: NDArray[Any]) -> NDArray[Any]:
+        """The core orders "9" before "10", and NumPy after it."""
+        order = np.argsort([self._places[text] for text in self._model.core.labels()])
+        if len(weights) == 1:
+            return weights if order[0] == 0 else -weights
+        return weights[order] if len(weights) == len(order) else weights
+
+
+class SVR(RegressorMixin, Machine):
+    """ε-insensitive regression, as in LIBSVM."""
+
+    def __init__(
+        self,
+        C: float = 1.0,
+        *,
+        epsilon: float = 0.1,
+        kernel: str = "linear",
+        gamma: float | str | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
+        tol: float = 1e-3,
+        max_iter: int = 20000,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.C = C
+        self.epsilon = epsilon
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.settings = settings
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        return self._fit(X, y, sample_weight)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return self._scores(self._examples(X), False)[1][:, 0]
+
+    def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
+        name_features(keys, _core.NUMBERS)
+        return self._problem(X, one_column(Y), sample_weight, keys, True, _core.NUMBERS)
+
+
+class StructuredSVM(Machine):
+    """Any built-in structure, with any oracle and loss, or a whole structure of your own."""
+
+    def __init__(
+        self,
+        features: Any = "auto",
+        *,
+        loss: str | Callable[..., float] = "auto",
+        oracle: str | Callable[..., Any] = "auto",
+        exact: bool = True,
+        rescaling: str = "margin",
+        C: float = 1.0,
+        kernel: str = "linear",
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1.0,
+        class_weight: ClassWeight = None,
+        probability: bool = False,
+        tol: float = 1e-3,
+        max_iter: int = 20000,
+        n_jobs: int | None = None,
+        random_state: Seed = None,
+        verbose: bool = False,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.features = features
+        self.loss = loss
+        self.oracle = oracle
+        self.exact = exact
+        self.rescaling = rescaling
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.class_weight = class_weight
+        self.probability = probability
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+        self.settings = settings
+
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        return self._fit(X, y, sample_weight)
+
+    def predict(self, X: Any, given: Any = None) -> Any:
+        """An output for each example, in the form that fit was given. It keeps all `given` labels but None."""
+        model = self._fitted
+        if model.callbacks.features is not None:
+            return [model.callbacks.features.inference(x, self.coef_.copy()) for x in X]
+        if model.predictor.predicts_scores():
+            return self.decision_function(X)
+        if given is not None:
+            outputs = [found[0][0] for found in self.predict_top(X, 1, given)]
+        else:
+            examples = self._examples(X)
+            outputs = model.outputs.of_lines(model.predictor.predict(examples.data([], []), self._threads()), examples)
+        are_scalars = model.outputs.kind == "classes" and all(np.isscalar(label) for label in self.classes_)
+        return np.array(outputs) if are_scalars or model.outputs.indicator_width else outputs
+
+    def predict_top(self, X: Any, k: int, given: Any = None) -> list[list[tuple[Any, float]]]:
+        """Each example's k best outputs with their scores, the best first."""
+        if k < 1:
+            raise ValueError(f"k is {k}, but must be at least 1")
+        model, examples = self._fitted, self._examples(X)
+        data = examples.data([] if given is None else model.outputs.texts(given, examples), [])
+        found = model.predictor.best_outputs(data, self._threads(), k, given is not None)
+
+        def output_of(texts: list[str], e: int) -> Any:
+            if model.outputs.kind == "trees":
+                return model.outputs.of_lines(texts, model.examples([X[e]]))[0]
+            return model.outputs.of_example(texts)
+
+        return [[(output_of(texts, e), score) for texts, score in own] for e, own in enumerate(found)]
+
+    def decision_function(self, X: Any) -> Any:
+        """For each position and each of classes_, the score of the best output that puts it there; or the one score."""
+        return self._by_example(self._examples(X), False)
+
+    @available_if(has_probabilities)
+    def predict_proba(self, X: Any) -> Any:
+        return self._by_example(self._examples(X), True)
+
+    def metrics(self, X: Any, y: Any) -> dict[str, float]:
+        """Those that the program reports, the task's own first."""
+        return {name: value for name, value, _ in self._measure(X, y)}
+
+    def score(self, X: Any, y: Any) -> float:
+        """The task's own metric, such as chunk_f1, or else the share of positions that are right. Higher is better."""
+        structure = self._fitted.callbacks.features
+        if structure is not None:
+            loss = sum(map(structure.loss, y, self.predict(X)))
+            return float(
+                1 - loss / sum(map(structure.max_loss, y)) if hasattr(structure, "max_loss") else -loss / len(y)
+            )
+        metrics = self._measure(X, y)
+        name, value, higher_is_better = metrics[0]
+        if name == "loss" and metrics[1][0] == "error":
+            return 1 - metrics[1][1]
+        return value if higher_is_better else -value
+
+    @property
+    def pairwise_coef_(self) -> NDArray[Any]:
+        """From label × to label for a chain or a set; for a graph, that × edge features."""
+        edge, constant = self._fitted.arrays["edge"], self._model.arrays["constant"]
+        if edge.size > 0:
+            labels = round(edge.shape[1] ** 0.5)
+            return np.reshape(edge.T, (labels, labels, -1))
+        if constant.size == 0:
+            raise AttributeError("the structure has no pairwise weights")
+        return np.asarray(constant)
+
+    def _measure(self, X: Any, y: Any) -> list[tuple[str, float, bool]]:
+        examples = self._examples(X)
+        data = examples.data(self._model.outputs.texts(y, examples), [])
+        return self._model.predictor.metrics(data, self._threads())
+
+    def _by_example(self, examples: Examples, calibrated: bool) -> Any:
+        names, scores = self._scores(examples, calibrated)
+        scores = scores[:, 0] if names == ["score"] else scores
+        return scores if examples.is_single else [scores[start:end] for start, end in pairwise(examples.start)]
+
+    def _callbacks(self) -> Callbacks:
+        return Callbacks.of(self.features, self.loss, self.oracle, self.exact)
+
+    def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
+        if not isinstance(self.features, str):
+            return self._own_structure(X, Y, sample_weight, keys)
+        if "features.name" not in keys and holds_single_lines(X) and holds_sets(Y):
+            name_features(keys, _core.LABEL_SETS)
+        if "features.name" not in keys:
+            return self._problem(X, Y, sample_weight, keys, holds_single_lines(X), 0)
+        traits = _core.Plugins().traits_of(keys["features.name"][1])
+        return self._problem(X, Y, sample_weight, keys, bool(traits["single_lines"]), traits["suits"])
+
+    def _own_structure(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
+        if (self.loss, self.oracle) != ("auto", "auto"):
+            raise ValueError(
+                "a structure of your own brings its loss and its searches; leave loss and oracle as they are"
+            )
+        rescaling = keys.get("objective.rescaling", ("", "margin"))[1]
+        require_methods(self.features, SEARCHES.get(rescaling, "inference"))
+        structure = Structure(self.features, X, Y)
+        plugins = _core.Plugins()
+        plugins.add_structure(structure, self.exact)
+        keys |= {f"{kind}.name": ("features", IN_PYTHON) for kind in PLUGINS}
+        numbers = list(map(str, range(len(X))))
+        data = _core.Data(_core.Rows.empty(len(X)), [], numbers, weights_of(sample_weight, len(X)), False, False)
+        return Problem(plugins, data, _core.Schema("records"), keys)
+
+    def _adopt(self, model: Model) -> None:
+        super()._adopt(model)
+        self.classes_ = list(map(model.spelling.label, model.core.labels()))

@@ -1,0 +1,72 @@
+"""An estimator's parameters as the keys of an experiment file."""
+
+import inspect
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ._model import IN_PYTHON
+
+KEYS = {
+    "features": "features.name",
+    "loss": "loss.name",
+    "oracle": "oracle.name",
+    "rescaling": "objective.rescaling",
+    "C": "objective.c",
+    "epsilon": "loss.epsilon",
+    "class_weight": "objective.class_weight",
+    "kernel": "kernel.name",
+    "gamma": "kernel.gamma",
+    "degree": "kernel.degree",
+    "coef0": "kernel.coef0",
+    "tol": "solver.tolerance",
+    "max_iter": "solver.max_passes",
+    "random_state": "experiment.seed",
+}
+PLUGINS = "features", "loss", "oracle"
+CALIBRATION_FOLDS = 5  # as in LIBSVM
+Keys = dict[str, tuple[str, str]]  # by key: the parameter that set it, and its value
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def keys_of(estimator: Any) -> Keys:
+    """A parameter that has its default is left for the core to choose."""
+    keys = {}
+    for name, parameter in inspect.signature(type(estimator)).parameters.items():
+        value = getattr(estimator, name, None)
+        if name in PLUGINS and not isinstance(value, str):
+            value = IN_PYTHON
+        if name == "kernel" and value == "poly":
+            value = "polynomial"
+        if isinstance(value, np.random.RandomState):
+            value = value.randint(2**31)
+        if name in KEYS and value is not None and text_of(value) != text_of(parameter.default):
+            keys[KEYS[name]] = name, text_of(value)
+    if not isinstance(estimator.settings, Mapping | None):
+        raise TypeError(f"settings must be a dict of keys and values, not {type(estimator.settings).__name__}")
+    return keys | {key.lower(): ("settings", text_of(value)) for key, value in (estimator.settings or {}).items()}
+
+
+def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
+    """Those that would train a stored model again."""
+    rest = {
+        key: int(value) if isinstance(value, float) and value.is_integer() else value for key, value in stored.items()
+    }
+    if rest.get("objective.class_weight") == "none":
+        del rest["objective.class_weight"]
+    if "kernel.bandwidth" in rest:
+        del rest["kernel.bandwidth"]
+    names = [name for name in inspect.signature(kind).parameters if KEYS.get(name) in rest]
+    parameters = {name: rest.pop(KEYS[name]) for name in names}
+    is_of_files = ("data.", "experiment.", "evaluation.select")
+    parameters["settings"] = {
+        key: value for key, value in rest.items() if key == "data.scale" or not key.startswith(is_of_files)
+    }
+    return parameters

@@ -1,0 +1,52 @@
+"""Model files as estimators."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._estimators import SVC, SVR, StructuredSVM
+from ._keys import PLUGINS, parameters_of
+from ._model import IN_PYTHON, Callbacks, Model
+
+BY_NAME: dict[str, Any] = {"SVC": SVC, "SVR": SVR, "StructuredSVM": StructuredSVM}
+
+
+def kind_of(model: Model) -> Any:
+    if model.notes.get("estimator") in BY_NAME:
+        return BY_NAME[model.notes["estimator"]]
+    if model.callbacks:
+        return StructuredSVM
+    return {"classes": SVC, "numbers": SVR}.get(model.outputs.kind, StructuredSVM)
+
+
+def load(
+    path: str | os.PathLike[str], *, features: Any = None, loss: Any = None, oracle: Any = None
+) -> SVC | SVR | StructuredSVM:
+    """Opens a model of `save` or of the program. A file holds no Python code: give again what training was given."""
+    os.stat(path)
+    core = _core.Model.load(os.fsencode(path))
+    given = {"features": features, "loss": loss, "oracle": oracle}
+    stored = core.settings()
+    needed = [kind for kind in PLUGINS if stored[f"{kind}.name"] == IN_PYTHON]
+    needed = ["features"] if "features" in needed else needed
+    if needed != [kind for kind in PLUGINS if given[kind] is not None]:
+        arguments = "".join(f", {kind}=..." for kind in needed)
+        raise TypeError(
+            f"{path} holds no Python code, and must be given what it was trained with: load(path{arguments})"
+        )
+    model = Model(core, Callbacks.of(**given))
+    kind = kind_of(model)
+    parameters = parameters_of(kind, stored) | {name: given[name] for name in needed}
+    if "features" in needed:
+        parameters |= {"loss": "auto", "oracle": "auto"}
+    estimator: SVC | SVR | StructuredSVM = kind(**parameters)
+    estimator._adopt(model)
+    if "features" not in needed and model.is_single and model.notes:
+        names = [column.name for column in model.schema.columns]
+        if names:
+            estimator.feature_names_in_ = np.array(names, dtype=object)
+        if names or model.columns.width:
+            estimator.n_features_in_ = len(names) or model.columns.width
+    return estimator
