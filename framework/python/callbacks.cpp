@@ -1,0 +1,154 @@
+// Python functions as the oracle or the loss of a built-in structure. They get copies, which they may keep or change.
+#include <fmt/ranges.h>
+
+#include "python/plugins.hpp"
+#include "support/error.hpp"
+
+namespace ssvm::python {
+namespace {
+
+struct OracleCallee {
+  static int argmax(const void* self, const ssvm_query* query, std::int32_t* y, double* /*bound*/, ssvm_error* error) {
+    const auto& callee = *static_cast<const OracleCallee*>(self);
+    return callee.plugins.enter(error, [&] { write_states(callee.call(*query), {y, query->task.shape.parts}); });
+  }
+
+  py::object call(const ssvm_query& query) const {
+    const Potentials phi(query.task, query.potentials);
+    const Array<double> unary = array_of(phi.unary.data, phi.parts, phi.states, phi.unary.stride);
+    if (arity == 1) return function(unary);
+    if (arity == 2) return function(unary, pairs_of(query));
+    Array<std::int64_t> edges({phi.edge_count, std::size_t{2}});
+    for (std::size_t e = 0; e < phi.edge_count; ++e) {
+      edges.mutable_at(e, 0) = phi.edge(e).from;
+      edges.mutable_at(e, 1) = phi.edge(e).to;
+    }
+    return function(unary, pairs_of(query), edges);
+  }
+
+  /// One table if all edges share it, or else one for each.
+  static Array<double> pairs_of(const ssvm_query& query) {
+    const Potentials phi(query.task, query.potentials);
+    const ssvm_potentials& tables = query.potentials;
+    if (tables.edge_step == 0 && tables.pairs != nullptr)
+      return array_of(tables.pairs, phi.states, phi.states, tables.pair_stride);
+    Array<double> pairs({phi.edge_count, phi.states, phi.states});
+    for (std::size_t e = 0; e < phi.edge_count; ++e) {
+      for (std::size_t a = 0; a < phi.states; ++a)
+        std::copy_n(phi.pairs(e).row(a), phi.states, pairs.mutable_data(e, a));
+    }
+    return pairs;
+  }
+
+  static void write_states(const py::object& result, Output y) {
+    const py::array array = py::array::ensure(result);
+    if (!array || std::string_view("iub").find(array.dtype().kind()) == std::string_view::npos)
+      fail("it must return whole numbers, not {:.60}", std::string(py::repr(result)));
+    if (static_cast<std::size_t>(array.size()) != y.size())
+      fail("it returned {} states, and the example has {} positions", array.size(), y.size());
+    const Array<std::int64_t> states(array);
+    std::ranges::transform(span_of(states), y.begin(),
+                           [](std::int64_t state) { return std::clamp<std::int64_t>(state, -1, INT32_MAX); });
+  }
+
+  Plugins& plugins;
+  py::object function;
+  std::size_t arity;
+  ssvm_oracle table = {};
+};
+
+struct LossCallee {
+  Plugins& plugins;
+  py::object function, labels_of;
+  ssvm_loss table = {};
+};
+
+class OpenLoss {
+ public:
+  static int open(const ssvm_settings* settings, const ssvm_fitted* fitted, void** self, ssvm_error* error) {
+    const auto& callee = *static_cast<const LossCallee*>(settings->user);
+    const std::vector<std::string> texts(fitted->labels, fitted->labels + fitted->label_count);
+    return callee.plugins.enter(error, [&] { *self = new OpenLoss(callee, callee.labels_of(texts)); });
+  }
+
+  static void close(void* self) {
+    const py::gil_scoped_acquire lock;
+    delete static_cast<OpenLoss*>(self);
+  }
+
+  static int value(const void* self, const ssvm_case* task, const std::int32_t* y, double* loss, ssvm_error* error) {
+    const auto& own = *static_cast<const OpenLoss*>(self);
+    return own.callee_.plugins.enter(error, [&] {
+      const py::object result = own.callee_.function(own.shown(*task, task->truth), own.shown(*task, y));
+      if (!py::hasattr(result, "__float__")) fail("it must return a number, not {:.60}", std::string(py::repr(result)));
+      *loss = py::float_(result);
+    });
+  }
+
+  static int per_part(const void* self, const ssvm_case* task, ssvm_table costs, ssvm_error* error) {
+    return static_cast<const OpenLoss*>(self)->fill("per_part", *task, task->shape.parts, task->shape.states, costs,
+                                                    error);
+  }
+
+  static int by_mistakes(const void* self, const ssvm_case* task, double* losses, ssvm_error* error) {
+    return static_cast<const OpenLoss*>(self)->fill("by_mistakes", *task, 1, task->shape.parts + 1, {losses, 0}, error);
+  }
+
+ private:
+  OpenLoss(const LossCallee& callee, const py::object& labels)
+      : callee_(callee), labels_(labels[py::int_(0)]), is_single_(labels[py::int_(1)].cast<bool>()) {}
+
+  /// The user's labels where states stand for those, or else the states or items.
+  py::object shown(const ssvm_case& task, const std::int32_t* y) const {
+    const ConstOutput states = output_of(y, task.shape.parts);
+    if (task.shape.parts != task.example->lines || task.shape.states != labels_.size()) return array_of(states);
+    py::list labels;
+    for (const std::int32_t state : states)
+      labels.append(state == SSVM_UNSEEN ? py::object(py::none()) : labels_[state]);
+    return is_single_ ? py::object(labels[0]) : labels;
+  }
+
+  int fill(const char* method, const ssvm_case& task, std::size_t rows, std::size_t columns, ssvm_table table,
+           ssvm_error* error) const {
+    return callee_.plugins.enter(error, [&] {
+      const Array<double> values(callee_.function.attr(method)(shown(task, task.truth)));
+      const bool fits = static_cast<std::size_t>(values.size()) == rows * columns && values.ndim() > 0 &&
+                        static_cast<std::size_t>(values.shape(values.ndim() - 1)) == columns;
+      if (!fits)
+        fail("{} returned the shape ({}), not ({}, {})", method,
+             fmt::join(std::span(values.shape(), values.ndim()), ", "), rows, columns);
+      for (std::size_t r = 0; r < rows; ++r) std::copy_n(values.data() + r * columns, columns, Table(table).row(r));
+    });
+  }
+
+  const LossCallee& callee_;
+  py::list labels_;
+  bool is_single_;
+};
+
+}  // namespace
+
+void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_exact) {
+  const auto callee = std::make_shared<OracleCallee>(OracleCallee{plugins, std::move(argmax), arity});
+  callee->table = {.size = sizeof(ssvm_oracle),
+                   .guarantee = is_exact ? SSVM_EXACT : SSVM_APPROXIMATE,
+                   .open = open_as_user,
+                   .close = close_nothing,
+                   .argmax = OracleCallee::argmax,
+                   .user = callee.get()};
+  plugins.add(callee, {{.name = plugin_name, .oracle = &callee->table}});
+}
+
+void add_loss(Plugins& plugins, py::object loss, py::object labels_of) {
+  const auto callee = std::make_shared<LossCallee>(LossCallee{plugins, std::move(loss), std::move(labels_of)});
+  callee->table = {.size = sizeof(ssvm_loss),
+                   .open = OpenLoss::open,
+                   .close = OpenLoss::close,
+                   .value = OpenLoss::value,
+                   .per_part = py::hasattr(callee->function, "per_part") ? OpenLoss::per_part : nullptr,
+                   .by_mistakes = py::hasattr(callee->function, "by_mistakes") ? OpenLoss::by_mistakes : nullptr,
+                   .user = callee.get()};
+  plugins.add(callee, {{.name = plugin_name, .loss = &callee->table}});
+}
+
+}  // namespace ssvm::python
