@@ -1,0 +1,135 @@
+// Searches in tables of scores that the caller has made, as a network does.
+#include "model/training.hpp"
+#include "python/plugins.hpp"
+#include "search/search.hpp"
+
+namespace ssvm::python {
+namespace {
+
+constexpr std::array options{Option{"structure", SSVM_TEXT, nullptr, ""}, Option{"states", SSVM_INTEGER, nullptr, ""}};
+
+/// Features whose score tables are the caller's own, so that a constraint's terms are the subgradient.
+struct Tables {
+  static constexpr About about{.name = "tables", .options = options};
+
+  static Fitted fit(const Options& /*options*/, std::span<const Example> /*examples*/) { return {}; }
+
+  explicit Tables(const Setup& setup)
+      : structure(setup.options.text("structure")), states(static_cast<std::size_t>(setup.options.number("states"))) {}
+
+  Layout layout() const {
+    return {.structure = structure.c_str(), .input = {"unary", states}, .edge = {"pairs", states * states}};
+  }
+  Shape shape(const Example& x) const { return {x.lines, states, x.edge_count, x.edges}; }
+
+  static void truth(const Case& task, Output y) { std::copy_n(task.example.targets, y.size(), y.begin()); }
+
+  void terms(const Case& task, ConstOutput y, Terms psi) const {
+    for (std::size_t part = 0; part < y.size(); ++part) psi.input(part, y[part]);
+    for (std::size_t e = 0; e < task.edge_count; ++e) psi.edge(e, y[task.edge(e).from] * states + y[task.edge(e).to]);
+  }
+
+  std::string structure;
+  std::size_t states;
+};
+
+/// One example's table, and what is added to its gradient. Edges may all share one row.
+struct GivenTable {
+  GivenTable(const Array<double>& array, std::size_t width)
+      : values(span_of(array)),
+        columns(width),
+        gradient(std::vector(array.shape(), array.shape() + array.ndim())),
+        sums(gradient.mutable_data()) {
+    std::fill_n(sums, values.size(), 0);
+  }
+
+  std::size_t rows() const { return values.size() / columns; }
+
+  /// With room for vector code to read past the last row.
+  ssvm_table padded_into(Vector& buffer) const {
+    const std::size_t stride = padded(columns);
+    buffer.assign(rows() * stride + SSVM_LANES, 0);
+    for (std::size_t r = 0; r < rows(); ++r)
+      std::ranges::copy(values.subspan(r * columns, columns), &buffer[r * stride]);
+    return {buffer.data(), stride};
+  }
+
+  std::span<const double> values;
+  std::size_t columns;
+  Array<double> gradient;
+  double* sums;
+};
+
+struct GivenExample {
+  void search(Search& search, std::size_t example, bool has_truth) {
+    Vector unary_buffer;
+    Vector pair_buffer;
+    ssvm_scores scores{{unary.padded_into(unary_buffer), pairs.padded_into(pair_buffer)}};
+    const bool shares_pairs = pairs.rows() == 1;
+    if (shares_pairs) scores.block[SSVM_EDGE].stride = 0;
+    ScoredExample& scored = search.example();
+    scored.load(example, scores);
+    if (!has_truth) {
+      if (!search.best_if_any()) refuse("{}: the scores forbid every output", scored.where());
+      output = search.output();
+      return;
+    }
+    if (scored.score(scored.task().truth) == forbidden) refuse("{}: the scores forbid the truth", scored.where());
+    const Separation found = search.most_violated();
+    if (!found.is_new) return;
+    value = found.violation;
+    Constraint constraint;
+    search.constraint(found, constraint);
+    for (std::size_t i = 0; const Entry entry : constraint.entries) {
+      const GivenTable& block = entry.block() == SSVM_INPUT ? unary : pairs;
+      const std::size_t row = entry.block() == SSVM_EDGE && shares_pairs ? 0 : entry.row();
+      block.sums[row * block.columns + entry.column()] -= constraint.coefficients[i];
+      ++i;
+    }
+  }
+
+  GivenTable unary, pairs;
+  double value = 0;
+  States output = {};
+};
+
+/// For each example, its hinge loss and the two subgradients; or with no truth, its best output.
+py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Array<double>>& unary,
+                       const std::vector<Array<double>>& pairs, const std::map<std::string, std::string>& names,
+                       bool has_truth, std::size_t threads) {
+  const auto states = static_cast<std::size_t>(unary.at(0).shape(1));
+  std::vector<GivenExample> cases;
+  cases.reserve(unary.size());
+  for (std::size_t e = 0; e < unary.size(); ++e) cases.push_back({{unary[e], states}, {pairs.at(e), states * states}});
+  plugins.add(nullptr, {features<Tables>()});
+  FitOptions wanted;
+  wanted.features = {
+      Tables::about.name, "", {{"structure", names.at("structure")}, {"states", std::to_string(states)}}};
+  wanted.loss.name = names.at("loss");
+  wanted.oracle.name = names.at("oracle");
+  wanted.rescaling = names.at("rescaling") == "slack" ? SSVM_SLACK : SSVM_MARGIN;
+  wanted.imputes = false;
+  const Cancellation cancellation = plugins.cancellation();
+  plugins.run(threads, [&] {
+    const auto configure = [&](const Plugin& plugin) {
+      return plugin.features != nullptr ? wanted.features : PluginRecord();
+    };
+    const Training training = Preparer(plugins.registry(), {{"train", data.examples}}).prepare(wanted, configure);
+    const Problem problem = training.problem(training.task->train(), cancellation);
+    parallel_ranges(cases.size(), 4, [&](std::size_t begin, std::size_t end) {
+      Search search(problem);
+      for (std::size_t e = begin; e < end; ++e) cases[e].search(search, e, has_truth);
+    });
+  });
+  py::list results;
+  for (const GivenExample& own : cases)
+    results.append(has_truth ? py::object(py::make_tuple(own.value, own.unary.gradient, own.pairs.gradient))
+                             : array_of(own.output));
+  return results;
+}
+
+}  // namespace
+
+void define_tables(py::module_& module) { module.def("search_tables", search_tables); }
+
+}  // namespace ssvm::python

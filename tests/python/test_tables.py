@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+import ssvm
+from helpers import all_outputs, score_of, viterbi
+
+
+def hinge_by_force(unary, pairs, edges, truth, rescaling, outputs):
+    def violation(states):
+        loss, lead = (
+            np.not_equal(states, truth).sum(),
+            score_of(states, unary, pairs, edges) - score_of(truth, unary, pairs, edges),
+        )
+        return loss + lead if rescaling == "margin" else loss * (1 + lead)
+
+    return max(map(violation, outputs))
+
+
+def is_tree(heads):
+    def reaches_root(word):
+        for _ in heads:
+            word = word and heads[word - 1]
+        return word == 0
+
+    return heads.count(0) == 1 and all(map(reaches_root, range(1, len(heads) + 1)))
+
+
+@pytest.mark.parametrize("rescaling", ["margin", "slack"])
+@pytest.mark.parametrize("structure", ["chain", "chain of edges", "graph", "label-set", "dependency-tree"])
+def test_the_value_is_brute_forces_and_the_gradient_its_slope(structure, rescaling):
+    random = np.random.default_rng(0)
+    states = {"label-set": 2, "dependency-tree": 5}.get(structure, 3)
+    edges = {"graph": [(0, 1), (2, 1), (0, 3), (3, 2)], "label-set": [], "dependency-tree": []}.get(
+        structure, [(0, 1), (1, 2), (2, 3)]
+    )
+    options = {"structure": structure.split()[0], "edges": edges if structure == "graph" else None}
+    for _ in range(8):
+        unary = 0.4 * random.normal(size=(4, states))
+        pairs = 0.4 * random.normal(size=(3, 3) if structure == "chain" else (len(edges), states, states))
+        outputs = [y for y in all_outputs(unary) if structure != "dependency-tree" or is_tree(y)]
+        truth = outputs[random.integers(len(outputs))]
+        value, d_unary, d_pairs = ssvm.hinge(unary, pairs, truth, rescaling=rescaling, **options)
+        assert value == pytest.approx(hinge_by_force(unary, pairs, edges, truth, rescaling, outputs))
+        step_u, step_p = 1e-6 * random.normal(size=unary.shape), 1e-6 * random.normal(size=pairs.shape)
+        rise = hinge_by_force(unary + step_u, pairs + step_p, edges, truth, rescaling, outputs) - value
+        assert rise == pytest.approx((d_unary * step_u).sum() + (d_pairs * step_p).sum(), abs=1e-12)
+        assert tuple(ssvm.decode(unary, pairs, **options)) == max(
+            outputs, key=lambda y: score_of(y, unary, pairs, edges)
+        )
+
+
+def test_a_batch_is_its_examples_whether_listed_or_padded():
+    random = np.random.default_rng(0)
+    unary, pairs, truth = random.normal(size=(9, 5, 4)), random.normal(size=(4, 4)), random.integers(4, size=(9, 5))
+    lengths = [5, 1, 3] * 3
+    listed = [table[:n] for table, n in zip(unary, lengths, strict=True)]
+    truths = [y[:n] for y, n in zip(truth, lengths, strict=True)]
+    padded = ssvm.hinge(unary, pairs, truth, lengths=lengths, rescaling="slack")
+    of_list = ssvm.hinge(listed, pairs, truths, rescaling="slack", oracle=viterbi)
+    decoded = ssvm.decode(unary, pairs, lengths=lengths)
+    for e, n in enumerate(lengths):
+        value, d_unary, d_pairs = ssvm.hinge(listed[e], pairs, truths[e], rescaling="slack")
+        for values, by_unary, by_pairs in padded, of_list:
+            assert values[e] == pytest.approx(value)
+            assert (by_unary[e][:n] == d_unary).all() and not by_unary[e][n:].any() and (by_pairs[e] == d_pairs).all()
+        assert decoded[e].tolist() == [*viterbi(listed[e], pairs), *[-1] * (5 - n)]
+
+
+def test_minus_infinity_forbids_and_other_faults_are_named():
+    unary, pairs = np.array([[0, 5.0], [0, 5]]), np.array([[0, 0], [0, -np.inf]])
+    assert ssvm.hinge(unary, pairs, [0, 0])[0] == 6
+    for bad, truth in (unary, [1, 1]), (unary * np.nan, [0, 0]), (unary, [0, 2]), (unary, [0]):
+        with pytest.raises(ValueError, match="example 1"):
+            ssvm.hinge([unary, bad], pairs, [[0, 0], truth])
