@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# use_installed.sh package SOURCE BUILD   unpacks the .deb of that build
-# use_installed.sh clone SOURCE           builds and installs a clone, then deletes the clone
-# Either way the product is then moved, and used as its users would use it.
+# use_installed.sh package SOURCE BUILD   unpacks the .deb of that build, and moves it
+# use_installed.sh conda SOURCE           installs a clone with pip, into the environment of environment.yml
+# Either way the product is then used as its users would use it.
 set -euo pipefail
 source=$2
 scratch=$(mktemp -d)
@@ -17,16 +17,19 @@ if [ "$1" = package ]; then
   dpkg-deb --extract packages/ssvm_*.deb staged
   mv staged/usr "moved here"
   if grep -rlF "$3" "moved here"; then exit 1; fi
+  prefix="$scratch/moved here"
+  PATH="$prefix/bin:$PATH"
 else
-  git clone -q "file://$source" clone
-  cmake -S clone -B clone/build -G Ninja -DBUILD_TESTING=OFF
-  cmake --build clone/build --parallel "$(nproc)"
-  cmake --install clone/build --prefix staged
-  rm -rf clone
-  mv staged "moved here"
+  micromamba create -qy -p "$scratch/environment" -f "$source/environment.yml"
+  set +u # for the environment's own scripts
+  eval "$(micromamba shell activate -s bash "$scratch/environment")"
+  set -u
+  CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) pip install --no-build-isolation --no-index "git+file://$source"
+  python -B -m pytest -q "$source/tests/python"
+  prefix=$(python -c 'import ssvm; print(*ssvm.__path__)')
+  [ -f "$prefix/py.typed" ]
+  [ "$(ssvm --version)" = "ssvm $(python -c 'import importlib.metadata as m; print(m.version("ssvm"))')" ]
 fi
-prefix="$scratch/moved here"
-PATH="$prefix/bin:$PATH"
 unset SSVM_PLUGIN_PATH
 
 all_converged() { ! ssvm show "$1" --format csv | tail -n +2 | grep -v ',converged,'; }
@@ -38,7 +41,7 @@ for kind in features loss oracle structure; do
   ssvm plugin new $kind my-$kind
   (
     cd my-$kind
-    [ $kind != oracle ] || export CXX=clang++-19
+    [ "$kind $1" != "oracle package" ] || export CXX=clang++-19
     cmake -B build
     cmake --build build
     ssvm plugin check experiment.ini --plugin-dir build
