@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -200,6 +201,19 @@ def ranks() -> Iterator[Row]:
     yield Row.of("a costly oracle on two MPI ranks", "ssvm, one rank", [one], [two], 1.7, f"gap {stored('gap'):.2g}")
 
 
+def from_python() -> Iterator[Row]:
+    def figure(*words: object) -> float:
+        script = "tests/benchmarks/peers/from_python.py"
+        return float(Contender(["env", "PYTHONPATH=build/python", sys.executable, "-B", script, *words]).run())
+
+    program = trainers(dataset("usps"))[1]
+    alternate(program)
+    ours = Contender([], [figure("fit", dataset("usps"))])
+    figures = figure("copies"), figure("one_row", dataset("usps")), figure("oracle"), figure("structure")
+    result = "{:.2f} copies; {:.0f} µs a row; {:.1f} and {:.1f} µs a callback".format(*figures)
+    yield Row.of("usps, a fit in Python", "ssvm, the program", [program], [ours], 1, result)
+
+
 RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "dlib-0.1": partial(against_dlib, 0.1),
     "dlib-1": partial(against_dlib, 1),
@@ -215,4 +229,5 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "growth-ocr": partial(growth, "ocr", "chain"),
     "growth-news20": partial(growth, "news20", "multiclass"),
     "ranks": ranks,
+    "python": from_python,
 }
