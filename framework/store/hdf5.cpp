@@ -62,7 +62,12 @@ Handle access_list() {
   // In older formats the index of chunks has no checksum, and a damaged one reads as zeros.
   checked(H5Pset_libver_bounds(list, H5F_LIBVER_V110, H5F_LIBVER_V110));
   checked(H5Pset_file_locking(list, false, true));  // files are replaced, never changed
-  // Under the usual driver, HDF5 would share a file that h5py has open in this process, and refuse our settings.
+  return list;
+}
+
+/// Under the usual driver, HDF5 would share a file that h5py has open in this process, and refuse our settings.
+Handle reading_list() {
+  Handle list = access_list();
   checked(H5Pset_fapl_stdio(list));
   return list;
 }
@@ -301,7 +306,7 @@ void read_file(const std::filesystem::path& path, const std::string& kind,
   if (!std::filesystem::is_regular_file(path)) refuse("{}: there is no such file", path.string());
   try {
     const auto lock = enter_library();
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access_list()));
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, reading_list()));
     const Group root(H5Gopen2(file, "/", H5P_DEFAULT));
     const Settings about = root.attributes();
     if (about.text("ssvm_file") != kind) refuse("{}: this HDF5 file is not an ssvm {} file", path.string(), kind);
@@ -323,7 +328,7 @@ std::string kind_of(const std::filesystem::path& path) {
   if (!std::filesystem::is_regular_file(path)) return {};
   try {
     const auto lock = enter_library();
-    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access_list()));
+    const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, reading_list()));
     return Group(H5Gopen2(file, "/", H5P_DEFAULT)).attributes().text("ssvm_file");
   } catch (const std::runtime_error&) {
     return {};
