@@ -145,6 +145,7 @@ class Checker {
     const std::vector<States> outputs = any_outputs(search);
     for (const unsigned form : {SSVM_PER_PART, SSVM_BY_MISTAKES, SSVM_BY_CONFUSION, SSVM_PER_ITEM, SSVM_BY_COUNTS}) {
       if ((forms_of(problem_.loss.plugin(), problem_.features) & form) == 0) continue;
+      if (example.is_latent() && form == SSVM_BY_CONFUSION) continue;
       const Table table = example.loss_table(form);
       for (const States& y : outputs) {
         const double declared = example.loss_by_table(form, table, y);

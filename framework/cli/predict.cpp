@@ -59,6 +59,7 @@ class Answers {
     } else {
       print(with_predictions(examples->data(), schema_, predictions.predicted));
     }
+    if (examples->lacks_known_labels()) return;
     if (examples->data().labelled) {
       append(measured_, predictions);
     } else if (const auto part = predictor_.labelled_part(*examples)) {

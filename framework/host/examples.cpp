@@ -65,6 +65,11 @@ void require_sound_shape(const Instance& features, const Case& known) {
     if (std::max(known.edge(e).from, known.edge(e).to) >= known.parts || features.has(SSVM_ITEMS))
       features.blame("an edge of its shape is out of range");
   }
+  if (const std::size_t labels = features.fitted().labels.size();
+      features.has(SSVM_HIDDEN_STATES) && (features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS) || labels == 0 ||
+                                           known.states == 0 || known.states % labels != 0)) {
+    features.blame("hidden states need potentials of states, and as many of those for each label");
+  }
   if (features.has(SSVM_NO_POTENTIALS)) return;
   const std::size_t rows = features.has(SSVM_ITEMS) ? 1 : known.parts;
   if (known.states > 0 && rows > limits::dense_entries / known.states) {
@@ -106,7 +111,9 @@ std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows) {
 }
 
 Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data, const Encoding* encoding)
-    : data_(std::move(data)), inputs_{{data_->rows, data_->example_start}, {data_->edge_rows, data_->edge_start}} {
+    : data_(std::move(data)),
+      inputs_{{data_->rows, data_->example_start}, {data_->edge_rows, data_->edge_start}},
+      visible_labels_(features.has(SSVM_HIDDEN_STATES) ? features.fitted().labels.size() : 0) {
   if (features.features().rows != nullptr)
     inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input));
   if (inputs_.edge.start.empty()) inputs_.edge.start.resize(data_->size() + 1);
@@ -121,7 +128,12 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
 }
 
 Examples::Examples(const Examples& unscaled, const Scaling& scaling)
-    : data_(unscaled.data_), inputs_(unscaled.inputs_), cases_(unscaled.cases_), truths_(unscaled.truths_) {
+    : data_(unscaled.data_),
+      inputs_(unscaled.inputs_),
+      cases_(unscaled.cases_),
+      truths_(unscaled.truths_),
+      visible_labels_(unscaled.visible_labels_),
+      has_unknown_labels_(unscaled.has_unknown_labels_) {
   inputs_.input.rows = scaling.apply(inputs_.input.rows);
   views_ = views_of(*data_, inputs_.input);
   link();
@@ -140,7 +152,9 @@ void Examples::describe_output(const Instance& features, std::size_t example) {
   if (!truth.empty()) features.call(features.features().truth, &task, truth.data());
   if (has_items && !sort_items(truth)) features.blame("the truth has an item twice");
   for (const std::int32_t state : has_items ? output_of(truth.data(), truth.size()) : truth) {
-    if (state < SSVM_UNSEEN || std::cmp_greater_equal(state, known.states)) {
+    if (state == SSVM_UNKNOWN && !features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) {
+      has_unknown_labels_ = true;
+    } else if (state < SSVM_UNSEEN || std::cmp_greater_equal(state, known.states / hidden_states(example))) {
       features.blame(fmt::format("the true {} {} is out of range", has_items ? "item" : "state", state));
     }
   }
@@ -153,9 +167,25 @@ void Examples::link() {
   }
 }
 
+std::size_t Examples::known_parts(std::size_t example) const {
+  const Case task(cases_[example]);
+  return task.parts - (has_unknown_labels_ ? std::ranges::count(task.truth, SSVM_UNKNOWN) : 0);
+}
+
+bool Examples::lacks_known_labels() const {
+  return has_unknown_labels_ && std::ranges::count(truths_, SSVM_UNKNOWN) == std::ssize(truths_);
+}
+
+void Examples::stand_in(std::size_t example, std::vector<std::int32_t>& states) const {
+  const auto hidden = static_cast<std::int32_t>(hidden_states(example));
+  states.clear();
+  for (const std::int32_t label : Case(cases_[example]).truth)
+    states.push_back(label == SSVM_UNKNOWN ? 0 : label == SSVM_UNSEEN ? label : label * hidden);
+}
+
 Subset Examples::trainable(const Subset& examples) const {
   Subset result = examples;
-  std::erase_if(result, [&](std::size_t e) { return cases_[e].shape.parts == 0 || data_->weight(e) == 0; });
+  std::erase_if(result, [&](std::size_t e) { return known_parts(e) == 0 || data_->weight(e) == 0; });
   return result;
 }
 

@@ -24,6 +24,21 @@ class Examples {
   /// Those of `examples` that have an output to learn, and some weight.
   Subset trainable(const Subset& examples) const;
 
+  /// How many states show as one label.
+  std::size_t hidden_states(std::size_t example) const {
+    return visible_labels_ > 0 ? cases_[example].shape.states / visible_labels_ : 1;
+  }
+  /// The parts whose label is not SSVM_UNKNOWN.
+  std::size_t known_parts(std::size_t example) const;
+  /// Whether it has a truth that several outputs agree with.
+  bool is_latent(std::size_t example) const {
+    return is_latent() && (hidden_states(example) > 1 || known_parts(example) < cases_[example].shape.parts);
+  }
+  bool is_latent() const { return data_->labelled && (visible_labels_ > 0 || has_unknown_labels_); }
+  bool lacks_known_labels() const;
+  /// States that agree with such a truth, though they need not form an output.
+  void stand_in(std::size_t example, std::vector<std::int32_t>& states) const;
+
   /// Features that the encoding does not know, which add no weight.
   std::size_t unseen_features() const { return unseen_features_; }
 
@@ -37,6 +52,8 @@ class Examples {
   std::vector<ssvm_case> cases_;
   std::vector<std::int32_t> truths_;
   std::size_t unseen_features_ = 0;
+  std::size_t visible_labels_ = 0;  // if states are hidden
+  bool has_unknown_labels_ = false;
 };
 
 /// Puts an output's items in order. False if one is there twice.

@@ -119,7 +119,10 @@ std::optional<Method> match(const Instance& features, const Plugin& loss, const 
   if (!oracle.fits(features.layout())) return std::nullopt;
   const ssvm_oracle& table = oracle.oracle_table;
   const bool takes_loss = table.only_loss == nullptr || std::string_view(table.only_loss) == loss.name;
-  const unsigned forms = takes_loss ? forms_of(loss, features) : 0;
+  unsigned forms = takes_loss ? forms_of(loss, features) : 0;
+  // An oracle counts mistakes against the truth's states, which a hidden or an unknown one is not.
+  if (takes_loss && examples.front()->is_latent())
+    forms = (forms & (SSVM_PER_PART | SSVM_ANY_LOSS)) | (has_single_parts(examples) ? SSVM_PER_PART : 0);
   const bool slack = rescaling == SSVM_SLACK;
   if (const unsigned form = preferred(forms & (slack ? table.slack_forms : table.margin_forms))) {
     return Method{Method::Kind::native, rescaling, form};

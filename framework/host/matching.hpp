@@ -22,7 +22,7 @@ struct Method {
   unsigned form = 0;  // of the loss
 };
 
-/// All that an oracle will have to search: the training examples and the held-out ones.
+/// All that an oracle will have to search: the training examples, and then the held-out ones.
 using ExampleSets = std::vector<const Examples*>;
 
 /// The best way for this oracle to serve the others, if there is one.

@@ -18,7 +18,32 @@ double* zeroed(Vector& buffer, std::size_t count) {
 
 bool states_are_labels(const Instance& features, const ssvm_case& task) {
   return !features.has(SSVM_ITEMS) && task.shape.parts == task.example->lines &&
-         task.shape.states <= features.fitted().labels.size();
+         (task.shape.states <= features.fitted().labels.size() || features.has(SSVM_HIDDEN_STATES));
+}
+
+void ScoredExample::select(std::size_t example) {
+  const Examples& examples = problem_.examples;
+  index_ = example;
+  query_.task = examples[example];
+  hidden_states_ = examples.hidden_states(example);
+  is_latent_ = examples.is_latent(example);
+  if (!is_latent_) return;
+  const bool is_completed = problem_.completed != nullptr && !(*problem_.completed)[example].empty();
+  if (!is_completed) examples.stand_in(example, stand_in_);
+  query_.task.truth = is_completed ? (*problem_.completed)[example].data() : stand_in_.data();
+}
+
+ssvm_case ScoredExample::visible_case(ConstOutput y) const {
+  ssvm_case visible = seen();
+  shown_.resize(y.size());
+  shown_truth_.resize(y.size());
+  for (std::size_t part = 0; part < y.size(); ++part) {
+    shown_[part] = y[part] / static_cast<std::int32_t>(hidden_states_);
+    shown_truth_[part] = visible.truth[part] == SSVM_UNKNOWN ? shown_[part] : visible.truth[part];
+  }
+  visible.shape.states /= hidden_states_;
+  visible.truth = shown_truth_.data();
+  return visible;
 }
 
 void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
@@ -79,6 +104,9 @@ double ScoredExample::loss(ConstOutput y) const {
   if (has_items() && loss.loss().by_counts != nullptr) {
     const auto [extra, missed] = counts(y);
     loss.call(loss.loss().by_counts, task().truth.size(), extra, missed, &value);
+  } else if (is_latent_) {
+    const ssvm_case visible = visible_case(y);
+    loss.call(loss.loss().value, &visible, shown_.data(), &value);
   } else {
     loss.call(loss.loss().value, &query_.task, y.data(), &value);
   }
@@ -112,6 +140,10 @@ Counts ScoredExample::counts(ConstOutput y) const {
 }
 
 std::size_t ScoredExample::mistakes(ConstOutput y) const {
+  if (is_latent_) {
+    const Case visible(visible_case(y));
+    return visible.mistakes(shown_);
+  }
   if (!has_items()) return task().mistakes(y);
   const auto [extra, missed] = counts(y);
   return extra + missed;
@@ -123,7 +155,7 @@ void ScoredExample::spell(ConstOutput y, std::span<std::string> lines) const {
     if (!states_are_labels(features, query_.task))
       features.blame("its states are not labels, so it must define spell()");
     for (std::size_t line = 0; line < lines.size(); ++line) {
-      if (y[line] != SSVM_UNSEEN) lines[line] = features.fitted().labels[y[line]];
+      if (y[line] != SSVM_UNSEEN) lines[line] = features.fitted().labels[y[line] / hidden_states_];
     }
     return;
   }
@@ -172,22 +204,41 @@ ssvm_table ScoredExample::loss_table(unsigned form) {
   if (form == SSVM_ANY_LOSS) return {};
   if (form == SSVM_PER_ITEM) return item_costs();
   if (form == SSVM_BY_COUNTS) return losses_by_counts();
+  if (!is_latent_) return table_of(form, query_.task);
+  return form == SSVM_PER_PART ? costs_of_hidden_states() : table_of(form, visible_case(task().truth));
+}
+
+/// Each state costs what its label does, and nothing where the true one is unknown.
+ssvm_table ScoredExample::costs_of_hidden_states() {
+  const Case known(seen());
+  const Table by_label = table_of(SSVM_PER_PART, visible_case(task().truth));
+  const Table costs(ssvm_table{zeroed(hidden_losses_, known.parts * padded(known.states)), padded(known.states)});
+  for (std::size_t part = 0; part < known.parts; ++part) {
+    for (std::size_t first = 0, label = 0; known.truth[part] != SSVM_UNKNOWN && first < known.states;
+         first += hidden_states_, ++label)
+      std::fill_n(&costs(part, first), hidden_states_, by_label(part, label));
+  }
+  return costs;
+}
+
+ssvm_table ScoredExample::table_of(unsigned form, const ssvm_case& task) {
   const Instance& plugin = problem_.loss;
   const ssvm_loss& functions = plugin.loss();
-  const Shape& shape = query_.task.shape;
-  const auto on = static_cast<std::size_t>(form == SSVM_BY_CONFUSION ? std::ranges::count(task().truth, 1) : 0);
+  const Shape& shape = task.shape;
+  const auto on = static_cast<std::size_t>(form == SSVM_BY_CONFUSION ? std::ranges::count(Case(task).truth, 1) : 0);
   const auto [rows, columns] = form == SSVM_PER_PART      ? std::pair(shape.parts, shape.states)
                                : form == SSVM_BY_MISTAKES ? std::pair(std::size_t{1}, shape.parts + 1)
                                                           : std::pair(shape.parts - on + 1, on + 1);
   const ssvm_table table{room_for(losses_, rows * padded(columns)), padded(columns)};
   if (form == SSVM_BY_MISTAKES) {
-    plugin.call(functions.by_mistakes, &query_.task, table.data);
+    plugin.call(functions.by_mistakes, &task, table.data);
   } else if (form == SSVM_BY_CONFUSION) {
-    plugin.call(functions.by_confusion, &query_.task, table);
+    plugin.call(functions.by_confusion, &task, table);
   } else if (functions.per_part != nullptr) {
-    plugin.call(functions.per_part, &query_.task, table);
+    plugin.call(functions.per_part, &task, table);
   } else {
-    for (std::int32_t state = 0; std::cmp_less(state, columns); ++state) table.data[state] = loss({&state, 1});
+    for (std::int32_t state = 0; std::cmp_less(state, columns); ++state)
+      plugin.call(functions.value, &task, &state, &table.data[state]);
   }
   const double least = functions.is_signed != 0 ? -HUGE_VAL : 0;
   bool valid = true;
@@ -201,7 +252,7 @@ ssvm_table ScoredExample::loss_table(unsigned form) {
 double ScoredExample::loss_by_table(unsigned form, const Table& table, ConstOutput y) const {
   const Case known = task();
   if (form == SSVM_ANY_LOSS) return loss(y);
-  if (form == SSVM_BY_MISTAKES) return table(0, known.mistakes(y));
+  if (form == SSVM_BY_MISTAKES) return table(0, mistakes(y));
   if (form == SSVM_BY_COUNTS) return table(counts(y).extra, counts(y).missed);
   double sum = 0;
   if (form == SSVM_PER_ITEM) {

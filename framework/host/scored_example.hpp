@@ -42,17 +42,20 @@ class ScoredExample {
   explicit ScoredExample(const Problem& problem) : problem_(problem) {}
 
   /// Enough for the calls on the loss and on Ψ.
-  void select(std::size_t example) {
-    index_ = example;
-    query_.task = problem_.examples[example];
-  }
+  void select(std::size_t example);
   /// The tables must outlive the calls that follow.
   void load(std::size_t example, const ssvm_scores& scores);
 
   const Problem& problem() const { return problem_; }
   const ssvm_query& query() const { return query_; }
   std::string where() const { return problem_.examples.data().where(index_); }
+  /// Its truth is an output, or a stand-in for one, even where the example's own is only partly seen.
   Case task() const { return query_.task; }
+  /// The example's own, whose truth has labels and may have SSVM_UNKNOWN.
+  const ssvm_case& seen() const { return problem_.examples[index_]; }
+  bool is_latent() const { return is_latent_; }
+  std::size_t hidden_states() const { return hidden_states_; }
+  std::size_t known_parts() const { return problem_.examples.known_parts(index_); }
   bool has_items() const { return problem_.features.has(SSVM_ITEMS); }
   States truth() const { return {query_.task.truth, query_.task.truth + query_.task.shape.parts}; }
   /// Of the unary potentials.
@@ -64,7 +67,7 @@ class ScoredExample {
   double loss(ConstOutput y) const;
   bool allows(ConstOutput y) const;
   Counts counts(ConstOutput y) const;
-  /// The wrong parts, or the extra and missed items.
+  /// The parts that show a wrong label, or the extra and missed items.
   std::size_t mistakes(ConstOutput y) const;
   /// One label for each of the example's lines. Those that the output leaves open stay as they are.
   void spell(ConstOutput y, std::span<std::string> lines) const;
@@ -85,6 +88,10 @@ class ScoredExample {
     double coefficient;
   };
 
+  /// The example as a loss sees it. It puts y's labels into shown_, and takes those for the unknown ones.
+  ssvm_case visible_case(ConstOutput y) const;
+  ssvm_table table_of(unsigned form, const ssvm_case& task);
+  ssvm_table costs_of_hidden_states();
   void load_items();
   ssvm_table item_costs();
   ssvm_table losses_by_counts();
@@ -92,8 +99,12 @@ class ScoredExample {
 
   const Problem& problem_;
   std::size_t index_ = 0;
+  bool is_latent_ = false;
+  std::size_t hidden_states_ = 1;
   ssvm_query query_{};
-  Vector unary_, pairs_, losses_;
+  Vector unary_, pairs_, losses_, hidden_losses_;
+  States stand_in_;
+  mutable States shown_, shown_truth_;
   std::vector<ssvm_term> terms_;
   std::vector<Term> difference_;
 };

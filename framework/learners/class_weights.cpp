@@ -37,9 +37,9 @@ std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examp
   std::vector<double> totals(fitted.labels.size());
   for (const std::size_t e : chosen) {
     const Case task(examples[e]);
-    if (task.parts != 1 || task.states != totals.size())
+    if (task.parts != 1 || task.states != totals.size() * examples.hidden_states(e))
       refuse("`class_weight` needs examples that are one class each; give others a weight or a cost matrix");
-    totals[task.truth[0]] += examples.data().weight(e);
+    if (task.truth[0] != SSVM_UNKNOWN) totals[task.truth[0]] += examples.data().weight(e);
   }
   std::vector<double> result(totals.size(), 1);
   const auto classes = static_cast<double>(totals.size() - std::ranges::count(totals, 0));

@@ -26,11 +26,14 @@ class Constant {
   double mean_loss(const Problem& problem) const {
     ScoredExample example(problem);
     double sum = 0;
+    double count = 0;
     for (std::size_t e = 0; e < problem.examples.size(); ++e) {
       example.select(e);
+      if (example.is_latent() && example.known_parts() == 0) continue;
+      ++count;
       sum += problem.features.has(SSVM_PREDICTS_SCORES) ? loss_of_score(example) : loss_of_states(example);
     }
-    return sum / static_cast<double>(problem.examples.size());
+    return sum / count;
   }
 
  private:
@@ -60,7 +63,8 @@ class Constant {
       const Case task = example.task();
       if (task.states != states) return;
       const ssvm_loss& loss = problem.loss.loss();
-      const bool has_costs = loss.by_mistakes == nullptr && (task.parts == 1 || loss.per_part != nullptr);
+      const bool is_counted = loss.by_mistakes != nullptr && !problem.examples.is_latent();
+      const bool has_costs = !is_counted && (task.parts == 1 || loss.per_part != nullptr);
       const Table table = has_costs ? example.loss_table(SSVM_PER_PART) : ssvm_table{};
       for (std::size_t part = 0; part < task.parts; ++part) {
         if (slot_of(task, part) == costs.size()) costs.emplace_back(states);

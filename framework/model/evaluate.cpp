@@ -18,15 +18,15 @@ void measure(ScoredExample& example, ConstOutput y, Ratio* ratios) {
   const ssvm_query& query = example.query();
   const bool is_scores = features.has(SSVM_PREDICTS_SCORES);
   if (features.features().measure != nullptr && features.layout().metric_count > 0) {
-    features.call(features.features().measure, &query.task, &query.scores, is_scores ? nullptr : y.data(), ratios);
+    features.call(features.features().measure, &example.seen(), &query.scores, is_scores ? nullptr : y.data(), ratios);
   }
   ratios += features.layout().metric_count;
   if (is_scores) {
     ratios[0].denominator = 1;
     loss.call(loss.loss().of_scores, &query.task, &query.scores, &ratios[0].numerator);
-  } else if (!y.empty()) {
+  } else if (example.known_parts() > 0) {
     ratios[0] = {example.loss(y), 1};
-    ratios[1] = {static_cast<double>(example.mistakes(y)), static_cast<double>(y.size())};
+    ratios[1] = {static_cast<double>(example.mistakes(y)), static_cast<double>(example.known_parts())};
   }
 }
 
@@ -50,8 +50,12 @@ void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::st
     return;
   }
   example.spell(y, predicted);
+  if (truth.empty()) return;
   // As the training file spells it.
-  if (!truth.empty() && (!example.has_items() || has_output_as_truth(example))) example.spell(task.truth, truth);
+  if (!example.has_items() || has_output_as_truth(example)) example.spell(task.truth, truth);
+  for (std::size_t line = 0; example.is_latent() && task.parts == truth.size() && line < truth.size(); ++line) {
+    if (example.seen().truth[line] == SSVM_UNKNOWN) truth[line].clear();
+  }
 }
 
 /// Items are not what users see, so their error is that of the lines.
@@ -116,7 +120,9 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
     if (labelled) measure(example, y, &result.ratios[i * metric_count]);
     if (!result.scores.empty()) {
       const Table unary(example.query().potentials.unary);
-      result.scores[i] = unary(0, 1) - unary(0, 0);
+      const std::size_t hidden = example.hidden_states();
+      result.scores[i] =
+          std::ranges::max(std::span(&unary(0, hidden), hidden)) - std::ranges::max(std::span(unary.data, hidden));
     }
     if (!spells) return;
     const auto lines_of = [&](std::span<std::string> all) {

@@ -17,6 +17,17 @@ void forbid_other_labels(const Covers& covers, std::int32_t label, std::vector<R
   }
 }
 
+/// The best of each label's hidden states.
+Matrix by_label(Matrix by_state, std::size_t hidden) {
+  if (hidden == 1) return by_state;
+  Matrix scores(by_state.rows, by_state.columns / hidden);
+  for (std::size_t r = 0; r < scores.rows; ++r) {
+    for (std::size_t c = 0; c < scores.columns; ++c)
+      scores(r, c) = std::ranges::max(std::span(&by_state(r, c * hidden), hidden));
+  }
+  return scores;
+}
+
 }  // namespace
 
 LineLabels::LineLabels(const Instance& features, const Examples& examples) {
@@ -37,7 +48,7 @@ LineLabels::LineLabels(const Instance& features, const Examples& examples) {
   // States that are not labels, such as heads, go by their numbers.
   std::size_t most_states = 0;
   for (std::size_t e = 0; kind_ == Kind::states && e < examples.size(); ++e)
-    most_states = std::max(most_states, examples[e].shape.states);
+    most_states = std::max(most_states, examples[e].shape.states / examples.hidden_states(e));
   if (names_.size() < most_states) {
     names_.clear();
     for (std::size_t state = 0; state < most_states; ++state) names_.push_back(std::to_string(state));
@@ -61,7 +72,7 @@ std::vector<Covers> LineLabels::items_by_line(const ScoredExample& example) cons
 
 Matrix LineLabels::choices(Search& search) const {
   if (kind_ != Kind::tags) {
-    Matrix scores = max_marginals(search);
+    Matrix scores = by_label(max_marginals(search), search.example().hidden_states());
     if (are_sets()) scores.rows = names_.size();  // without the parts of unseen labels
     return scores;
   }
@@ -80,7 +91,7 @@ Matrix LineLabels::choices(Search& search) const {
 
 std::vector<std::int32_t> LineLabels::true_choices(const ScoredExample& example) const {
   const Case task = example.task();
-  if (kind_ != Kind::tags) return example.truth();
+  if (kind_ != Kind::tags) return {example.seen().truth, example.seen().truth + task.parts};
   std::vector<std::int32_t> labels;
   for (const char* label : std::span(task.example.labels, task.example.lines)) labels.push_back(labels_.find(label));
   return labels;
@@ -95,6 +106,10 @@ bool LineLabels::keep(const ScoredExample& example, std::size_t line, const std:
       return false;
     if (kind_ == Kind::tags) {
       forbid_other_labels(items_by_line(example)[line], index, restrictions);
+    } else if (const std::size_t hidden = example.hidden_states(); hidden > 1) {
+      for (std::int32_t state = 0; std::cmp_less(state, example.task().states); ++state) {
+        if (std::cmp_not_equal(state / hidden, index)) restrictions.push_back({line, state, false});
+      }
     } else {
       restrictions.push_back(are_sets() ? Restriction{static_cast<std::size_t>(index), 1, true}
                                         : Restriction{line, index, true});

@@ -69,9 +69,11 @@ Tally::Tally(const Predictions& predictions, LabelKind kind) {
     if (kind == LabelKind::sets) {
       compare(members_of(truth[0]), members_of(predicted[0]), std::identity());
     } else if (kind == LabelKind::chunk_tags) {
-      compare(chunks::find(truth), chunks::find(predicted), [](const chunks::Chunk& chunk) { return chunk.type; });
+      compare(chunks::away_from("", truth, chunks::find(truth)), chunks::away_from("", truth, chunks::find(predicted)),
+              [](const chunks::Chunk& chunk) { return chunk.type; });
     }
     for (std::size_t line = 0; kind == LabelKind::classes && line < lines; ++line) {
+      if (truth[line].empty()) continue;
       const bool is_right = truth[line] == predicted[line];
       events_.push_back({index_of(truth[line]), is_right ? &LabelScore::right : &LabelScore::missed});
       if (!is_right) events_.push_back({index_of(predicted[line]), &LabelScore::extra});

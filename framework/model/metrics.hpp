@@ -26,7 +26,7 @@ struct Predictions {
 
   std::vector<Ratio> ratios;  // examples × the metrics that are not pooled; empty for unlabelled data
   Starts example_start{0};
-  std::vector<std::string> predicted, truth;  // for each line
+  std::vector<std::string> predicted, truth;  // for each line; a class or a tag that is not known is empty
   LabelKind kind = LabelKind::other;
   std::vector<std::string> labels = {};  // the model's
   std::vector<double> scores = {};       // with two classes, each example's lead of the later one

@@ -43,7 +43,7 @@ std::optional<std::size_t> keep_given(Search& search, const LineLabels& labels, 
   }
   Starts ends;  // of the restrictions, after each line
   for (const std::string label : given) {
-    if (label != "?" && !label.empty() && !labels.keep(search.example(), ends.size(), label, restrictions))
+    if (label != unknown_label && !label.empty() && !labels.keep(search.example(), ends.size(), label, restrictions))
       return ends.size();
     ends.push_back(restrictions.size());
   }

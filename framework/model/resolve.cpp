@@ -76,7 +76,7 @@ void resolve_solver(FitOptions& options) {
 void resolve_similarity(FitOptions& options, const Task& task) {
   const Instance& features = task.features();
   if (features.layout().structure != std::string_view("choice") || features.layout().input.columns == 0 ||
-      features.layout().constant.columns > 0 || features.features().rows != nullptr) {
+      features.layout().constant.columns > 0 || features.features().rows != nullptr || task.train().is_latent()) {
     reject({"learner"}, "this learner picks one class for each row, which {} does not", features.plugin().title());
   }
   if (options.learner != Learner::kernel_density && options.kernel == precomputed) {

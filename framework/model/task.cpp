@@ -37,7 +37,7 @@ void require_sound_truths(const Instance& features, const Examples& train) {
     if (unseen != truth.end()) {
       refuse("{}: the features plugin does not know this label", train.data().where(e, unseen - truth.begin()));
     }
-    if (is_rejected(features, train[e])) {
+    if (!train.is_latent(e) && is_rejected(features, train[e])) {
       refuse("{}: the truth of the example that starts here is not an output that {} allows", train.data().where(e),
              features.plugin().title());
     }
@@ -104,6 +104,7 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   for (const auto& [split, held_out] : data) {
     if (split != "train")
       splits_[split] = std::make_shared<Examples>(features_, grouped_for(plugin, held_out), &encoding_);
+    if (splits_[split]->lacks_known_labels()) refuse("{}: no label is known", held_out->where(0));
   }
 }
 

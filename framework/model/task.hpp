@@ -18,6 +18,7 @@ class Task {
   const Instance& features() const { return features_; }
   const Encoding& encoding() const { return encoding_; }
   const Examples& train() const { return *splits_.at("train"); }
+  const Examples& unscaled() const { return *unscaled_; }
   const std::map<std::string, std::shared_ptr<const Examples>>& splits() const { return splits_; }
 
   /// The training set, scaled by what `fold` alone shows.

@@ -18,6 +18,7 @@ HeatMap confusion_of(const Predictions& predictions, const std::string& caption)
   std::map<std::string, double> mistakes;
   for (std::size_t line = 0; line < predictions.truth.size(); ++line) {
     const auto& [truth, guess] = std::tie(predictions.truth[line], predictions.predicted.at(line));
+    if (truth.empty()) continue;
     ++counts[{truth, guess}];
     ++totals[truth];
     for (const std::string* label : {&truth, &guess}) mistakes[*label] += truth != guess ? 1 : 0;

@@ -9,12 +9,28 @@
 
 namespace ssvm {
 
+namespace {
+
+std::size_t hidden_states_of(const Model& model) {
+  const bool has_option = std::ranges::count(model.features.options, "hidden", &OptionValue::name) > 0;
+  const std::size_t labels = model.fitted.labels.size();
+  return has_option && labels > 0 && model.weights.input.columns % labels == 0 ? model.weights.input.columns / labels
+                                                                               : 1;
+}
+
+}  // namespace
+
 PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_rounded) {
   const Matrix& weights = model.weights.input;
   std::vector<std::string> labels = model.fitted.labels;
   if (model.weights.expansion) refuse("the model has a kernel, and so no weight for each feature");
   if (weights.columns == 1)
     labels = labels.size() == 2 ? std::vector{labels[1], labels[0]} : std::vector<std::string>{"higher", "lower"};
+  if (const std::size_t hidden = hidden_states_of(model); hidden > 1) {
+    labels.clear();
+    for (std::size_t c = 0; c < weights.columns; ++c)
+      labels.push_back(fmt::format("{} #{}", model.fitted.labels.at(c / hidden), c % hidden + 1));
+  }
   const bool has_plain_ids = model.schema.format == "svmlight";
   const FeatureNames names = model.schema.is_table() ? feature_names(model.schema) : model.feature_names;
   if (weights.columns == 0 || (weights.columns > 1 && weights.columns != labels.size()))

@@ -46,6 +46,7 @@ class Ranking {
   }
 
   void split(const States& y, Restrictions rest) {
+    if (example_.hidden_states() > 1) return split_by_labels(y, std::move(rest));
     const ConstOutput taken = output_of(y.data(), y.size());
     for (std::size_t part = 0; part < taken.size(); ++part)
       set_aside({example_.has_items() ? Restriction::any_part : part, taken[part], false}, rest);
@@ -58,6 +59,17 @@ class Ranking {
       const States larger = search_.output();
       for (const std::int32_t item : output_of(larger.data(), larger.size()))
         set_aside({Restriction::any_part, item, true}, rest);
+    }
+  }
+
+  /// Outputs that show the same labels count as one.
+  void split_by_labels(const States& y, Restrictions rest) {
+    const auto hidden = static_cast<std::int32_t>(example_.hidden_states());
+    for (std::size_t part = 0; part < y.size(); ++part) {
+      Restrictions other_label = rest;
+      for (std::int32_t state = 0; std::cmp_less(state, example_.task().states); ++state)
+        (state / hidden == y[part] / hidden ? other_label : rest).push_back({part, state, false});
+      offer(other_label);
     }
   }
 
@@ -77,7 +89,7 @@ bool has_free_parts(const ScoredExample& example) {
 std::vector<ScoredOutput> best_outputs(Search& search, const Restrictions& restrictions, std::size_t wanted) {
   ScoredExample& example = search.example();
   std::vector<ScoredOutput> outputs;
-  if (example.problem().oracle.oracle().best_outputs == nullptr) {
+  if (example.problem().oracle.oracle().best_outputs == nullptr || example.hidden_states() > 1) {
     outputs = Ranking(search, wanted).of(restrictions);
   } else {
     for (const States& y : search.oracle().best_outputs(example, restrictions, wanted))

@@ -98,6 +98,10 @@ enum { SSVM_NO_ITEM = -2 };
 /* An oracle puts this first where there is no output at all. The plugins then see one with no items or, if
  * there are none, in state 0. */
 enum { SSVM_NO_OUTPUT = -3 };
+/* Any truth may hold this for a part whose label nobody knows. Like SSVM_HIDDEN_STATES, it makes the structure
+ * latent: the host then completes each truth by the argmax, among the outputs that agree with it. `measure` and
+ * `remark` get the truth as it was given. A loss sees labels alone, with each unknown one taken as right. */
+enum { SSVM_UNKNOWN = -4 };
 
 typedef struct ssvm_shape {
   size_t parts, states;
@@ -175,7 +179,8 @@ enum {
   SSVM_FREE_INTERCEPT = 2,  /* one line, one part, one column: the intercept may go unpenalised */
   SSVM_NO_POTENTIALS = 4,   /* outputs are scored by their terms alone; the oracle reads theta */
   SSVM_ITEMS = 8,           /* outputs are sets of items; only plugins that name the structure or know items fit */
-  SSVM_SHARED_PAIRS = 16    /* `potentials` fills one table of pairs, which all edges share */
+  SSVM_SHARED_PAIRS = 16,   /* `potentials` fills one table of pairs, which all edges share */
+  SSVM_HIDDEN_STATES = 32   /* with K = states / labels, state s shows as label s / K; `truth` gives labels */
 };
 
 typedef struct ssvm_layout {

@@ -62,4 +62,15 @@ std::vector<Chunk> find(const Texts& tags) {
   return found;
 }
 
+/// Without those at or beside a position whose true tag is `unknown`, where nobody can say where a chunk ends.
+template <class Texts>
+std::vector<Chunk> away_from(std::string_view unknown, const Texts& truth, std::vector<Chunk> chunks) {
+  std::erase_if(chunks, [&](const Chunk& chunk) {
+    const std::size_t first = chunk.first > 0 ? chunk.first - 1 : 0;
+    const std::size_t end = std::min(chunk.last + 2, truth.size());
+    return std::count(truth.begin() + first, truth.begin() + end, unknown) > 0;
+  });
+  return chunks;
+}
+
 }  // namespace ssvm::chunks

@@ -31,6 +31,9 @@ inline std::optional<double> to_number(std::string_view text) {
   return error == std::errc() && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+/// In a sequence or a graph, the label of a position that nobody has labelled.
+inline constexpr std::string_view unknown_label = "?";
+
 /// A set of labels. While all are numbers, `+1`, `1` and `1.0` are one label, which keeps its first spelling. Beside
 /// any other text they are codes, and `1.1` is not `1.10`. So indices hold only once all labels have been added.
 class Labels {
@@ -65,6 +68,12 @@ class Labels {
     const auto value = exact_number(label);
     const auto found = value ? by_value_.find(*value) : by_value_.end();
     return found != by_value_.end() ? found->second : SSVM_UNSEEN;
+  }
+
+  /// Likewise, but SSVM_UNKNOWN for the unknown label, unless that is one of these.
+  std::int32_t find_if_known(std::string_view label) const {
+    const std::int32_t index = find(label);
+    return index == SSVM_UNSEEN && label == unknown_label ? SSVM_UNKNOWN : index;
   }
 
   std::size_t size() const { return names_.size(); }

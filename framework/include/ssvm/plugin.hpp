@@ -45,6 +45,8 @@ struct About {
 
   /// Losses: "option=value", the default that it gives to an option of the features.
   const char* implies = nullptr;
+  /// Features: the label ? is unknown, and no label of its own.
+  bool unknown_labels = false;
 };
 
 /// What a features plugin learns from the training examples.
@@ -59,13 +61,14 @@ struct Setup : Fitted {
 };
 
 /// The labels on the examples' lines, sorted.
-inline Labels labels_of(std::span<const Example> examples) {
+inline Labels labels_of(std::span<const Example> examples, bool skips_unknown = false) {
   Labels labels;
   for (const Example& example : examples) {
     for (const std::string_view label : std::span(example.labels, example.lines)) {
-      if (!label.empty()) labels.add(label);
+      if (!label.empty() && !(skips_unknown && label == unknown_label)) labels.add(label);
     }
   }
+  if (labels.size() == 0) throw std::runtime_error("no label is known");
   if (labels.size() < 2) throw std::runtime_error("there is only one class, and training needs two or more");
   return labels.sorted();
 }
@@ -145,7 +148,7 @@ int fit(const ssvm_settings* settings, const Example* first, std::size_t count, 
     if constexpr (requires { &T::fit; }) {
       fitted = T::fit(Options(*settings), std::span(first, count));
     } else {
-      fitted.labels = labels_of({first, count});
+      fitted.labels = labels_of({first, count}, T::about.unknown_labels);
     }
     std::vector<const char*> names;
     for (const std::string& name : fitted.labels.names()) names.push_back(name.c_str());
@@ -167,7 +170,8 @@ int truth(const void* self, const ssvm_case* task, std::int32_t* y, ssvm_error* 
       for (std::size_t line = 0; line < task->example->lines; ++line) {
         const std::string_view label = task->example->labels[line];
         if (label.empty()) throw BadLine(line, "the line has no label");
-        y[line] = Instance<T>::at(self).labels.find(label);
+        const Labels& labels = Instance<T>::at(self).labels;
+        y[line] = T::about.unknown_labels ? labels.find_if_known(label) : labels.find(label);
       }
     }
   });
