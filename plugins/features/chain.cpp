@@ -2,6 +2,7 @@
 // own row in the block of its two labels. Where the labels are chunk tags, only sequences that obey their scheme are
 // outputs; the fitted state names it.
 #include "chunk_metrics.hpp"
+#include "hidden.hpp"
 #include "scheme.hpp"
 
 namespace {
@@ -10,7 +11,12 @@ namespace chunks = ssvm::chunks;
 
 constexpr std::array options{
     ssvm::Option{"transitions", SSVM_TEXT, "constant", "the weights of adjacent labels", "constant input none"},
-    ssvm::Option{"scheme", SSVM_TEXT, "auto", "whether outputs obey the scheme of chunk tags", "auto none"}};
+    ssvm::Option{"scheme", SSVM_TEXT, "auto", "whether outputs obey the scheme of chunk tags", "auto none"},
+    hidden_option};
+
+bool is_all_known(const ssvm::Example& x) {
+  return std::ranges::count(std::span(x.labels, x.lines), ssvm::unknown_label) == 0;
+}
 
 /// A label that keeps the others from being a scheme of chunk tags, if they look like one.
 std::optional<std::string> odd_tag(const std::vector<std::string>& labels) {
@@ -32,6 +38,7 @@ ssvm::Fitted with_scheme(ssvm::Labels labels, std::span<const ssvm::Example> exa
   std::size_t chunk_count = 0;
   std::size_t strays = 0;
   for (const ssvm::Example& x : examples) {
+    if (!is_all_known(x)) continue;
     const std::vector<std::string> tags = scheme.mended(x);
     for (const chunks::Chunk& chunk : chunks::find(tags)) {
       ++chunk_count;
@@ -55,35 +62,36 @@ class Chain {
                                      .suits = SSVM_SEQUENCES};
 
   static ssvm::Fitted fit(const ssvm::Options& given, std::span<const ssvm::Example> examples) {
-    const ssvm::Labels labels = ssvm::labels_of(examples);
+    const ssvm::Labels labels = ssvm::labels_of(examples, true);
     return given.text("scheme") == "auto" && chunks::are_tags(labels.names()) ? with_scheme(labels, examples)
                                                                               : ssvm::Fitted{labels};
   }
 
   explicit Chain(const ssvm::Setup& setup)
       : labels_(setup.labels),
+        hidden_(hidden_states(setup.options)),
+        states_(labels_.size() * hidden_),
         has_constant_transitions_(setup.options.text("transitions") == "constant"),
         has_input_transitions_(setup.options.text("transitions") == "input"),
         odd_tag_(odd_tag(labels_.names())) {
     if (odd_tag_) no_chunks_ = "there is no chunk_f1, since '" + *odd_tag_ + "' is no chunk tag such as B-NP or O";
     if (setup.state.empty()) return;
     const Scheme& scheme = scheme_.emplace(Scheme::parse(setup.state));
-    const auto tag_of = [&](std::size_t label) {
-      return chunks::parse(label < labels_.size() ? labels_[label] : std::string_view()).value_or(chunks::Tag{});
+    const auto tag_of = [&](std::size_t state) {
+      return chunks::parse(state < states_ ? labels_[state / hidden_] : std::string_view()).value_or(chunks::Tag{});
     };
-    for (std::size_t a = 0; a <= labels_.size(); ++a) {
-      for (std::size_t b = 0; b <= labels_.size(); ++b)
+    for (std::size_t a = 0; a <= states_; ++a) {
+      for (std::size_t b = 0; b <= states_; ++b)
         barriers_.push_back(scheme.allows(tag_of(a), tag_of(b)) ? 0 : ssvm::forbidden);
     }
   }
 
   ssvm::Layout layout() const {
-    const std::size_t count = labels_.size();
     return {.structure = "chain",
-            .input = {"unary", count},
-            .edge = {"pairwise", has_input_transitions_ ? count * count : 0},
-            .constant = {"transition", has_input_transitions_ ? 0 : count, count},
-            .flags = has_input_transitions_ ? 0U : unsigned{SSVM_SHARED_PAIRS},
+            .input = {"unary", states_},
+            .edge = {"pairwise", has_input_transitions_ ? states_ * states_ : 0},
+            .constant = {"transition", has_input_transitions_ ? 0 : states_, states_},
+            .flags = (has_input_transitions_ ? 0U : unsigned{SSVM_SHARED_PAIRS}) | hidden_flag(hidden_),
             .metric_count = chunks::are_tags(labels_.names()) ? chunk_metrics.size() : 0,
             .metrics = chunk_metrics.data()};
   }
@@ -91,27 +99,28 @@ class Chain {
   ssvm::Shape shape(const ssvm::Example& x) const {
     if (has_input_transitions_ && x.edge_count + 1 != x.lines)
       throw std::runtime_error("transitions from the input need a template whose B line has a macro");
-    return {.parts = x.lines, .states = labels_.size(), .edge_count = x.lines - 1};
+    return {.parts = x.lines, .states = states_, .edge_count = x.lines - 1};
   }
 
   void truth(const ssvm::Case& task, ssvm::Output y) const {
-    const std::vector<std::string> mended = scheme_ ? scheme_->mended(task.example) : std::vector<std::string>();
+    const bool mends = scheme_ && is_all_known(task.example);
+    const std::vector<std::string> mended = mends ? scheme_->mended(task.example) : std::vector<std::string>();
     for (std::size_t t = 0; t < y.size(); ++t) {
       const std::string_view label = task.example.labels[t];
       if (label.empty()) throw ssvm::BadLine(t, "the line has no label");
-      y[t] = labels_.find(scheme_ && chunks::parse(label) ? mended[t] : label);
+      y[t] = labels_.find_if_known(mends && chunks::parse(label) ? mended[t] : label);
     }
+    if (scheme_ && !mends) forget_stray_tags(y);
   }
 
   void terms(const ssvm::Case& /*task*/, ssvm::ConstOutput y, ssvm::Terms psi) const {
     for (std::size_t t = 0; t < y.size(); ++t) psi.input(t, y[t]);
     for (std::size_t t = 1; has_constant_transitions_ && t < y.size(); ++t) psi.constant(y[t - 1], y[t]);
-    for (std::size_t t = 1; has_input_transitions_ && t < y.size(); ++t)
-      psi.edge(t - 1, y[t - 1] * labels_.size() + y[t]);
+    for (std::size_t t = 1; has_input_transitions_ && t < y.size(); ++t) psi.edge(t - 1, y[t - 1] * states_ + y[t]);
   }
 
   void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
-    const std::size_t count = labels_.size();
+    const std::size_t count = states_;
     std::copy_n(theta.input.data, phi.parts * theta.input.stride, phi.unary.data);
     for (std::size_t e = 0; e < (has_input_transitions_ ? phi.edge_count : 1); ++e) {
       const ssvm::Table weights = has_input_transitions_ ? ssvm::Table({theta.edge.row(e), count}) : theta.constant;
@@ -129,29 +138,46 @@ class Chain {
 
   bool allows(const ssvm::Case& /*task*/, ssvm::ConstOutput y) const {
     if (!scheme_) return true;
-    double sum = barrier(labels_.size(), y.front()) + barrier(y.back(), labels_.size());
+    double sum = barrier(states_, y.front()) + barrier(y.back(), states_);
     for (std::size_t t = 1; t < y.size(); ++t) sum += barrier(y[t - 1], y[t]);
     return sum == 0;
   }
 
   void measure(const ssvm::Case& task, const ssvm::Scores& /*theta*/, ssvm::ConstOutput y, ssvm::Ratio* ratios) const {
     std::vector<std::string_view> tags;
-    for (const std::int32_t label : y) tags.emplace_back(labels_[label]);
+    for (const std::int32_t state : y) tags.emplace_back(labels_[state / hidden_]);
     measure_chunks(task.example, chunks::find(tags), ratios);
   }
 
   const char* remark(const ssvm::Case& task) const {
     const std::span labels(task.example.labels, task.example.lines);
-    if (scheme_ && !std::ranges::equal(scheme_->mended(task.example), labels))
+    if (std::ranges::count(task.truth, SSVM_UNKNOWN) > std::ranges::count(labels, ssvm::unknown_label))
+      return "beside its unknown tags, the sentence has some that break their scheme, and count as unknown too";
+    if (scheme_ && is_all_known(task.example) && !std::ranges::equal(scheme_->mended(task.example), labels))
       return "the sentence's tags break their scheme, and are read as conlleval reads them";
     return odd_tag_ && std::ranges::count(labels, *odd_tag_) > 0 ? no_chunks_.c_str() : nullptr;
   }
 
  private:
-  /// 0 or −∞. One more label stands for the ends of the sentence.
-  double barrier(std::size_t a, std::size_t b) const { return barriers_[a * (labels_.size() + 1) + b]; }
+  /// 0 or −∞. One more state stands for the ends of the sentence.
+  double barrier(std::size_t a, std::size_t b) const { return barriers_[a * (states_ + 1) + b]; }
+
+  /// Beside an unknown tag, nobody can say which chunks were meant. So a tag that no output can reach is unknown too.
+  void forget_stray_tags(ssvm::Output y) const {
+    std::vector<std::size_t> reached{states_};
+    for (std::size_t t = 0; t < y.size(); ++t) {
+      std::vector<std::size_t> next;
+      for (std::size_t b = 0; b < states_; b += hidden_) {
+        const bool follows = std::ranges::any_of(reached, [&](std::size_t a) { return barrier(a, b) == 0; });
+        if (follows && (t + 1 < y.size() || barrier(b, states_) == 0)) next.push_back(b);
+      }
+      if (y[t] >= 0 && std::ranges::count(next, y[t] * hidden_) == 0) y[t] = SSVM_UNKNOWN;
+      reached = y[t] >= 0 ? std::vector{y[t] * hidden_} : next;
+    }
+  }
 
   ssvm::Labels labels_;
+  std::size_t hidden_, states_;
   bool has_constant_transitions_, has_input_transitions_;
   std::optional<std::string> odd_tag_;
   std::string no_chunks_;

@@ -7,8 +7,10 @@ inline constexpr std::array chunk_metrics{ssvm::Metric{"chunk_f1", 1, 0}, ssvm::
                                           ssvm::Metric{"chunk_recall", 1, 0}};
 
 /// `found` is sorted.
-inline void measure_chunks(const ssvm::Example& x, const std::vector<ssvm::chunks::Chunk>& found, ssvm::Ratio* ratios) {
-  const auto gold = ssvm::chunks::find(std::span(x.labels, x.lines));
+inline void measure_chunks(const ssvm::Example& x, std::vector<ssvm::chunks::Chunk> found, ssvm::Ratio* ratios) {
+  const std::span truth(x.labels, x.lines);
+  const auto gold = ssvm::chunks::away_from(ssvm::unknown_label, truth, ssvm::chunks::find(truth));
+  found = ssvm::chunks::away_from(ssvm::unknown_label, truth, std::move(found));
   const auto is_right = [&](const ssvm::chunks::Chunk& chunk) { return std::ranges::binary_search(gold, chunk); };
   const auto right = static_cast<double>(std::ranges::count_if(found, is_right));
   ratios[0] = {2 * right, static_cast<double>(gold.size() + found.size())};

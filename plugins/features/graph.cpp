@@ -5,8 +5,10 @@
 namespace {
 
 struct Graph {
-  static constexpr ssvm::About about{
-      .name = "graph", .help = "a label per node, and weights for edge features and label pairs", .suits = SSVM_GRAPHS};
+  static constexpr ssvm::About about{.name = "graph",
+                                     .help = "a label per node, and weights for edge features and label pairs",
+                                     .suits = SSVM_GRAPHS,
+                                     .unknown_labels = true};
 
   explicit Graph(const ssvm::Setup& setup) : labels(setup.labels.size()) {}
 

@@ -23,8 +23,10 @@ class Scheme {
     }
     std::ptrdiff_t lead_of_b = 0;
     for (const ssvm::Example& x : examples) {
-      for (const ssvm::chunks::Chunk& chunk : ssvm::chunks::find(std::span(x.labels, x.lines)))
-        lead_of_b += x.labels[chunk.first][0] == 'B' ? 1 : -1;
+      for (const ssvm::chunks::Chunk& chunk : ssvm::chunks::find(std::span(x.labels, x.lines))) {
+        if (chunk.first == 0 || x.labels[chunk.first - 1] != ssvm::unknown_label)
+          lead_of_b += x.labels[chunk.first][0] == 'B' ? 1 : -1;
+      }
     }
     return {marks_ends ? Kind::iobes : lead_of_b >= 0 ? Kind::iob2 : Kind::iob1, letters};
   }
