@@ -49,6 +49,8 @@ class Block {
   /// `faint` times the mean one, and computes the kept scores afresh.
   virtual void prune(double* /*w*/, const double* /*pattern*/, double /*faint*/) {}
 
+  /// Fills a w of zeros from a matrix like export_to()'s. That of a kernel has a row for every input row.
+  virtual void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) = 0;
   /// The block's matrix. What else its scores need goes into `weights`.
   virtual Matrix export_to(const double* w, Weights& weights) const = 0;
 };

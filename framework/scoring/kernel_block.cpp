@@ -177,6 +177,18 @@ void KernelBlock::prune(double* w, const double* pattern, double faint) {
   flush(w);
 }
 
+void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList examples, double* w) {
+  for (const std::size_t e : examples) {
+    for (std::size_t r = 0; r < rows_.count(e); ++r) {
+      for (std::uint32_t c = 0; c < columns_; ++c) {
+        if (const double beta = matrix(rows_.start[e] + r, c); beta != 0)
+          moves_.push_back({static_cast<std::uint32_t>(first_row_[e] + r), c, beta});
+      }
+    }
+  }
+  flush(w);
+}
+
 Matrix KernelBlock::export_to(const double* w, Weights& weights) const {
   const Table beta(ssvm_table{const_cast<double*>(w), basis_.length()});
   std::vector<std::size_t> support;

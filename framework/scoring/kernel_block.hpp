@@ -34,6 +34,7 @@ class KernelBlock final : public Block {
   void flush(double* w) override;
   bool keeps_scores() const override { return true; }
   void prune(double* w, const double* pattern, double faint) override;
+  void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) override;
   /// Keeps only the support vectors.
   Matrix export_to(const double* w, Weights& weights) const override;
 

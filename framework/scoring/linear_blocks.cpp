@@ -115,6 +115,14 @@ void LinearBlock::prefetch_rows(std::size_t example, Entries entries) const {
   }
 }
 
+void LinearBlock::import_from(const Matrix& matrix, const Weights& weights, ExampleList /*examples*/, double* w) {
+  if (intercept_) std::ranges::copy(weights.intercept.values, w + rows_.width() * stride_);
+  if (!merged_) return void(std::ranges::copy(matrix.values, w));
+  for (std::size_t r = 0; r < matrix.rows; ++r) {
+    for (std::size_t c = 0; c < columns_; ++c) w[merged_->target[r] * stride_ + c] += merged_->share[r] * matrix(r, c);
+  }
+}
+
 Matrix LinearBlock::export_to(const double* w, Weights& weights) const {
   if (intercept_) weights.intercept = copy_of(view(w).intercept, 1, columns_);
   if (!merged_) return copy_of(w, rows_.width(), columns_);
@@ -123,6 +131,10 @@ Matrix LinearBlock::export_to(const double* w, Weights& weights) const {
     for (std::size_t c = 0; c < columns_; ++c) matrix(r, c) = merged_->share[r] * w[merged_->target[r] * stride_ + c];
   }
   return matrix;
+}
+
+void ConstantBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList /*examples*/, double* w) {
+  std::ranges::copy(matrix.values, w);
 }
 
 Matrix ConstantBlock::export_to(const double* w, Weights& /*weights*/) const { return copy_of(w, rows_, columns_); }

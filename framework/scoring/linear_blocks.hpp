@@ -19,6 +19,7 @@ class LinearBlock final : public Block {
   void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
   void products(std::size_t example, Entries entries, const double* amounts, double* scores,
                 Vector& zeros) const override;
+  void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) override;
   Matrix export_to(const double* w, Weights& weights) const override;
   void prefetch_rows(std::size_t example, Entries entries) const override;
 
@@ -47,6 +48,7 @@ class ConstantBlock final : public Block {
   void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
   void products(std::size_t example, Entries entries, const double* amounts, double* scores,
                 Vector& zeros) const override;
+  void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) override;
   Matrix export_to(const double* w, Weights& weights) const override;
 
  private:

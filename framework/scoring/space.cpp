@@ -129,6 +129,15 @@ ExampleList Space::next_batch(ExampleList examples) const {
   return examples.first(count);
 }
 
+Vector Space::vector_of(const Weights& weights, ExampleList examples) {
+  Vector w = zero();
+  const std::array matrices{&weights.input, &weights.edge, &weights.constant};
+  for (std::size_t b = 0; b < blocks_.size(); ++b) {
+    if (blocks_[b]) blocks_[b]->import_from(*matrices[b], weights, examples, &w[offsets_[b]]);
+  }
+  return w;
+}
+
 Weights Space::weights(const Vector& w) const {
   Weights weights;
   const std::array matrices{&weights.input, &weights.edge, &weights.constant};

@@ -40,12 +40,11 @@ class Space {
   void open_batch(const Vector& w, ExampleList examples);
   void flush(Vector& w);
   void prune(Vector& w, const Vector& pattern, double faint);
-  /// Mends a w whose flush() was cancelled.
-  void refresh(Vector& w) { prune(w, Vector(w), 0); }
 
   /// The first of `examples`, as many as suit one batch.
   ExampleList next_batch(ExampleList examples) const;
   Weights weights(const Vector& w) const;
+  Vector vector_of(const Weights& weights, ExampleList examples);
 
  private:
   template <class Visit>
