@@ -1,11 +1,11 @@
 #pragma once
 
-#include <any>
 #include <functional>
 
 #include "host/problem.hpp"
 #include "learners/options.hpp"
 #include "learners/summary.hpp"
+#include "support/archive.hpp"
 
 namespace ssvm {
 
@@ -20,28 +20,32 @@ struct Share {
   std::function<void(std::span<double>)> broadcast = [](std::span<double>) {};
 };
 
-/// All that a solver knows when it ends.
-struct SolverState {
-  std::uint64_t problem = 0;  // a hash of all that the state rests on
-  std::any saved;
+/// Keeps a learner's state from one process for the next, which then ends on the same bits as an unbroken run.
+class Checkpoints {
+ public:
+  using State = std::function<void(Archive&)>;
+
+  virtual ~Checkpoints() = default;
+  /// Fills the state, if one of this very problem has been kept.
+  virtual bool restore(const State& state) = 0;
+  /// Called between a learner's steps. It need not keep each.
+  virtual void offer(const State& state) = 0;
 };
 
-/// How a caller follows and steers training. None of it changes the optimum.
+/// How a caller follows and steers training. None of it changes the optimum of a convex problem.
 struct Control {
   /// Called with each new pair of bounds.
   std::function<void(const Bounds&)> on_progress = [](const Bounds&) {};
   Cancellation cancellation = {};
-  /// Goes on from a state of the same problem, under new limits. After a limit on passes, the result has the
-  /// same bits as an unbroken run.
-  const SolverState* start = nullptr;
-  bool returns_state = false;
+  /// Weights to start from, in this problem's own columns. With a kernel, `input` has a row for each input row.
+  const Weights* start = nullptr;
+  Checkpoints* checkpoints = nullptr;
   Share share = {};  // one-slack only
 };
 
 struct Solution {
   Weights weights;
   Summary summary;
-  SolverState state = {};
 };
 
 /// Trains on some of the problem's examples. Throws if a plugin breaks the contract. If it is cancelled, it returns

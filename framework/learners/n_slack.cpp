@@ -42,55 +42,47 @@ constexpr double stretch_backoff = 1.5;
 /// Coefficients are pruned up to this share of the tolerance. Should that spoil the proof, the next try prunes less.
 constexpr double first_pruning = 0.01;
 constexpr double pruning_decay = 30;
+/// With weights to start from, the centre is there, and holds w near them until the α have caught up.
+constexpr double first_kappa = 10;
 
-struct State {
-  State(const Job& job, const Space& space)
-      : random(job.options.seed), sets(job.problem.examples.size()), w(space.zero()), centre(w), best(w) {
-    for (const std::size_t e : job.examples) sets[e] = {job.cost(e), job.options.penalty == Penalty::squared};
-  }
-
-  Ledger ledger;
-  Random random;
-  std::vector<WorkingSet> sets;  // by example
-  Vector w, centre, best;
+/// What the solver has learnt of the problem's ways.
+struct Pace {
   double kappa = 0;
   double gap = 1;         // relative, at the latest round
   double least_gain = 0;  // that a move must bring
   double pruning = first_pruning;
-  double next_stretch = 0;  // the first pass at which to try it
-  bool recentres_every_pass = true;
+  double next_stretch = 0;               // the first pass at which to try it
   double lowest_unstretched = HUGE_VAL;  // objective
+  bool recentres_every_pass = true;
 };
 
-class NSlack : State {
+class NSlack final : public ConvexSolver, Pace {
  public:
-  NSlack(const Job& job, Space& space)
-      : State(job.first_state<State>(job, space)),
-        job_(job),
+  NSlack(const Job& job, Space& space, Referee& referee)
+      : job_(job),
         space_(space),
-        referee_(job.options, job.control, ledger),
+        referee_(referee),
+        random_(job.options.seed),
+        sets_(job.problem.examples.size()),
         workers_(Worker{Search(job.problem), {}, {}}),
-        slacks_(sets.size()) {}
-
-  State solve() && {
-    referee_.oversee([&] {
-      if (referee_.resumes_interruption()) space_.refresh(w);
-      if (referee_.passes() == 0) referee_.offer_primal(evaluate(best, Purpose::measure));
-      if (job_.control.start != nullptr && referee_.is_closed()) audit();
-      while (!referee_.finished()) run_round();
-    });
-    return std::move(*this);
+        slacks_(sets_.size()) {
+    best = space.zero();
+    for (const std::size_t e : job.examples) sets_[e] = {job.cost(e), job.options.penalty == Penalty::squared};
   }
 
- private:
-  struct Worker {
-    Search search;
-    Constraint constraint;
-    WorkingSet::Scratch scratch;
-  };
-  enum class Purpose : std::uint8_t { measure, cut };
+  void begin(const Weights* start) override {
+    referee_.offer_primal(evaluate(best, Purpose::measure));
+    if (start == nullptr) return;
+    Vector given = space_.vector_of(*start, job_.examples);
+    if (!referee_.offer_primal(evaluate(given, Purpose::cut))) return;
+    kappa = first_kappa;
+    centre_ = given;
+    mix(kappa / (1 + kappa), given, 0, w_);
+    best = std::move(given);
+  }
 
-  void run_round() {
+  /// One round.
+  void step() override {
     Vector& average = spare_;
     ascend(average);
     if (referee_.is_out_of_time()) return;
@@ -112,13 +104,38 @@ class NSlack : State {
     if (referee_.is_closed()) audit();
   }
 
+  void follow(std::span<const TruthMove> moves) override {
+    WorkingSet::Scratch& scratch = workers_.local().scratch;
+    for (const auto& [e, difference] : moves) {
+      const double weight = sets_[e].move_truth(difference, job_.problem.method.rescaling, space_, e, scratch);
+      scratch.amounts = difference.coefficients;
+      for (double& amount : scratch.amounts) amount *= -weight / (1 + kappa);
+      space_.scatter(w_, e, difference.entries, scratch.amounts.data());
+    }
+    space_.flush(w_);
+    lowest_unstretched = HUGE_VAL;
+    referee_.offer_primal(evaluate(best, Purpose::cut));
+  }
+
+  void pass_through(Archive& archive) override {
+    archive(static_cast<Pace&>(*this), random_, sets_, w_, centre_, best);
+  }
+
+ private:
+  struct Worker {
+    Search search;
+    Constraint constraint;
+    WorkingSet::Scratch scratch;
+  };
+  enum class Purpose : std::uint8_t { measure, cut };
+
   /// A round's passes over the working sets, and the average of their w.
   void ascend(Vector& average) {
     const auto examples = static_cast<double>(job_.examples.size());
     const auto entries = static_cast<double>(job_.problem.examples.inputs().input.rows.values().size());
-    const double entries_per_example = entries / static_cast<double>(sets.size());
+    const double entries_per_example = entries / static_cast<double>(sets_.size());
     const double visits_per_stream =
-        cost_of_weight * static_cast<double>(w.size()) / (entries_per_example + cost_of_visit);
+        cost_of_weight * static_cast<double>(w_.size()) / (entries_per_example + cost_of_visit);
     Subset unsettled = job_.examples;
     double visits = 0;
     for (std::size_t pass = 0; pass < most_passes_per_round && !unsettled.empty(); ++pass) {
@@ -127,28 +144,28 @@ class NSlack : State {
       visits += static_cast<double>(unsettled.size()) + visits_per_stream;
       unsettled = sweep(std::move(unsettled), pass == 0 && gap > wide_gap);
       const double share = 1 / static_cast<double>(pass + 1);
-      mix(share, w, 1 - share, average);
+      mix(share, w_, 1 - share, average);
     }
   }
 
   /// Visits the examples in a random order, and returns those that moved.
   Subset sweep(Subset order, bool asks_oracle) {
-    random.shuffle(order);
+    random_.shuffle(order);
     Subset unsettled;
     double total_gain = 0;
     WorkingSet::Scratch& scratch = workers_.local().scratch;
     for (std::size_t first = 0; first < order.size() && !referee_.is_out_of_time();) {
       job_.problem.cancellation.check();
       const ExampleList batch = space_.next_batch(std::span(order).subspan(first));
-      space_.open_batch(w, batch);
-      if (asks_oracle) separate(w, batch, Purpose::cut);
+      space_.open_batch(w_, batch);
+      if (asks_oracle) separate(w_, batch, Purpose::cut);
       for (std::size_t i = first; i < first + batch.size(); ++i) {
         prefetch_after(order, i);
         const double gain = visit(order[i], scratch);
         total_gain += gain;
         if (gain > least_gain) unsettled.push_back(order[i]);
       }
-      space_.flush(w);
+      space_.flush(w_);
       first += batch.size();
     }
     if (space_.keeps_scores() && order.size() == job_.examples.size()) {
@@ -159,12 +176,12 @@ class NSlack : State {
 
   /// Returns what a step on the example would add to the dual, and takes it if that is enough.
   double visit(std::size_t e, WorkingSet::Scratch& scratch) {
-    WorkingSet& set = sets[e];
+    WorkingSet& set = sets_[e];
     if (set.empty()) return 0;
     scratch.scores.resize(set.entries().size());
-    space_.gather(w, e, set.entries(), scratch.scores.data());
+    space_.gather(w_, e, set.entries(), scratch.scores.data());
     const double gain = set.improve({1 / (1 + kappa), least_gain}, scratch);
-    if (gain > least_gain) space_.scatter(w, e, set.entries(), scratch.amounts.data());
+    if (gain > least_gain) space_.scatter(w_, e, set.entries(), scratch.amounts.data());
     return gain;
   }
 
@@ -174,9 +191,9 @@ class NSlack : State {
     constexpr std::size_t to_arrays = 5;
     constexpr std::size_t to_rows = 2;
     if (i + to_set >= order.size()) return;
-    prefetch(&sets[order[i + to_set]], 1);
-    sets[order[i + to_arrays]].prefetch_arrays();
-    space_.prefetch_rows(order[i + to_rows], sets[order[i + to_rows]].entries());
+    prefetch(&sets_[order[i + to_set]], 1);
+    sets_[order[i + to_arrays]].prefetch_arrays();
+    space_.prefetch_rows(order[i + to_rows], sets_[order[i + to_rows]].entries());
   }
 
   /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
@@ -192,10 +209,10 @@ class NSlack : State {
       objectives[t] = factors[t] * factors[t] * half_norm;
     }
     const auto add_slacks = [&](std::size_t e, WorkingSet::Scratch& scratch, Costs& costs) {
-      scratch.scores.resize(sets[e].entries().size());
-      space_.gather(point, e, sets[e].entries(), scratch.scores.data());
+      scratch.scores.resize(sets_[e].entries().size());
+      space_.gather(point, e, sets_[e].entries(), scratch.scores.data());
       Costs slacks{};
-      sets[e].raise_to_violations(scratch.scores.data(), factors, slacks);
+      sets_[e].raise_to_violations(scratch.scores.data(), factors, slacks);
       for (std::size_t t = 0; t < stretch_count; ++t) costs[t] += job_.cost(e) * slacks[t];
     };
     for (const Costs& costs : sums_by_piece<Costs>(add_slacks))
@@ -210,7 +227,7 @@ class NSlack : State {
     if (referee_.passes() < next_stretch) return 0;
     const double saved = stretch(point);
     const bool has_paid =
-        saved > worthwhile_stretch * (ledger.summary.primal - ledger.summary.dual) || space_.keeps_scores();
+        saved > worthwhile_stretch * (referee_.bounds().primal - referee_.bounds().dual) || space_.keeps_scores();
     next_stretch = has_paid ? 0 : stretch_backoff * (referee_.passes() + 1);
     return saved;
   }
@@ -218,21 +235,21 @@ class NSlack : State {
   /// From v = (1 + κ)w − κz.
   double squared_norm_of_v() {
     Vector& v = spare_;
-    v = w;
-    mix(-kappa, centre, 1 + kappa, v);
+    v = w_;
+    mix(-kappa, centre_, 1 + kappa, v);
     return space_.inner(v, v);
   }
 
   /// κ grows as the examples' pulls cancel. The second term keeps it finite when the optimum is w = 0.
   double balanced_kappa(const WorkingSet::Moments& sums) const {
-    const double remainder = space_.inner(w, w) + sums.squared_offsets / sums.squared_normals;
+    const double remainder = space_.inner(w_, w_) + sums.squared_offsets / sums.squared_normals;
     return remainder > 0 && sums.norm > 0 ? proximal_strength * std::sqrt(sums.norm / remainder) : 0;
   }
 
   /// Moves the centre to w and sets κ, which moves w since v stays.
   void recentre(double new_kappa) {
-    mix((1 + kappa + new_kappa) / (1 + new_kappa), w, -kappa / (1 + new_kappa), centre);
-    std::swap(w, centre);
+    mix((1 + kappa + new_kappa) / (1 + new_kappa), w_, -kappa / (1 + new_kappa), centre_);
+    std::swap(w_, centre_);
     kappa = new_kappa;
   }
 
@@ -243,9 +260,9 @@ class NSlack : State {
     double gain = 0;
     std::vector<double> amounts;
     for (const std::size_t e : job_.examples) {
-      gain += sets[e].moments().gain;
-      sets[e].weighted_sum(amounts);
-      space_.scatter(v, e, sets[e].entries(), amounts.data());
+      gain += sets_[e].moments().gain;
+      sets_[e].weighted_sum(amounts);
+      space_.scatter(v, e, sets_[e].entries(), amounts.data());
     }
     space_.flush(v);
     referee_.replace_dual(gain - space_.inner(v, v) / 2);
@@ -286,7 +303,7 @@ class NSlack : State {
   }
 
   void separate_one(const Vector& point, std::size_t e, Purpose purpose, Worker& worker) {
-    WorkingSet& set = sets[e];
+    WorkingSet& set = sets_[e];
     set.prefetch_arrays();
     const ssvm_scores scores = space_.scores(point, e, worker.scratch.space);
     worker.search.example().load(e, scores);
@@ -319,8 +336,8 @@ class NSlack : State {
 
   WorkingSet::Moments end_round() {
     const auto end = [&](std::size_t e, WorkingSet::Scratch& scratch, WorkingSet::Moments& sum) {
-      sets[e].end_round(scratch);
-      sum += sets[e].moments();
+      sets_[e].end_round(scratch);
+      sum += sets_[e].moments();
     };
     WorkingSet::Moments sums;
     for (const WorkingSet::Moments& part : sums_by_piece<WorkingSet::Moments>(end)) sums += part;
@@ -329,7 +346,11 @@ class NSlack : State {
 
   const Job& job_;
   Space& space_;
-  Referee referee_;
+  Referee& referee_;
+  Random random_;
+  std::vector<WorkingSet> sets_;  // by example
+  Vector w_ = space_.zero();
+  Vector centre_ = space_.zero();
   PerThread<Worker> workers_;
   std::vector<Objective> slacks_;  // by example, at the latest search
   Vector spare_ = space_.zero();   // holds nothing between the steps that borrow it, since w may be large
@@ -337,10 +358,8 @@ class NSlack : State {
 
 }  // namespace
 
-Solution solve_n_slack(const Job& job) {
-  Space space = job.space();
-  State state = NSlack(job, space).solve();
-  return job.solution_of(space, std::move(state));
+std::unique_ptr<ConvexSolver> n_slack(const Job& job, Space& space, Referee& referee) {
+  return std::make_unique<NSlack>(job, space, referee);
 }
 
 }  // namespace ssvm

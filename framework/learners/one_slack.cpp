@@ -36,6 +36,8 @@ constexpr std::size_t plane_budget_bytes = std::size_t{1} << 30U;
 constexpr std::size_t fewest_planes = 8;
 
 struct Plane {
+  void pass_through(Archive& archive) { archive(normal, offset, bulk, alpha, idle_passes, gram); }
+
   Vector normal;
   double offset = 0;
   double bulk = 0;  // of the normal, as Space::bulk gives it
@@ -47,6 +49,8 @@ struct Plane {
 class Planes {
  public:
   Planes(const Space& space, double c) { add(space, {.normal = space.zero(), .alpha = c}); }
+
+  void pass_through(Archive& archive) { archive(planes_); }
 
   void add(const Space& space, Plane plane) {
     for (Plane& other : planes_) {
@@ -101,50 +105,56 @@ class Planes {
 };
 
 struct Found {
+  void pass_through(Archive& archive) {
+    archive(separation, constraint.offset, constraint.entries, constraint.coefficients);
+  }
+
   Separation separation;
   Constraint constraint;
 };
 
-struct State {
-  State(const Job& job, const Space& space)
-      : planes(space, job.options.c), target(space.zero()), anchor(target), best(target) {}
-
-  Ledger ledger;
-  Planes planes;
-  Vector target;  // the planes' solution
-  Vector anchor;  // where the way to it starts
-  Vector best;
-  std::vector<Found> found;  // for this process's examples, at the latest pass
-};
-
-class OneSlack : State {
+class OneSlack final : public ConvexSolver {
  public:
-  OneSlack(const Job& job, Space& space)
-      : State(job.first_state<State>(job, space)),
-        job_(job),
+  OneSlack(const Job& job, Space& space, Referee& referee)
+      : job_(job),
         share_(job.control.share),
         space_(space),
+        referee_(referee),
+        planes_(space, job.options.c),
         workers_(Worker{Search(job.problem), {}}) {
     for (std::size_t i = share_.index; i < job.examples.size(); i += share_.count) examples_.push_back(job.examples[i]);
-    found.resize(examples_.size());
+    found_.resize(examples_.size());
+    best = space.zero();
+  }
+  OneSlack(const OneSlack&) = delete;
+  OneSlack& operator=(const OneSlack&) = delete;
+
+  ~OneSlack() override {
+    if (share_.is_leader()) announce(false);
   }
 
-  State lead() && {
-    Referee referee(job_.options, job_.control, ledger);
-    try {
-      referee.oversee([&] {
-        while (!referee.finished()) run_pass(referee);
-      });
-    } catch (...) {
-      announce(false);
-      throw;
-    }
-    announce(false);
-    return std::move(*this);
+  void begin(const Weights* start) override {
+    step();
+    if (start != nullptr) run_pass(space_.vector_of(*start, job_.examples));
   }
+
+  void step() override {
+    Vector w = target_;
+    mix(1 - reach, anchor_, reach, w);
+    run_pass(std::move(w));
+  }
+
+  /// A plane sums all the examples, so none outlives a change of truths.
+  void follow(std::span<const TruthMove> /*moves*/) override {
+    planes_ = {space_, job_.options.c};
+    found_.assign(examples_.size(), {});
+    run_pass(best);
+  }
+
+  void pass_through(Archive& archive) override { archive(planes_, target_, anchor_, best, found_); }
 
   /// Makes the passes that the leader asks for.
-  void follow() && {
+  void serve() {
     Vector w = space_.zero();
     while (announce(false)) {
       share_.broadcast(w);
@@ -163,9 +173,7 @@ class OneSlack : State {
     double offset, bulk, found, bound, calls, interrupts, failures;
   };
 
-  void run_pass(Referee& referee) {
-    Vector w = target;
-    mix(1 - reach, anchor, reach, w);
+  void run_pass(Vector w) {
     announce(true);
     share_.broadcast(w);
     Vector normal = space_.zero();
@@ -173,24 +181,24 @@ class OneSlack : State {
     if (failure_) std::rethrow_exception(failure_);
     if (totals.failures > 0) fail("another rank failed; run the trial in one process to see its message");
     if (totals.interrupts > 0) throw Cancelled();
-    referee.count_pass();
-    referee.count_oracle_calls(static_cast<std::uint64_t>(totals.calls));
+    referee_.count_pass();
+    referee_.count_oracle_calls(static_cast<std::uint64_t>(totals.calls));
 
     const double half_norm = space_.inner(w, w) / 2;
     const double c = job_.options.c;
     const bool is_better =
-        referee.offer_primal({half_norm + c * totals.found, half_norm + c * totals.bound, c * totals.bulk});
+        referee_.offer_primal({half_norm + c * totals.found, half_norm + c * totals.bound, c * totals.bulk});
     if (is_better) best = w;
     // A loose bound cannot tell which w is better, and would hold the passes back for ever.
-    if (is_better || totals.found < (1 - exact_enough) * totals.bound) anchor = std::move(w);
+    if (is_better || totals.found < (1 - exact_enough) * totals.bound) anchor_ = std::move(w);
 
-    planes.add(space_, {std::move(normal), totals.offset, totals.bulk});
-    Plane sum = planes.solve(space_);
-    target = std::move(sum.normal);
-    const double squared_norm = space_.inner(target, target);
+    planes_.add(space_, {std::move(normal), totals.offset, totals.bulk});
+    Plane sum = planes_.solve(space_);
+    target_ = std::move(sum.normal);
+    const double squared_norm = space_.inner(target_, target_);
     const double rounding = space_.rounding(sum.bulk, squared_norm);
-    referee.expect_rounding({rounding, rounding * sum.bulk});
-    referee.offer_dual(sum.offset - squared_norm / 2);
+    referee_.expect_rounding({rounding, rounding * sum.bulk});
+    referee_.offer_dual(sum.offset - squared_norm / 2);
   }
 
   /// The leader's word on whether another pass follows.
@@ -225,7 +233,7 @@ class OneSlack : State {
   void add_up(Vector& normal, Totals& totals) {
     std::vector<double> amounts;
     for (std::size_t i = 0; i < examples_.size(); ++i) {
-      const auto& [separation, constraint] = found[i];
+      const auto& [separation, constraint] = found_[i];
       const double weight = job_.weights[examples_[i]];
       amounts = constraint.coefficients;
       for (double& amount : amounts) amount *= weight;
@@ -245,7 +253,7 @@ class OneSlack : State {
       auto& [search, scratch] = workers_.local();
       const std::uint64_t earlier_calls = search.oracle_calls();
       for (std::size_t i = begin; i < end; ++i) {
-        auto& [separation, constraint] = found[i];
+        auto& [separation, constraint] = found_[i];
         const ssvm_scores scores = space_.scores(w, examples_[i], scratch);
         search.example().load(examples_[i], scores);
         // The last pass's constraint is the one to beat.
@@ -262,21 +270,23 @@ class OneSlack : State {
   const Job& job_;
   const Share& share_;
   Space& space_;
+  Referee& referee_;
   Subset examples_;  // this process's share
+  Planes planes_;
+  Vector target_ = space_.zero();  // the planes' solution
+  Vector anchor_ = space_.zero();  // where the way to it starts
+  std::vector<Found> found_;       // for those examples, at the latest pass
   PerThread<Worker> workers_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-Solution solve_one_slack(const Job& job) {
-  Space space = job.space();
-  if (!job.control.share.is_leader()) {
-    OneSlack(job, space).follow();
-    return {};
-  }
-  State state = OneSlack(job, space).lead();
-  return job.solution_of(space, std::move(state));
+std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& referee) {
+  auto solver = std::make_unique<OneSlack>(job, space, referee);
+  if (job.control.share.is_leader()) return solver;
+  solver->serve();
+  return nullptr;
 }
 
 }  // namespace ssvm

@@ -3,6 +3,7 @@
 // the visits that it lasted through.
 #include <algorithm>
 
+#include "learners/completions.hpp"
 #include "learners/referee.hpp"
 #include "search/search.hpp"
 #include "support/random.hpp"
@@ -12,29 +13,25 @@ namespace {
 
 class Perceptron {
  public:
-  explicit Perceptron(const Job& job)
+  Perceptron(const Job& job, Space& space, std::size_t epochs)
       : job_(job),
-        space_(job.space()),
+        space_(space),
         search_(job.problem),
         random_(job.options.seed),
         order_(job.examples),
-        all_visits_(static_cast<double>(job.options.epochs) * static_cast<double>(order_.size())) {}
+        all_visits_(static_cast<double>(epochs) * static_cast<double>(order_.size())) {}
 
-  Solution learn() && {
-    Summary summary;
-    bool is_whole = true;
-    for (std::size_t epoch = 0; epoch < job_.options.epochs && is_whole; ++epoch) {
-      // The moves of an epoch that was cut short still count.
-      const bool has_visited_all = completes([&] { visit_all(); });
-      is_whole = completes([&] { add_moves_to_mean(); }) && has_visited_all;
-      ++summary.passes;
-      job_.control.on_progress(summary);
-    }
+  bool is_done() const { return visits_ >= all_visits_; }
+  const Vector& mean() const { return mean_; }
+  std::uint64_t oracle_calls() const { return search_.oracle_calls(); }
+  void pass_through(Archive& archive) { archive(random_, order_, visits_, w_, mean_); }
+
+  /// The moves of an epoch that was cut short still count.
+  void run_epoch() {
+    const bool is_whole = completes([&] { visit_all(); });
+    add_moves_to_mean();
     require_finite(space_.inner(mean_, mean_));
-    summary.status = is_whole ? status::fitted : status::interrupted;
-    summary.reason = is_whole ? "" : cut_short;
-    summary.oracle_calls = search_.oracle_calls();
-    return {space_.weights(mean_), summary};
+    if (!is_whole) throw Cancelled();
   }
 
  private:
@@ -58,6 +55,10 @@ class Perceptron {
     ++visits_;
     ScoredExample& example = search_.example();
     example.load(e, space_.scores(w_, e, scratch_));
+    // Hidden states stay in their clusters until w has seen every example.
+    if (Constraint unused; job_.problem.examples.is_latent(e))
+      job_.completions->complete(search_, e, visits_ > static_cast<double>(order_.size()) ? Hidden::free : Hidden::kept,
+                                 unused);
     search_.best();
     if (example.mistakes(search_.output()) == 0) return;
     Constraint& move = moves_.emplace_back(e, Constraint()).second;
@@ -74,7 +75,7 @@ class Perceptron {
   }
 
   const Job& job_;
-  Space space_;
+  Space& space_;
   Search search_;
   SpaceScratch scratch_;
   Random random_;
@@ -88,6 +89,38 @@ class Perceptron {
 
 }  // namespace
 
-Solution learn_perceptron(const Job& job) { return Perceptron(job).learn(); }
+Solution learn_perceptron(const Job& job) {
+  Space space = job.space();
+  Perceptron perceptron(job, space, job.options.epochs);
+  Summary summary;
+  std::uint64_t earlier_calls = 0;
+  const Checkpoints::State state = [&](Archive& archive) {
+    std::uint64_t calls = earlier_calls + perceptron.oracle_calls();
+    archive(perceptron, summary.passes, calls);
+    if (job.completions != nullptr) archive(job.completions->truths);
+    earlier_calls = calls - perceptron.oracle_calls();
+  };
+  Checkpoints* const checkpoints = job.control.checkpoints;
+  const bool is_whole = completes([&] {
+    const bool resumes = checkpoints != nullptr && checkpoints->restore(state);
+    if (!resumes && job.completions != nullptr) job.completions->guess(job, space);
+    while (!perceptron.is_done()) {
+      if (checkpoints != nullptr) checkpoints->offer(state);
+      ++summary.passes;
+      perceptron.run_epoch();
+      job.control.on_progress(summary);
+    }
+  });
+  summary.status = is_whole ? status::fitted : status::interrupted;
+  summary.reason = is_whole ? "" : cut_short;
+  summary.oracle_calls = earlier_calls + perceptron.oracle_calls();
+  return {space.weights(perceptron.mean()), summary};
+}
+
+Vector perceptron_weights(const Job& job, Space& space, std::size_t epochs) {
+  Perceptron perceptron(job, space, epochs);
+  while (!perceptron.is_done()) perceptron.run_epoch();
+  return perceptron.mean();
+}
 
 }  // namespace ssvm

@@ -25,13 +25,24 @@ void require_finite(double value) {
 }
 
 Referee::Referee(const LearnerOptions& options, const Control& control, Ledger& ledger)
-    : options_(options),
-      control_(control),
-      ledger_(ledger),
-      summary_(ledger.summary),
-      resumes_interruption_(summary_.status == status::interrupted),
-      earlier_seconds_(summary_.seconds) {
+    : options_(options), control_(control), ledger_(ledger), summary_(ledger.summary) {}
+
+void Referee::pass_through(Archive& archive) {
+  double so_far = seconds();
+  archive(so_far, static_cast<Standing&>(ledger_), ledger_.at_origin, ledger_.loose_tolerance);
+  archive(static_cast<Bounds&>(summary_), summary_.oracle_calls, summary_.trace, summary_.rounds);
+  earlier_seconds_ = so_far - stopwatch_.seconds();
+}
+
+void Referee::reopen(double loose_tolerance) {
+  ledger_.loose_tolerance = loose_tolerance;
   end("");
+}
+
+void Referee::forget_bounds() {
+  static_cast<Standing&>(ledger_) = {.rounding = ledger_.rounding};
+  summary_.primal = NAN;
+  summary_.dual = 0;
 }
 
 bool Referee::offer_primal(Objective objective) {
@@ -74,14 +85,14 @@ bool Referee::is_within_rounding(double gap) const { return gap <= 4 * ledger_.r
 bool Referee::closes(double primal) const {
   const double dual = summary_.dual;
   const double gap = primal - dual;
-  if (!(gap <= options_.tolerance * primal)) return false;
+  if (!(gap <= tolerance() * primal)) return false;
   // With a small C the objective at w = 0 is already near the optimum, so the gap must also be small
   // beside what there is to gain.
-  const double share_of_gain = std::min(10 * options_.tolerance, 0.5);
+  const double share_of_gain = std::min(10 * tolerance(), 0.5);
   return gap <= share_of_gain * (ledger_.at_origin - dual) || is_within_rounding(gap - last_digits * primal);
 }
 
-bool Referee::is_out_of_time() const { return options_.max_seconds > 0 && stopwatch_.seconds() > options_.max_seconds; }
+bool Referee::is_out_of_time() const { return options_.max_seconds > 0 && seconds() > options_.max_seconds; }
 
 bool Referee::stalled() {
   const double gap = lowest_found() - summary_.dual;
@@ -119,7 +130,7 @@ void Referee::judge() {
 }
 
 bool Referee::finished() {
-  summary_.seconds = earlier_seconds_ + stopwatch_.seconds();
+  summary_.seconds = seconds();
   if (summary_.status.empty()) judge();
   if (summary_.trace.empty() || passes() >= trace_step * summary_.trace.back().passes || !summary_.status.empty()) {
     summary_.trace.push_back(summary_);

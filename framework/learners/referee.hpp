@@ -17,11 +17,9 @@ struct Rounding {
   double of_bounds = 0;  // what that does to the dual, and to the primal beside its slacks
 };
 
-/// What the referee knows, which is part of a solver's state.
-struct Ledger {
-  Summary summary{{.dual = 0}};
+/// What the referee knows of one convex problem, beside its bounds.
+struct Standing {
   Objective latest{NAN, NAN};
-  double at_origin = NAN;
   double lowest_primal = HUGE_VAL;  // replaced ones too
   bool has_replaced_primal = false;
   Rounding rounding;
@@ -29,13 +27,20 @@ struct Ledger {
   double passes_at_last_gain = 0;
 };
 
+struct Ledger : Standing {
+  Summary summary{{.dual = 0}};
+  double at_origin = NAN;
+  double loose_tolerance = 0;  // for a problem that is only one of several
+};
+
 /// Keeps the best proven bounds, and alone decides when training ends and with what status.
 class Referee {
  public:
   Referee(const LearnerOptions& options, const Control& control, Ledger& ledger);
 
-  /// Whether the solver resumes a state in which a pass or a check may have been cut short.
-  bool resumes_interruption() const { return resumes_interruption_; }
+  void pass_through(Archive& archive);
+  const Bounds& bounds() const { return summary_; }
+  double tolerance() const { return std::max(options_.tolerance, ledger_.loose_tolerance); }
   double passes() const { return summary_.passes; }
   void count_pass() { ++summary_.passes; }
   void count_oracle_calls(std::uint64_t calls) { summary_.oracle_calls += calls; }
@@ -52,6 +57,11 @@ class Referee {
   void replace_primal(Objective objective);
   void replace_dual(double dual);
 
+  /// Lets training go on after it has ended, to this tolerance or the user's, whichever is looser.
+  void reopen(double loose_tolerance);
+  /// The constraints have changed, but not the objective at w = 0.
+  void forget_bounds();
+
   /// Records the bounds, and says whether training ends.
   bool finished();
   /// If so, a pass may be left unfinished.
@@ -66,6 +76,7 @@ class Referee {
   }
 
  private:
+  double seconds() const { return earlier_seconds_ + stopwatch_.seconds(); }
   double lowest_found() const { return std::fmin(summary_.primal, ledger_.latest.found); }
   bool closes(double primal) const;
   bool is_within_rounding(double gap) const;
@@ -77,8 +88,7 @@ class Referee {
   const Control& control_;
   Ledger& ledger_;
   Summary& summary_;
-  bool resumes_interruption_;
-  double earlier_seconds_;
+  double earlier_seconds_ = 0;  // in other processes
   Stopwatch stopwatch_;
 };
 

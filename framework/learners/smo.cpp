@@ -169,8 +169,10 @@ class Pairs {
   std::vector<double> diagonal_;
 };
 
-struct State {
-  State(const Job& job, const Space& space) : w(space.zero()), best(w) {
+class Smo final : public ConvexSolver {
+ public:
+  Smo(const Job& job, Space& space, Referee& referee)
+      : job_(job), space_(space), referee_(referee), f_(job.examples.size()) {
     const Instance& features = job.problem.features;
     ScoredExample example(job.problem);
     for (const std::size_t e : job.examples) {
@@ -179,41 +181,34 @@ struct State {
         features.blame("a free intercept needs one part, one row and one column");
       }
       constexpr double one = 1;
-      variables.push_back(variable_of(example, job.cost(e)));
-      variables.back().length = space.bulk(e, {&score_entry, 1}, &one);
+      variables_.push_back(variable_of(example, job.cost(e)));
+      variables_.back().length = space.bulk(e, {&score_entry, 1}, &one);
     }
+    keep(0);
   }
 
-  Ledger ledger;
-  std::vector<Variable> variables;  // as in Job::examples
-  Subset last_chosen;
-  Vector w, best;
-  double best_intercept = 0;
-};
-
-class Smo : State {
- public:
-  Smo(const Job& job, Space& space)
-      : State(job.first_state<State>(job, space)),
-        job_(job),
-        space_(space),
-        referee_(job.options, job.control, ledger),
-        f_(job.examples.size()) {}
-
-  State solve() && {
-    referee_.oversee([&] {
-      if (referee_.resumes_interruption()) space_.refresh(w);
-      if (referee_.passes() == 0) referee_.count_pass();
-      offer_bounds();
-      while (!referee_.finished()) {
-        job_.problem.cancellation.check();
-        improve(choose_working_set());
-        referee_.count_pass();
-        offer_bounds();
-      }
-    });
-    return std::move(*this);
+  void begin(const Weights* start) override {
+    referee_.count_pass();
+    offer_bounds();
+    if (start == nullptr) return;
+    referee_.count_pass();
+    if (!space_.keeps_scores()) return offer_weights(*start);
+    adopt_coefficients(start->input);
+    offer_bounds();
   }
+
+  void step() override {
+    job_.problem.cancellation.check();
+    improve(choose_working_set());
+    referee_.count_pass();
+    offer_bounds();
+  }
+
+  void follow(std::span<const TruthMove> /*moves*/) override {
+    job_.problem.features.blame("a free intercept cannot have hidden states");
+  }
+
+  void pass_through(Archive& archive) override { archive(variables_, last_chosen_, w_, best, free_intercept, f_); }
 
  private:
   struct Measurement {
@@ -225,11 +220,11 @@ class Smo : State {
   Measurement measure() {
     constexpr std::size_t grain = 2048;
     parallel_ranges(f_.size(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) space_.gather(w, job_.examples[i], {&score_entry, 1}, &f_[i]);
+      for (std::size_t i = begin; i < end; ++i) space_.gather(w_, job_.examples[i], {&score_entry, 1}, &f_[i]);
     });
-    const double half_norm = space_.inner(w, w) / 2;
+    const double half_norm = space_.inner(w_, w_) / 2;
     require_finite(half_norm);
-    const double intercept = intercept_for(variables, f_);
+    const double intercept = intercept_for(variables_, f_);
     double primal = half_norm;
     double violated_bulk = 0;
     double dual = -half_norm;
@@ -237,7 +232,7 @@ class Smo : State {
     double gains = 0;      // which cancel where the targets lie far from 0
     double imbalance = 0;  // Σ β, which only rounding moves from 0
     for (std::size_t i = 0; i < f_.size(); ++i) {
-      const Variable& variable = variables[i];
+      const Variable& variable = variables_[i];
       const double cost = variable.cost(f_[i] + intercept);
       primal += cost;
       if (cost > 0) violated_bulk += std::max(variable.high, -variable.low) * variable.length;
@@ -259,16 +254,44 @@ class Smo : State {
   }
 
   void keep(double intercept) {
-    best = w;
-    best_intercept = intercept;
+    best = w_;
+    free_intercept = intercept;
+  }
+
+  /// A linear model has not kept its β, so it is only a model to beat.
+  void offer_weights(const Weights& start) {
+    w_ = space_.vector_of(start, job_.examples);
+    const Measurement measured = measure();
+    if (referee_.offer_primal(measured.primal)) keep(measured.intercept);
+    sum_up_w();
+    measure();
+  }
+
+  /// Puts each β within its bounds, and shrinks those of the heavier sign until they sum to 0.
+  void adopt_coefficients(const Matrix& by_row) {
+    double rise = 0;
+    double fall = 0;
+    for (std::size_t i = 0; Variable & variable : variables_) {
+      variable.beta = std::clamp(by_row(job_.examples[i], 0), variable.low, variable.high);
+      (variable.beta > 0 ? rise : fall) += std::abs(variable.beta);
+      ++i;
+    }
+    for (Variable& variable : variables_) {
+      if (variable.beta != 0) variable.beta *= std::min(rise, fall) / (variable.beta > 0 ? rise : fall);
+    }
+    sum_up_w();
+  }
+
+  void sum_up_w() {
+    std::ranges::fill(w_, 0);
+    for (std::size_t i = 0; i < f_.size(); ++i)
+      space_.scatter(w_, job_.examples[i], {&score_entry, 1}, &variables_[i].beta);
+    space_.flush(w_);
   }
 
   /// Replaces the bounds that were kept up step by step with bounds computed from β alone.
   void audit() {
-    std::ranges::fill(w, 0);
-    for (std::size_t i = 0; i < f_.size(); ++i)
-      space_.scatter(w, job_.examples[i], {&score_entry, 1}, &variables[i].beta);
-    space_.flush(w);
+    sum_up_w();
     const Measurement measured = measure();
     referee_.replace_primal(measured.primal);
     referee_.replace_dual(measured.dual);
@@ -289,13 +312,13 @@ class Smo : State {
     std::vector<std::pair<double, std::size_t>> ranking(f_.size());
     for (const bool upward : {true, false}) {
       for (std::size_t i = 0; i < f_.size(); ++i) {
-        ranking[i] = {upward ? -variables[i].slope_up(f_[i]) : variables[i].slope_down(f_[i]), i};
+        ranking[i] = {upward ? -variables_[i].slope_up(f_[i]) : variables_[i].slope_down(f_[i]), i};
       }
       std::ranges::partial_sort(ranking, ranking.begin() + static_cast<std::ptrdiff_t>(each_way));
       for (const auto& entry : std::span(ranking).first(each_way)) choose(entry.second);
     }
-    for (const std::size_t i : last_chosen) choose(i);
-    last_chosen = chosen;
+    for (const std::size_t i : last_chosen_) choose(i);
+    last_chosen_ = chosen;
     return chosen;
   }
 
@@ -305,7 +328,7 @@ class Smo : State {
     std::vector<double> f;
     for (const std::size_t i : chosen) {
       examples.push_back(job_.examples[i]);
-      moved.push_back(variables[i]);
+      moved.push_back(variables_[i]);
       f.push_back(f_[i]);
     }
     const Kernel kernel = job_.options.space().kernel;
@@ -315,29 +338,26 @@ class Smo : State {
     const Matrix values = basis.values(as_support_vectors(kernel, rows, examples, units));
     Pairs(moved, std::move(f), values).solve();
     for (std::size_t k = 0; k < chosen.size(); ++k) {
-      const double change = moved[k].beta - variables[chosen[k]].beta;
-      variables[chosen[k]] = moved[k];
-      space_.scatter(w, examples[k], {&score_entry, 1}, &change);
+      const double change = moved[k].beta - variables_[chosen[k]].beta;
+      variables_[chosen[k]] = moved[k];
+      space_.scatter(w_, examples[k], {&score_entry, 1}, &change);
     }
-    space_.flush(w);
+    space_.flush(w_);
   }
 
   const Job& job_;
   Space& space_;
-  Referee referee_;
+  Referee& referee_;
+  std::vector<Variable> variables_;  // as in Job::examples
+  Subset last_chosen_;
+  Vector w_ = space_.zero();
   std::vector<double> f_;  // each example's score, but for the intercept
 };
 
 }  // namespace
 
-Solution solve_smo(const Job& job) {
-  Space space = job.space();
-  State state = Smo(job, space).solve();
-  const double intercept = state.best_intercept;
-  Solution solution = job.solution_of(space, std::move(state));
-  solution.weights.intercept = Matrix(1, 1);
-  solution.weights.intercept(0, 0) = intercept;
-  return solution;
+std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee) {
+  return std::make_unique<Smo>(job, space, referee);
 }
 
 }  // namespace ssvm

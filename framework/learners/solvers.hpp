@@ -1,9 +1,13 @@
 // Each solver minimises ½‖w‖² + Σ Cᵢ ξᵢ subject to constraints ξᵢ ≥ b − w·a and ξᵢ ≥ 0, and sees nothing else.
 #pragma once
 
+#include "host/scored_example.hpp"
 #include "learners/learner.hpp"
 
 namespace ssvm {
+
+class Completions;
+class Referee;
 
 struct Job {
   /// Cᵢ. Here options.c is that of an example of weight 1, whatever the risk.
@@ -13,42 +17,53 @@ struct Job {
     return {problem.features.layout(), problem.examples.inputs(), examples, options.space(), problem.cancellation};
   }
 
-  /// A copy of the state to start from, or else a fresh one.
-  template <class State, class... Args>
-  State first_state(const Args&... for_fresh) const {
-    return control.start != nullptr ? std::any_cast<State>(control.start->saved) : State(for_fresh...);
-  }
-
-  /// The solver's state is let go before the weights are copied out, since both may be large.
-  template <class State>
-  Solution solution_of(const Space& space, State state) const {
-    Solution solution{{}, state.ledger.summary};
-    if (control.returns_state) solution.state.saved = state;
-    const Vector best = std::move(state.best);
-    {
-      const State spent = std::move(state);
-    }
-    solution.weights = space.weights(best);
-    return solution;
-  }
-
   const Problem& problem;
   const Subset& examples;
   const LearnerOptions& options;
   const Control& control;
   const std::vector<double>& weights;  // of all the problem's examples, with their classes'
+  Completions* completions;            // null unless some truths are only partly seen
 };
 
 /// So many searches make one piece of parallel work: enough pieces to balance, and each worth handing over.
 inline std::size_t search_grain(std::size_t searches) { return std::clamp<std::size_t>(searches / 16, 1, 256); }
 
-Solution solve_n_slack(const Job& job);
-Solution solve_one_slack(const Job& job);
+/// An example has got another truth. The constraint holds Ψ(old) − Ψ(new).
+struct TruthMove {
+  std::size_t example;
+  Constraint difference;
+};
+
+/// One solver's state and steps. It offers its bounds to the referee.
+class ConvexSolver {
+ public:
+  virtual ~ConvexSolver() = default;
+
+  /// Measures w = 0, and then the weights to start from, unless they are null.
+  virtual void begin(const Weights* start) = 0;
+  virtual void step() = 0;
+  /// Goes on from where it is, on the problem with those truths.
+  virtual void follow(std::span<const TruthMove> moves) = 0;
+  /// All that its next steps depend on.
+  virtual void pass_through(Archive& archive) = 0;
+
+  Vector best;
+  std::optional<double> free_intercept;
+};
+
+std::unique_ptr<ConvexSolver> n_slack(const Job& job, Space& space, Referee& referee);
+/// On a process that does not lead, it makes the passes that the leader asks for, and returns null.
+std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& referee);
 /// Adds an unpenalised intercept to the one score of each example.
-Solution solve_smo(const Job& job);
+std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee);
+
+/// Runs the job's solver until the referee ends it.
+Solution optimise(const Job& job);
 
 // The learners that have no objective.
 Solution learn_perceptron(const Job& job);
+/// Its mean w after so many epochs, for another learner to start from.
+Vector perceptron_weights(const Job& job, Space& space, std::size_t epochs);
 Solution learn_by_similarity(const Job& job);
 
 }  // namespace ssvm

@@ -11,6 +11,7 @@ namespace ssvm {
 /// How training ended. Stored as text, and defined in docs/results.md.
 namespace status {
 inline constexpr const char* converged = "converged";
+inline constexpr const char* local = "local";
 inline constexpr const char* stopped = "stopped";
 inline constexpr const char* interrupted = "interrupted";
 inline constexpr const char* uncertified = "uncertified";
@@ -23,7 +24,7 @@ inline constexpr const char* cut_short = "a signal came first";
 
 /// Proven bounds on the optimum at one moment of training. NaN stands for a bound that is not known.
 struct Bounds {
-  double gap() const { return primal > 0 ? std::fmax(primal - dual, 0) / primal : primal; }
+  double gap() const { return std::isnan(dual) ? dual : primal > 0 ? std::fmax(primal - dual, 0) / primal : primal; }
 
   double seconds = 0;
   double passes = 0;
@@ -44,7 +45,8 @@ struct Summary : Bounds {
   std::string reason;
   std::uint64_t oracle_calls = 0;
   std::vector<Bounds> trace;
-  bool is_worth_retrying = false;  // it failed for want of memory or time, which the next run may have
+  bool is_worth_retrying = false;   // it failed for want of memory or time, which the next run may have
+  std::vector<Bounds> rounds = {};  // at the end of each convex problem, where there are several
 };
 
 }  // namespace ssvm

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <map>
 
 #include "learners/referee.hpp"
 #include "learners/simplex.hpp"
@@ -138,6 +139,34 @@ double WorkingSet::ascend(double step, std::vector<double>& gradient) {
   const auto alpha = [&](std::size_t j) -> double& { return j == null ? spare_ : members_[j].alpha; };
   gradient.push_back(0);
   return take_pairwise_steps(gradient, alpha, curvature, visit_accuracy, 2 * members_.size());
+}
+
+double WorkingSet::move_truth(const Constraint& difference, ssvm_rescaling rescaling, const Space& space,
+                              std::size_t example, Scratch& scratch) {
+  WorkingSet moved;
+  moved.ridge_ = ridge_;
+  moved.spare_ = spare_;
+  double weight = 0;
+  for (std::size_t j = 0; j < members_.size(); ++j) {
+    const Member& member = members_[j];
+    if (member.alpha == 0) continue;
+    const double scale = rescaling == SSVM_SLACK ? member.offset : 1;
+    std::map<Entry, double> sums;
+    for (const LocalTerm& term : terms_of(j)) sums[entries_[term.entry]] = term.coefficient;
+    for (std::size_t i = 0; i < difference.entries.size(); ++i)
+      sums[difference.entries[i]] -= scale * difference.coefficients[i];
+    Constraint constraint{member.offset, {}, {}};
+    for (const auto& [entry, coefficient] : sums) {
+      if (coefficient == 0) continue;
+      constraint.entries.push_back(entry);
+      constraint.coefficients.push_back(coefficient);
+    }
+    moved.add(constraint, space, example, scratch);
+    moved.members_.back().alpha = member.alpha;
+    weight += scale * member.alpha;
+  }
+  *this = std::move(moved);
+  return weight;
 }
 
 void WorkingSet::weighted_sum(std::vector<double>& amounts) const {

@@ -5,6 +5,7 @@
 
 #include "scoring/space.hpp"
 #include "search/search.hpp"
+#include "support/archive.hpp"
 
 namespace ssvm {
 
@@ -40,6 +41,7 @@ class WorkingSet {
   /// The example's slack costs c·ξ, or c·ξ² if `is_squared`.
   WorkingSet(double c, bool is_squared) : ridge_(is_squared ? 1 / (2 * c) : 0), spare_(is_squared ? HUGE_VAL : c) {}
 
+  void pass_through(Archive& archive) { archive(entries_, members_, terms_, gram_, ridge_, spare_); }
   bool empty() const { return members_.empty(); }
   Entries entries() const { return entries_; }
   void prefetch_arrays() const;
@@ -54,6 +56,10 @@ class WorkingSet {
   /// Finds a step on this example's α, given the scores of entries() in scratch.scores, and returns what it
   /// adds to the dual. Only above the threshold is it taken; then scratch.amounts holds the move of w.
   double improve(Move move, Scratch& scratch);
+
+  /// Gives each constraint the new truth, and keeps its α. Σ α a then falls by the returned multiple of the difference.
+  double move_truth(const Constraint& difference, ssvm_rescaling rescaling, const Space& space, std::size_t example,
+                    Scratch& scratch);
 
   /// Sets `amounts` to Σ α a over entries().
   void weighted_sum(std::vector<double>& amounts) const;

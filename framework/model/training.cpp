@@ -51,7 +51,7 @@ PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const Pl
 bool is_automatic(const PluginRecord& plugin) { return lower_case(plugin.name) == "auto"; }
 
 Fit Training::fit(const Examples& examples, const Subset& chosen, const Control& control) const {
-  auto [weights, summary, state] = train(problem(examples), chosen, options, control);
+  auto [weights, summary] = train(problem(examples), chosen, options, control);
   const Layout& layout = task->features().layout();
   Model model{.encoding = task->encoding(),
               .features = options.features,
@@ -61,7 +61,7 @@ Fit Training::fit(const Examples& examples, const Subset& chosen, const Control&
               .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
               .weights = std::move(weights),
               .neighbours = options.learner == Learner::nearest_neighbours ? options.count : 0};
-  return {std::move(model), std::move(summary), std::move(state)};
+  return {std::move(model), std::move(summary)};
 }
 
 Training Preparer::prepare(const FitOptions& options, const Configure& configure) {
@@ -128,8 +128,10 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
   const Instance& features = training.task->features();
   const Plugin& loss = training.loss->plugin();
   const ssvm_rescaling rescaling = training.options.rescaling;
-  ExampleSets examples;
-  for (const auto& entry : training.task->splits()) examples.push_back(entry.second.get());
+  ExampleSets examples{&training.task->train()};
+  for (const auto& [split, held_out] : training.task->splits()) {
+    if (split != "train") examples.push_back(held_out.get());
+  }
   identity += rescaling == SSVM_SLACK ? "slack\n" : "margin\n";
 
   const std::vector<std::string> culprits{"oracle", "loss", "rescaling", "features"};

@@ -11,7 +11,6 @@ namespace ssvm {
 struct Fit {
   Model model;
   Summary summary;
-  SolverState state;  // if Control asks for it
 };
 
 /// Data, plugins that fit it and each other, and options with nothing left to choose.

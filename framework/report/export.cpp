@@ -59,6 +59,8 @@ std::string to_json(const Results& results, const std::function<std::string(cons
          {std::pair("primal", summary.primal), std::pair("dual", summary.dual), std::pair("gap", summary.gap())}) {
       if (!std::isnan(value)) entry[name] = value;
     }
+    for (const Bounds& round : summary.rounds)
+      entry["rounds"].push_back({{"primal", round.primal}, {"dual", round.dual}});
     entry["train_seconds"] = summary.seconds;
     entry["passes"] = static_cast<std::uint64_t>(summary.passes);
     entry["oracle_calls"] = summary.oracle_calls;

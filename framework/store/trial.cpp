@@ -16,6 +16,25 @@ constexpr std::array<std::pair<const char*, double Bounds::*>, 4> trace_columns{
 constexpr std::array<std::pair<const char*, std::vector<double> Reliability::*>, 3> reliability_columns{
     {{"confidence", &Reliability::confidence}, {"accuracy", &Reliability::accuracy}, {"count", &Reliability::count}}};
 
+void write_bounds(const Group& group, const std::vector<Bounds>& series) {
+  for (const auto& [name, member] : trace_columns) {
+    std::vector<double> column;
+    column.reserve(series.size());
+    for (const Bounds& bounds : series) column.push_back(bounds.*member);
+    group.write(name, column);
+  }
+}
+
+std::vector<Bounds> read_bounds(const Group& group) {
+  std::vector<Bounds> series;
+  for (const auto& [name, member] : trace_columns) {
+    const auto column = group.read<double>(name);
+    series.resize(column.size());
+    for (std::size_t i = 0; i < column.size(); ++i) series[i].*member = column[i];
+  }
+  return series;
+}
+
 void write_summary(const Group& root, const Summary& summary) {
   root.set_all({{"status", summary.status},
                 {"reason", summary.reason},
@@ -26,13 +45,8 @@ void write_summary(const Group& root, const Summary& summary) {
                 {"train_seconds", summary.seconds},
                 {"oracle_calls", static_cast<double>(summary.oracle_calls)}});
   if (summary.is_worth_retrying) root.set("retry", 1.0);
-  const Group trace = root.create("trace");
-  for (const auto& [name, member] : trace_columns) {
-    std::vector<double> column;
-    column.reserve(summary.trace.size());
-    for (const Bounds& bounds : summary.trace) column.push_back(bounds.*member);
-    trace.write(name, column);
-  }
+  write_bounds(root.create("trace"), summary.trace);
+  if (!summary.rounds.empty()) write_bounds(root.create("rounds"), summary.rounds);
 }
 
 Summary read_summary(const Group& root) {
@@ -43,12 +57,8 @@ Summary read_summary(const Group& root) {
                   about.count("oracle_calls"),
                   {},
                   about.contains("retry")};
-  const Group trace = root.open("trace");
-  for (const auto& [name, member] : trace_columns) {
-    const auto column = trace.read<double>(name);
-    summary.trace.resize(column.size());
-    for (std::size_t i = 0; i < column.size(); ++i) summary.trace[i].*member = column[i];
-  }
+  summary.trace = read_bounds(root.open("trace"));
+  if (root.has("rounds")) summary.rounds = read_bounds(root.open("rounds"));
   return summary;
 }
 

@@ -27,6 +27,21 @@ TrialResult train_with(const std::vector<std::string>& sets) {
   return run_trial(plan.trials.front());
 }
 
+bool KeptState::restore(const State& state) {
+  if (empty()) return false;
+  std::string_view rest = bytes_;
+  Archive archive(
+      [&](void* bytes, std::size_t count) { rest.remove_prefix(rest.copy(static_cast<char*>(bytes), count)); });
+  state(archive);
+  return true;
+}
+
+void KeptState::offer(const State& state) {
+  if (offers_to_skip_-- != 0) return;
+  Archive archive([&](void* bytes, std::size_t count) { bytes_.append(static_cast<char*>(bytes), count); });
+  state(archive);
+}
+
 const StoredModel& model_of(const TrialResult& result) {
   if (!result.model) fail("the trial has no model: {}", result.record.summary.reason);
   return *result.model;

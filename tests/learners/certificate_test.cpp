@@ -112,11 +112,10 @@ TEST(Certificate, ATimeLimitKeepsATrueGap) {
     Trial trial = plan_for(plus(sets, {"solver.tolerance=1e-9"})).trials[0];
     const Summary whole = trial.fit().summary;
     // By resuming, time runs out a third of the way there, however fast the machine.
-    trial.options.max_passes = static_cast<std::size_t>(whole.passes / 3);
-    const Fit begun = trial.fit({.returns_state = true});
-    trial.options.max_passes = 20000;
+    KeptState begun(static_cast<std::size_t>(whole.passes / 3));
+    trial.fit({.checkpoints = &begun});
     trial.options.max_seconds = 1e-9;
-    const Summary summary = trial.fit({.start = &begun.state}).summary;
+    const Summary summary = trial.fit({.checkpoints = &begun}).summary;
     EXPECT_EQ(summary.status, "stopped");
     EXPECT_THAT(summary.reason, HasSubstr("max_seconds"));
     EXPECT_THAT(summary.gap(), AllOf(testing::Gt(1e-9), testing::Lt(0.9)));
