@@ -7,6 +7,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "sweep/ranks.hpp"
+#include "sweep/trial_run.hpp"
 
 namespace ssvm::cli {
 namespace {
@@ -58,13 +59,14 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   experiment.default_name = path.stem();
   experiment.assignments.push_back({"data.train", {arguments.one("DATA")}, "ssvm train", {}});
   const Registry registry = find_plugins(arguments);
-  const Plan plan = make_plan(with_overrides(experiment, arguments), registry);
+  Plan plan = make_plan(with_overrides(experiment, arguments), registry);
   if (plan.trials.size() > 1)
     refuse(
         "ssvm train runs one trial, and the commas in {} make {}; use ssvm run, or keep a comma in one value with "
         "--set 'KEY=\"A, B\"'",
         join(plan.sweep.axes), plan.trials.size());
-  const Trial& trial = plan.trials.front();
+  Trial& trial = plan.trials.front();
+  if (arguments.has("start-from")) trial.start_from(load_model(arguments.one("start-from")));
   require_writable(path, trial);
   ranks.require_same_plan(plan);
   if (ranks.is_leader()) tell(plan.notes);
@@ -76,7 +78,7 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   catch_interrupts();
   const std::optional<TrialResult> result = [&] {
     Progress progress(plan, 1);
-    return ranks.share_examples(plan, progress);
+    return ranks.share_examples(plan, progress, path);
   }();
   if (!result) return exit_status_of({});
   // A failure must not replace a model that is there.
@@ -84,6 +86,7 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   if (!result->model) fail("training failed: {}", result->record.summary.reason);
   const fs::path place = safe_place(path, result->record.summary.status == status::interrupted);
   save_trial(place, *result);
+  discard_checkpoints(trial, result->record.summary, path);
   if (place != path) tell({fmt::format("{} is left as it was; this model is in {}", path.string(), place.string())});
   const Results results = results_of(result->record);
   print(to_text_table(results));
@@ -104,6 +107,7 @@ Command train_command() {
           "train one model, with no experiment file",
           {{"output,o", "MODEL.h5", "where the model goes (required)"},
            set_flag,
+           {"start-from", "OLD.h5", "start from this model's weights; the optimum stays the same"},
            threads_flag,
            plugin_dir_flag,
            {"dry-run", nullptr, "check everything and print the settings, but train nothing"}},

@@ -11,6 +11,11 @@ namespace {
 using Keys = std::vector<std::array<std::string, 3>>;
 using SharedResult = std::shared_ptr<TrialResult>;
 
+const StoredModel& model_in(const TrialResult& result) {
+  if (!result.model) fail("the trial has no model");
+  return *result.model;
+}
+
 Plan plan_for(const Plugins& plugins, const Data& data, const Schema& schema, const Keys& keys) {
   data.examples->content_hash = content_hash_of(*data.examples);
   Experiment experiment{.source = "the estimator", .given_data = data.examples, .given_schema = schema};
@@ -21,7 +26,7 @@ Plan plan_for(const Plugins& plugins, const Data& data, const Schema& schema, co
 /// Returns the planner's notes too.
 std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const Data& data, const Schema& schema,
                                                         const Keys& keys, std::size_t threads,
-                                                        const py::object& on_progress) {
+                                                        const py::object& on_progress, const TrialResult* start) {
   Control control{.cancellation = plugins.cancellation()};
   if (!on_progress.is_none()) {
     control.on_progress = [&](const Bounds& bounds) {
@@ -32,7 +37,8 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const 
   const auto result = std::make_shared<TrialResult>();
   std::vector<std::string> notes;
   plugins.run(threads, [&] {
-    const Plan plan = plan_for(plugins, data, schema, keys);
+    Plan plan = plan_for(plugins, data, schema, keys);
+    if (start != nullptr) plan.trials.front().start_from(model_in(*start));
     notes = plan.notes;
     *result = run_trial(plan.trials.front(), control);
     const Summary& summary = result->record.summary;
@@ -54,17 +60,14 @@ std::vector<std::array<std::string, 3>> check(Plugins& plugins, const Data& data
   return results;
 }
 
-const StoredModel& model_in(const TrialResult& result) {
-  if (!result.model) fail("the trial has no model");
-  return *result.model;
-}
-
 py::dict summary_of(const TrialResult& result) {
   using namespace py::literals;
   const Summary& summary = result.record.summary;
-  return py::dict("status"_a = summary.status, "reason"_a = summary.reason, "primal"_a = summary.primal,
-                  "dual"_a = summary.dual, "gap"_a = summary.gap(), "passes"_a = summary.passes,
-                  "oracle_calls"_a = summary.oracle_calls, "seconds"_a = summary.seconds);
+  std::vector<double> rounds;
+  std::ranges::transform(summary.rounds, std::back_inserter(rounds), &Bounds::primal);
+  return py::dict("rounds"_a = rounds, "status"_a = summary.status, "reason"_a = summary.reason,
+                  "primal"_a = summary.primal, "dual"_a = summary.dual, "gap"_a = summary.gap(),
+                  "passes"_a = summary.passes, "oracle_calls"_a = summary.oracle_calls, "seconds"_a = summary.seconds);
 }
 
 py::dict arrays_of(const TrialResult& result) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/evaluate.hpp"
+#include "model/start.hpp"
 #include "settings/grid.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -12,6 +13,8 @@
 namespace ssvm {
 namespace {
 
+std::string short_id(std::uint64_t sum) { return fmt::format("{:016x}", sum).substr(0, 12); }
+
 std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
   std::string decisive = fmt::format("{} {}\n", build_hash(own_file()), trial.corpus->content_hash);
   for (const Instance* instance : trial.instances()) {
@@ -20,7 +23,7 @@ std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
   for (const auto& [key, value] : trial.settings) {
     if (!paths.contains(key) && key != "kernel.cache_mb") decisive += fmt::format("{}={}\n", key, to_text(value));
   }
-  return fmt::format("{:016x}", hash(decisive)).substr(0, 12);
+  return short_id(hash(decisive));
 }
 
 /// Resolves points into trials, reading each corpus once.
@@ -38,6 +41,12 @@ class Planner {
     Source& source = source_for(options);
     const bool is_guessed = is_automatic(options.features);
     adapt_to(source, options);
+    // An option that only the features for many classes have, such as hidden states, asks for those.
+    if (is_guessed && (source.guessed_features->features_table.suits & SSVM_TWO_CLASSES) != 0 &&
+        point.options_for(*source.guessed_features).options.empty()) {
+      const Plugin& of_many = registry_.suited_to(SSVM_CLASSES);
+      if (!point.options_for(of_many).options.empty()) options.features.name = of_many.name;
+    }
     const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
     Trial trial{source.preparer.prepare(options, configure), source.corpus, options.folds, options.repeats};
     const Dataset& train = trial.task->train().data();
@@ -186,6 +195,18 @@ Plan make_plan(const Experiment& experiment, const Registry& registry) {
   for (Trial& trial : plan.trials) trial.settings["experiment.name"] = plan.sweep.name;
   find_axes(experiment, plan);
   return plan;
+}
+
+void Trial::start_from(const Model& earlier) {
+  try {
+    start = std::make_shared<Weights>(ssvm::start_from(earlier, *this));
+  } catch (const InputError& error) {
+    refuse("{}", spell_keys(error.what()));
+  }
+  std::uint64_t sum = hash(id);
+  for (const Matrix* matrix : {&start->input, &start->intercept, &start->edge, &start->constant})
+    sum = hash({reinterpret_cast<const char*>(matrix->values.data()), matrix->values.size() * sizeof(double)}, sum);
+  id = short_id(sum);
 }
 
 std::string Plan::describe(std::size_t i) const { return describe_settings(trials[i].settings, sweep.axes); }

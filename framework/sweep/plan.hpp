@@ -9,10 +9,14 @@ namespace ssvm {
 
 /// One point of the grid, with every key resolved and its plugins matched.
 struct Trial : Training {
+  /// The fit on all the examples then starts from this model, which gives the trial another id.
+  void start_from(const Model& earlier);
+
   std::shared_ptr<const Corpus> corpus;
   std::size_t folds = 0, repeats = 1;
   Settings settings = {};
   std::string id = {};
+  std::shared_ptr<const Weights> start = {};
 };
 
 /// An experiment that has passed every check that needs no training.

@@ -49,10 +49,11 @@ void Ranks::share_trials(const Plan& plan, const Folder& folder, const std::vect
   cluster_ ? cluster_->deal(source_of(trials), work, signalled) : work(source_of(trials));
 }
 
-std::optional<TrialResult> Ranks::share_examples(const Plan& plan, Observer& observer) const {
+std::optional<TrialResult> Ranks::share_examples(const Plan& plan, Observer& observer,
+                                                 const std::filesystem::path& file) const {
   const Trial& trial = plan.trials.front();
   Control control{[&](const Bounds& bounds) { observer.on_progress(0, 0, bounds); }, Cancellation(interrupted)};
-  if (!cluster_) return run_trial(trial, control);
+  if (!cluster_) return run_trial(trial, control, file);
   if (!can_share_examples(trial)) refuse("to share one trial among several ranks, set solver.name = one-slack");
   control.share = {cluster_->rank(), cluster_->size(), [&](std::span<double> values) { cluster_->sum(values); },
                    [&](std::span<double> values) { cluster_->broadcast(values); }};

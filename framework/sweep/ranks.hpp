@@ -34,7 +34,8 @@ class Ranks {
                     Observer& observer) const;
   /// Runs one trial. Several ranks, which needs one-slack, each ask the oracle about their share of the examples.
   /// Only the leader gets the result.
-  std::optional<TrialResult> share_examples(const Plan& plan, Observer& observer) const;
+  std::optional<TrialResult> share_examples(const Plan& plan, Observer& observer,
+                                            const std::filesystem::path& file = {}) const;
 
  private:
   std::unique_ptr<Cluster> cluster_;

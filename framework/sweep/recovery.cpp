@@ -133,7 +133,10 @@ int run_alone(const Plan& plan, const Folder& folder, const std::string& id) {
   try {
     const auto trial = std::ranges::find(plan.trials, id, &Trial::id);
     if (trial == plan.trials.end()) fail("the experiment or its data changed during the run");
-    save_trial(folder.trial_path(id), run_trial(*trial, {[](const Bounds&) {}, Cancellation(interrupted)}));
+    const fs::path file = folder.trial_path(id);
+    const TrialResult result = run_trial(*trial, {.cancellation = Cancellation(interrupted)}, file);
+    save_trial(file, result);
+    discard_checkpoints(*trial, result.record.summary, file);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", cause_of(error));
     return hindered;

@@ -30,7 +30,8 @@ class Scheduler {
 
  private:
   struct Running {
-    Running(std::size_t place, const Trial& trial, Claim held) : index(place), run(trial), claim(std::move(held)) {}
+    Running(std::size_t place, const Trial& trial, const std::filesystem::path& file, Claim held)
+        : index(place), run(trial, file), claim(std::move(held)) {}
 
     std::size_t index;
     TrialRun run;
@@ -65,7 +66,7 @@ class Scheduler {
     if (claim->was_abandoned()) folder_.remove_drafts(trial.id);
     if (folder_.has_finished(trial.id)) return;
     claim->mark_running();
-    dealing_ = std::make_shared<Running>(index, trial, std::move(*claim));
+    dealing_ = std::make_shared<Running>(index, trial, folder_.trial_path(trial.id), std::move(*claim));
   }
 
   void work_on(const Job& job) {
@@ -76,6 +77,7 @@ class Scheduler {
     if (++trial.fits_done < trial.run.fit_count() || cannot_store_) return;
     const TrialResult result = std::move(trial.run).finish();
     save_trial(folder_.trial_path(result.record.id), result);
+    discard_checkpoints(plan_.trials[trial.index], result.record.summary, folder_.trial_path(result.record.id));
     observer_.on_stored(trial.index, result.record);
   }
 

@@ -15,6 +15,7 @@
 #include "model/heaviest.hpp"
 #include "readers/names.hpp"
 #include "settings/host_keys.hpp"
+#include "store/checkpoint.hpp"
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -80,10 +81,12 @@ TrialRecord blank_record(const Trial& trial) {
     record.provenance[plugin->kind] =
         fmt::format("{} {} (build {:016x})", plugin->name, plugin->version, build_hash(plugin->file));
   }
+  if (trial.start) record.provenance["start"] = "an earlier model";
   return record;
 }
 
-TrialRun::TrialRun(const Trial& trial) : trial_(trial), result_{blank_record(trial), {}, {}} {
+TrialRun::TrialRun(const Trial& trial, std::filesystem::path file)
+    : trial_(trial), file_(std::move(file)), result_{blank_record(trial), {}, {}} {
   for (std::size_t repeat = 0; trial.folds > 0 && repeat < trial.repeats; ++repeat) {
     const std::uint64_t seed = repeat == 0 ? trial.options.seed : hash(std::to_string(repeat), trial.options.seed);
     std::ranges::move(make_folds(groups_of(trial.task->train().data()), trial.task->strata(), trial.folds, seed),
@@ -94,7 +97,12 @@ TrialRun::TrialRun(const Trial& trial) : trial_(trial), result_{blank_record(tri
   fold_choices_.resize(folds_.size());
 }
 
-void TrialRun::run_fit(std::size_t fit, const Control& control) {
+void TrialRun::run_fit(std::size_t fit, Control control) {
+  CheckpointFile checkpoints(file_, fit, trial_.id);
+  // Ranks that share a fit each hold a part of its state.
+  if (!file_.empty() && control.share.count == 1) control.checkpoints = &checkpoints;
+  // A fold must not start from a model that has seen what it holds out.
+  if (fit == 0) control.start = trial_.start.get();
   const auto record = [&](const char* outcome, const std::string& reason) {
     fits_[fit] = {{}, outcome, reason, 0, {}};
   };
@@ -244,10 +252,15 @@ TrialResult TrialRun::finish() && {
   return std::move(result_);
 }
 
-TrialResult run_trial(const Trial& trial, const Control& control) {
-  TrialRun run(trial);
+TrialResult run_trial(const Trial& trial, const Control& control, const std::filesystem::path& file) {
+  TrialRun run(trial, file);
   parallel_jobs(run.fit_count(), [&](std::size_t fit) { run.run_fit(fit, control); });
   return std::move(run).finish();
+}
+
+void discard_checkpoints(const Trial& trial, const Summary& result, const std::filesystem::path& file) {
+  if (result.status == status::interrupted || result.is_worth_retrying) return;
+  for (std::size_t fit = 0; fit <= trial.folds * trial.repeats; ++fit) CheckpointFile::remove(file, fit);
 }
 
 }  // namespace ssvm

@@ -9,11 +9,12 @@ namespace ssvm {
 /// Different fits may run at once.
 class TrialRun {
  public:
-  explicit TrialRun(const Trial& trial);
+  /// Long fits keep checkpoints beside the `file` that the result is meant for, if there is one.
+  explicit TrialRun(const Trial& trial, std::filesystem::path file = {});
 
   std::size_t fit_count() const { return fits_.size(); }
   /// Does not throw: a failure becomes the trial's status.
-  void run_fit(std::size_t fit, const Control& control);
+  void run_fit(std::size_t fit, Control control);
   /// After all the fits.
   TrialResult finish() &&;
 
@@ -27,6 +28,7 @@ class TrialRun {
   void note_short_folds();
 
   const Trial& trial_;
+  std::filesystem::path file_;
   std::vector<Fold> folds_;
   std::vector<Summary> fits_;
   std::vector<Predictions> fold_predictions_;
@@ -40,6 +42,9 @@ class TrialRun {
 TrialRecord blank_record(const Trial& trial);
 
 /// Runs all the fits of one trial.
-TrialResult run_trial(const Trial& trial, const Control& control = {});
+TrialResult run_trial(const Trial& trial, const Control& control = {}, const std::filesystem::path& file = {});
+
+/// Once its result is stored, unless the next run will try the trial again.
+void discard_checkpoints(const Trial& trial, const Summary& result, const std::filesystem::path& file);
 
 }  // namespace ssvm

@@ -1,70 +1,100 @@
-#include <atomic>
+#include <utility>
 
 #include "harness/trials.hpp"
+#include "model/predictor.hpp"
 
 namespace ssvm::test {
 namespace {
 
 using Sets = std::vector<std::string>;
 
-const std::vector<Sets> problems{{case_data("sequences.txt")},
-                                 {case_data("sequences.txt"), "objective.rescaling=slack"},
-                                 {case_data("sequences.txt"), "solver.name=one-slack"},
-                                 {case_data("classes.txt"), "kernel.name=rbf"},
-                                 {case_data("classes.txt"), "kernel.name=rbf", "solver.name=one-slack"},
-                                 {case_data("two-classes.txt"), "kernel.name=rbf", "objective.c=100"}};
+const std::vector<Sets> convex{{case_data("sequences.txt")},
+                               {case_data("sequences.txt"), "objective.rescaling=slack"},
+                               {case_data("sequences.txt"), "solver.name=one-slack"},
+                               {case_data("classes.txt"), "kernel.name=rbf"},
+                               {case_data("classes.txt"), "kernel.name=rbf", "solver.name=one-slack"},
+                               {case_data("targets.txt")},
+                               {case_data("two-classes.txt"), "kernel.name=rbf", "objective.c=100"}};
 
-Solution solve(const Trial& trial, std::size_t max_passes, const Control& control) {
-  LearnerOptions options = trial.options;
-  options.tolerance = 1e-7;
-  options.max_passes = max_passes;
-  const Examples& examples = trial.task->train();
-  return train(trial.problem(examples), examples.data().all(), options, control);
+Trial trial_of(Sets sets, const Sets& more = {}) {
+  sets.emplace_back("solver.tolerance=1e-7");
+  sets.insert(sets.end(), more.begin(), more.end());
+  return plan_for(sets).trials[0];
 }
 
-TEST(Resuming, AfterALimitOnPassesGivesTheBitsOfAnUnbrokenRun) {
+TEST(Resuming, FromAnyCheckpointGivesTheBitsOfAnUnbrokenRun) {
+  std::vector<Sets> problems = convex;
+  problems.push_back({case_data("sequences.txt"), "features.hidden=2"});
+  problems.push_back({case_data("classes.txt"), "features.hidden=2", "kernel.name=rbf", "solver.name=one-slack"});
+  problems.push_back({case_data("sequences.txt"), "features.hidden=2", "learner.name=perceptron"});
   for (const Sets& sets : problems) {
     SCOPED_TRACE(testing::PrintToString(sets));
-    const Trial trial = plan_for(sets).trials[0];
-    const Solution whole = solve(trial, 20000, {});
-    const Solution first = solve(trial, static_cast<std::size_t>(whole.summary.passes / 2), {.returns_state = true});
-    ASSERT_EQ(first.summary.status, "stopped");
-    const Solution rest = solve(trial, 20000, {.start = &first.state});
-    EXPECT_EQ(rest.summary.status, "converged");
-    EXPECT_EQ(rest.summary.passes, whole.summary.passes);
-    EXPECT_EQ(rest.summary.primal, whole.summary.primal);
-    EXPECT_TRUE(rest.weights.input.values == whole.weights.input.values);
-  }
-}
-
-TEST(Resuming, AfterACancellationAtAnyPointReachesTheSameOptimum) {
-  for (const Sets& sets : problems) {
-    const Trial trial = plan_for(sets).trials[0];
-    const Summary whole = solve(trial, 20000, {}).summary;
-    std::size_t resumed = 0;
-    for (const std::size_t last_poll : {1, 3, 8, 30, 100, 300}) {
-      SCOPED_TRACE(testing::PrintToString(sets) + " at poll " + std::to_string(last_poll));
-      std::atomic<std::size_t> polls = 0;
-      const Control cut{.cancellation = Cancellation([&] { return ++polls >= last_poll; }), .returns_state = true};
-      Solution first;
-      if (!completes([&] { first = solve(trial, 20000, cut); }) || first.summary.status != "interrupted") continue;
-      const Summary rest = solve(trial, 20000, {.start = &first.state}).summary;
-      EXPECT_EQ(rest.status, "converged") << rest.reason;
-      EXPECT_LE(rest.dual, whole.primal);
-      EXPECT_GE(rest.primal, whole.dual);
-      ++resumed;
+    const Trial trial = trial_of(sets);
+    for (const std::size_t offer : {0, 3, 8, 30}) {
+      KeptState kept(offer);
+      std::size_t reports = 0;
+      const Control control{.on_progress = [&](const Bounds&) { ++reports; }, .checkpoints = &kept};
+      const Fit whole = trial.fit(control);
+      if (offer > 3 && kept.empty()) continue;
+      const std::size_t whole_reports = std::exchange(reports, 0);
+      const Fit resumed = trial.fit(control);
+      EXPECT_LE(reports + offer, whole_reports);
+      EXPECT_EQ(resumed.summary.status, whole.summary.status);
+      EXPECT_EQ(resumed.summary.passes, whole.summary.passes);
+      EXPECT_EQ(resumed.summary.oracle_calls, whole.summary.oracle_calls);
+      EXPECT_EQ(resumed.summary.rounds.size(), whole.summary.rounds.size());
+      EXPECT_TRUE(resumed.model.weights.input.values == whole.model.weights.input.values);
+      EXPECT_TRUE(resumed.model.weights.intercept.values == whole.model.weights.intercept.values);
     }
-    EXPECT_GT(resumed, 0);
   }
 }
 
-TEST(Resuming, RefusesTheStateOfAnotherProblem) {
-  const Solution first = solve(plan_for(problems[0]).trials[0], 2, {.returns_state = true});
-  for (const std::string change :
-       {"objective.c=2", "loss.name=mean-hamming", "data.scale=minmax", "solver.name=one-slack"}) {
-    const Trial other = plan_for({problems[0][0], change}).trials[0];
-    EXPECT_THAT(refusal([&] { solve(other, 9, {.start = &first.state}); }), HasSubstr("for this problem"));
+TEST(StartingFromAModel, ProvesTheSameOptimumOnMoreDataOrAnotherC) {
+  for (const Sets& sets : convex) {
+    const Summary cold = trial_of(sets).fit().summary;
+    for (const Sets& other : {Sets{"data.limit=6"}, Sets{"objective.risk=mean"}, Sets{"data.scale=standard"}}) {
+      SCOPED_TRACE(testing::PrintToString(sets) + other[0]);
+      Trial trial = trial_of(sets);
+      trial.start_from(trial_of(sets, other).fit().model);
+      const Summary warm = run_trial(trial).record.summary;
+      EXPECT_EQ(warm.status, "converged") << warm.reason;
+      EXPECT_LE(warm.dual, cold.primal);
+      EXPECT_GE(warm.primal, cold.dual);
+    }
   }
+}
+
+TEST(StartingFromAModel, BeginsAsGoodAsThatModel) {
+  for (Sets sets : convex) {
+    SCOPED_TRACE(testing::PrintToString(sets));
+    sets.emplace_back("data.scale=standard");
+    const Fit earlier = trial_of(sets).fit();
+    Trial trial = trial_of(sets, {"solver.max_passes=2"});
+    trial.start_from(earlier.model);
+    EXPECT_NEAR(run_trial(trial).record.summary.primal, earlier.summary.primal, 1e-6 * earlier.summary.primal);
+  }
+}
+
+TEST(StartingFromAModel, MatchesLabelsByNameAndFeaturesByIdOnAnyScale) {
+  const Scratch scratch;
+  const Model earlier =
+      trial_of({"data.train=" + scratch.write("old", "b 2:1\nc 3:5\nd 2:-1 9:1\n"), "data.scale=standard"}).fit().model;
+  Trial trial = trial_of({"data.train=" + scratch.write("new", "a 1:1\nb 2:1\nc 3:5\nd 2:-1 9:1\n")});
+  trial.start_from(earlier);
+  const Predictor predictor(earlier, plugins());
+  const Matrix scores = predictor.line_scores(*predictor.bind(trial.task->train().data())).values;
+  score_examples(*trial.start, trial.task->train().inputs(), {0, 1, 2, 3},
+                 [&](std::size_t e, const ssvm_scores& theta) {
+                   for (std::size_t label = 0; label < 3; ++label)
+                     EXPECT_NEAR(Scores(theta).input(0, label + 1), scores(e, label), 1e-12);
+                 });
+}
+
+TEST(StartingFromAModel, RefusesOneOfAnotherKind) {
+  const Model earlier = trial_of(convex[3]).fit().model;
+  EXPECT_THAT(refusal([&] { trial_of({case_data("classes.txt")}).start_from(earlier); }), HasSubstr("has a kernel"));
+  EXPECT_THAT(refusal([&] { trial_of(convex[0]).start_from(earlier); }),
+              HasSubstr("'multiclass', and this one 'chain'"));
 }
 
 }  // namespace

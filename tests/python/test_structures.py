@@ -52,6 +52,17 @@ def test_score_is_the_share_that_is_right_and_serves_cross_validation():
     assert cross_val_score(ssvm.StructuredSVM(), X, Y, cv=2).min() > 0
 
 
+def test_none_is_an_unknown_label_and_a_warm_start_goes_on():
+    X, Y = sequences()
+    partial = [[None, *y[1:]] for y in Y]
+    svm = ssvm.StructuredSVM("chain", warm_start=True, settings={"features.hidden": 2}).fit(X, partial)
+    assert (svm.status_, svm.classes_) == ("local", sorted(set(np.concatenate(Y))))
+    right = [a == b for y, guess in zip(Y, svm.predict(X), strict=True) for a, b in zip(y[1:], guess[1:], strict=True)]
+    assert svm.score(X, partial) == pytest.approx(np.mean(right))
+    earlier = svm.primal_
+    assert svm.fit(X, partial).rounds_[0] <= 1.000001 * earlier
+
+
 def test_a_graph_has_the_programs_optimum(tmp_path):
     nodes, Y = sequences("nodes.txt")
     listed = np.loadtxt(CASES / "edges.txt", dtype=int)

@@ -65,6 +65,7 @@ def weights_of(sample_weight: Any, count: int) -> list[float]:
 class Machine(Tags, BaseEstimator):
     n_jobs: int | None
     verbose: bool
+    warm_start: bool
     notes_: list[str]
 
     def _callbacks(self) -> Callbacks:
@@ -126,8 +127,9 @@ class Machine(Tags, BaseEstimator):
     def _fit(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         problem = self._pose(X, Y, sample_weight)
         progress = Progress() if self.verbose else None
+        start = self._model.core if self.warm_start and hasattr(self, "_model") else None
         core, notes = _core.train(
-            problem.plugins, problem.data, problem.schema, problem.assignments, self._threads(), progress
+            problem.plugins, problem.data, problem.schema, problem.assignments, self._threads(), progress, start
         )
         Model.note(core, type(self).__name__, problem.outputs, problem.width)
         self._adopt(Model(core, self._callbacks(), problem.outputs.spelling if problem.outputs else None))
@@ -149,6 +151,7 @@ class Machine(Tags, BaseEstimator):
         self.primal_: float = summary["primal"]
         self.dual_: float = summary["dual"]
         self.gap_: float = summary["gap"]
+        self.rounds_: list[float] = summary["rounds"]
         self.n_iter_ = int(summary["passes"])
         self.notes_ = [text for text in (summary["reason"], model.core.facts().get("warning")) if text]
 

@@ -86,6 +86,7 @@ def train(
     keys: list[tuple[str, str, str]],
     threads: int,
     on_progress: Callable[[float, float, float, float], None] | None,
+    start: Model | None,
     /,
 ) -> tuple[Model, list[str]]: ...
 def check(plugins: Plugins, data: Data, schema: Schema, keys: list[tuple[str, str, str]], /) -> list[list[str]]: ...

@@ -54,6 +54,7 @@ class SVC(ClassifierMixin, Machine):
         probability: bool = False,
         tol: float = 1e-3,
         max_iter: int = 20000,
+        warm_start: bool = False,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: bool = False,
@@ -68,6 +69,7 @@ class SVC(ClassifierMixin, Machine):
         self.probability = probability
         self.tol = tol
         self.max_iter = max_iter
+        self.warm_start = warm_start
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -97,7 +99,8 @@ class SVC(ClassifierMixin, Machine):
             require_labels([[label] for label in as_list(y)])
         if np.asarray(y).dtype.kind != "O" or isinstance(next(iter(y), ""), int | float | np.number):
             check_classification_targets(y)
-        name_features(keys, _core.TWO_CLASSES if len(set(as_list(y))) == 2 else _core.CLASSES)
+        is_binary = len(set(as_list(y))) == 2 and "features.hidden" not in keys
+        name_features(keys, _core.TWO_CLASSES if is_binary else _core.CLASSES)
         self._label_type = np.asarray(y).dtype
         return self._problem(X, y, sample_weight, keys, True, _core.CLASSES)
 
@@ -114,7 +117,10 @@ class SVC(ClassifierMixin, Machine):
         order = np.argsort([self._places[text] for text in self._model.core.labels()])
         if len(weights) == 1:
             return weights if order[0] == 0 else -weights
-        return weights[order] if len(weights) == len(order) else weights
+        if len(weights) % len(order) != 0:
+            return weights
+        by_class = weights.reshape(len(order), len(weights) // len(order), -1)  # and by hidden state
+        return np.reshape(by_class[order], weights.shape)
 
 
 class SVR(RegressorMixin, Machine):
@@ -131,6 +137,7 @@ class SVR(RegressorMixin, Machine):
         coef0: float = 1.0,
         tol: float = 1e-3,
         max_iter: int = 20000,
+        warm_start: bool = False,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: bool = False,
@@ -144,6 +151,7 @@ class SVR(RegressorMixin, Machine):
         self.coef0 = coef0
         self.tol = tol
         self.max_iter = max_iter
+        self.warm_start = warm_start
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
@@ -180,6 +188,7 @@ class StructuredSVM(Machine):
         probability: bool = False,
         tol: float = 1e-3,
         max_iter: int = 20000,
+        warm_start: bool = False,
         n_jobs: int | None = None,
         random_state: Seed = None,
         verbose: bool = False,
@@ -199,6 +208,7 @@ class StructuredSVM(Machine):
         self.probability = probability
         self.tol = tol
         self.max_iter = max_iter
+        self.warm_start = warm_start
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
