@@ -16,6 +16,7 @@ dependencies:
   - icu
   - libboost-devel
   - libhwy
+  - libiconv
   - nlohmann_json
   - tbb-devel
   - xxhash

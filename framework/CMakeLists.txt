@@ -28,7 +28,7 @@ function(ssvm_add_folder folder)
   target_link_libraries(ssvm_${folder} PUBLIC ${arg_USES} PRIVATE ${arg_NEEDS})
 endfunction()
 
-ssvm_add_folder(support USES plugin NEEDS TBB::tbb ICU::i18n ICU::uc)
+ssvm_add_folder(support USES plugin NEEDS TBB::tbb Iconv::Iconv ICU::i18n ICU::uc)
 target_link_libraries(ssvm_support PUBLIC fmt::fmt PkgConfig::XXHASH)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
   # Half of TBB is in its headers and half in its library, so ThreadSanitizer would misjudge it.
