@@ -113,7 +113,7 @@ void Referee::judge() {
   if (closes(ledger_.latest.found)) {
     if (!std::isfinite(ledger_.latest.bound))
       return end(status::uncertified, "the oracle is approximate, and found no more violations");
-    if (!closes(ledger_.latest.bound - (ledger_.latest.found - dual) / 2)) {
+    if (!closes(ledger_.latest.bound - ledger_.latest.leeway - (ledger_.latest.found - dual) / 2)) {
       return end(status::stopped, "the oracle's upper bounds cannot close the gap");
     }
   }

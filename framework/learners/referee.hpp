@@ -7,9 +7,10 @@ namespace ssvm {
 
 /// The objective at one w, after a full pass of the oracle.
 struct Objective {
-  double found = 0;  // by the outputs that the oracle returned: at most the true value
-  double bound = 0;  // at least the true value; infinite if the oracle gives no bound
-  double bulk = 0;   // C times that of the violated constraints, whose scores it depends on
+  double found = 0;   // by the outputs that the oracle returned: at most the true value
+  double bound = 0;   // at least the true value; infinite if the oracle gives no bound
+  double bulk = 0;    // C times that of the violated constraints, whose scores it depends on
+  double leeway = 0;  // so much of the bound may be owed to searches that were told to end early
 };
 
 struct Rounding {

@@ -16,6 +16,10 @@ namespace {
 constexpr double noise = 1e-7;
 /// An output must beat the incumbent by this share of its size to be worth a constraint.
 constexpr double least_progress = 1e-13;
+/// An example of up to so many parts is searched exactly, whatever the leeway.
+constexpr std::size_t most_exact_parts = 12;
+/// Beyond so many, it pays neither to count mistakes along edges nor to look for near misses.
+constexpr std::size_t most_counted_parts = 40;
 
 }  // namespace
 
@@ -59,8 +63,22 @@ bool Search::best_if_any(std::span<const Restriction> restrictions, Bonus bonus)
   fail_here(error);
 }
 
-Separation Search::most_violated(Violator incumbent) try {
-  const Method& method = example_.problem().method;
+/// An oracle that counts mistakes along edges takes time quadratic in the parts, where branching does not.
+Method Search::method_here() const {
+  const Problem& problem = example_.problem();
+  const Case task = example_.task();
+  const bool counts_mistakes = problem.method.rescaling == SSVM_SLACK && problem.method.kind == Kind::native &&
+                               problem.method.form == SSVM_BY_MISTAKES;
+  const bool may_branch = problem.loss.loss().per_part != nullptr && !problem.features.has(SSVM_NO_POTENTIALS);
+  if (counts_mistakes && may_branch && task.edge_count > 0 && task.parts > most_counted_parts)
+    return {Kind::branching, SSVM_SLACK, SSVM_PER_PART};
+  return problem.method;
+}
+
+Separation Search::most_violated(Violator incumbent, double leeway) try {
+  method_ = method_here();
+  leeway_ = example_.task().parts > most_exact_parts ? leeway : 0;
+  const Method& method = method_;
   truth_score_ = example_.score(example_.task().truth);
   losses_ = example_.loss_table(method.form);
   floor_ = incumbent.violation + noise * size_of(incumbent);
@@ -88,7 +106,7 @@ Separation Search::most_violated(Violator incumbent) try {
 }
 
 Separation Search::search_once(Violator incumbent) {
-  const Method& method = example_.problem().method;
+  const Method& method = method_;
   // A floor just under the incumbent obliges the oracle to find it or better, which is checked below.
   const double floor = std::max(incumbent.violation - noise * size_of(incumbent), 0.0);
   const Violation violation({method.rescaling, truth_score_, floor, method.form, losses_, nullptr, nullptr});
@@ -107,7 +125,8 @@ Separation Search::search_slack(Violator incumbent) {
   const Case task = example_.task();
   SlackSearch::Options options;
   options.exact = example_.problem().oracle.oracle().guarantee == SSVM_EXACT;
-  options.may_split = example_.problem().method.kind == Kind::branching;
+  options.may_split = method_.kind == Kind::branching;
+  options.leeway = leeway_;
   if (options.may_split) {
     double least = HUGE_VAL;
     double most = 0;
@@ -159,12 +178,11 @@ Restriction Search::telling_apart(ConstOutput left, ConstOutput right) const {
 
 double Search::probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                      SlackSearch::Candidate& found) {
-  const Problem& problem = example_.problem();
   double claimed = 0;  // on score + λΔ
-  if (problem.method.kind == Kind::branching || lambda == 0) {
+  if (method_.kind == Kind::branching || lambda == 0) {
     claimed = oracle_.argmax(example_, {lambda, losses_}, restrictions, found.output) + lambda * loss_offset_;
   } else {
-    const ssvm_violation violation{SSVM_MARGIN, 0, -HUGE_VAL, problem.method.form, losses_, nullptr, nullptr};
+    const ssvm_violation violation{SSVM_MARGIN, 0, -HUGE_VAL, method_.form, losses_, nullptr, nullptr};
     claimed = lambda * oracle_.most_violated(example_, 1 / lambda, violation, found.output);
   }
   found.loss = example_.loss(found.output);
@@ -191,10 +209,10 @@ void Search::constraint(const Separation& found, Constraint& result) {
   if (std::abs(result.violation(scores) - found.violation) > noise * size) {
     problem.features.blame("an output's score by its potentials is not w . Psi by its terms");
   }
-  const double declared = example_.loss_by_table(problem.method.form, losses_, output_);
+  const double declared = example_.loss_by_table(method_.form, losses_, output_);
   if (std::abs(declared - found.loss) > noise * std::abs(found.loss)) {
     problem.loss.blame(fmt::format("its value ({:.9g}) disagrees with its declared form {} ({:.9g})", found.loss,
-                                   describe_forms(problem.method.form), declared));
+                                   describe_forms(method_.form), declared));
   }
 }
 
@@ -205,7 +223,7 @@ void Search::more_constraints(const ConstraintSink& take) {
     example_.constraint(y, example_.loss(y), runner_up_);
     take(runner_up_);
   }
-  near_misses_.find(example_, floor_, take);
+  if (example_.task().parts <= most_counted_parts) near_misses_.find(example_, floor_, take);
 }
 
 }  // namespace ssvm

@@ -35,8 +35,9 @@ class Search : private SlackSearch::Probe {
   /// Likewise, where there may be none.
   bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
 
-  /// The better of the incumbent and the most violated output.
-  Separation most_violated(Violator incumbent = {});
+  /// The better of the incumbent and the most violated output. On a large example, the host's search may end with its
+  /// bound a share of `leeway` above what it has found.
+  Separation most_violated(Violator incumbent = {}, double leeway = 0);
   /// The constraint of a new violator.
   void constraint(const Separation& found, Constraint& result);
   /// Passes on further constraints that beat the incumbent, and that cost no more searches.
@@ -44,6 +45,7 @@ class Search : private SlackSearch::Probe {
 
  private:
   [[noreturn]] void fail_here(const PluginError& error) const;
+  Method method_here() const;
   Separation search_once(Violator incumbent);
   Separation search_slack(Violator incumbent);
   Separation search_counts(Violator incumbent);
@@ -63,6 +65,8 @@ class Search : private SlackSearch::Probe {
   States output_;
   std::vector<States> runners_up_;  // met by the slack search, and violated by more than floor_
   Constraint runner_up_;
+  Method method_;  // for this example
+  double leeway_ = 0;
   double truth_score_ = 0;
   double loss_offset_ = 0;  // Δ less the sum of the output's entries in losses_
   double floor_ = 0;        // a violation above this clearly beats the incumbent

@@ -67,7 +67,7 @@ void SlackSearch::explore(double lambda, double bound, const Point* known) {
       best_ = found;
       improved_ = true;
     }
-    if (bound <= best_product_ + near_enough * (best_product_ + found.loss)) return leave_open(bound);
+    if (bound <= good_enough() + near_enough * (best_product_ + found.loss)) return leave_open(bound);
     const bool is_on_edge =
         has_left && has_right && found.height(lambda) <= std::max(left.height(lambda), right.height(lambda));
     if (is_on_edge) break;
@@ -98,8 +98,11 @@ void SlackSearch::split(const Level& edge, double lambda, double bound) {
   for (const bool required : {true, false}) {
     restriction.required = required;
     restrictions_.push_back(restriction);
-    if (bound > best_product_)
+    if (bound > good_enough()) {
       explore(lambda, bound, restriction.is_met_by(edge.right.output) ? &edge.right : &edge.left);
+    } else {
+      leave_open(bound);
+    }
     restrictions_.pop_back();
   }
 }

@@ -41,6 +41,7 @@ class SlackSearch {
     bool may_split = true;  // probes take restrictions
     double least_loss = 0;  // no output has a smaller positive Δ
     bool stepped = false;   // every Δ is a multiple of least_loss
+    double leeway = 0;      // a bound this share above the best output is near enough
   };
 
   /// Starts from a known output's point, if its Δ is positive. Returns an upper bound on the maximum.
@@ -58,6 +59,7 @@ class SlackSearch {
   double lambda_toward(const Point& end, double lambda) const;
   void split(const Level& edge, double lambda, double bound);
   double peak(double height, double lambda) const;
+  double good_enough() const { return (1 + options_.leeway) * best_product_; }
   void leave_open(double bound) { open_bound_ = std::max(open_bound_, bound); }
 
   Probe* probe_ = nullptr;

@@ -77,5 +77,21 @@ TEST(SlackSearch, HoldsAtAnyScaleOfTheLoss) {
   }
 }
 
+TEST(SlackSearch, WithLeewayItsBoundHoldsAndIsThatNear) {
+  Random random(2);
+  SlackSearch search;
+  int ended_early = 0;
+  for (int round = 0; round < 200; ++round) {
+    Outputs outputs(random, false);
+    const double bound = search.run(outputs, {.least_loss = 1, .leeway = 0.2}, {});
+    ASSERT_NE(search.improvement(), nullptr);
+    const double found = search.improvement()->loss * search.improvement()->margin;
+    EXPECT_GE(bound, outputs.best - 1e-10);
+    EXPECT_LE(bound, 1.2 * found + 1e-10);
+    ended_early += bound > outputs.best + 1e-6 ? 1 : 0;
+  }
+  EXPECT_GT(ended_early, 20);
+}
+
 }  // namespace
 }  // namespace ssvm::test
