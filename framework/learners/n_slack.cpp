@@ -33,6 +33,8 @@ constexpr double wide_gap = 0.7;
 constexpr double worthwhile_gain = 0.2;
 /// κ is this times the ratio of the examples' pulls to what is left of them.
 constexpr double proximal_strength = 1.5;
+/// A long search ends once its bound is within this share of the gap above its best output.
+constexpr double leeway_per_gap = 0.1;
 /// stretch() tries w times 1 + gap · ratioᵗ, for t from 1 below the count.
 constexpr double stretch_ratio = 0.6;
 constexpr std::size_t stretch_count = 12;
@@ -276,6 +278,9 @@ class NSlack final : public ConvexSolver, Pace {
     best = std::move(model);
   }
 
+  /// A search need not be much more exact than the model is.
+  double leeway() const { return leeway_per_gap * std::clamp(gap, 0.0, 1.0); }
+
   Objective evaluate(const Vector& point, Purpose purpose) {
     separate(point, job_.examples, purpose);
     referee_.count_pass();
@@ -288,6 +293,7 @@ class NSlack final : public ConvexSolver, Pace {
       objective.bound += job_.cost(e) * (is_squared ? slack.bound * slack.bound : slack.bound);
       objective.bulk += job_.cost(e) * (is_squared ? 2 * slack.found : 1) * slack.bulk;
     }
+    objective.leeway = (is_squared ? 3 : 1) * leeway() * (objective.found - half_norm);
     return objective;
   }
 
@@ -309,8 +315,9 @@ class NSlack final : public ConvexSolver, Pace {
     worker.search.example().load(e, scores);
     std::vector<double>& own_scores = worker.scratch.scores;
     own_scores.clear();
-    for (const Entry entry : set.entries()) own_scores.push_back(entry.in(scores));
-    const Separation found = worker.search.most_violated(set.most_violated(own_scores.data()));
+    for (const Entry entry : set.entries())
+      own_scores.push_back(entry.block() == flat_block ? point[entry.row()] : entry.in(scores));
+    const Separation found = worker.search.most_violated(set.most_violated(own_scores.data()), leeway());
     if (found.is_new && purpose == Purpose::cut) {
       const auto add = [&](const Constraint& cut) { set.add(cut, space_, e, worker.scratch); };
       worker.search.constraint(found, worker.constraint);

@@ -89,9 +89,17 @@ void WorkingSet::merge_entries(const Constraint& constraint, Scratch& scratch) {
     terms_.push_back({scratch.moved_to[i], constraint.coefficients[i]});
 }
 
+const Constraint& WorkingSet::as_kept(const Constraint& constraint, const Space& space, std::size_t example,
+                                      Scratch& scratch) {
+  if (!space.is_flat(example)) return constraint;
+  scratch.flat = constraint;
+  space.flatten(example, scratch.flat.entries, scratch.flat.coefficients, scratch.space);
+  return scratch.flat;
+}
+
 void WorkingSet::add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch) {
   assert(std::ranges::is_sorted(constraint.entries));
-  merge_entries(constraint, scratch);
+  merge_entries(as_kept(constraint, space, example, scratch), scratch);
   members_.push_back({.offset = constraint.offset,
                       .bulk = space.bulk(example, constraint.entries, constraint.coefficients.data()),
                       .terms_end = static_cast<std::uint32_t>(terms_.size())});
@@ -141,8 +149,9 @@ double WorkingSet::ascend(double step, std::vector<double>& gradient) {
   return take_pairwise_steps(gradient, alpha, curvature, visit_accuracy, 2 * members_.size());
 }
 
-double WorkingSet::move_truth(const Constraint& difference, ssvm_rescaling rescaling, const Space& space,
+double WorkingSet::move_truth(const Constraint& given, ssvm_rescaling rescaling, const Space& space,
                               std::size_t example, Scratch& scratch) {
+  const Constraint difference = as_kept(given, space, example, scratch);
   WorkingSet moved;
   moved.ridge_ = ridge_;
   moved.spare_ = spare_;

@@ -17,6 +17,7 @@ class WorkingSet {
   struct Scratch {
     SpaceScratch space;
     std::vector<double> scores, amounts, gradient, before;
+    Constraint flat;
     std::vector<Entry> merged;
     std::vector<std::uint32_t> moved_to;
   };
@@ -87,6 +88,8 @@ class WorkingSet {
     return j >= k ? gram_[j * (j + 1) / 2 + k] : gram_[k * (k + 1) / 2 + j];
   }
   double ascend(double step, std::vector<double>& gradient);
+  static const Constraint& as_kept(const Constraint& constraint, const Space& space, std::size_t example,
+                                   Scratch& scratch);
   void merge_entries(const Constraint& constraint, Scratch& scratch);
   void drop_idle_members();
   void drop_unused_entries(Scratch& scratch);

@@ -35,6 +35,7 @@ Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples,
     offsets_[b] = size_;
     if (blocks_[b]) size_ += padded(blocks_[b]->size() + 2);  // the next block starts on a cache line
   }
+  flat_ = std::make_unique<ConstantBlock>(size_, 1);
 }
 
 template <class Visit>
@@ -43,6 +44,7 @@ void Space::by_block(Entries entries, const Visit& visit) const {
     const ssvm_block b = entries[begin].block();
     if (entries.back().block() == b) end = entries.size();
     while (end < entries.size() && entries[end].block() == b) ++end;
+    if (b == flat_block) return visit(*flat_, 0, entries, 0);
     visit(*blocks_[b], offsets_[b], entries.subspan(begin, end - begin), begin);
   }
 }
@@ -101,6 +103,27 @@ void Space::products(std::size_t example, Entries entries, const double* amounts
   by_block(entries, [&](const Block& block, std::size_t /*offset*/, Entries own, std::size_t at) {
     block.products(example, own, amounts + at, scores + at, scratch.zeros);
   });
+}
+
+bool Space::is_flat(std::size_t example) const {
+  constexpr std::size_t weights_per_row = 4;
+  return !keeps_scores() && size_ <= weights_per_row * inputs_.input.count(example);
+}
+
+void Space::flatten(std::size_t example, std::vector<Entry>& entries, std::vector<double>& amounts,
+                    SpaceScratch& scratch) const {
+  Vector& sum = scratch.flat;
+  sum.assign(size_, 0);
+  by_block(entries, [&](Block& block, std::size_t offset, Entries own, std::size_t at) {
+    block.scatter(&sum[offset], example, own, &amounts[at]);
+  });
+  entries.clear();
+  amounts.clear();
+  for (std::size_t place = 0; place < size_; ++place) {
+    if (sum[place] == 0) continue;
+    entries.emplace_back(flat_block, place, 0);
+    amounts.push_back(sum[place]);
+  }
 }
 
 void Space::prefetch_rows(std::size_t example, Entries entries) const {

@@ -16,7 +16,7 @@ struct SpaceOptions {
 
 /// One thread's buffers for Space.
 struct SpaceScratch {
-  Vector input, edge, zeros;
+  Vector input, edge, zeros, flat;
 };
 
 /// The space that w lives in while training on some examples: the input block, linear or in a kernel's
@@ -36,6 +36,11 @@ class Space {
   void scatter(Vector& w, std::size_t example, Entries entries, const double* amounts);
   void products(std::size_t example, Entries entries, const double* amounts, double* scores,
                 SpaceScratch& scratch) const;
+  /// Whether the example has so many rows that a sum of its terms is shorter as a part of w.
+  bool is_flat(std::size_t example) const;
+  /// Replaces the terms of such an example with their sum, over entries of flat_block.
+  void flatten(std::size_t example, std::vector<Entry>& entries, std::vector<double>& amounts,
+               SpaceScratch& scratch) const;
   void prefetch_rows(std::size_t example, Entries entries) const;
   void open_batch(const Vector& w, ExampleList examples);
   void flush(Vector& w);
@@ -56,6 +61,7 @@ class Space {
   std::array<std::unique_ptr<Block>, 3> blocks_;  // null where the layout has no columns
   std::array<std::size_t, 3> offsets_{};
   std::size_t size_ = 0;
+  std::unique_ptr<Block> flat_;
 };
 
 }  // namespace ssvm

@@ -62,6 +62,9 @@ struct Matrix {
   Vector values;
 };
 
+/// A block beside the three of a layout: w itself, as one column.
+inline constexpr auto flat_block = static_cast<ssvm_block>(3);
+
 /// A place in one example's score tables. Entries order by block, row and column.
 class Entry {
  public:
