@@ -237,15 +237,7 @@ void WorkingSet::drop_unused_entries(Scratch& scratch) {
   for (LocalTerm& term : terms_) term.entry = moved_to[term.entry];
 }
 
-void WorkingSet::Moments::operator+=(const Moments& other) {
-  gain += other.gain;
-  norm += other.norm;
-  squared_offsets += other.squared_offsets;
-  squared_normals += other.squared_normals;
-  bulk += other.bulk;
-}
-
-WorkingSet::Moments WorkingSet::moments() const {
+Moments WorkingSet::moments() const {
   Moments sums;
   double total = 0;
   for (std::size_t j = 0; j < members_.size(); ++j) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "learners/proximal.hpp"
 #include "scoring/space.hpp"
 #include "search/search.hpp"
 #include "support/archive.hpp"
@@ -25,17 +26,6 @@ class WorkingSet {
   struct Move {
     double step;       // w moves by step · Σ Δα a
     double threshold;  // a move must raise the dual by more
-  };
-
-  /// Sums over the constraints.
-  struct Moments {
-    void operator+=(const Moments& other);
-
-    double gain = 0;             // the example's part of the dual, apart from −½‖v‖²
-    double norm = 0;             // ‖Σ α a‖²
-    double squared_offsets = 0;  // Σ α b²
-    double squared_normals = 0;  // Σ α ‖a‖²
-    double bulk = 0;             // of Σ α a, as Space::bulk gives it
   };
 
   WorkingSet() = default;

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "learners/referee.hpp"
+#include "learners/working_set.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+
+/// The working sets of all a job's examples, and the passes of the oracle that fill them.
+class Cuts {
+ public:
+  enum class Purpose : std::uint8_t { measure, cut };
+
+  Cuts(const Job& job, Space& space, Referee& referee);
+  void pass_through(Archive& archive) { archive(sets_, leeway_); }
+
+  WorkingSet& operator[](std::size_t example) { return sets_[example]; }
+  WorkingSet::Scratch& scratch() { return workers_.local().scratch; }
+
+  /// A search need not be much more exact than the model, whose relative gap this is.
+  void suit_searches_to(double gap);
+  /// A whole pass of the oracle, on all cores.
+  Objective evaluate(const Vector& point, Purpose purpose);
+  void separate(const Vector& point, ExampleList batch, Purpose purpose);
+  /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
+  /// longer w mends them all. The working sets pick the factor. Returns what that saves.
+  double stretch(Vector& point, double gap);
+  /// Drops the constraints that have had no weight for a while, and sums the rest.
+  Moments end_round();
+  /// Computes v = Σ α a from scratch, and returns the dual.
+  double sum_up(Vector& v);
+
+ private:
+  struct Worker {
+    Search search;
+    Constraint constraint;
+    WorkingSet::Scratch scratch;
+  };
+
+  void separate_one(const Vector& point, std::size_t e, Purpose purpose, Worker& worker);
+  template <class Sum, class Add>
+  std::vector<Sum> sums_by_piece(const Add& add);
+
+  const Job& job_;
+  Space& space_;
+  Referee& referee_;
+  std::vector<WorkingSet> sets_;   // by example
+  std::vector<Objective> slacks_;  // by example, at the latest search
+  PerThread<Worker> workers_;
+  double leeway_ = 0;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,57 @@
+// Where examples pull against each other, plain ascent on the dual crawls. So it runs on the problem with an extra
+// κ/2 ‖w − z‖², for which w = (v + κz)/(1 + κ), and the centre z keeps following w: the proximal point method. The α
+// stay feasible for the real dual, so v = Σ α a alone gives the lower bound.
+#pragma once
+
+#include <functional>
+
+#include "data/dataset.hpp"
+#include "scoring/vector.hpp"
+#include "support/archive.hpp"
+
+namespace ssvm {
+
+/// Sums over constraints ξ ≥ b − w·a and their dual variables α.
+struct Moments {
+  void operator+=(const Moments& other);
+
+  double gain = 0;             // the dual, apart from −½‖v‖²
+  double norm = 0;             // of each example's ‖Σ α a‖²
+  double squared_offsets = 0;  // Σ α b²
+  double squared_normals = 0;  // Σ α ‖a‖²
+  double bulk = 0;             // of Σ α a, as Space::bulk gives it
+};
+
+class ProximalPoint {
+ public:
+  /// Visits some examples, each of which moves w, and returns those that did.
+  using Sweep = std::function<Subset(Subset, std::size_t pass)>;
+
+  ProximalPoint(std::size_t size, const Rows& rows, std::size_t examples);
+  void pass_through(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
+
+  /// A change in v moves w by this share of it.
+  double step() const { return 1 / (1 + kappa_); }
+  /// Puts the centre at `centre`, which holds w near it until the α have caught up.
+  void hold_at(const Vector& centre, const Vector& v);
+  /// Makes passes over fewer and fewer examples, until they come to so many visits. Gives the mean of their w.
+  void ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average);
+  void recover_v(Vector& v) const;
+  /// After those passes, given the sums, ‖w‖², and whether either bound has got better.
+  void end_round(const Moments& sums, double squared_norm, bool has_gained);
+
+  Vector w;
+
+ private:
+  void recentre(double new_kappa);
+
+  Vector centre_;
+  double visits_per_stream_;  // that cost as much as going through all of w
+  double kappa_ = 0;
+  bool recentres_every_pass_ = true;
+};
+
+/// What a visit to the mean example costs, in units of a row's entry.
+double cost_of_visit(const Rows& rows, std::size_t examples);
+
+}  // namespace ssvm
