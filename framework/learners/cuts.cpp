@@ -7,7 +7,7 @@ namespace ssvm {
 namespace {
 
 /// A long search ends once its bound is within this share of the gap above its best output.
-constexpr double leeway_per_gap = 0.1;
+constexpr double leeway_per_gap = 0.2;
 /// stretch() tries w times 1 + gap · ratioᵗ, for t from 1 below the count.
 constexpr double stretch_ratio = 0.6;
 constexpr std::size_t stretch_count = 12;
@@ -82,7 +82,9 @@ void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Wor
     const auto add = [&](const Constraint& cut) { set.add(cut, space_, e, worker.scratch); };
     worker.search.constraint(found, worker.constraint);
     add(worker.constraint);
-    worker.search.more_constraints(std::ref(add));
+    worker.search.runners_up(std::ref(add));
+    // Few weights rest on few constraints, however large the example.
+    if (!space_.is_flat(e)) worker.search.near_misses(std::ref(add));
   }
   slacks_[e] = {found.violation, found.bound, found.violation > 0 ? set.largest_bulk() : 0};
 }
@@ -111,14 +113,49 @@ double Cuts::stretch(Vector& point, double gap) {
   return objectives[0] - objectives[chosen];
 }
 
-Moments Cuts::end_round() {
+Moments Cuts::end_round(const Vector& point, double faint) {
   const auto end = [&](std::size_t e, WorkingSet::Scratch& scratch, Moments& sum) {
-    sets_[e].end_round(scratch);
+    sets_[e].end_round(faint, scratch);
     sum += sets_[e].moments();
   };
   Moments sums;
   for (const Moments& part : sums_by_piece<Moments>(end)) sums += part;
+  const double rounding = space_.rounding(sums.bulk, space_.inner(point, point));
+  referee_.expect_rounding({rounding, rounding * sums.bulk});
   return sums;
+}
+
+std::size_t Cuts::count() const {
+  std::size_t count = 0;
+  for (const std::size_t e : job_.examples) count += sets_[e].size();
+  return count;
+}
+
+DenseProblem Cuts::written_out() {
+  Vector normal = space_.zero();
+  DenseProblem problem;
+  problem.normals = Matrix(count() + job_.examples.size(), normal.size());
+  std::vector<double> amounts;
+  for (const std::size_t e : job_.examples) {
+    for (std::size_t member = 0; member < sets_[e].size(); ++member) {
+      const std::size_t row = problem.offsets.size();
+      problem.offsets.push_back(sets_[e].write_out(member, amounts));
+      std::ranges::fill(normal, 0);
+      space_.scatter(normal, e, sets_[e].entries(), amounts.data());
+      std::ranges::copy(normal, &problem.normals(row, 0));
+    }
+    problem.offsets.push_back(0);  // ξ ≥ 0
+    problem.group_starts.push_back(problem.offsets.size());
+    problem.costs.push_back(job_.cost(e));
+  }
+  return problem;
+}
+
+void Cuts::adopt(std::span<const double> alpha) {
+  for (const std::size_t e : job_.examples) {
+    sets_[e].adopt(alpha);
+    alpha = alpha.subspan(sets_[e].size() + 1);
+  }
 }
 
 double Cuts::sum_up(Vector& v) {

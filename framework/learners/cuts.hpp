@@ -1,5 +1,6 @@
 #pragma once
 
+#include "learners/interior_point.hpp"
 #include "learners/referee.hpp"
 #include "learners/working_set.hpp"
 #include "support/parallel.hpp"
@@ -25,8 +26,14 @@ class Cuts {
   /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
   /// longer w mends them all. The working sets pick the factor. Returns what that saves.
   double stretch(Vector& point, double gap);
-  /// Drops the constraints that have had no weight for a while, and sums the rest.
-  Moments end_round();
+  /// Drops the constraints that have for a while had no more than a `faint` share of their set's heaviest α. Sums the
+  /// rest, and tells the referee what rounding to expect at the point.
+  Moments end_round(const Vector& point, double faint = 0);
+  std::size_t count() const;
+  /// The problem that has these constraints alone. Needs a linear model and penalty.
+  DenseProblem written_out();
+  /// Takes an α for each constraint of that problem.
+  void adopt(std::span<const double> alpha);
   /// Computes v = Σ α a from scratch, and returns the dual.
   double sum_up(Vector& v);
 

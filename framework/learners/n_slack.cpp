@@ -6,7 +6,7 @@
 // average w of those passes. That one gives both the upper bound and the next constraints.
 #include <algorithm>
 
-#include "learners/cuts.hpp"
+#include "learners/dense_rounds.hpp"
 #include "learners/proximal.hpp"
 #include "support/random.hpp"
 
@@ -27,6 +27,11 @@ constexpr double stretch_backoff = 1.5;
 /// Coefficients are pruned up to this share of the tolerance. Should that spoil the proof, the next try prunes less.
 constexpr double first_pruning = 0.01;
 constexpr double pruning_decay = 30;
+/// Dense rounds are slow to find a good w, so they wait until so many rounds have not brought the objective down to
+/// this share. They are not begun once the gap is within this many tolerances.
+constexpr std::size_t level_rounds_before_dense = 5;
+constexpr double descent = 0.95;
+constexpr double nearly_closed = 10;
 
 /// What the solver has learnt of the problem's ways.
 struct Pace {
@@ -35,6 +40,7 @@ struct Pace {
   double pruning = first_pruning;
   double next_stretch = 0;               // the first pass at which to stretch
   double lowest_unstretched = HUGE_VAL;  // objective
+  std::size_t level_rounds = 0;          // since that last fell steeply
 };
 
 class NSlack final : public ConvexSolver, Pace {
@@ -45,6 +51,7 @@ class NSlack final : public ConvexSolver, Pace {
         referee_(referee),
         random_(job.options.seed),
         cuts_(job, space, referee),
+        dense_(job, space, referee, cuts_),
         proximal_(spare_.size(), job.problem.examples.inputs().input.rows, job.problem.examples.size()) {
     best = space.zero();
   }
@@ -58,31 +65,19 @@ class NSlack final : public ConvexSolver, Pace {
     best = std::move(given);
   }
 
-  /// One round.
   void step() override {
-    Vector& average = spare_;
-    const auto pass = [&](Subset order, std::size_t number) {
-      return sweep(std::move(order), number == 0 && gap > wide_gap);
-    };
-    proximal_.ascend(job_.examples, visits_per_round * static_cast<double>(job_.examples.size()), pass, average);
-    if (referee_.is_out_of_time()) return;
-    const double saved = stretch_if_it_pays(average);
-    const Objective objective = cuts_.evaluate(average, Purpose::cut);
-    const Moments sums = cuts_.end_round();
-    const double rounding = space_.rounding(sums.bulk, space_.inner(average, average));
-    referee_.expect_rounding({rounding, rounding * sums.bulk});
-    if (referee_.offer_primal(objective)) std::swap(best, average);
-    const bool is_nearer = objective.found + saved < lowest_unstretched;
-    lowest_unstretched = std::min(lowest_unstretched, objective.found + saved);
-
-    Vector& v = spare_;
-    proximal_.recover_v(v);
-    const double dual = sums.gain - space_.inner(v, v) / 2;
-    const bool has_better_dual = referee_.offer_dual(dual);
-    gap = 1 - dual / objective.found;
+    const bool is_crawling = level_rounds >= level_rounds_before_dense && gap > nearly_closed * referee_.tolerance();
+    if (is_crawling && dense_.are_worth_beginning()) {
+      audit();
+      dense_.begin(proximal_.kappa());
+    }
+    if (!dense_.are_running()) return run_passes();
+    gap = dense_.run(gap, best);
     cuts_.suit_searches_to(gap);
-    proximal_.end_round(sums, space_.inner(proximal_.w, proximal_.w), is_nearer || has_better_dual);
-    if (referee_.is_closed()) audit();
+    if (dense_.are_running()) return;
+    Vector& v = spare_;
+    cuts_.sum_up(v);
+    proximal_.hold_at(best, v);
   }
 
   void follow(std::span<const TruthMove> moves) override {
@@ -98,9 +93,36 @@ class NSlack final : public ConvexSolver, Pace {
     referee_.offer_primal(cuts_.evaluate(best, Purpose::cut));
   }
 
-  void pass_through(Archive& archive) override { archive(static_cast<Pace&>(*this), random_, cuts_, proximal_, best); }
+  void pass_through(Archive& archive) override {
+    archive(static_cast<Pace&>(*this), random_, cuts_, dense_, proximal_, best);
+  }
 
  private:
+  void run_passes() {
+    Vector& average = spare_;
+    const auto pass = [&](Subset order, std::size_t number) {
+      return sweep(std::move(order), number == 0 && gap > wide_gap);
+    };
+    proximal_.ascend(job_.examples, visits_per_round * static_cast<double>(job_.examples.size()), pass, average);
+    if (referee_.is_out_of_time()) return;
+    const double saved = stretch_if_it_pays(average);
+    const Objective objective = cuts_.evaluate(average, Purpose::cut);
+    const Moments sums = cuts_.end_round(average);
+    if (referee_.offer_primal(objective)) std::swap(best, average);
+    const bool is_nearer = objective.found + saved < lowest_unstretched;
+    level_rounds = objective.found + saved < descent * lowest_unstretched ? 0 : level_rounds + 1;
+    lowest_unstretched = std::min(lowest_unstretched, objective.found + saved);
+
+    Vector& v = spare_;
+    proximal_.recover_v(v);
+    const double dual = sums.gain - space_.inner(v, v) / 2;
+    const bool has_better_dual = referee_.offer_dual(dual);
+    gap = 1 - dual / objective.found;
+    cuts_.suit_searches_to(gap);
+    proximal_.end_round(sums, space_.inner(proximal_.w, proximal_.w), is_nearer || has_better_dual);
+    if (referee_.is_closed()) audit();
+  }
+
   /// Visits the examples in a random order, and returns those that moved.
   Subset sweep(Subset order, bool asks_oracle) {
     random_.shuffle(order);
@@ -179,6 +201,7 @@ class NSlack final : public ConvexSolver, Pace {
   Random random_;
   Vector spare_ = space_.zero();  // holds nothing between the steps that borrow it, since w may be large
   Cuts cuts_;
+  DenseRounds dense_;
   ProximalPoint proximal_;
 };
 

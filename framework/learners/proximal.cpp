@@ -64,6 +64,11 @@ void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has
   recentre(remainder > 0 && sums.norm > 0 ? proximal_strength * std::sqrt(sums.norm / remainder) : 0);
 }
 
+void ProximalPoint::clear_centre_at(std::size_t place) {
+  w[place] -= kappa_ * step() * centre_[place];
+  centre_[place] = 0;
+}
+
 /// Moves the centre to w and sets κ, which moves w since v stays.
 void ProximalPoint::recentre(double new_kappa) {
   mix((1 + kappa_ + new_kappa) / (1 + new_kappa), w, -kappa_ / (1 + new_kappa), centre_);

@@ -30,6 +30,7 @@ class ProximalPoint {
   ProximalPoint(std::size_t size, const Rows& rows, std::size_t examples);
   void pass_through(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
 
+  double kappa() const { return kappa_; }
   /// A change in v moves w by this share of it.
   double step() const { return 1 / (1 + kappa_); }
   /// Puts the centre at `centre`, which holds w near it until the α have caught up.
@@ -39,6 +40,8 @@ class ProximalPoint {
   void recover_v(Vector& v) const;
   /// After those passes, given the sums, ‖w‖², and whether either bound has got better.
   void end_round(const Moments& sums, double squared_norm, bool has_gained);
+  /// Moves the centre to 0 in one coordinate.
+  void clear_centre_at(std::size_t place);
 
   Vector w;
 

@@ -43,6 +43,7 @@ class Referee {
   const Bounds& bounds() const { return summary_; }
   double tolerance() const { return std::max(options_.tolerance, ledger_.loose_tolerance); }
   double passes() const { return summary_.passes; }
+  double oracle_calls() const { return static_cast<double>(summary_.oracle_calls); }
   void count_pass() { ++summary_.passes; }
   void count_oracle_calls(std::uint64_t calls) { summary_.oracle_calls += calls; }
 

@@ -183,10 +183,23 @@ void WorkingSet::weighted_sum(std::vector<double>& amounts) const {
   for (std::size_t j = 0; j < members_.size(); ++j) spread(j, members_[j].alpha, amounts);
 }
 
-void WorkingSet::end_round(Scratch& scratch) {
+double WorkingSet::write_out(std::size_t member, std::vector<double>& amounts) const {
+  amounts.assign(entries_.size(), 0);
+  spread(member, 1, amounts);
+  return members_[member].offset;
+}
+
+void WorkingSet::adopt(std::span<const double> alpha) {
+  for (std::size_t j = 0; j < members_.size(); ++j) members_[j].alpha = alpha[j];
+  spare_ = alpha[members_.size()];
+}
+
+void WorkingSet::end_round(double faint, Scratch& scratch) {
+  double heaviest = 0;
+  for (const Member& member : members_) heaviest = std::max(heaviest, member.alpha);
   bool any_stale = false;
   for (Member& member : members_) {
-    member.idle_rounds = member.alpha > 0 ? 0 : member.idle_rounds + 1;
+    member.idle_rounds = member.alpha > faint * heaviest ? 0 : member.idle_rounds + 1;
     any_stale = any_stale || member.idle_rounds > idle_rounds_kept;
   }
   if (!any_stale) return;
@@ -204,7 +217,10 @@ void WorkingSet::drop_idle_members() {
     Member& member = members_[j];
     const std::span<const LocalTerm> own_terms(terms_.data() + terms_begin, member.terms_end - terms_begin);
     terms_begin = member.terms_end;
-    if (is_stale(member)) continue;
+    if (is_stale(member)) {
+      spare_ += member.alpha;
+      continue;
+    }
     for (std::size_t k = 0; k <= j; ++k) {
       if (is_stale(members_[k])) continue;
       gram_[gram_size] = gram(j, k);

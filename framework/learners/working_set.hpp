@@ -34,6 +34,7 @@ class WorkingSet {
 
   void pass_through(Archive& archive) { archive(entries_, members_, terms_, gram_, ridge_, spare_); }
   bool empty() const { return members_.empty(); }
+  std::size_t size() const { return members_.size(); }
   Entries entries() const { return entries_; }
   void prefetch_arrays() const;
 
@@ -52,10 +53,14 @@ class WorkingSet {
   double move_truth(const Constraint& difference, ssvm_rescaling rescaling, const Space& space, std::size_t example,
                     Scratch& scratch);
 
+  /// Sets `amounts` to a member's a over entries(), and returns its b.
+  double write_out(std::size_t member, std::vector<double>& amounts) const;
+  /// Takes an α for each member, and then the weight of ξ ≥ 0.
+  void adopt(std::span<const double> alpha);
   /// Sets `amounts` to Σ α a over entries().
   void weighted_sum(std::vector<double>& amounts) const;
-  /// Drops the members that have had no weight for a while.
-  void end_round(Scratch& scratch);
+  /// Drops the members that have for a while had no weight above a `faint` share of the heaviest's.
+  void end_round(double faint, Scratch& scratch);
   Moments moments() const;
 
  private:

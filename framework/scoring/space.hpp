@@ -26,6 +26,7 @@ class Space {
   Space(const Layout& layout, const Inputs& inputs, const Subset& examples, const SpaceOptions& options,
         const Cancellation& cancellation = {});
 
+  std::size_t size() const { return size_; }
   Vector zero() const { return Vector(size_); }
   bool keeps_scores() const { return blocks_[SSVM_INPUT] && blocks_[SSVM_INPUT]->keeps_scores(); }
   double inner(const Vector& a, const Vector& b) const;

@@ -18,7 +18,7 @@ constexpr double noise = 1e-7;
 constexpr double least_progress = 1e-13;
 /// An example of up to so many parts is searched exactly, whatever the leeway.
 constexpr std::size_t most_exact_parts = 12;
-/// Beyond so many, it pays neither to count mistakes along edges nor to look for near misses.
+/// Beyond so many, it does not pay to count mistakes along edges.
 constexpr std::size_t most_counted_parts = 40;
 
 }  // namespace
@@ -216,14 +216,17 @@ void Search::constraint(const Separation& found, Constraint& result) {
   }
 }
 
-void Search::more_constraints(const ConstraintSink& take) {
+void Search::runners_up(const ConstraintSink& take) {
   if (example_.problem().method.rescaling != SSVM_SLACK) return;
   for (const States& y : runners_up_) {
     if (y == output_) continue;
     example_.constraint(y, example_.loss(y), runner_up_);
     take(runner_up_);
   }
-  if (example_.task().parts <= most_counted_parts) near_misses_.find(example_, floor_, take);
+}
+
+void Search::near_misses(const ConstraintSink& take) {
+  if (example_.problem().method.rescaling == SSVM_SLACK) near_misses_.find(example_, floor_, take);
 }
 
 }  // namespace ssvm

@@ -41,7 +41,9 @@ class Search : private SlackSearch::Probe {
   /// The constraint of a new violator.
   void constraint(const Separation& found, Constraint& result);
   /// Passes on further constraints that beat the incumbent, and that cost no more searches.
-  void more_constraints(const ConstraintSink& take);
+  void runners_up(const ConstraintSink& take);
+  /// Likewise those near the truth.
+  void near_misses(const ConstraintSink& take);
 
  private:
   [[noreturn]] void fail_here(const PluginError& error) const;

@@ -129,7 +129,7 @@ TEST(Certificate, ABadlyScaledProblemEndsByItselfWithAdvice) {
   const std::vector<std::vector<std::string>> problems{
       {case_data("classes.txt"), "kernel.name=polynomial", "kernel.gamma=1e4", "kernel.degree=200"},
       {case_data("two-classes.txt"), "kernel.name=polynomial", "kernel.gamma=1e4", "kernel.degree=200"},
-      {case_data("classes.txt"), "objective.c=1e18"},
+      {case_data("classes.txt"), "objective.c=1e40"},
       {case_data("classes.txt"), "objective.c=1e300", "solver.name=one-slack"},
       {points, "kernel.name=polynomial", "kernel.gamma=10", "kernel.degree=12", "objective.c=1e9"}};
   for (const auto& sets : problems) {
@@ -139,6 +139,16 @@ TEST(Certificate, ABadlyScaledProblemEndsByItselfWithAdvice) {
     if (!result.model) continue;
     for (const double weight : model_of(result).weights.input.values) ASSERT_TRUE(std::isfinite(weight));
   }
+}
+
+// Once C is large, the objective is C times the least total slack.
+TEST(Certificate, AHugeCOnFewWeightsReachesTheLeastSlack) {
+  const Summary large = train_with({case_data("classes.txt"), "objective.c=1e8"}).record.summary;
+  const Summary huge = train_with({case_data("classes.txt"), "objective.c=1e18"}).record.summary;
+  EXPECT_EQ(large.status, "converged");
+  EXPECT_EQ(huge.status, "converged");
+  EXPECT_LE(huge.dual / 1e18, large.primal / 1e8);
+  EXPECT_GE(huge.primal / 1e18, large.dual / 1e8 * (1 - 1e-6));
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ TEST(LongExamples, HaveTheOptimumThatExactSearchesGive) {
   for (const std::string rescaling : {"margin", "slack"}) {
     SCOPED_TRACE(rescaling);
     const auto solve = [&](const std::string& solver) {
-      return train_with({data, "objective.c=0.1", "objective.rescaling=" + rescaling, "solver.name=" + solver})
+      return train_with({data, "features.name=chain", "objective.c=0.1", "objective.rescaling=" + rescaling,
+                         "solver.name=" + solver})
           .record.summary;
     };
     const Summary summed = solve("n-slack");

@@ -1,0 +1,63 @@
+#include "learners/dense_rounds.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace ssvm {
+namespace {
+
+/// A round takes about as long as visiting a row's entry, for each constraint and each (weights + overhead)².
+constexpr double overhead = 25;
+constexpr double most_entries = 1 << 23;
+/// The two problems are solved to these shares of the gap.
+constexpr double bound_accuracy = 0.3;
+constexpr double point_accuracy = 0.09;
+/// κ grows by this factor if a point is worse than the best by more than this share of the gap, and else shrinks by it.
+constexpr double kappa_factor = 3;
+constexpr double overshoot = 0.01;
+
+}  // namespace
+
+bool DenseRounds::are_worth_beginning() const {
+  if (stage_ != Stage::waiting || space_.keeps_scores() || job_.options.penalty == Penalty::squared) return false;
+  if (job_.problem.oracle.oracle().guarantee != SSVM_EXACT) return false;  // κ follows the objective
+  const std::size_t count = cuts_.count();
+  const auto constraints = static_cast<double>(count + job_.examples.size());
+  const auto weights = static_cast<double>(space_.size());
+  const Examples& examples = job_.problem.examples;
+  const double spent = referee_.oracle_calls() * cost_of_visit(examples.inputs().input.rows, examples.size());
+  return count > 0 && constraints * weights <= most_entries && spent > constraints * std::pow(weights + overhead, 2);
+}
+
+void DenseRounds::begin(double kappa) {
+  stage_ = Stage::running;
+  kappa_ = kappa;
+}
+
+double DenseRounds::run(double gap, Vector& best) {
+  const Cancellation& cancellation = job_.problem.cancellation;
+  const double share = std::clamp(gap, 0.0, 1.0);
+  DenseProblem problem = cuts_.written_out();
+  DenseSolution plain = solve_by_interior_point(problem, bound_accuracy * share, cancellation);
+  DenseSolution near = solve_near(std::move(problem), best, kappa_, point_accuracy * share, cancellation);
+  cuts_.adopt(plain.alpha);
+  Vector v = space_.zero();
+  const double dual = cuts_.sum_up(v);
+  if (plain.is_accurate) {
+    // A constraint stays while either solution has use for it.
+    for (std::size_t j = 0; j < plain.alpha.size(); ++j) plain.alpha[j] = std::midpoint(plain.alpha[j], near.alpha[j]);
+    cuts_.adopt(plain.alpha);
+  } else {
+    stage_ = Stage::over;
+  }
+
+  const Objective objective = cuts_.evaluate(near.w, Cuts::Purpose::cut);
+  cuts_.end_round(near.w, plain.is_accurate ? bound_accuracy * share : 0);
+  const bool has_overshot = objective.found > (1 + overshoot * share) * referee_.bounds().primal;
+  kappa_ *= has_overshot ? kappa_factor : 1 / kappa_factor;
+  referee_.offer_dual(dual);
+  if (referee_.offer_primal(objective)) best = std::move(near.w);
+  return 1 - referee_.bounds().dual / std::fmin(objective.found, referee_.bounds().primal);
+}
+
+}  // namespace ssvm
