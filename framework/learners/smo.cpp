@@ -7,10 +7,9 @@
 // the change to every score in one matrix product.
 #include <algorithm>
 #include <cassert>
-#include <numeric>
 #include <utility>
 
-#include "host/scored_example.hpp"
+#include "learners/hinge.hpp"
 #include "learners/referee.hpp"
 #include "scoring/kernel_block.hpp"
 #include "support/parallel.hpp"
@@ -23,69 +22,18 @@ constexpr std::size_t working_set_size = 512;
 /// A pass ends once its worst violation is down to this share, or after so many steps a variable.
 constexpr double pass_accuracy = 0.1;
 constexpr std::size_t steps_per_variable = 20;
-/// Two equal points have no curvature between them; this sends their step to its bound.
-constexpr double least_bend = 1e-100;
 constexpr Entry score_entry{};
 
-/// An example's loss, times C, is high · (floor − score)₊ − low · (score − ceiling)₊.
-struct Variable {
+struct Variable : Hinge {
   /// The dual's slope for a small step up or down, given f(x); infinite where a bound is in the way.
   double slope_up(double f) const { return beta < 0 ? ceiling - f : beta < high ? floor - f : -HUGE_VAL; }
   double slope_down(double f) const { return beta > 0 ? floor - f : beta > low ? ceiling - f : HUGE_VAL; }
   double limit_up() const { return beta < 0 ? 0 : high; }
   double limit_down() const { return beta > 0 ? 0 : low; }
-  double gain() const { return beta * (beta > 0 ? floor : ceiling); }
-  double cost(double score) const { return high * std::max(floor - score, 0.0) - low * std::max(score - ceiling, 0.0); }
 
-  double beta = 0, low = 0, high = 0, floor = 0, ceiling = 0;
+  double beta = 0;
   double length = 0;  // of the example's row
 };
-
-Variable variable_of(ScoredExample& example, double c) {
-  Variable variable;
-  Constraint constraint;
-  for (std::int32_t state = 0; std::cmp_less(state, example.task().states); ++state) {
-    example.constraint({&state, 1}, example.loss({&state, 1}), constraint);
-    if (constraint.entries.empty() && constraint.offset <= 0) continue;
-    const double slope = constraint.entries.size() == 1 ? constraint.coefficients[0] : 0;
-    double& bound = slope > 0 ? variable.high : variable.low;
-    double& kink = slope > 0 ? variable.floor : variable.ceiling;
-    if (slope == 0 || bound != 0)
-      example.problem().features.blame("a free intercept allows one constraint on each side of the score");
-    bound = c * slope;
-    kink = constraint.offset / slope;
-  }
-  return variable;
-}
-
-/// The b of the least total cost, which is a weighted quantile of the kinks; the middle, if several are best.
-double intercept_for(std::span<const Variable> variables, std::span<const double> f) {
-  std::vector<std::pair<double, double>> kinks;
-  double descent = 0;  // how fast the cost falls, left of all the kinks still in question
-  for (std::size_t i = 0; i < f.size(); ++i) {
-    if (variables[i].high > 0) kinks.emplace_back(variables[i].floor - f[i], variables[i].high);
-    if (variables[i].low < 0) kinks.emplace_back(variables[i].ceiling - f[i], -variables[i].low);
-    descent += variables[i].high;
-  }
-  if (kinks.empty()) return 0;
-  // Slopes that differ by less than this count as equal.
-  const double rounding = 1e-11 * descent;
-  auto first = kinks.begin();
-  for (auto last = kinks.end(); last - first > 1;) {
-    const auto middle = first + (last - first) / 2;
-    std::nth_element(first, middle, last);
-    const double passed =
-        std::accumulate(first, middle, 0.0, [](double sum, const auto& kink) { return sum + kink.second; });
-    if (passed >= descent - rounding) {
-      last = middle;
-    } else {
-      descent -= passed;
-      first = middle;
-    }
-  }
-  const bool is_flat = first->second <= descent + rounding && first + 1 != kinks.end();
-  return is_flat ? std::midpoint(first->first, std::min_element(first + 1, kinks.end())->first) : first->first;
-}
 
 /// The dual over a few variables, with their kernel matrix at hand.
 class Pairs {
@@ -116,7 +64,7 @@ class Pairs {
       double best_gain = 0;
       for (std::size_t k = 0; k < f_.size(); ++k) {
         const double violation = highest - (down_[k] - f_[k]);
-        const double bend = std::max(diagonal_[i] + diagonal_[k] - 2 * row[k], least_bend);
+        const double bend = std::max(diagonal_[i] + diagonal_[k] - 2 * row[k], least_curvature);
         worst = std::max(worst, violation);
         if (!(violation * std::abs(violation) > best_gain * bend)) continue;
         j = k;
@@ -124,7 +72,7 @@ class Pairs {
       }
       if (!(worst > enough) || j == i) return;
       enough = std::max(enough, pass_accuracy * worst);
-      move(i, j, (highest - (down_[j] - f_[j])) / std::max(diagonal_[i] + diagonal_[j] - 2 * row[j], least_bend));
+      move(i, j, (highest - (down_[j] - f_[j])) / std::max(diagonal_[i] + diagonal_[j] - 2 * row[j], least_curvature));
     }
   }
 
@@ -173,15 +121,11 @@ class Smo final : public ConvexSolver {
  public:
   Smo(const Job& job, Space& space, Referee& referee)
       : job_(job), space_(space), referee_(referee), f_(job.examples.size()) {
-    const Instance& features = job.problem.features;
     ScoredExample example(job.problem);
     for (const std::size_t e : job.examples) {
       example.select(e);
-      if (example.task().parts != 1 || example.task().example.rows.count != 1 || features.layout().input.columns != 1) {
-        features.blame("a free intercept needs one part, one row and one column");
-      }
       constexpr double one = 1;
-      variables_.push_back(variable_of(example, job.cost(e)));
+      variables_.push_back({only_hinge(example, job.cost(e))});
       variables_.back().length = space.bulk(e, {&score_entry, 1}, &one);
     }
     keep(0);
@@ -224,7 +168,9 @@ class Smo final : public ConvexSolver {
     });
     const double half_norm = space_.inner(w_, w_) / 2;
     require_finite(half_norm);
-    const double intercept = intercept_for(variables_, f_);
+    InterceptSearch search;
+    for (std::size_t i = 0; i < f_.size(); ++i) search.add(variables_[i], f_[i]);
+    const double intercept = search.best();
     double primal = half_norm;
     double violated_bulk = 0;
     double dual = -half_norm;
@@ -236,9 +182,9 @@ class Smo final : public ConvexSolver {
       const double cost = variable.cost(f_[i] + intercept);
       primal += cost;
       if (cost > 0) violated_bulk += std::max(variable.high, -variable.low) * variable.length;
-      dual += variable.gain();
+      dual += variable.gain(variable.beta);
       bulk += std::abs(variable.beta) * variable.length;
-      gains += std::abs(variable.gain());
+      gains += std::abs(variable.gain(variable.beta));
       imbalance += variable.beta;
     }
     const double rounding = space_.rounding(bulk, 2 * half_norm);
@@ -267,18 +213,14 @@ class Smo final : public ConvexSolver {
     measure();
   }
 
-  /// Puts each β within its bounds, and shrinks those of the heavier sign until they sum to 0.
   void adopt_coefficients(const Matrix& by_row) {
-    double rise = 0;
-    double fall = 0;
+    Balance balance;
     for (std::size_t i = 0; Variable & variable : variables_) {
       variable.beta = std::clamp(by_row(job_.examples[i], 0), variable.low, variable.high);
-      (variable.beta > 0 ? rise : fall) += std::abs(variable.beta);
+      balance.add(variable.beta);
       ++i;
     }
-    for (Variable& variable : variables_) {
-      if (variable.beta != 0) variable.beta *= std::min(rise, fall) / (variable.beta > 0 ? rise : fall);
-    }
+    for (Variable& variable : variables_) variable.beta = balance.shrunk(variable.beta);
     sum_up_w();
   }
 
