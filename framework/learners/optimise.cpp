@@ -20,6 +20,7 @@ constexpr std::size_t guessing_epochs = 5;
 
 std::unique_ptr<ConvexSolver> make_solver(const Job& job, Space& space, Referee& referee) {
   if (job.options.solver == Solver::smo) return smo(job, space, referee);
+  if (job.options.solver == Solver::coordinate) return coordinate(job, space, referee);
   return job.options.solver == Solver::one_slack ? one_slack(job, space, referee) : n_slack(job, space, referee);
 }
 
@@ -94,6 +95,7 @@ class Optimiser {
 
   /// The solver is let go before the weights are copied out, since both may be large.
   Solution solution() {
+    solver_->conclude();
     const Vector best = std::move(solver_->best);
     const std::optional<double> intercept = solver_->free_intercept;
     solver_.reset();

@@ -46,6 +46,8 @@ class ConvexSolver {
   virtual void follow(std::span<const TruthMove> moves) = 0;
   /// All that its next steps depend on.
   virtual void pass_through(Archive& archive) = 0;
+  /// After the last step, for a solver that keeps its model elsewhere until then.
+  virtual void conclude() {}
 
   Vector best;
   std::optional<double> free_intercept;
@@ -56,6 +58,8 @@ std::unique_ptr<ConvexSolver> n_slack(const Job& job, Space& space, Referee& ref
 std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& referee);
 /// Adds an unpenalised intercept to the one score of each example.
 std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee);
+/// For a linear model whose scores each have a hinge of their own.
+std::unique_ptr<ConvexSolver> coordinate(const Job& job, Space& space, Referee& referee);
 
 /// Runs the job's solver until the referee ends it.
 Solution optimise(const Job& job);

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "model/training.hpp"
+#include "scoring/kernel_basis.hpp"
+
 namespace ssvm {
 namespace {
 
@@ -58,19 +61,38 @@ void resolve_intercept(FitOptions& options, const Instance& features, const Regi
   }
 }
 
-void resolve_solver(FitOptions& options) {
-  const bool is_free = options.intercept == Intercept::free;
-  if (options.solver == Solver::automatic) options.solver = is_free ? Solver::smo : Solver::n_slack;
-  if (is_free && options.solver != Solver::smo) {
-    reject({"solver"}, "`intercept` is free here, which only smo solves; for {}, set it to regularized or none",
-           options.solver == Solver::n_slack ? "n-slack" : "one-slack");
+/// Whether each score of a linear model has a hinge of its own.
+bool has_own_hinges(const FitOptions& options, const Task& task, const Plugin& loss) {
+  if (options.kernel != linear || task.train().is_latent()) return false;
+  if (task.features().has(SSVM_FREE_INTERCEPT)) return true;
+  const bool is_sum_over_parts = (forms_of(loss) & SSVM_PER_PART) != 0 && loss.loss_table.is_signed == 0;
+  return task.features().has(SSVM_OWN_COLUMNS) && is_sum_over_parts && options.rescaling == SSVM_MARGIN;
+}
+
+/// Whether the mean row has nearly all of the rows' length, as raw years or readings give it.
+bool lie_far_from_origin(const Rows& rows) {
+  constexpr double nearly_all = 0.95;
+  std::vector<double> sum(rows.width());
+  double squares = 0;
+  for (std::size_t r = 0; r < rows.count(); ++r) {
+    const RowView row = rows[r];
+    for (std::size_t k = 0; k < row.size; ++k) sum[row.column[k]] += row.value[k];
+    squares += squared_norm(row);
   }
-  if (!is_free && options.solver == Solver::smo)
-    reject({"solver"}, "smo solves only the free intercept; see `intercept`");
-  if (options.penalty == Penalty::squared && options.solver != Solver::n_slack) {
-    reject({"penalty"}, "the squared penalty needs the solver n-slack{}",
-           is_free ? ", and so `intercept` = regularized or none" : "");
+  return dot(sum.data(), sum.data(), sum.size()) > nearly_all * squares * static_cast<double>(rows.count());
+}
+
+Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& loss) {
+  const bool may_be_coordinate = has_own_hinges(options, task, loss) && options.penalty == Penalty::linear;
+  if (options.intercept == Intercept::free) {
+    // smo takes time quadratic in the examples, but does not mind where they lie.
+    constexpr std::size_t most_for_smo = 5000;
+    if (!may_be_coordinate || task.train().size() <= most_for_smo) return Solver::smo;
+    return lie_far_from_origin(task.train().inputs().input.rows) ? Solver::smo : Solver::coordinate;
   }
+  // Whoever names an oracle wants it asked.
+  const bool has_label_sets = task.features().has(SSVM_OWN_COLUMNS) && is_automatic(options.oracle);
+  return may_be_coordinate && has_label_sets ? Solver::coordinate : Solver::n_slack;
 }
 
 void resolve_similarity(FitOptions& options, const Task& task) {
@@ -105,10 +127,31 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry) {
   resolve_kernel(options, task, linear);
   resolve_intercept(options, features, registry);
   if (options.learner != Learner::svm) return;
-  resolve_solver(options);
   if (options.class_weight.empty()) return;
   blaming({"class_weight"},
           [&] { options.class_weight.factors(features.fitted(), task.train(), task.train().data().all()); });
+}
+
+void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
+  if (options.learner != Learner::svm) return;
+  if (options.solver == Solver::automatic) options.solver = usual_solver(options, task, loss);
+  const bool is_free = options.intercept == Intercept::free;
+  if (is_free && (options.solver == Solver::n_slack || options.solver == Solver::one_slack)) {
+    reject({"solver"},
+           "`intercept` is free here, which only smo and coordinate solve; for {}, set it to regularized or none",
+           options.solver == Solver::n_slack ? "n-slack" : "one-slack");
+  }
+  if (!is_free && options.solver == Solver::smo)
+    reject({"solver"}, "smo solves only the free intercept; see `intercept`");
+  if (options.solver == Solver::coordinate && !has_own_hinges(options, task, loss)) {
+    reject({"solver"},
+           "coordinate solves only linear models of two classes, of numbers, or of label sets with no pairs, "
+           "margin rescaling and a loss for each label");
+  }
+  if (options.penalty == Penalty::squared && options.solver != Solver::n_slack) {
+    reject({"penalty"}, "the squared penalty needs the solver n-slack{}",
+           is_free ? ", and so `intercept` = regularized or none" : "");
+  }
 }
 
 }  // namespace ssvm

@@ -7,5 +7,7 @@ namespace ssvm {
 
 /// Chooses the kernel, intercept and solver where they are left open, and rejects options that do not fit the task.
 void resolve(FitOptions& options, const Task& task, const Registry& registry);
+/// Likewise for the solver, once the loss is known.
+void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss);
 
 }  // namespace ssvm

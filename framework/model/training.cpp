@@ -74,6 +74,7 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
     checked_kernels_.insert(identity);
   }
   add_loss(training, configure, identity);
+  resolve_solver(training.options, *training.task, training.loss->plugin());
   add_oracle(training, configure, identity);
   return training;
 }

@@ -61,6 +61,17 @@ void LinearBlock::scatter(double* w, std::size_t example, Entries entries, const
   for (std::size_t i = 0; i < entries.size(); ++i) intercept[entries[i].column()] += amounts[i];
 }
 
+void LinearBlock::add_to_columns(double* w, std::size_t example, const double* amounts) const {
+  constexpr Entry only{};
+  if (stride_ == 1) {
+    simd::scatter(rows_.rows, rows_.start[example], {&only, 1}, amounts, w, 1);
+  } else {
+    simd::add_outer(rows_.at(example, 0), amounts, w);
+  }
+  if (!intercept_) return;
+  for (std::size_t c = 0; c < stride_; ++c) w[rows_.width() * stride_ + c] += amounts[c];
+}
+
 void LinearBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
                            Vector& zeros) const {
   if (entries.front().row() == entries.back().row()) {

@@ -23,9 +23,13 @@ class LinearBlock final : public Block {
   Matrix export_to(const double* w, Weights& weights) const override;
   void prefetch_rows(std::size_t example, Entries entries) const override;
 
+  /// Of the entry's row with its intercept, squared.
+  double norm_of(std::size_t example, Entry entry) const { return norms_[rows_.start[example] + entry.row()]; }
+  /// Adds a multiple of the example's first row to each column, padding included, of a block of at most SSVM_LANES.
+  void add_to_columns(double* w, std::size_t example, const double* amounts) const;
+
  private:
   simd::WeightView view(const double* w) const;
-  double norm_of(std::size_t example, Entry entry) const { return norms_[rows_.start[example] + entry.row()]; }
   void column_products(std::size_t example, Entries entries, std::span<const std::uint64_t> members,
                        const double* amounts, double* scores, Vector& zeros) const;
 
@@ -33,7 +37,7 @@ class LinearBlock final : public Block {
   ExampleRows rows_;  // the merged ones, if there are any
   std::size_t columns_, stride_;
   bool intercept_;
-  std::vector<double> norms_;  // of each row with its intercept, squared
+  std::vector<double> norms_;
 };
 
 /// Weights that are their own score table.

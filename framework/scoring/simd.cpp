@@ -124,6 +124,18 @@ void scatter_entries(const Rows& rows, std::size_t first, std::span<const Entry>
   }
 }
 
+void add_outer_product(RowView row, const double* amounts, double* HWY_RESTRICT weights) {
+  Lanes factors[SSVM_LANES / lanes];
+  for (std::size_t v = 0; v < SSVM_LANES / lanes; ++v) factors[v] = hn::LoadU(tag, amounts + v * lanes);
+  for (std::size_t k = 0; k < row.size; ++k) {
+    const Lanes value = hn::Set(tag, row.value[k]);
+    for (std::size_t v = 0; v < SSVM_LANES / lanes; ++v) {
+      double* const target = weights + std::size_t{row.column[k]} * SSVM_LANES + v * lanes;
+      hn::StoreU(hn::MulAdd(value, factors[v], hn::LoadU(tag, target)), tag, target);
+    }
+  }
+}
+
 void mix_vectors(double a, const double* x, double b, double* y, std::size_t size) {
   std::size_t i = 0;
   for (; i + lanes <= size; i += lanes) {
@@ -155,6 +167,7 @@ namespace ssvm::simd {
 HWY_EXPORT(multiply_rows);
 HWY_EXPORT(gather_entries);
 HWY_EXPORT(scatter_entries);
+HWY_EXPORT(add_outer_product);
 HWY_EXPORT(mix_vectors);
 HWY_EXPORT(dot_vectors);
 
@@ -169,6 +182,10 @@ void gather(const Rows& rows, std::size_t first, std::span<const Entry> entries,
 void scatter(const Rows& rows, std::size_t first, std::span<const Entry> entries, const double* amounts,
              double* weights, std::size_t stride) {
   HWY_DYNAMIC_DISPATCH(scatter_entries)(rows, first, entries, amounts, weights, stride);
+}
+
+void add_outer(RowView row, const double* amounts, double* weights) {
+  HWY_DYNAMIC_DISPATCH(add_outer_product)(row, amounts, weights);
 }
 
 void mix(double a, const double* x, double b, double* y, std::size_t size) {

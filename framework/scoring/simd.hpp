@@ -25,6 +25,9 @@ void gather(const Rows& rows, std::size_t first, std::span<const Entry> entries,
 void scatter(const Rows& rows, std::size_t first, std::span<const Entry> entries, const double* amounts,
              double* weights, std::size_t stride);
 
+/// weights += row ⊗ amounts, for weights of SSVM_LANES columns.
+void add_outer(RowView row, const double* amounts, double* weights);
+
 void mix(double a, const double* x, double b, double* y, std::size_t size);
 double dot(const double* x, const double* y, std::size_t size);
 

@@ -48,7 +48,10 @@ class Multilabel {
 
   ssvm::Layout layout() const {
     const std::size_t paired = pairs_.empty() ? 0 : labels_.size();
-    return {.structure = "label-set", .input = {"unary", labels_.size()}, .constant = {"pairs", paired, paired}};
+    return {.structure = "label-set",
+            .input = {"unary", labels_.size()},
+            .constant = {"pairs", paired, paired},
+            .flags = pairs_.empty() ? unsigned{SSVM_OWN_COLUMNS} : 0};
   }
 
   /// A true label that training never saw gets a part of its own, which is always wrong.

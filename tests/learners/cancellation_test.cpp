@@ -26,6 +26,7 @@ Plan plan_on_points(Sets sets) {
 TEST(Cancellation, EveryLearnerStopsAtTheFirstYesAndIsNeverCalledFinished) {
   const std::vector<Sets> learners{{"solver.name=n-slack"},
                                    {"solver.name=one-slack"},
+                                   {"solver.name=coordinate"},
                                    {"kernel.name=rbf", "objective.intercept=none", "objective.rescaling=slack"},
                                    {"kernel.name=rbf", "objective.intercept=none", "solver.name=one-slack"},
                                    {"kernel.name=rbf", "solver.name=smo"},

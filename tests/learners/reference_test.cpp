@@ -71,5 +71,10 @@ TEST(Reference, EnumerationReachesTheSameOptima) {
 
 TEST(Reference, APluginInPlainCReachesTheSameOptima) { expect_optima("multiclass-costs", {"oracle.name=plain-c"}); }
 
+TEST(Reference, CoordinateAscentReachesTheSameOptima) {
+  for (const std::string name : {"binary", "regression"})
+    expect_optima(name, {"solver.name=coordinate", "objective.penalty=linear"});
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -14,6 +14,9 @@ const std::vector<Sets> convex{{case_data("sequences.txt")},
                                {case_data("classes.txt"), "kernel.name=rbf"},
                                {case_data("classes.txt"), "kernel.name=rbf", "solver.name=one-slack"},
                                {case_data("targets.txt")},
+                               {case_data("targets.txt"), "solver.name=coordinate"},
+                               {case_data("label-sets.txt"), "objective.c=10"},
+                               {case_data("classes.txt"), "objective.c=1e4"},
                                {case_data("two-classes.txt"), "kernel.name=rbf", "objective.c=100"}};
 
 Trial trial_of(Sets sets, const Sets& more = {}) {

@@ -1,0 +1,191 @@
+// Dual coordinate ascent (Hsieh, Chang, Lin, Keerthi and Sundararajan, 2008), for a linear model whose scores each have
+// a hinge of their own. Each column is then a problem by itself, with the dual
+//
+//     maximise  Σ gᵢ(βᵢ) − ½‖Σ βᵢ xᵢ‖²,   lowᵢ ≤ βᵢ ≤ highᵢ,
+//
+// where gᵢ is linear on each side of 0. Tiles of columns are solved in parallel, each with a proximal term.
+#include "learners/tile.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+/// A tile rests while its relative gap is under this share of the whole problem's.
+constexpr double resting_gap = 0.5;
+
+/// Ψ puts the row in the column of each part that is on, so a part's loss is its cost less its margin.
+void fill_hinges_of_parts(ScoredExample& example, double c, std::span<Hinge> hinges) {
+  const Case task = example.task();
+  if (task.parts != hinges.size() || task.states != 2 || task.example.rows.count != 1)
+    example.problem().features.blame("SSVM_OWN_COLUMNS needs one row, and a part of two states for each column");
+  const Table losses(example.loss_table(SSVM_PER_PART));
+  for (std::size_t part = 0; part < task.parts; ++part) {
+    const bool is_on = task.truth[part] == 1;
+    hinges[part] = is_on ? Hinge{.high = c, .floor = losses(part, 0)} : Hinge{.low = -c, .ceiling = -losses(part, 1)};
+  }
+}
+
+/// The one that more than half of them equal, if there is such (Boyer and Moore's vote).
+Hinge most_usual(std::span<const Hinge> hinges) {
+  Hinge leader;
+  std::size_t lead = 0;
+  for (const Hinge& hinge : hinges) {
+    if (lead == 0) leader = hinge;
+    lead = hinge == leader ? lead + 1 : lead - 1;
+  }
+  return leader;
+}
+
+/// Copies as many columns as both have.
+void copy_columns(const Matrix& source, std::size_t from, Matrix& target, std::size_t to) {
+  const std::size_t count = std::min(source.columns - from, target.columns - to);
+  for (std::size_t r = 0; r < std::min(source.rows, target.rows); ++r) {
+    for (std::size_t c = 0; c < count; ++c) target(r, to + c) = source(r, from + c);
+  }
+}
+
+class Coordinate final : public ConvexSolver {
+ public:
+  Coordinate(const Job& job, Space& space, Referee& referee)
+      : job_(job),
+        space_(space),
+        referee_(referee),
+        columns_(job.problem.features.layout().input.columns),
+        width_(std::min<std::size_t>(columns_, SSVM_LANES)),
+        problem_{job, {job.problem.examples.inputs().input, width_, job.options.intercept != Intercept::none}, {}, {}},
+        tiles_((columns_ + width_ - 1) / width_) {
+    problem_.has_free_intercept = job.options.intercept == Intercept::free;
+    std::vector<std::vector<Tile::Exception>> exceptions = read_hinges();
+    for_each_tile([&](std::size_t t) {
+      const std::size_t columns = std::min(width_, columns_ - t * width_);
+      tiles_[t] = std::make_unique<Tile>(problem_, columns, std::move(exceptions[t]), job.options.seed + t);
+    });
+  }
+
+  void begin(const Weights* start) override {
+    offer_bounds();
+    if (start == nullptr) return;
+    for_each_tile([&](std::size_t t) {
+      Weights own = zero_weights(width_);
+      copy_columns(start->input, t * width_, own.input, 0);
+      copy_columns(start->intercept, t * width_, own.intercept, 0);
+      Vector w(problem_.block.size());
+      problem_.block.import_from(own.input, own, job_.examples, w.data());
+      tiles_[t]->offer(std::move(w));
+    });
+    offer_bounds();
+  }
+
+  void step() override {
+    const Totals totals = add_up();
+    const double gap = 1 - totals.dual / totals.primal.found;
+    for_each_tile([&](std::size_t t) {
+      const Tile::Record& record = tiles_[t]->record();
+      const bool rests = record.primal.found - record.dual < resting_gap * gap * record.primal.found;
+      if (!rests && !referee_.is_out_of_time()) tiles_[t]->run_round();
+    });
+    offer_bounds();
+  }
+
+  void follow(std::span<const TruthMove> /*moves*/) override {
+    job_.problem.features.blame("the solver coordinate cannot have hidden states");
+  }
+
+  void pass_through(Archive& archive) override {
+    for (const std::unique_ptr<Tile>& tile : tiles_) archive(*tile);
+  }
+
+  void conclude() override {
+    if (problem_.has_free_intercept) free_intercept = tiles_.front()->record().intercept;
+    Weights all = zero_weights(columns_);
+    for (std::size_t t = 0; t < tiles_.size(); ++t) {
+      Weights own;
+      own.input = problem_.block.export_to(tiles_[t]->record().w.data(), own);
+      copy_columns(own.input, 0, all.input, t * width_);
+      copy_columns(own.intercept, 0, all.intercept, t * width_);
+      tiles_[t].reset();
+    }
+    best = space_.vector_of(all, job_.examples);
+  }
+
+ private:
+  struct Totals {
+    Objective primal;
+    double dual = 0;
+    Rounding rounding;
+  };
+
+  template <class Body>
+  void for_each_tile(const Body& body) {
+    parallel_jobs(tiles_.size(), body);
+  }
+
+  Weights zero_weights(std::size_t columns) const {
+    Weights weights;
+    weights.input = Matrix(job_.problem.examples.inputs().input.width(), columns);
+    weights.intercept = Matrix(1, columns);
+    return weights;
+  }
+
+  /// Fills the shared problem, and returns each tile's exceptions.
+  std::vector<std::vector<Tile::Exception>> read_hinges() {
+    std::vector<std::vector<Tile::Exception>> exceptions(tiles_.size());
+    std::vector<Hinge> hinges(columns_);
+    ScoredExample example(job_.problem);
+    for (std::uint32_t i = 0; i < job_.examples.size(); ++i) {
+      const std::size_t e = job_.examples[i];
+      example.select(e);
+      if (job_.problem.features.has(SSVM_FREE_INTERCEPT)) {
+        hinges.front() = only_hinge(example, job_.cost(e));
+      } else {
+        fill_hinges_of_parts(example, job_.cost(e), hinges);
+      }
+      const Hinge& usual = problem_.usual.emplace_back(most_usual(hinges));
+      problem_.norms.push_back(problem_.block.norm_of(e, {}));
+      for (std::size_t c = 0; c < columns_; ++c) {
+        if (hinges[c] != usual)
+          exceptions[c / width_].push_back({i, static_cast<std::uint32_t>(c % width_), hinges[c]});
+      }
+    }
+    return exceptions;
+  }
+
+  Totals add_up() const {
+    Totals totals;
+    for (const std::unique_ptr<Tile>& tile : tiles_) {
+      const Tile::Record& record = tile->record();
+      const double rounding = problem_.block.rounding(record.bulk, std::sqrt(record.squared_norm));
+      totals.primal.found += record.primal.found;
+      totals.primal.bound += record.primal.bound;
+      totals.primal.bulk += record.primal.bulk;
+      totals.dual += record.dual;
+      totals.rounding.of_scores = std::max(totals.rounding.of_scores, rounding);
+      totals.rounding.of_bounds += rounding * record.bulk + record.cancelled;
+    }
+    return totals;
+  }
+
+  /// The tiles compute their bounds from scratch, so none needs an audit.
+  void offer_bounds() {
+    const Totals totals = add_up();
+    referee_.count_pass();
+    referee_.expect_rounding(totals.rounding);
+    referee_.offer_primal(totals.primal);
+    referee_.offer_dual(totals.dual);
+  }
+
+  const Job& job_;
+  Space& space_;
+  Referee& referee_;
+  std::size_t columns_, width_;  // of the model, and of a tile
+  TiledProblem problem_;
+  std::vector<std::unique_ptr<Tile>> tiles_;
+};
+
+}  // namespace
+
+std::unique_ptr<ConvexSolver> coordinate(const Job& job, Space& space, Referee& referee) {
+  return std::make_unique<Coordinate>(job, space, referee);
+}
+
+}  // namespace ssvm

@@ -1,0 +1,90 @@
+#include "harness/trials.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace ssvm::test {
+namespace {
+
+using Sets = std::vector<std::string>;
+
+/// Nineteen labels fill two tiles and part of a third. Some are mostly on, and some rows are empty.
+std::string label_sets() {
+  Random random(6);
+  std::string text;
+  for (int row = 0; row < 80; ++row) {
+    const std::array x{random.normal(), random.normal(), random.normal()};
+    std::string set = "l0";
+    for (std::size_t label = 1; label < 19; ++label) {
+      if (x[label % 3] + random.normal() > 0.2 * static_cast<double>(label) - 1) set += fmt::format(",l{}", label);
+    }
+    text += set + (row % 20 == 0 ? "\n" : fmt::format(" 1:{} 2:{} 3:{}\n", x[0], x[1], x[2]));
+  }
+  return text;
+}
+
+std::string targets(int rows, double shift) {
+  Random random(7);
+  std::string text;
+  for (int row = 0; row < rows; ++row) {
+    const double x = random.normal();
+    text += fmt::format("{} 1:{} 2:{}\n", 1000 + x + random.normal(), x + shift, random.normal());
+  }
+  return text;
+}
+
+TrialResult train_on(const std::string& text, Sets sets) {
+  const Scratch scratch;
+  sets.push_back("data.train=" + scratch.write("data", text));
+  return train_with(sets);
+}
+
+std::string solver_for(const std::string& text, Sets sets = {}) {
+  const Scratch scratch;
+  sets.push_back("data.train=" + scratch.write("data", text));
+  return plan_for(sets).trials[0].settings.text("solver.name");
+}
+
+void expect_same_model(const std::string& text, const std::string& solver, Sets sets) {
+  sets.emplace_back("solver.tolerance=1e-6");
+  sets.emplace_back("solver.name=coordinate");
+  const TrialResult ours = train_on(text, sets);
+  sets.back() = "solver.name=" + solver;
+  const TrialResult other = train_on(text, sets);
+  ASSERT_EQ(ours.record.summary.status, "converged") << ours.record.summary.reason;
+  EXPECT_LE(ours.record.summary.dual, other.record.summary.primal);
+  EXPECT_GE(ours.record.summary.primal, other.record.summary.dual);
+  // Each w is within √(2 · gap) of the optimum.
+  const auto near = testing::DoubleNear(2 * std::sqrt(2e-6 * ours.record.summary.primal));
+  EXPECT_THAT(model_of(ours).weights.input.values, testing::Pointwise(near, model_of(other).weights.input.values));
+  EXPECT_THAT(model_of(ours).weights.intercept.values,
+              testing::Pointwise(near, model_of(other).weights.intercept.values));
+}
+
+TEST(Coordinate, LearnsTheLabelSetsThatTheOracleDoes) {
+  expect_same_model(label_sets(), "n-slack", {"objective.c=0.1"});
+  expect_same_model(label_sets(), "n-slack", {"objective.intercept=none", "loss.name=mean-hamming"});
+}
+
+TEST(Coordinate, LearnsTheFreeInterceptThatSmoDoes) { expect_same_model(targets(300, 2), "smo", {}); }
+
+TEST(Coordinate, GivesTheSameBitsOnAnyNumberOfThreads) {
+  std::vector<Vector> weights;
+  for (const std::size_t threads : {1, 3})
+    with_threads(threads, [&] { weights.push_back(model_of(train_on(label_sets(), {})).weights.input.values); });
+  EXPECT_EQ(weights[0], weights[1]);
+}
+
+TEST(Coordinate, IsChosenOnlyWhereItSuits) {
+  EXPECT_EQ(solver_for(label_sets()), "coordinate");
+  for (const std::string set : {"objective.rescaling=slack", "kernel.name=rbf", "features.pairs=all",
+                                "objective.penalty=squared", "loss.name=zero-one", "oracle.name=label-sets"})
+    EXPECT_EQ(solver_for(label_sets(), {set}), "n-slack") << set;
+  EXPECT_EQ(solver_for(targets(6000, 0)), "coordinate");
+  EXPECT_EQ(solver_for(targets(6000, 2000)), "smo");
+  EXPECT_EQ(solver_for(targets(300, 0)), "smo");
+  EXPECT_THAT(refusal([] { solver_for(label_sets(), {"solver.name=coordinate", "kernel.name=rbf"}); }),
+              HasSubstr("only linear models"));
+}
+
+}  // namespace
+}  // namespace ssvm::test
