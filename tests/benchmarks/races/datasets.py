@@ -54,12 +54,21 @@ def chunked(random: Random, count: int) -> Iterator[str]:
         yield "\n"
 
 
+def tagged(random: Random, count: int, labels: int, words: int) -> Iterator[str]:
+    weights = np.random.default_rng(0).normal(size=(words, labels))
+    for row in random.random((count, words)) < 20 / words:
+        scores = weights[row].sum(axis=0) + 2 * random.normal(size=labels)
+        yield line_of(",".join(map(str, np.argsort(scores)[-3:])), row.astype(float))
+
+
 STAND_INS: dict[str, Callable[[Random], Iterator[str]]] = {
     "ocr": lambda random: sequences(random, 2000),
     "letter": lambda random: clouds(random, 8000, 26, 16, 0.2),
     "usps": lambda random: clouds(random, 4000, 10, 256, 1.2),
     "news20": lambda random: documents(random, 8000),
     "a9a": lambda random: indicators(random, 12000),
+    "bibtex": lambda random: tagged(random, 4000, 150, 1800),
+    "delicious": lambda random: tagged(random, 8000, 500, 500),
     "conll2000": lambda random: chunked(random, 2000),
 }
 
@@ -76,7 +85,7 @@ def dataset(name: str, split: str = "train") -> Path:
     if not PUBLIC:
         return kept(f"{name}.{split}", lambda: STAND_INS[name](np.random.default_rng(1 + (split == "test"))))
     stem = "folds1-9" if name == "ocr" else split
-    return kept(f"{name}.{split}", lambda: gzip.open(Path(PUBLIC, name, f"{stem}.txt.gz"), "rt"))
+    return kept(f"{name}.{split}", lambda: gzip.open(next(Path(PUBLIC, name).glob(f"{stem}.*.gz")), "rt"))
 
 
 def two_classes(path: Path) -> Path:
@@ -93,3 +102,26 @@ def ten_times(path: Path) -> Path:
 def short_sequences() -> Path:
     """Each has 5^7 labellings."""
     return kept("short", lambda: sequences(np.random.default_rng(1), 300, 5, (7, 8)))
+
+
+def long_chains(length: int) -> Path:
+    """100,000 positions in all, with 5 labels that come in runs, and 10 Gaussian features."""
+
+    def lines() -> Iterator[str]:
+        random = np.random.default_rng(1)
+        centres, label = 0.5 * random.normal(size=(5, 10)), 0
+        for position in range(100_000):
+            label = label if random.random() < 0.8 else int(random.integers(5))
+            yield line_of(f"{label + 1} qid:{position // length + 1}", centres[label] + random.normal(size=10))
+
+    return kept(f"chains-{length}", lines)
+
+
+def many_targets() -> Path:
+    def lines() -> Iterator[str]:
+        random = np.random.default_rng(1)
+        weights = random.normal(size=10)
+        for row in random.normal(size=(320_000, 10)):
+            yield line_of(f"{5 + row @ weights + random.normal():.4f}", row)
+
+    return kept("targets", lines)

@@ -66,7 +66,7 @@ def against_dlib(c: float) -> Iterator[Row]:
     ours = trainers(path, *problem, f"solver.tolerance={min(gap, GAP)}")
     alternate(*peers, *ours)
     result = gaps(Linear.of_ssvm(OURS).objective(read(path), c), primal, gap)
-    yield Row.of(f"ocr, margin, C = {c}", "dlib", peers, ours, 100, result)
+    yield Row.of(f"ocr, margin, C = {c}", "dlib", peers, ours, result)
 
 
 def slack_against_margin() -> Iterator[Row]:
@@ -75,7 +75,7 @@ def slack_against_margin() -> Iterator[Row]:
     alternate(*margin, *slack)
     primal = Linear.of_ssvm(OURS).objective(read(path), 0.1, slack=True)
     result = f"{primal:.7g} (gap {checked_gap(primal, GAP):.2g})"
-    yield Row.of("ocr, exact slack, C = 0.1", "ssvm, margin", margin, slack, 1 / 3, result)
+    yield Row.of("ocr, exact slack, C = 0.1", "ssvm, margin", margin, slack, result)
 
 
 def against_liblinear(name: str) -> Iterator[Row]:
@@ -90,7 +90,7 @@ def against_liblinear(name: str) -> Iterator[Row]:
     ours = trainers(path, "features.name=multiclass", "objective.intercept=none", f"solver.tolerance={gap}")
     alternate(peer, *ours)
     result = gaps(Linear.of_ssvm(OURS).objective(read(path), 1), primal, gap)
-    yield Row.of(f"{name}, multiclass", "LIBLINEAR", [peer], ours, 2, result)
+    yield Row.of(f"{name}, multiclass", "LIBLINEAR", [peer], ours, result)
 
 
 def predictors(test: Path) -> tuple[Contender, list[Contender]]:
@@ -115,21 +115,49 @@ def binary_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
     ours = trainers(path, "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}", f"solver.tolerance={gap}")
     alternate(peer, *ours)
     result = gaps(Gaussian.of_ssvm(OURS).objective(read(path), c, gamma), primal, gap)
-    yield Row.of(f"{name}, binary rbf, training", "LIBSVM", [peer], ours, 8, result)
+    yield Row.of(f"{name}, binary rbf, training", "LIBSVM", [peer], ours, result)
     peer, ours = predictors(test)
     alternate(peer, *ours)
-    yield Row.of(f"{name}, binary rbf, prediction", "LIBSVM", [peer], ours, 20, accuracies(test))
+    yield Row.of(f"{name}, binary rbf, prediction", "LIBSVM", [peer], ours, accuracies(test))
 
 
 def multiclass_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
-    """The two solve different problems, so they are compared by accuracy, which needs no small gap."""
+    """The two solve different problems, so they are compared by accuracy."""
     peer = Contender(["svm-train", "-g", gamma, "-c", c, "-m", 1000, dataset(name), THEIRS])
     problem = "features.name=multiclass", "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}"
-    for tolerance in (0.5, 0.05):
-        ours = trainers(dataset(name), *problem, f"solver.tolerance={tolerance}")
-        alternate(peer, *ours)
-        result = accuracies(dataset(name, "test"))
-        yield Row.of(f"{name}, multiclass rbf, gap {tolerance}", "LIBSVM", [peer], ours, 2, result)
+    ours = trainers(dataset(name), *problem)
+    alternate(peer, *ours)
+    yield Row.of(f"{name}, multiclass rbf", "LIBSVM", [peer], ours, accuracies(dataset(name, "test")))
+
+
+def label_sets(name: str) -> Iterator[Row]:
+    """The peer's time is that of its fits alone, one for each label."""
+    path = dataset(name)
+    peer = Contender([sys.executable, "-B", "tests/benchmarks/peers/one_for_each_label.py", path, 0.1])
+    seconds, objective = map(float, peer.run().split())
+    peer.times = [seconds]
+    ours = trainers(path, "features.name=multilabel", "objective.c=0.1")
+    alternate(*ours)
+    yield Row.of(f"{name}, label sets", "LIBLINEAR", [peer], ours, f"{stored('primal'):.7g} / {objective:.7g}")
+
+
+def against_itself(work: str, base: str, path: Path, usual: str, changed: str) -> Iterator[Row]:
+    """The cost of one setting."""
+    theirs, ours = trainers(path, usual, model=THEIRS), trainers(path, changed)
+    alternate(theirs[1], ours[1])
+    yield Row.of(work, f"ssvm, {base}", theirs[1:], ours[1:], f"gap {stored('gap'):.2g}")
+
+
+def long_chains(length: int) -> Iterator[Row]:
+    work, path = f"chains of {length:,}, exact slack", datasets.long_chains(length)
+    return against_itself(work, "margin", path, "objective.rescaling=margin", "objective.rescaling=slack")
+
+
+def free_intercept() -> Iterator[Row]:
+    work, path = "regression on 320,000 rows", datasets.many_targets()
+    return against_itself(
+        work, "regularized intercept", path, "objective.intercept=regularized", "objective.intercept=free"
+    )
 
 
 def chunkers(path: Path) -> list[Contender]:
@@ -153,7 +181,7 @@ def against_crfsuite() -> Iterator[Row]:
     alternate(converged[0], early[0], *ours)
     f1 = chunk_f1(Contender([SSVM, "predict", OURS, test]).run(), test.read_text())
     for name, (peer, peers_f1) in {"CRFsuite": converged, "CRFsuite, stopped at 93.5": early}.items():
-        yield Row.of("conll2000, chunking", name, [peer], ours, 8, f"F1 {f1:.2f} / {peers_f1:.2f}")
+        yield Row.of("conll2000, chunking", name, [peer], ours, f"F1 {f1:.2f} / {peers_f1:.2f}")
 
 
 def stream() -> Iterator[Row]:
@@ -168,7 +196,7 @@ def stream() -> Iterator[Row]:
     alternate(peer, ours)
     sizes = " / ".join(f"{model.stat().st_size / 1e6:.1f}" for model in (OURS, THEIRS))
     result = f"{1000 * float(ours.output):.2f} ms a sentence; models of {sizes} MB"
-    yield Row.of("conll2000, tagging a stream", "CRFsuite", [peer], [ours], 1, result)
+    yield Row.of("conll2000, tagging a stream", "CRFsuite", [peer], [ours], result)
 
 
 def sweep() -> Iterator[Row]:
@@ -179,7 +207,7 @@ def sweep() -> Iterator[Row]:
     for contender in (one, every):
         contender.command = ["sh", "-c", 'rm -rf "$0" && exec "$@"', FOLDER / "sweep", *contender.command]
     alternate(one, every)
-    yield Row.of("ocr, a sweep of 16 fits", "ssvm, one thread", [one], [every], 1.85, "")
+    yield Row.of("ocr, a sweep of 16 fits", "ssvm, one thread", [one], [every], "")
 
 
 def growth(name: str, features: str) -> Iterator[Row]:
@@ -187,7 +215,7 @@ def growth(name: str, features: str) -> Iterator[Row]:
     problem = f"features.name={features}", "objective.risk=mean", "objective.c=1000"
     small, large = trainers(path, *problem), trainers(datasets.ten_times(path), *problem)
     alternate(*small, *large)
-    yield Row.of(f"{name}, ten times the examples", "ssvm, the original", small, large, 1 / 12, "")
+    yield Row.of(f"{name}, ten times the examples", "ssvm, the original", small, large, "")
 
 
 def ranks() -> Iterator[Row]:
@@ -198,7 +226,7 @@ def ranks() -> Iterator[Row]:
     alone = trainers(datasets.short_sequences(), *settings)[0]
     one, two = (Contender([*mpirun, "-n", count, *alone.command]) for count in (1, 2))
     alternate(one, two)
-    yield Row.of("a costly oracle on two MPI ranks", "ssvm, one rank", [one], [two], 1.7, f"gap {stored('gap'):.2g}")
+    yield Row.of("a costly oracle on two MPI ranks", "ssvm, one rank", [one], [two], f"gap {stored('gap'):.2g}")
 
 
 def from_python() -> Iterator[Row]:
@@ -211,7 +239,7 @@ def from_python() -> Iterator[Row]:
     ours = Contender([], [figure("fit", dataset("usps"))])
     figures = figure("copies"), figure("one_row", dataset("usps")), figure("oracle"), figure("structure")
     result = "{:.2f} copies; {:.0f} µs a row; {:.1f} and {:.1f} µs a callback".format(*figures)
-    yield Row.of("usps, a fit in Python", "ssvm, the program", [program], [ours], 1, result)
+    yield Row.of("usps, a fit in Python", "ssvm, the program", [program], [ours], result)
 
 
 RACES: dict[str, Callable[[], Iterator[Row]]] = {
@@ -219,6 +247,9 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "dlib-1": partial(against_dlib, 1),
     "slack": slack_against_margin,
     **{f"liblinear-{name}": partial(against_liblinear, name) for name in ("letter", "usps", "news20")},
+    **{f"long-{length}": partial(long_chains, length) for length in (100, 1000, 10000)},
+    **{f"label-sets-{name}": partial(label_sets, name) for name in ("bibtex", "delicious")},
+    "regression": free_intercept,
     "libsvm-a9a": partial(binary_against_libsvm, "a9a", 1 / 123, 1),
     "libsvm-usps": partial(binary_against_libsvm, "usps", 1 / 128, 8),
     "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
