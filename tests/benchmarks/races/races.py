@@ -16,7 +16,7 @@ from timing import Contender, alternate
 
 SSVM = "build/bin/ssvm"
 CORES = len(os.sched_getaffinity(0))
-OURS, THEIRS, LABELS = FOLDER / "ours.h5", FOLDER / "theirs", FOLDER / "labels"
+OURS, BASE, THEIRS, LABELS = (FOLDER / name for name in ("ours.h5", "base.h5", "theirs", "labels"))
 GAP = 0.001
 PYTHON, TEMPLATE = Path("build/crfsuite/bin/python"), "experiments/chunking.template"
 CRFSUITE = [PYTHON, "tests/benchmarks/peers/crfsuite_chunker.py", TEMPLATE]
@@ -71,7 +71,7 @@ def against_dlib(c: float) -> Iterator[Row]:
 
 def slack_against_margin() -> Iterator[Row]:
     path, problem = dataset("ocr"), ("objective.c=0.1", "objective.intercept=none")
-    margin, slack = trainers(path, *problem, model=THEIRS), trainers(path, *problem, "objective.rescaling=slack")
+    margin, slack = trainers(path, *problem, model=BASE), trainers(path, *problem, "objective.rescaling=slack")
     alternate(*margin, *slack)
     primal = Linear.of_ssvm(OURS).objective(read(path), 0.1, slack=True)
     result = f"{primal:.7g} (gap {checked_gap(primal, GAP):.2g})"
@@ -143,7 +143,7 @@ def label_sets(name: str) -> Iterator[Row]:
 
 def against_itself(work: str, base: str, path: Path, usual: str, changed: str) -> Iterator[Row]:
     """The cost of one setting."""
-    theirs, ours = trainers(path, usual, model=THEIRS), trainers(path, changed)
+    theirs, ours = trainers(path, usual, model=BASE), trainers(path, changed)
     alternate(theirs[1], ours[1])
     yield Row.of(work, f"ssvm, {base}", theirs[1:], ours[1:], f"gap {stored('gap'):.2g}")
 
