@@ -12,6 +12,9 @@ constexpr double most_entries = 1 << 23;
 /// The two problems are solved to these shares of the gap.
 constexpr double bound_accuracy = 0.3;
 constexpr double point_accuracy = 0.09;
+/// A constraint is idle with less than this share of the gap, times its set's heaviest α. A few examples need many
+/// each.
+constexpr double faint_weight = 0.03;
 /// κ grows by this factor if a point is worse than the best by more than this share of the gap, and else shrinks by it.
 constexpr double kappa_factor = 3;
 constexpr double overshoot = 0.01;
@@ -52,7 +55,7 @@ double DenseRounds::run(double gap, Vector& best) {
   }
 
   const Objective objective = cuts_.evaluate(near.w, Cuts::Purpose::cut);
-  cuts_.end_round(near.w, plain.is_accurate ? bound_accuracy * share : 0);
+  cuts_.end_round(near.w, plain.is_accurate ? faint_weight * share : 0);
   const bool has_overshot = objective.found > (1 + overshoot * share) * referee_.bounds().primal;
   kappa_ *= has_overshot ? kappa_factor : 1 / kappa_factor;
   referee_.offer_dual(dual);
