@@ -89,17 +89,15 @@ void WorkingSet::merge_entries(const Constraint& constraint, Scratch& scratch) {
     terms_.push_back({scratch.moved_to[i], constraint.coefficients[i]});
 }
 
-const Constraint& WorkingSet::as_kept(const Constraint& constraint, const Space& space, std::size_t example,
-                                      Scratch& scratch) {
-  if (!space.is_flat(example)) return constraint;
-  scratch.flat = constraint;
-  space.flatten(example, scratch.flat.entries, scratch.flat.coefficients, scratch.space);
-  return scratch.flat;
-}
-
 void WorkingSet::add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch) {
   assert(std::ranges::is_sorted(constraint.entries));
-  merge_entries(as_kept(constraint, space, example, scratch), scratch);
+  if (space.is_flat(example)) {
+    scratch.flat = constraint;
+    space.flatten(example, scratch.flat.entries, scratch.flat.coefficients, scratch.space);
+    merge_entries(scratch.flat, scratch);
+  } else {
+    merge_entries(constraint, scratch);
+  }
   members_.push_back({.offset = constraint.offset,
                       .bulk = space.bulk(example, constraint.entries, constraint.coefficients.data()),
                       .terms_end = static_cast<std::uint32_t>(terms_.size())});
@@ -149,9 +147,9 @@ double WorkingSet::ascend(double step, std::vector<double>& gradient) {
   return take_pairwise_steps(gradient, alpha, curvature, visit_accuracy, 2 * members_.size());
 }
 
-double WorkingSet::move_truth(const Constraint& given, ssvm_rescaling rescaling, const Space& space,
-                              std::size_t example, Scratch& scratch) {
-  const Constraint difference = as_kept(given, space, example, scratch);
+double WorkingSet::move_truth(Constraint difference, ssvm_rescaling rescaling, const Space& space, std::size_t example,
+                              Scratch& scratch) {
+  if (space.is_flat(example)) space.flatten(example, difference.entries, difference.coefficients, scratch.space);
   WorkingSet moved;
   moved.ridge_ = ridge_;
   moved.spare_ = spare_;

@@ -50,7 +50,7 @@ class WorkingSet {
   double improve(Move move, Scratch& scratch);
 
   /// Gives each constraint the new truth, and keeps its α. Σ α a then falls by the returned multiple of the difference.
-  double move_truth(const Constraint& difference, ssvm_rescaling rescaling, const Space& space, std::size_t example,
+  double move_truth(Constraint difference, ssvm_rescaling rescaling, const Space& space, std::size_t example,
                     Scratch& scratch);
 
   /// Sets `amounts` to a member's a over entries(), and returns its b.
@@ -83,8 +83,6 @@ class WorkingSet {
     return j >= k ? gram_[j * (j + 1) / 2 + k] : gram_[k * (k + 1) / 2 + j];
   }
   double ascend(double step, std::vector<double>& gradient);
-  static const Constraint& as_kept(const Constraint& constraint, const Space& space, std::size_t example,
-                                   Scratch& scratch);
   void merge_entries(const Constraint& constraint, Scratch& scratch);
   void drop_idle_members();
   void drop_unused_entries(Scratch& scratch);

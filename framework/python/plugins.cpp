@@ -96,14 +96,13 @@ void define_plugins(py::module_& module) {
 
 PYBIND11_MODULE(_core, module) {
   using namespace ssvm::python;
-  py::register_local_exception_translator(
-      [](std::exception_ptr thrown) {  // NOLINT(performance-*): pybind11's signature
-        try {
-          std::rethrow_exception(thrown);
-        } catch (const ssvm::InputError& error) {
-          PyErr_SetString(PyExc_ValueError, ssvm::spell_keys(error.what()).c_str());
-        }
-      });
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(std::move(thrown));
+    } catch (const ssvm::InputError& error) {
+      PyErr_SetString(PyExc_ValueError, ssvm::spell_keys(error.what()).c_str());
+    }
+  });
   module.attr("version") = SSVM_VERSION;
   define_data(module);
   define_plugins(module);

@@ -77,9 +77,9 @@ TEST(Latent, TheObjectiveNeverRisesAndBoundsThatOfTheModel) {
       {partial, "features.name=chain"},
       {partial, "features.name=chain", "features.hidden=2"},
       {partial, "features.name=graph", "data.train_edges=" + scratch.write("edges", random_edges(random, whole))}};
-  for (Sets sets : structures) {
-    sets.insert(sets.end(),
-                {"objective.rescaling=margin,slack", "kernel.name=linear,rbf", "solver.name=n-slack,one-slack"});
+  for (const Sets& structure : structures) {
+    Sets sets{"objective.rescaling=margin,slack", "kernel.name=linear,rbf", "solver.name=n-slack,one-slack"};
+    sets.insert(sets.end(), structure.begin(), structure.end());
     const Plan plan = plan_for(sets);
     for (std::size_t i = 0; i < plan.trials.size(); ++i) {
       SCOPED_TRACE(testing::PrintToString(sets) + plan.describe(i));

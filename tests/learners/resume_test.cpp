@@ -68,11 +68,10 @@ TEST(StartingFromAModel, ProvesTheSameOptimumOnMoreDataOrAnotherC) {
 }
 
 TEST(StartingFromAModel, BeginsAsGoodAsThatModel) {
-  for (Sets sets : convex) {
+  for (const Sets& sets : convex) {
     SCOPED_TRACE(testing::PrintToString(sets));
-    sets.emplace_back("data.scale=standard");
-    const Fit earlier = trial_of(sets).fit();
-    Trial trial = trial_of(sets, {"solver.max_passes=2"});
+    const Fit earlier = trial_of(sets, {"data.scale=standard"}).fit();
+    Trial trial = trial_of(sets, {"data.scale=standard", "solver.max_passes=2"});
     trial.start_from(earlier.model);
     EXPECT_NEAR(run_trial(trial).record.summary.primal, earlier.summary.primal, 1e-6 * earlier.summary.primal);
   }
