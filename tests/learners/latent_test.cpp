@@ -110,11 +110,13 @@ TEST(Latent, HiddenStatesLetALinearModelLearnExclusiveOr) {
   Random random(0);
   std::string text;
   for (int i = 0; i < 80; ++i) {
-    text += fmt::format("{} 1:{} 2:{}\n", i % 2 == i / 2 % 2 ? "same" : "other", i % 2 * 2 - 1 + random.normal() / 5,
-                        i / 2 % 2 * 2 - 1 + random.normal() / 5);
+    const double first = i % 2 * 2 - 1 + random.normal() / 5;
+    const double second = i / 2 % 2 * 2 - 1 + random.normal() / 5;
+    text += fmt::format("{} 1:{} 2:{}\n", i % 2 == i / 2 % 2 ? "same" : "other", first, second);
   }
   const std::string data = "data.train=" + scratch.write("d", text);
   for (const std::string learner : {"svm", "perceptron"}) {
+    SCOPED_TRACE(learner);
     const TrialRecord record =
         train_with({data, "features.hidden=2", "evaluation.folds=2", "learner.name=" + learner}).record;
     EXPECT_EQ(record.metric("cv", "error"), 0);
