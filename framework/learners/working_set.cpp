@@ -102,9 +102,8 @@ void WorkingSet::add(const Constraint& constraint, const Space& space, std::size
                       .bulk = space.bulk(example, constraint.entries, constraint.coefficients.data()),
                       .terms_end = static_cast<std::uint32_t>(terms_.size())});
 
-  scratch.amounts.assign(entries_.size(), 0);
+  write_out(members_.size() - 1, scratch.amounts);
   scratch.scores.resize(entries_.size());
-  spread(members_.size() - 1, 1, scratch.amounts);
   space.products(example, entries_, scratch.amounts.data(), scratch.scores.data(), scratch.space);
   for (std::size_t j = 0; j < members_.size(); ++j) gram_.push_back(apply(j, scratch.scores.data()));
   require_finite(gram_.back());
