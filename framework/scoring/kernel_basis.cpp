@@ -49,7 +49,7 @@ KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::s
     : kernel_(kernel),
       rows_(std::move(rows)),
       width_(width),
-      norms_((rows_.size() + panel_rows - 1) / panel_rows * panel_rows) {
+      norms_(length_for(rows_.size())) {
   std::size_t entries = 0;
   for (const RowView& row : rows_) entries += row.size;
   constexpr std::size_t sparsest_panel = 16;
@@ -62,6 +62,8 @@ KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::s
     for (std::size_t tile = begin; tile < end; ++tile) build_tile(tile);
   });
 }
+
+std::size_t KernelBasis::length_for(std::size_t rows) { return (rows + panel_rows - 1) / panel_rows * panel_rows; }
 
 std::size_t KernelBasis::tile_count() const { return (length() + tile_rows - 1) / tile_rows; }
 
@@ -143,19 +145,17 @@ void KernelBasis::accumulate(std::span<const RowView> queries, std::span<const C
 
 void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients,
                                    double* scores, const Cancellation& cancellation, KernelCache* cache) const {
-  struct Use {
-    std::span<const Coefficient> coefficients;
-    KernelCache::Place place;
-  };
-  std::vector<Use> uses;
-  std::vector<RowView> missing;
-  if (cache != nullptr) cache->begin_group();
+  std::vector<std::uint32_t> rows;
+  std::vector<std::span<const Coefficient>> terms;  // of each of those
   for (std::size_t begin = 0, end = 0; begin < coefficients.size(); begin = end) {
-    const std::uint32_t row = coefficients[begin].row;
-    while (end < coefficients.size() && coefficients[end].row == row) ++end;
-    uses.push_back(
-        {coefficients.subspan(begin, end - begin), cache != nullptr ? cache->find(row) : KernelCache::Place{}});
-    if (!uses.back().place.filled) missing.push_back(queries[row]);
+    rows.push_back(coefficients[begin].row);
+    while (end < coefficients.size() && coefficients[end].row == rows.back()) ++end;
+    terms.push_back(coefficients.subspan(begin, end - begin));
+  }
+  KernelCache::Loan places(cache, rows);
+  std::vector<RowView> missing;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (!places[i].filled) missing.push_back(queries[rows[i]]);
   }
   const Queries prepared(std::move(missing), width_, postings_.empty());
 
@@ -165,30 +165,31 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
     alignas(64) std::array<double, chunk_queries * tile_rows> uncached;
     std::array<double*, chunk_queries> sources;
     std::array<double*, chunk_queries> out;
-    for (std::size_t first = 0, computed = 0; first < uses.size(); first += chunk_queries) {
-      const auto chunk = std::span(uses).subspan(first, std::min(chunk_queries, uses.size() - first));
+    for (std::size_t first = 0, computed = 0; first < rows.size(); first += chunk_queries) {
+      const std::size_t chunk = std::min(chunk_queries, rows.size() - first);
       std::size_t count = 0;
-      for (std::size_t q = 0; q < chunk.size(); ++q) {
-        double* const cached = chunk[q].place.values;
+      for (std::size_t q = 0; q < chunk; ++q) {
+        double* const cached = places[first + q].values;
         sources[q] = cached != nullptr ? cached + tile * tile_rows : &uncached[q * tile_rows];
-        if (chunk[q].place.filled) continue;
+        if (places[first + q].filled) continue;
         out[count] = sources[q];
         ++count;
       }
       compute(prepared, computed, std::span(out).first(count), tile);
       computed += count;
-      for (std::size_t q = 0; q < chunk.size(); ++q) {
-        if (q + 1 < chunk.size() && chunk[q + 1].place.filled) prefetch(sources[q + 1], tile_length(tile));
-        for (const Coefficient& term : chunk[q].coefficients) {
+      for (std::size_t q = 0; q < chunk; ++q) {
+        if (q + 1 < chunk && places[first + q + 1].filled) prefetch(sources[q + 1], tile_length(tile));
+        for (const Coefficient& term : terms[first + q]) {
           simd::add_scaled(term.value, sources[q], scores + term.column * length() + tile * tile_rows,
                            tile_length(tile));
         }
       }
     }
   };
-  parallel_ranges(tile_count(), std::max<std::size_t>(1, 64 / uses.size()), [&](std::size_t begin, std::size_t end) {
+  parallel_ranges(tile_count(), std::max<std::size_t>(1, 64 / rows.size()), [&](std::size_t begin, std::size_t end) {
     for (std::size_t tile = begin; tile < end; ++tile) add_tile(tile);
   });
+  places.mark_filled();
 }
 
 }  // namespace ssvm

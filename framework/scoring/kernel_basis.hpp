@@ -28,12 +28,13 @@ class KernelBasis {
 
   /// The number of rows, padded: the length of every row of kernel values.
   std::size_t length() const { return norms_.size(); }
+  static std::size_t length_for(std::size_t rows);
 
   /// Row q of the result holds K(queries[q], ·).
   Matrix values(std::span<const RowView> queries) const;
 
   /// scores[column · length() + j] += value · K(queries[row], row j), for coefficients sorted by row.
-  /// If it is cancelled, the scores and the cache are of no more use.
+  /// If it is cancelled, the scores are of no more use.
   void accumulate(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
                   const Cancellation& cancellation, KernelCache* cache = nullptr) const;
 

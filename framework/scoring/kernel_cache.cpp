@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 
 namespace ssvm {
 namespace {
@@ -27,13 +28,18 @@ KernelCache::~KernelCache() {
 
 std::size_t KernelCache::share() const { return limit_bytes_ / cache_count; }
 
-void KernelCache::begin_group() {
-  group_start_ = ++clock_;
-  // Another trial may have started since.
+void KernelCache::vacate(Slot& slot) {
+  if (slot.row != none) slot_of_[slot.row] = none;
+  slot = {slot.values, none};
+}
+
+/// Another cache may have been made since this one grew.
+void KernelCache::shrink_to_share() {
   while (slabs_.size() * slab_bytes() > share()) {
-    for (std::size_t left = slab_rows_; left > 0; --left, slots_.pop_back()) {
-      if (slots_.back().row != none) slot_of_[slots_.back().row] = none;
-    }
+    const auto last_slab = std::span(slots_).last(slab_rows_);
+    if (std::ranges::any_of(last_slab, [](const Slot& slot) { return slot.loans > 0; })) return;
+    for (Slot& slot : last_slab) vacate(slot);
+    slots_.resize(slots_.size() - slab_rows_);
     Allocator::deallocate(slabs_.back(), slab_rows_ * row_length_);
     slabs_.pop_back();
     bytes_in_use -= slab_bytes();
@@ -56,32 +62,63 @@ bool KernelCache::grow() {
     return false;
   }
   hand_ = slots_.size();
-  for (std::size_t r = 0; r < slab_rows_; ++r) slots_.push_back({slabs_.back() + r * row_length_, none, 0});
+  for (std::size_t r = 0; r < slab_rows_; ++r) slots_.push_back({slabs_.back() + r * row_length_, none});
   return true;
 }
 
-KernelCache::Place KernelCache::find(std::size_t row) {
-  ++clock_;
-  const bool filled = slot_of_[row] != none;
-  if (!filled) {
-    if (misses_left_[row] > 0) {
-      --misses_left_[row];
-      return {};
-    }
-    const bool has_free_slot = hand_ < slots_.size() && slots_[hand_].row == none;
-    if (!has_free_slot && !grow() && slots_.empty()) return {};
-    hand_ %= slots_.size();
-    Slot& slot = slots_[hand_++];
-    if (slot.row != none) {
-      if (slot.last_use >= group_start_ || clock_ - slot.last_use < 2 * slot_of_.size()) return {};
-      slot_of_[slot.row] = none;
-    }
-    slot.row = row;
-    slot_of_[row] = hand_ - 1;
+bool KernelCache::assign_slot(std::size_t row) {
+  if (misses_left_[row] > 0) {
+    --misses_left_[row];
+    return false;
   }
+  const bool has_free_slot = hand_ < slots_.size() && slots_[hand_].row == none;
+  if (!has_free_slot && !grow() && slots_.empty()) return false;
+  const std::size_t index = hand_ % slots_.size();
+  hand_ = index + 1;
+  Slot& slot = slots_[index];
+  if (slot.row != none && (slot.loans > 0 || clock_ - slot.last_use < 2 * slot_of_.size())) return false;
+  vacate(slot);
+  slot.row = row;
+  slot_of_[row] = index;
+  return true;
+}
+
+KernelCache::Place KernelCache::lend(std::size_t row) {
+  ++clock_;
+  const bool can_lend = slot_of_[row] != none ? slots_[slot_of_[row]].filled : assign_slot(row);
+  if (!can_lend) return {};
   Slot& slot = slots_[slot_of_[row]];
   slot.last_use = clock_;
-  return {slot.values, filled};
+  ++slot.loans;
+  return {slot.values, slot.filled};
+}
+
+bool KernelCache::read(std::size_t row, std::span<const std::uint32_t> columns, double* values) const {
+  const std::shared_lock lock(mutex_);
+  if (slot_of_[row] == none || !slots_[slot_of_[row]].filled) return false;
+  const double* const kept = slots_[slot_of_[row]].values;
+  std::ranges::transform(columns, values, [&](std::uint32_t column) { return kept[column]; });
+  return true;
+}
+
+KernelCache::Loan::Loan(KernelCache* cache, std::span<const std::uint32_t> rows)
+    : cache_(cache), rows_(rows), places_(rows.size()) {
+  if (cache == nullptr) return;
+  const std::scoped_lock lock(cache->mutex_);
+  cache->shrink_to_share();
+  for (std::size_t i = 0; i < rows.size(); ++i) places_[i] = cache->lend(rows[i]);
+}
+
+KernelCache::Loan::~Loan() {
+  if (cache_ == nullptr) return;
+  const std::scoped_lock lock(cache_->mutex_);
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (places_[i].values == nullptr) continue;
+    Slot& slot = cache_->slots_[cache_->slot_of_[rows_[i]]];
+    --slot.loans;
+    slot.filled = slot.filled || is_filled_;
+    if (!slot.filled) cache_->vacate(slot);
+  }
 }
 
 }  // namespace ssvm

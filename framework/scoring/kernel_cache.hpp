@@ -1,14 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <shared_mutex>
+#include <span>
 #include <vector>
 
 #include "scoring/vector.hpp"
 
 namespace ssvm {
 
-/// Keeps whole rows of a kernel matrix. All caches in the process share one limit, in equal parts.
-/// Passes visit rows in cycles, where evicting the oldest would never hit; so a full cache gives up
+/// Keeps whole rows of a kernel matrix, for any number of fits at once. All caches in the process share one limit, in
+/// equal parts. Passes visit rows in cycles, where evicting the oldest would never hit; so a full cache gives up
 /// only rows that have lain unused for a whole cycle.
 class KernelCache {
  public:
@@ -19,33 +21,59 @@ class KernelCache {
   KernelCache& operator=(const KernelCache&) = delete;
 
   struct Place {
-    double* values = nullptr;  // null: there is no room
-    bool filled = false;       // if not, the caller must fill it
+    double* values = nullptr;  // null: there is no room, or another fit is filling it
+    bool filled = false;       // if not, the borrower must fill it
   };
 
-  /// Starts a group of look-ups, whose places stay valid until the next group.
-  void begin_group();
-  Place find(std::size_t row);
+  /// The places of some distinct rows, which stay valid until it ends.
+  class Loan {
+   public:
+    /// A null cache has no room for any.
+    Loan(KernelCache* cache, std::span<const std::uint32_t> rows);
+    ~Loan();
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+
+    const Place& operator[](std::size_t i) const { return places_[i]; }
+    /// Without this, the rows that had to be filled are forgotten.
+    void mark_filled() { is_filled_ = true; }
+
+   private:
+    KernelCache* cache_;
+    std::span<const std::uint32_t> rows_;
+    std::vector<Place> places_;
+    bool is_filled_ = false;
+  };
+
+  /// Copies some of a row's values, if it is here.
+  bool read(std::size_t row, std::span<const std::uint32_t> columns, double* values) const;
 
  private:
   struct Slot {
     double* values;
     std::size_t row;
-    std::uint64_t last_use;
+    std::uint64_t last_use = 0;
+    std::size_t loans = 0;
+    bool filled = false;
   };
   static constexpr std::size_t none = SIZE_MAX;
 
+  Place lend(std::size_t row);
+  bool assign_slot(std::size_t row);
+  void vacate(Slot& slot);
   bool grow();
+  void shrink_to_share();
   std::size_t slab_bytes() const { return slab_rows_ * row_length_ * sizeof(double); }
   std::size_t share() const;
 
+  mutable std::shared_mutex mutex_;
   std::size_t row_length_, limit_bytes_, slab_rows_;
   std::vector<double*> slabs_;
   std::vector<Slot> slots_;
   std::vector<std::size_t> slot_of_;
   std::vector<std::uint8_t> misses_left_;
   std::size_t hand_ = 0;  // the next slot to consider for reuse
-  std::uint64_t clock_ = 0, group_start_ = 0;
+  std::uint64_t clock_ = 0;
 };
 
 }  // namespace ssvm

@@ -127,9 +127,12 @@ TEST(KernelCache, ConcurrentCachesShareOneLimit) {
   const auto rows_held = [](KernelCache& cache) {
     std::size_t held = 0;
     for (int pass = 0; pass < 5; ++pass) {
-      cache.begin_group();
+      std::vector<std::uint32_t> rows(1000);
+      std::iota(rows.begin(), rows.end(), 0);
+      KernelCache::Loan places(&cache, rows);
+      places.mark_filled();
       held = 0;
-      for (std::size_t row = 0; row < 1000; ++row) held += cache.find(row).filled ? 1 : 0;
+      for (const std::uint32_t row : rows) held += places[row].filled ? 1 : 0;
     }
     return held;
   };
@@ -140,6 +143,27 @@ TEST(KernelCache, ConcurrentCachesShareOneLimit) {
   EXPECT_EQ(rows_held(second), 0);
   EXPECT_EQ(rows_held(first), 80);
   EXPECT_EQ(rows_held(second), 80);
+}
+
+TEST(KernelCache, LendsARowToOthersOnlyOnceItIsFilled) {
+  KernelCache cache(10, 32, 1 << 20, 0);
+  const std::array<std::uint32_t, 1> rows{7};
+  const std::array<std::uint32_t, 1> columns{3};
+  double value = 0;
+  {
+    const KernelCache::Loan abandoned(&cache, rows);
+    EXPECT_EQ(KernelCache::Loan(&cache, rows)[0].values, nullptr);
+    EXPECT_FALSE(cache.read(7, columns, &value));
+  }
+  {
+    KernelCache::Loan places(&cache, rows);
+    ASSERT_FALSE(places[0].filled);
+    places[0].values[3] = 0.5;
+    places.mark_filled();
+  }
+  EXPECT_TRUE(KernelCache::Loan(&cache, rows)[0].filled);
+  EXPECT_TRUE(cache.read(7, columns, &value));
+  EXPECT_EQ(value, 0.5);
 }
 
 /// Scatters random amounts into example 0, and checks every way of reading scores against the kernel's definition.
