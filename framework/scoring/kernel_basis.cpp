@@ -46,15 +46,22 @@ struct KernelBasis::Queries {
 };
 
 KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::size_t width)
-    : kernel_(kernel),
-      rows_(std::move(rows)),
-      width_(width),
-      norms_(length_for(rows_.size())) {
+    : kernel_(kernel), rows_(std::move(rows)), width_(width), norms_(length_for(rows_.size())) {
   std::size_t entries = 0;
   for (const RowView& row : rows_) entries += row.size;
   constexpr std::size_t sparsest_panel = 16;
-  if (sparsest_panel * entries >= rows_.size() * width) {
-    panels_.resize(length() * width);
+  build(sparsest_panel * entries >= rows_.size() * width);
+}
+
+KernelBasis::KernelBasis(const KernelBasis& whole, std::span<const std::uint32_t> members)
+    : kernel_(whole.kernel_), rows_(members.size()), width_(whole.width_), norms_(length_for(members.size())) {
+  std::ranges::transform(members, rows_.begin(), [&](std::uint32_t member) { return whole.rows_[member]; });
+  build(whole.postings_.empty());
+}
+
+void KernelBasis::build(bool has_panels) {
+  if (has_panels) {
+    panels_.resize(length() * width_);
   } else {
     postings_.resize(tile_count());
   }
@@ -86,9 +93,9 @@ void KernelBasis::build_tile(std::size_t tile) {
   if (!postings_.empty()) std::ranges::stable_sort(postings_[tile], {}, &Posting::feature);
 }
 
-void KernelBasis::compute(const Queries& queries, std::size_t first, std::span<double* const> out,
+void KernelBasis::compute(const RowView* queries, const double* norms, std::span<double* const> out,
                           std::size_t tile) const {
-  const auto rows = std::span(queries.rows).subspan(first, out.size());
+  const std::span rows(queries, out.size());
   const std::size_t count = tile_length(tile);
   const auto tile_members =
       std::span(rows_).subspan(tile * tile_rows, std::min(count, rows_.size() - tile * tile_rows));
@@ -110,7 +117,7 @@ void KernelBasis::compute(const Queries& queries, std::size_t first, std::span<d
         }
       }
     }
-    kernel_.apply(rows[q], queries.norms[first + q], tile_members, &norms_[tile * tile_rows], {out[q], count});
+    kernel_.apply(rows[q], norms[q], tile_members, &norms_[tile * tile_rows], {out[q], count});
   }
 }
 
@@ -125,10 +132,18 @@ Matrix KernelBasis::values(std::span<const RowView> queries) const {
       const std::size_t first = piece % chunks * chunk_queries;
       const std::size_t count = std::min(chunk_queries, queries.size() - first);
       for (std::size_t q = 0; q < count; ++q) out[q] = &result(first + q, tile * tile_rows);
-      compute(prepared, first, std::span(out).first(count), tile);
+      compute(&prepared.rows[first], &prepared.norms[first], std::span(out).first(count), tile);
     }
   });
   return result;
+}
+
+void KernelBasis::values(RowView query, double* out) const {
+  const double norm = squared_norm(query);
+  for (std::size_t tile = 0; tile < tile_count(); ++tile) {
+    const std::array part{out + tile * tile_rows};
+    compute(&query, &norm, part, tile);
+  }
 }
 
 void KernelBasis::accumulate(std::span<const RowView> queries, std::span<const Coefficient> coefficients,
@@ -175,7 +190,7 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
         out[count] = sources[q];
         ++count;
       }
-      compute(prepared, computed, std::span(out).first(count), tile);
+      if (count > 0) compute(&prepared.rows[computed], &prepared.norms[computed], std::span(out).first(count), tile);
       computed += count;
       for (std::size_t q = 0; q < chunk; ++q) {
         if (q + 1 < chunk && places[first + q + 1].filled) prefetch(sources[q + 1], tile_length(tile));

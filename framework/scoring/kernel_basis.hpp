@@ -25,6 +25,8 @@ class KernelBasis {
  public:
   /// What the rows point to must outlive the basis.
   KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::size_t width);
+  /// Some of another's rows, laid out as they are there, since the two layouts round differently.
+  KernelBasis(const KernelBasis& whole, std::span<const std::uint32_t> members);
 
   /// The number of rows, padded: the length of every row of kernel values.
   std::size_t length() const { return norms_.size(); }
@@ -32,6 +34,8 @@ class KernelBasis {
 
   /// Row q of the result holds K(queries[q], ·).
   Matrix values(std::span<const RowView> queries) const;
+  /// One such row, on this thread.
+  void values(RowView query, double* out) const;
 
   /// scores[column · length() + j] += value · K(queries[row], row j), for coefficients sorted by row.
   /// If it is cancelled, the scores are of no more use.
@@ -45,11 +49,12 @@ class KernelBasis {
   };
   struct Queries;
 
+  void build(bool has_panels);
   void build_tile(std::size_t tile);
   std::size_t tile_count() const;
   std::size_t tile_length(std::size_t tile) const;
-  /// Fills out[i] with one tile of the kernel values of query first + i.
-  void compute(const Queries& queries, std::size_t first, std::span<double* const> out, std::size_t tile) const;
+  /// Fills out[i] with one tile of the kernel values of queries[i], whose squared norm is norms[i].
+  void compute(const RowView* queries, const double* norms, std::span<double* const> out, std::size_t tile) const;
   void accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
                         const Cancellation& cancellation, KernelCache* cache) const;
 

@@ -12,14 +12,6 @@ namespace {
 /// What is pruned takes further rounds to make good, which only a model of fewer support vectors can afford in full.
 constexpr double small_model = 1000;
 
-/// A row is worth keeping once computing it again and again has cost what fresh memory does.
-std::uint8_t free_misses(const Rows& rows) {
-  // Each is the cost for one kernel value, in multiply-adds.
-  constexpr std::size_t first_touch = 200;
-  constexpr std::size_t exponential = 8;
-  return static_cast<std::uint8_t>(1 + first_touch / (exponential + rows.values().size() / rows.count()));
-}
-
 }  // namespace
 
 std::optional<std::size_t> own_kernel_column(const Rows& rows, std::size_t r) {
@@ -46,14 +38,14 @@ std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows&
 }
 
 KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const Kernel& kernel,
-                         std::size_t cache_bytes, Cancellation cancellation)
+                         std::shared_ptr<KernelCache> cache, Cancellation cancellation)
     : rows_(rows),
       columns_(columns),
       kernel_(kernel),
       first_row_(rows.start.size()),
       sources_(as_support_vectors(kernel, rows, examples, unit_rows_)),
       basis_(kernel, views_of(rows, examples), rows.width()),
-      cache_(sources_.size(), basis_.length(), cache_bytes, free_misses(rows.rows)),
+      cache_(std::move(cache)),
       cancellation_(std::move(cancellation)),
       first_batch_row_(rows.start.size()) {
   for (std::size_t next = 0; const std::size_t e : examples) first_row_[e] = std::exchange(next, next + rows.count(e));
@@ -71,8 +63,7 @@ double KernelBlock::bulk(std::size_t example, Entries entries, const double* amo
 }
 
 Table KernelBlock::scores_by_column(const double* w, std::size_t example) const {
-  if (batch_)
-    return ssvm_table{const_cast<double*>(batch_scores_.data()) + first_batch_row_[example], batch_->length()};
+  if (batch_) return batch_->scores_from(first_batch_row_[example]);
   return ssvm_table{const_cast<double*>(w) + half() + first_row_[example], basis_.length()};
 }
 
@@ -96,7 +87,7 @@ void KernelBlock::scatter(double* /*w*/, std::size_t example, Entries entries, c
     const auto row = static_cast<std::uint32_t>(first_row_[example] + entries[i].row());
     if (amounts[i] != 0) moves_.push_back({row, entries[i].column(), amounts[i]});
   }
-  if (batch_) batch_->accumulate(sources_, std::span(moves_).subspan(earlier), batch_scores_.data(), {});
+  if (batch_) batch_->accumulate(sources_, std::span(moves_).subspan(earlier), *cache_);
 }
 
 void KernelBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
@@ -127,15 +118,12 @@ void KernelBlock::products(std::size_t example, Entries entries, const double* a
 }
 
 void KernelBlock::open_batch(const double* w, ExampleList examples) {
-  const KernelBasis& batch = batch_.emplace(kernel_, views_of(rows_, examples), rows_.width());
-  batch_scores_.assign(columns_ * batch.length(), 0);
-  for (std::size_t next = 0; const std::size_t e : examples) {
-    first_batch_row_[e] = std::exchange(next, next + rows_.count(e));
-    for (std::size_t c = 0; c < columns_; ++c) {
-      std::copy_n(w + half() + c * basis_.length() + first_row_[e], rows_.count(e),
-                  batch_scores_.data() + c * batch.length() + first_batch_row_[e]);
-    }
+  std::vector<std::uint32_t> members;
+  for (const std::size_t e : examples) {
+    first_batch_row_[e] = members.size();
+    for (std::size_t r = 0; r < rows_.count(e); ++r) members.push_back(first_row_[e] + r);
   }
+  batch_.emplace(basis_, std::move(members), kept_scores(w), columns_);
 }
 
 void KernelBlock::flush(double* w) {
@@ -150,7 +138,17 @@ void KernelBlock::flush(double* w) {
   moves_.clear();
   std::erase_if(net, [](const Coefficient& move) { return move.value == 0; });
   for (const Coefficient& move : net) w[move.column * basis_.length() + move.row] += move.value;
-  basis_.accumulate(sources_, net, w + half(), cancellation_, &cache_);
+  basis_.accumulate(sources_, net, w + half(), cancellation_, cache_.get());
+}
+
+std::vector<Coefficient> KernelBlock::coefficients_of(const double* w) const {
+  std::vector<Coefficient> coefficients;
+  for (std::uint32_t r = 0; r < sources_.size(); ++r) {
+    for (std::uint32_t c = 0; c < columns_; ++c) {
+      if (const double beta = w[c * basis_.length() + r]; beta != 0) coefficients.push_back({r, c, beta});
+    }
+  }
+  return coefficients;
 }
 
 double KernelBlock::size_of(const double* w, std::size_t row) const {
@@ -167,14 +165,12 @@ void KernelBlock::prune(double* w, const double* pattern, double faint) {
     count += size_of(pattern, r) > 0 ? 1 : 0;
   }
   const double largest_dropped = count < small_model ? HUGE_VAL : faint * total / count;
-  for (std::uint32_t r = 0; r < sources_.size(); ++r) {
-    if (size_of(pattern, r) == 0 && size_of(w, r) <= largest_dropped) continue;
-    for (std::uint32_t c = 0; c < columns_; ++c) {
-      if (const double beta = w[c * basis_.length() + r]; beta != 0) moves_.push_back({r, c, beta});
-    }
+  for (std::size_t r = 0; r < sources_.size(); ++r) {
+    if (size_of(pattern, r) > 0 || size_of(w, r) > largest_dropped) continue;
+    for (std::size_t c = 0; c < columns_; ++c) w[c * basis_.length() + r] = 0;
   }
-  std::fill_n(w, size(), 0);
-  flush(w);
+  std::fill_n(w + half(), half(), 0);
+  basis_.accumulate(sources_, coefficients_of(w), w + half(), cancellation_, cache_.get());
 }
 
 void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList examples, double* w) {

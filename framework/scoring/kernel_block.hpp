@@ -1,10 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "data/inputs.hpp"
 #include "scoring/block.hpp"
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernel_batch.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
@@ -17,8 +18,9 @@ namespace ssvm {
 /// all rows in one matrix product. If that is cancelled, β is whole and can still be exported.
 class KernelBlock final : public Block {
  public:
+  /// The cache is for the rows of just these examples.
   KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const Kernel& kernel,
-              std::size_t cache_bytes, Cancellation cancellation);
+              std::shared_ptr<KernelCache> cache, Cancellation cancellation);
 
   std::size_t size() const override { return 2 * half(); }
   double inner(const double* a, const double* b) const override { return dot(a, b + half(), half()); }
@@ -39,6 +41,9 @@ class KernelBlock final : public Block {
   Matrix export_to(const double* w, Weights& weights) const override;
 
  private:
+  Table kept_scores(const double* w) const { return ssvm_table{const_cast<double*>(w) + half(), basis_.length()}; }
+  /// Those that are not zero, sorted by row.
+  std::vector<Coefficient> coefficients_of(const double* w) const;
   /// The largest of a row's coefficients, in absolute value.
   double size_of(const double* w, std::size_t row) const;
   std::size_t half() const { return columns_ * basis_.length(); }
@@ -53,13 +58,12 @@ class KernelBlock final : public Block {
   std::vector<RowView> sources_;  // the rows as support vectors
   std::vector<double> lengths_;   // of those in the kernel's space
   KernelBasis basis_;
-  KernelCache cache_;
+  std::shared_ptr<KernelCache> cache_;
   Cancellation cancellation_;
   std::vector<Coefficient> moves_;
 
-  std::optional<KernelBasis> batch_;
+  std::optional<KernelBatch> batch_;
   Starts first_batch_row_;
-  Vector batch_scores_;
 };
 
 /// The column of a precomputed kernel that stands for training row r: the one that its serial number names, if rows

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "scoring/kernel_basis.hpp"
+
 namespace ssvm {
 namespace {
 
@@ -11,7 +13,26 @@ std::atomic<std::size_t> cache_count = 0;
 std::atomic<std::size_t> bytes_in_use = 0;
 using Allocator = AlignedAllocator<double>;
 
+/// In multiply-adds.
+std::size_t cost_of_value(const Rows& rows) {
+  constexpr std::size_t exponential = 8;
+  return exponential + rows.values().size() / rows.count();
+}
+
 }  // namespace
+
+bool are_worth_keeping(const Rows& rows) {
+  constexpr std::size_t values_per_cost = 1 << 21;
+  constexpr std::size_t most_values = 1 << 29;
+  return rows.count() * rows.count() <= std::min(values_per_cost * cost_of_value(rows), most_values);
+}
+
+std::shared_ptr<KernelCache> kernel_cache_for(const Rows& rows, std::size_t count, std::size_t limit_bytes) {
+  // A row is kept once computing it again and again has cost what fresh memory does.
+  constexpr std::size_t cost_of_first_touch = 200;
+  const auto free_misses = static_cast<std::uint8_t>(cost_of_first_touch / cost_of_value(rows));
+  return std::make_shared<KernelCache>(count, KernelBasis::length_for(count), limit_bytes, free_misses);
+}
 
 KernelCache::KernelCache(std::size_t rows, std::size_t row_length, std::size_t limit_bytes, std::uint8_t free_misses)
     : row_length_(row_length), limit_bytes_(limit_bytes), slot_of_(rows, none), misses_left_(rows, free_misses) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <shared_mutex>
 #include <span>
 #include <vector>
 
+#include "data/rows.hpp"
 #include "scoring/vector.hpp"
 
 namespace ssvm {
@@ -75,5 +77,10 @@ class KernelCache {
   std::size_t hand_ = 0;  // the next slot to consider for reuse
   std::uint64_t clock_ = 0;
 };
+
+/// Whether these rows' kernel values are so few, for what each costs, that they are best kept in a cache.
+bool are_worth_keeping(const Rows& rows);
+/// A cache for the kernel values among `count` of the rows.
+std::shared_ptr<KernelCache> kernel_cache_for(const Rows& rows, std::size_t count, std::size_t limit_bytes);
 
 }  // namespace ssvm

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "scoring/kernel_block.hpp"
 #include "scoring/linear_blocks.hpp"
@@ -13,16 +14,27 @@ namespace {
 /// large enough for a matrix product.
 constexpr std::size_t batch_rows = 192;
 
+std::unique_ptr<Block> make_kernel_block(const ExampleRows& rows, Subset examples, std::size_t columns,
+                                         const SpaceOptions& options, const Cancellation& cancellation) {
+  std::shared_ptr<KernelCache> cache = options.shared_cache;
+  if (cache) {
+    examples.resize(rows.start.size() - 1);
+    std::iota(examples.begin(), examples.end(), 0);
+  } else {
+    std::size_t count = 0;
+    for (const std::size_t e : examples) count += rows.count(e);
+    cache = kernel_cache_for(rows.rows, count, options.cache_bytes);
+  }
+  return std::make_unique<KernelBlock>(rows, examples, columns, options.whole_kernel(), std::move(cache), cancellation);
+}
+
 }  // namespace
 
 Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples, const SpaceOptions& options,
              const Cancellation& cancellation)
     : inputs_(inputs) {
   if (options.kernel.kind != Kernel::Kind::linear) {
-    Kernel kernel = options.kernel;
-    kernel.offset = options.intercept ? 1 : 0;
-    blocks_[SSVM_INPUT] = std::make_unique<KernelBlock>(inputs.input, examples, layout.input.columns, kernel,
-                                                        options.cache_bytes, cancellation);
+    blocks_[SSVM_INPUT] = make_kernel_block(inputs.input, examples, layout.input.columns, options, cancellation);
   } else if (layout.input.columns > 0) {
     blocks_[SSVM_INPUT] = std::make_unique<LinearBlock>(inputs.input, layout.input.columns, options.intercept);
   }

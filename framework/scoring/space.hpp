@@ -8,10 +8,22 @@
 
 namespace ssvm {
 
+class KernelBlock;
+class KernelCache;
+
 struct SpaceOptions {
+  /// With the intercept as its offset.
+  Kernel whole_kernel() const {
+    Kernel whole = kernel;
+    whole.offset = intercept ? 1 : 0;
+    return whole;
+  }
+
   Kernel kernel;
   bool intercept = false;  // a regularized one
   std::size_t cache_bytes = 0;
+  /// If there is one, it is for all the input rows, and all their scores are kept.
+  std::shared_ptr<KernelCache> shared_cache = {};
 };
 
 /// One thread's buffers for Space.

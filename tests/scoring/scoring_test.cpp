@@ -123,6 +123,19 @@ TEST(KernelBasis, FarPointsHaveNoSimilarity) {
   EXPECT_THAT(values(0, 1), AllOf(testing::Ge(0), testing::Lt(1e-200)));
 }
 
+TEST(KernelBasis, ADensePartOfASparseOneHasItsBits) {
+  Random random(4);
+  SparseRows rows;
+  for (std::size_t row = 0; row < 100; ++row, rows.end_row()) {
+    for (std::size_t column = 0; column < (row < 3 ? 64 : 1); ++column) rows.add(column, random.normal());
+  }
+  const std::vector<RowView> views = views_of(rows);
+  const KernelBasis whole({Kernel::Kind::linear}, views, 64);
+  const Matrix all = whole.values(views);
+  const Matrix some = KernelBasis(whole, std::array<std::uint32_t, 3>{0, 1, 2}).values(views);
+  for (std::size_t at = 0; at < 300; ++at) ASSERT_EQ(some(at / 3, at % 3), all(at / 3, at % 3));
+}
+
 TEST(KernelCache, ConcurrentCachesShareOneLimit) {
   const auto rows_held = [](KernelCache& cache) {
     std::size_t held = 0;

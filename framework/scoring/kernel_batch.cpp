@@ -1,0 +1,34 @@
+#include "scoring/kernel_batch.hpp"
+
+#include "scoring/kernel_simd.hpp"
+
+namespace ssvm {
+
+KernelBatch::KernelBatch(const KernelBasis& whole, std::vector<std::uint32_t> members, const Table& scores,
+                         std::size_t columns)
+    : whole_(whole),
+      members_(std::move(members)),
+      values_(KernelBasis::length_for(members_.size())),
+      scores_(columns * values_.size()) {
+  for (std::size_t c = 0; c < columns; ++c) {
+    for (std::size_t i = 0; i < members_.size(); ++i) scores_[c * values_.size() + i] = scores(c, members_[i]);
+  }
+}
+
+const KernelBasis& KernelBatch::basis() {
+  if (!basis_) basis_.emplace(whole_, members_);
+  return *basis_;
+}
+
+void KernelBatch::accumulate(std::span<const RowView> sources, std::span<const Coefficient> moves,
+                             const KernelCache& cache) {
+  const std::size_t length = values_.size();
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    const auto [row, column, amount] = moves[i];
+    const bool is_next_row = i == 0 || row != moves[i - 1].row;
+    if (is_next_row && !cache.read(row, members_, values_.data())) basis().values(sources[row], values_.data());
+    simd::add_scaled(amount, values_.data(), &scores_[column * length], length);
+  }
+}
+
+}  // namespace ssvm
