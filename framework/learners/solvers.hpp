@@ -14,7 +14,9 @@ struct Job {
   double cost(std::size_t example) const { return options.c * weights[example]; }
 
   Space space() const {
-    return {problem.features.layout(), problem.examples.inputs(), examples, options.space(), problem.cancellation};
+    SpaceOptions wanted = options.space();
+    wanted.shared_cache = control.kernel_cache;
+    return {problem.features.layout(), problem.examples.inputs(), examples, wanted, problem.cancellation};
   }
 
   const Problem& problem;

@@ -21,6 +21,7 @@ class Task {
   const Examples& unscaled() const { return *unscaled_; }
   const std::map<std::string, std::shared_ptr<const Examples>>& splits() const { return splits_; }
 
+  bool has_scaling() const { return has_scaling_; }
   /// The training set, scaled by what `fold` alone shows.
   std::shared_ptr<const Examples> scaled_for(const Subset& fold) const;
   /// Each training example's class where it has one, to spread evenly over folds.

@@ -27,6 +27,8 @@ struct Kernel {
   /// K(a, b), where a is the support vector.
   double operator()(RowView a, RowView b) const;
 
+  bool operator==(const Kernel&) const = default;
+
   Kind kind = Kind::linear;
   double gamma = 1;
   double coef0 = 0;

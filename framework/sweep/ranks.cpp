@@ -58,7 +58,8 @@ std::optional<TrialResult> Ranks::share_examples(const Plan& plan, Observer& obs
   control.share = {cluster_->rank(), cluster_->size(), [&](std::span<double> values) { cluster_->sum(values); },
                    [&](std::span<double> values) { cluster_->broadcast(values); }};
   // The ranks must make the same fits in the same order.
-  TrialRun run(trial);
+  KernelMemory memory;
+  TrialRun run(trial, {}, memory);
   for (std::size_t fit = 0; fit < run.fit_count(); ++fit) run.run_fit(fit, control);
   if (any_says(interrupted())) signalled = true;
   if (!is_leader()) return std::nullopt;

@@ -30,8 +30,8 @@ class Scheduler {
 
  private:
   struct Running {
-    Running(std::size_t place, const Trial& trial, const std::filesystem::path& file, Claim held)
-        : index(place), run(trial, file), claim(std::move(held)) {}
+    Running(std::size_t place, const Trial& trial, const std::filesystem::path& file, KernelMemory& memory, Claim held)
+        : index(place), run(trial, file, memory), claim(std::move(held)) {}
 
     std::size_t index;
     TrialRun run;
@@ -66,7 +66,7 @@ class Scheduler {
     if (claim->was_abandoned()) folder_.remove_drafts(trial.id);
     if (folder_.has_finished(trial.id)) return;
     claim->mark_running();
-    dealing_ = std::make_shared<Running>(index, trial, folder_.trial_path(trial.id), std::move(*claim));
+    dealing_ = std::make_shared<Running>(index, trial, folder_.trial_path(trial.id), kernel_memory_, std::move(*claim));
   }
 
   void work_on(const Job& job) {
@@ -87,6 +87,7 @@ class Scheduler {
   Observer& observer_;
   std::mutex mutex_;
   std::shared_ptr<Running> dealing_;  // the trial that still has fits to hand out
+  KernelMemory kernel_memory_;
   std::vector<std::size_t> held_elsewhere_;
   std::atomic<bool> cannot_store_ = false;
 };
@@ -99,10 +100,18 @@ std::vector<std::size_t> running_order(const Plan& plan) {
   for (std::size_t i = 0; i < plan.trials.size(); ++i) {
     if (seen.insert(plan.trials[i].id).second) order.push_back(i);
   }
+  // The slowest come first, and those that have the same kernel values follow each other.
+  std::vector<std::size_t> group(plan.trials.size());  // 0 for the linear ones
+  std::vector<KernelMemory::Key> keys;
+  for (const std::size_t i : order) {
+    const KernelMemory::Key key(plan.trials[i]);
+    if (key.kernel.kind == Kernel::Kind::linear) continue;
+    group[i] = 1 + (std::ranges::find(keys, key) - keys.begin());
+    if (group[i] > keys.size()) keys.push_back(key);
+  }
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) {
     const Trial& trial = plan.trials[i];
-    return std::tuple(trial.options.space().kernel.kind != Kernel::Kind::linear, trial.options.c,
-                      trial.method.rescaling);
+    return std::tuple(group[i], trial.options.c, trial.method.rescaling);
   });
   return order;
 }

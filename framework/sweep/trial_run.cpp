@@ -85,8 +85,11 @@ TrialRecord blank_record(const Trial& trial) {
   return record;
 }
 
-TrialRun::TrialRun(const Trial& trial, std::filesystem::path file)
-    : trial_(trial), file_(std::move(file)), result_{blank_record(trial), {}, {}} {
+TrialRun::TrialRun(const Trial& trial, std::filesystem::path file, KernelMemory& memory)
+    : trial_(trial),
+      file_(std::move(file)),
+      kernel_cache_(memory.cache_for(trial)),
+      result_{blank_record(trial), {}, {}} {
   for (std::size_t repeat = 0; trial.folds > 0 && repeat < trial.repeats; ++repeat) {
     const std::uint64_t seed = repeat == 0 ? trial.options.seed : hash(std::to_string(repeat), trial.options.seed);
     std::ranges::move(make_folds(groups_of(trial.task->train().data()), trial.task->strata(), trial.folds, seed),
@@ -103,6 +106,8 @@ void TrialRun::run_fit(std::size_t fit, Control control) {
   if (!file_.empty() && control.share.count == 1) control.checkpoints = &checkpoints;
   // A fold must not start from a model that has seen what it holds out.
   if (fit == 0) control.start = trial_.start.get();
+  // A fold that is scaled on its own has other rows.
+  if (fit == 0 || !trial_.task->has_scaling()) control.kernel_cache = kernel_cache_;
   const auto record = [&](const char* outcome, const std::string& reason) {
     fits_[fit] = {{}, outcome, reason, 0, {}};
   };
@@ -253,7 +258,8 @@ TrialResult TrialRun::finish() && {
 }
 
 TrialResult run_trial(const Trial& trial, const Control& control, const std::filesystem::path& file) {
-  TrialRun run(trial, file);
+  KernelMemory memory;
+  TrialRun run(trial, file, memory);
   parallel_jobs(run.fit_count(), [&](std::size_t fit) { run.run_fit(fit, control); });
   return std::move(run).finish();
 }

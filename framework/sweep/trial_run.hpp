@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sweep/folds.hpp"
+#include "sweep/kernel_memory.hpp"
 #include "sweep/plan.hpp"
 
 namespace ssvm {
@@ -10,7 +11,7 @@ namespace ssvm {
 class TrialRun {
  public:
   /// Long fits keep checkpoints beside the `file` that the result is meant for, if there is one.
-  explicit TrialRun(const Trial& trial, std::filesystem::path file = {});
+  TrialRun(const Trial& trial, std::filesystem::path file, KernelMemory& memory);
 
   std::size_t fit_count() const { return fits_.size(); }
   /// Does not throw: a failure becomes the trial's status.
@@ -29,6 +30,7 @@ class TrialRun {
 
   const Trial& trial_;
   std::filesystem::path file_;
+  std::shared_ptr<KernelCache> kernel_cache_;
   std::vector<Fold> folds_;
   std::vector<Summary> fits_;
   std::vector<Predictions> fold_predictions_;
