@@ -138,8 +138,33 @@ void KernelBlock::flush(double* w) {
   moves_.clear();
   std::erase_if(net, [](const Coefficient& move) { return move.value == 0; });
   for (const Coefficient& move : net) w[move.column * basis_.length() + move.row] += move.value;
+  if (focus_) return focus_->accumulate(sources_, net, kept_scores(w), cancellation_);
   basis_.accumulate(sources_, net, w + half(), cancellation_, cache_.get());
 }
+
+Places KernelBlock::places_of(ExampleList examples, const std::function<Entries(std::size_t)>& entries_of) const {
+  Places places(columns_);
+  for (const std::size_t e : examples) {
+    for (const Entry entry : entries_of(e)) {
+      if (entry.block() == SSVM_INPUT) places[entry.column()].push_back(first_row_[e] + entry.row());
+    }
+  }
+  for (std::vector<std::uint32_t>& rows : places) std::ranges::sort(rows);
+  return places;
+}
+
+double KernelBlock::share_of_work(const Places& places) const {
+  std::vector<bool> moves(sources_.size());
+  std::size_t focused = 0;
+  for (const std::vector<std::uint32_t>& rows : places) {
+    focused += rows.size() * rows.size();
+    for (const std::uint32_t row : rows) moves[row] = true;
+  }
+  const std::size_t whole = std::count(moves.begin(), moves.end(), true) * sources_.size();
+  return whole > 0 ? static_cast<double>(focused) / static_cast<double>(whole) : 1;
+}
+
+void KernelBlock::focus_on(Places places) { focus_.emplace(basis_, std::move(places)); }
 
 std::vector<Coefficient> KernelBlock::coefficients_of(const double* w) const {
   std::vector<Coefficient> coefficients;
@@ -149,6 +174,31 @@ std::vector<Coefficient> KernelBlock::coefficients_of(const double* w) const {
     }
   }
   return coefficients;
+}
+
+void KernelBlock::rescore(const Places& places, std::span<double* const> vectors) const {
+  const KernelFocus some(basis_, places);
+  for (double* const w : vectors) {
+    const Table scores = kept_scores(w);
+    for (std::size_t c = 0; c < columns_; ++c) {
+      for (const std::uint32_t row : places[c]) scores(c, row) = 0;
+    }
+    some.accumulate(sources_, coefficients_of(w), scores, cancellation_);
+  }
+}
+
+void KernelBlock::copy_stale_scores(const double* from, double* to) const {
+  if (!focus_) return;
+  const Table source = kept_scores(from);
+  const Table target = kept_scores(to);
+  for (std::size_t c = 0; c < columns_; ++c) {
+    std::size_t first = 0;
+    for (const std::uint32_t row : focus_->places()[c]) {
+      std::copy(&source(c, first), &source(c, row), &target(c, first));
+      first = row + 1;
+    }
+    std::copy(source.row(c) + first, source.row(c + 1), target.row(c) + first);
+  }
 }
 
 double KernelBlock::size_of(const double* w, std::size_t row) const {
@@ -170,7 +220,8 @@ void KernelBlock::prune(double* w, const double* pattern, double faint) {
     for (std::size_t c = 0; c < columns_; ++c) w[c * basis_.length() + r] = 0;
   }
   std::fill_n(w + half(), half(), 0);
-  basis_.accumulate(sources_, coefficients_of(w), w + half(), cancellation_, cache_.get());
+  // Under a focus, whole rows are needed too seldom to be worth their memory.
+  basis_.accumulate(sources_, coefficients_of(w), w + half(), cancellation_, focus_ ? nullptr : cache_.get());
 }
 
 void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList examples, double* w) {

@@ -6,6 +6,7 @@
 #include "data/inputs.hpp"
 #include "scoring/block.hpp"
 #include "scoring/kernel_batch.hpp"
+#include "scoring/kernel_focus.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
@@ -40,6 +41,18 @@ class KernelBlock final : public Block {
   /// Keeps only the support vectors.
   Matrix export_to(const double* w, Weights& weights) const override;
 
+  /// Where some examples' entries lie in this block.
+  Places places_of(ExampleList examples, const std::function<Entries(std::size_t)>& entries_of) const;
+  /// What a pass over these places would cost with a focus on them, over what it costs without.
+  double share_of_work(const Places& places) const;
+  /// From now on flush() moves only these scores, and the others go stale. prune() still computes them all.
+  void focus_on(Places places);
+  void drop_focus() { focus_.reset(); }
+  /// Computes some scores afresh.
+  void rescore(const Places& places, std::span<double* const> vectors) const;
+  /// Copies the scores that are out of focus.
+  void copy_stale_scores(const double* from, double* to) const;
+
  private:
   Table kept_scores(const double* w) const { return ssvm_table{const_cast<double*>(w) + half(), basis_.length()}; }
   /// Those that are not zero, sorted by row.
@@ -59,6 +72,7 @@ class KernelBlock final : public Block {
   std::vector<double> lengths_;   // of those in the kernel's space
   KernelBasis basis_;
   std::shared_ptr<KernelCache> cache_;
+  std::optional<KernelFocus> focus_;
   Cancellation cancellation_;
   std::vector<Coefficient> moves_;
 

@@ -68,6 +68,8 @@ void Space::each_block(const Visit& visit) const {
   }
 }
 
+KernelBlock* Space::kernel_block() { return dynamic_cast<KernelBlock*>(blocks_[SSVM_INPUT].get()); }
+
 double Space::inner(const Vector& a, const Vector& b) const {
   double sum = 0;
   each_block([&](const Block& block, std::size_t offset) { sum += block.inner(&a[offset], &b[offset]); });

@@ -41,6 +41,8 @@ class Space {
   std::size_t size() const { return size_; }
   Vector zero() const { return Vector(size_); }
   bool keeps_scores() const { return blocks_[SSVM_INPUT] && blocks_[SSVM_INPUT]->keeps_scores(); }
+  /// Null for a linear model. It starts where a vector does.
+  KernelBlock* kernel_block();
   double inner(const Vector& a, const Vector& b) const;
   double bulk(std::size_t example, Entries entries, const double* amounts) const;
   double rounding(double bulk, double squared_norm) const;

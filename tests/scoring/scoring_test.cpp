@@ -2,7 +2,7 @@
 #include <hwy/targets.h>
 
 #include "harness/harness.hpp"
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernel_focus.hpp"
 #include "scoring/kernel_simd.hpp"
 #include "scoring/space.hpp"
 #include "support/random.hpp"
@@ -230,6 +230,28 @@ TEST(Space, EveryWayOfScoringAgrees) {
     }
     expect_consistent_space({Kernel::Kind::rbf, 0.05}, 2, 1.7e9, random);
   });
+}
+
+TEST(KernelFocus, MovesItsPlacesToTheSameBitsAndNoOthers) {
+  Random random(3);
+  const SparseRows rows = far_clusters(300, 23, 0.5, 0, random);
+  const std::vector<RowView> views = views_of(rows);
+  const Kernel kernel{Kernel::Kind::rbf, 0.05};
+  Places places(3);
+  std::vector<Coefficient> moves;
+  for (std::uint32_t row = 0; row < 300; ++row) {
+    if (row % 7 != 0) places[row % 2].push_back(row);
+    if (row % 5 == 0) moves.push_back({row, row % 3, random.normal()});
+  }
+  const KernelBasis basis(kernel, views, 23);
+  Matrix whole(3, basis.length());
+  Matrix focused = whole;
+  basis.accumulate(views, moves, whole.values.data(), {});
+  KernelFocus(basis, places).accumulate(views, moves, ssvm_table{focused.values.data(), focused.stride()}, {});
+  for (std::size_t column = 0; column < 3; ++column) {
+    for (std::uint32_t row = 0; row < 300; ++row)
+      ASSERT_EQ(focused(column, row), std::ranges::count(places[column], row) > 0 ? whole(column, row) : 0);
+  }
 }
 
 }  // namespace
