@@ -78,8 +78,14 @@ void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Wor
   for (const Entry entry : set.entries())
     own_scores.push_back(entry.block() == flat_block ? point[entry.row()] : entry.in(scores));
   const Separation found = worker.search.most_violated(set.most_violated(own_scores.data()), leeway_);
-  if (found.is_new && purpose == Purpose::cut) {
-    const auto add = [&](const Constraint& cut) { set.add(cut, space_, e, worker.scratch); };
+  if (found.is_new && purpose != Purpose::measure) {
+    const auto is_known = [&](Entry entry) {
+      return entry.block() != SSVM_INPUT || std::ranges::binary_search(set.entries(), entry);
+    };
+    const auto add = [&](const Constraint& cut) {
+      if (purpose == Purpose::cut || std::ranges::all_of(cut.entries, is_known))
+        set.add(cut, space_, e, worker.scratch);
+    };
     worker.search.constraint(found, worker.constraint);
     add(worker.constraint);
     worker.search.runners_up(std::ref(add));

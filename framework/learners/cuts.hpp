@@ -10,7 +10,11 @@ namespace ssvm {
 /// The working sets of all a job's examples, and the passes of the oracle that fill them.
 class Cuts {
  public:
-  enum class Purpose : std::uint8_t { measure, cut };
+  enum class Purpose : std::uint8_t {
+    measure,
+    cut,
+    recombine,  // add only a constraint whose input scores the working set has already
+  };
 
   Cuts(const Job& job, Space& space, Referee& referee);
   void pass_through(Archive& archive) { archive(sets_, leeway_); }

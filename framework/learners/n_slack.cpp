@@ -8,6 +8,7 @@
 
 #include "learners/dense_rounds.hpp"
 #include "learners/proximal.hpp"
+#include "learners/shrinking.hpp"
 #include "support/random.hpp"
 
 namespace ssvm {
@@ -52,7 +53,8 @@ class NSlack final : public ConvexSolver, Pace {
         random_(job.options.seed),
         cuts_(job, space, referee),
         dense_(job, space, referee, cuts_),
-        proximal_(spare_.size(), job.problem.examples.inputs().input.rows, job.problem.examples.size()) {
+        proximal_(spare_.size(), job.problem.examples.inputs().input.rows, job.problem.examples.size()),
+        shrinking_(job, space, cuts_, proximal_) {
     best = space.zero();
   }
 
@@ -94,21 +96,23 @@ class NSlack final : public ConvexSolver, Pace {
   }
 
   void pass_through(Archive& archive) override {
-    archive(static_cast<Pace&>(*this), random_, cuts_, dense_, proximal_, best);
+    archive(static_cast<Pace&>(*this), random_, cuts_, dense_, proximal_, shrinking_, best);
   }
 
  private:
   void run_passes() {
+    shrinking_.refocus();
     Vector& average = spare_;
     const auto pass = [&](Subset order, std::size_t number) {
-      return sweep(std::move(order), number == 0 && gap > wide_gap);
+      return sweep(std::move(order), number == 0 && gap > wide_gap && !shrinking_.is_on());
     };
     proximal_.ascend(job_.examples, visits_per_round * static_cast<double>(job_.examples.size()), pass, average);
     if (referee_.is_out_of_time()) return;
+    Vector unstretched = shrinking_.is_on() ? average : Vector();
     const double saved = stretch_if_it_pays(average);
     const Objective objective = cuts_.evaluate(average, Purpose::cut);
     const Moments sums = cuts_.end_round(average);
-    if (referee_.offer_primal(objective)) std::swap(best, average);
+    if (!shrinking_.is_on() && referee_.offer_primal(objective)) std::swap(best, average);
     const bool is_nearer = objective.found + saved < lowest_unstretched;
     level_rounds = objective.found + saved < descent * lowest_unstretched ? 0 : level_rounds + 1;
     lowest_unstretched = std::min(lowest_unstretched, objective.found + saved);
@@ -120,11 +124,30 @@ class NSlack final : public ConvexSolver, Pace {
     gap = 1 - dual / objective.found;
     cuts_.suit_searches_to(gap);
     proximal_.end_round(sums, space_.inner(proximal_.w, proximal_.w), is_nearer || has_better_dual);
+    if (shrinking_.is_check_due(gap, referee_.tolerance())) check(std::move(unstretched));
     if (referee_.is_closed()) audit();
   }
 
-  /// Visits the examples in a random order, and returns those that moved.
-  Subset sweep(Subset order, bool asks_oracle) {
+  /// Computes all the point's scores afresh, and so its true objective.
+  void check(Vector point) {
+    Vector& v = spare_;
+    cuts_.sum_up(v);
+    space_.prune(point, v, pruning * job_.options.tolerance);
+    if (gap <= referee_.tolerance()) pruning /= pruning_decay;
+    shrinking_.adopt_scores(point);
+    const double saved = cuts_.stretch(point, gap);
+    const Objective objective = cuts_.evaluate(point, Purpose::cut);
+    lowest_unstretched = objective.found + saved;  // the estimates since the last check were too low
+    if (referee_.offer_primal(objective)) best = std::move(point);
+    shrinking_.note_check(1 - referee_.bounds().dual / objective.found);
+  }
+
+  /// Visits the examples in a random order, and returns those that moved. To explore is to ask the oracle about each.
+  Subset sweep(Subset order, bool explores) {
+    const bool is_whole = order.size() == job_.examples.size();
+    // Beside a dear move, a search costs little.
+    const bool asks_oracle = explores || space_.keeps_scores();
+    if (space_.keeps_scores() && !explores) std::erase_if(order, [&](std::size_t e) { return cuts_[e].empty(); });
     random_.shuffle(order);
     Subset unsettled;
     double total_gain = 0;
@@ -133,7 +156,7 @@ class NSlack final : public ConvexSolver, Pace {
       job_.problem.cancellation.check();
       const ExampleList batch = space_.next_batch(std::span(order).subspan(first));
       space_.open_batch(proximal_.w, batch);
-      if (asks_oracle) cuts_.separate(proximal_.w, batch, Purpose::cut);
+      if (asks_oracle) cuts_.separate(proximal_.w, batch, shrinking_.is_on() ? Purpose::recombine : Purpose::cut);
       for (std::size_t i = first; i < first + batch.size(); ++i) {
         prefetch_after(order, i);
         const double gain = visit(order[i], scratch);
@@ -143,8 +166,8 @@ class NSlack final : public ConvexSolver, Pace {
       space_.flush(proximal_.w);
       first += batch.size();
     }
-    if (space_.keeps_scores() && order.size() == job_.examples.size()) {
-      least_gain = worthwhile_gain * total_gain / static_cast<double>(order.size());
+    if (space_.keeps_scores() && is_whole) {
+      least_gain = worthwhile_gain * total_gain / static_cast<double>(job_.examples.size());
     }
     return unsettled;
   }
@@ -185,7 +208,7 @@ class NSlack final : public ConvexSolver, Pace {
   void audit() {
     Vector& v = spare_;
     referee_.replace_dual(cuts_.sum_up(v));
-    if (!space_.keeps_scores() || !referee_.is_closed()) return;
+    if (!space_.keeps_scores() || shrinking_.is_on() || !referee_.is_closed()) return;
     // Kept scores drift, and the centre remembers, ever more faintly, rows that are no longer support vectors.
     Vector model = best;
     space_.prune(model, v, pruning * job_.options.tolerance);
@@ -203,6 +226,7 @@ class NSlack final : public ConvexSolver, Pace {
   Cuts cuts_;
   DenseRounds dense_;
   ProximalPoint proximal_;
+  Shrinking shrinking_;
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ class ProximalPoint {
   void pass_through(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
 
   double kappa() const { return kappa_; }
+  Vector& centre() { return centre_; }
   /// A change in v moves w by this share of it.
   double step() const { return 1 / (1 + kappa_); }
   /// Puts the centre at `centre`, which holds w near it until the α have caught up.
