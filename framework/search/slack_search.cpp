@@ -47,11 +47,41 @@ double SlackSearch::peak(double height, double lambda) const {
 
 /// The λ at which a point's own line touches its curve of equal product, and so proves it best if it is on the hull.
 double SlackSearch::lambda_toward(const Point& end, double lambda) const {
+  const double least = options_.least_loss;
+  if (end.loss == 0 && least > 0 && end.margin > 0) {
+    // The flattest line through it that stays under the best product.
+    const double touching_loss = std::max(2 * best_product_ / end.margin, least);
+    return (end.margin - best_product_ / touching_loss) / touching_loss;
+  }
   const double loss = std::max(end.loss, options_.least_loss);
   return loss > 0 ? std::max(end.margin, 0.0) / loss : blind_growth * lambda;
 }
 
-void SlackSearch::explore(double lambda, double bound, const Point* known) {
+/// Returns the bound that it puts on the product.
+double SlackSearch::probe_at(double lambda, const Point* known, Candidate& found) {
+  --probes_left_;
+  const double highest = probe_->probe(lambda, restrictions_, known, found);
+  found.lambda = lambda;
+  if (found.product() > best_product_) {
+    best_product_ = found.product();
+    best_ = found;
+    improved_ = true;
+  }
+  return peak(highest, lambda);
+}
+
+/// The slope of the edge, unless an end could be proven the best at a λ that is nearer to it.
+double SlackSearch::lambda_between(const Point& left, const Point& right) const {
+  const double slope = std::max((left.margin - right.margin) / (right.loss - left.loss), 0.0);
+  return std::max(std::min(slope, lambda_toward(left, slope)), lambda_toward(right, slope));
+}
+
+/// If the smallest mistake could still win, each near the truth has to be split off, and their order does not matter.
+bool SlackSearch::must_split_again(const Point& left) const {
+  return !restrictions_.empty() && left.loss == 0 && best_product_ < options_.least_loss;
+}
+
+void SlackSearch::explore(double lambda, double bound, const Point* known, const Candidate* highest) {
   if (levels_.size() == restrictions_.size()) levels_.emplace_back();
   Level& level = levels_[restrictions_.size()];
   auto& [left, right, found] = level;
@@ -59,13 +89,11 @@ void SlackSearch::explore(double lambda, double bound, const Point* known) {
   bool has_right = false;
   while (true) {
     if (probes_left_ == 0) return leave_open(bound);
-    --probes_left_;
-    const double highest = probe_->probe(lambda, restrictions_, known, found);
-    bound = std::min(bound, peak(highest, lambda));
-    if (found.product() > best_product_) {
-      best_product_ = found.product();
-      best_ = found;
-      improved_ = true;
+    if (highest != nullptr) {
+      found = *highest;
+      highest = nullptr;
+    } else {
+      bound = std::min(bound, probe_at(lambda, known, found));
     }
     if (bound <= good_enough() + near_enough * (best_product_ + found.loss)) return leave_open(bound);
     const bool is_on_edge =
@@ -78,7 +106,8 @@ void SlackSearch::explore(double lambda, double bound, const Point* known) {
     has_right = has_right || !is_left;
     if (has_left && has_right) {
       if (right.loss <= left.loss) return leave_open(bound);
-      lambda = std::max((left.margin - right.margin) / (right.loss - left.loss), 0.0);
+      if (must_split_again(left)) return split(level, bound);
+      lambda = lambda_between(left, right);
     } else {
       const double next = lambda_toward(is_left ? left : right, lambda);
       if (next == lambda || std::isinf(next)) return leave_open(bound);
@@ -88,18 +117,18 @@ void SlackSearch::explore(double lambda, double bound, const Point* known) {
   if (!options_.exact) return leave_open(bound);
   // The product is highest at an end of the edge, which has been seen, unless it peaks between them.
   const bool peaks_inside = lambda * left.loss < left.margin && lambda * right.loss > right.margin;
-  if (!peaks_inside) return;
+  if (!peaks_inside) return leave_open(bound);
   if (!options_.may_split) return leave_open(bound);
-  split(level, lambda, bound);
+  split(level, bound);
 }
 
-void SlackSearch::split(const Level& edge, double lambda, double bound) {
-  Restriction restriction = probe_->telling_apart(edge.left.output, edge.right.output);
-  for (const bool required : {true, false}) {
-    restriction.required = required;
-    restrictions_.push_back(restriction);
+void SlackSearch::split(const Level& edge, double bound) {
+  const Restriction difference = probe_->telling_apart(edge.left.output, edge.right.output);
+  // The right end's half goes first: what it finds may spare the left end's many more splits.
+  for (const Candidate* const end : {&edge.right, &edge.left}) {
+    restrictions_.push_back({difference.part, difference.state, difference.is_met_by(end->output)});
     if (bound > good_enough()) {
-      explore(lambda, bound, restriction.is_met_by(edge.right.output) ? &edge.right : &edge.left);
+      explore(end->lambda, bound, end, end);
     } else {
       leave_open(bound);
     }

@@ -23,6 +23,7 @@ class SlackSearch {
   };
   struct Candidate : Point {
     States output;
+    double lambda = 0;  // at which it is the highest
   };
 
   class Probe {
@@ -32,7 +33,7 @@ class SlackSearch {
     /// `known`, unless null, belongs to an allowed output.
     virtual double probe(double lambda, std::span<const Restriction> restrictions, const Point* known,
                          Candidate& found) = 0;
-    /// A state or an item that only one of two outputs has.
+    /// Requires a state or an item that only one of two outputs has.
     virtual Restriction telling_apart(ConstOutput left, ConstOutput right) const = 0;
   };
 
@@ -55,9 +56,13 @@ class SlackSearch {
     Candidate left, right, found;
   };
 
-  void explore(double lambda, double bound, const Point* known);
+  /// `highest`, unless null, is what a probe at this λ would find.
+  void explore(double lambda, double bound, const Point* known, const Candidate* highest = nullptr);
+  double probe_at(double lambda, const Point* known, Candidate& found);
   double lambda_toward(const Point& end, double lambda) const;
-  void split(const Level& edge, double lambda, double bound);
+  double lambda_between(const Point& left, const Point& right) const;
+  bool must_split_again(const Point& left) const;
+  void split(const Level& edge, double bound);
   double peak(double height, double lambda) const;
   double good_enough() const { return (1 + options_.leeway) * best_product_; }
   void leave_open(double bound) { open_bound_ = std::max(open_bound_, bound); }

@@ -1,6 +1,8 @@
 // The search by itself, over explicit lists of outputs with arbitrary losses and margins.
 #include "search/slack_search.hpp"
 
+#include <set>
+
 #include "harness/harness.hpp"
 #include "support/random.hpp"
 
@@ -21,7 +23,7 @@ struct Outputs : SlackSearch::Probe {
     }
   }
 
-  double probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* /*known*/,
+  double probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                SlackSearch::Candidate& found) override {
     double highest = -HUGE_VAL;
     for (const SlackSearch::Candidate& candidate : all) {
@@ -30,6 +32,8 @@ struct Outputs : SlackSearch::Probe {
       if (height > highest && std::ranges::all_of(restrictions, holds))
         std::tie(highest, found) = std::tie(height, candidate);
     }
+    const bool is_new = answers.emplace(lambda, found.output).second;
+    if (!is_new && known != nullptr && known->margin == found.margin) ++repeats;
     return highest;
   }
 
@@ -40,6 +44,8 @@ struct Outputs : SlackSearch::Probe {
 
   std::vector<SlackSearch::Candidate> all;
   double best = 0;
+  std::set<std::pair<double, States>> answers;
+  std::size_t repeats = 0;  // probes that gave an end of the split edge again, at its own λ
 };
 
 TEST(SlackSearch, SplittingFindsWhatTheHullMisses) {
@@ -91,6 +97,18 @@ TEST(SlackSearch, WithLeewayItsBoundHoldsAndIsThatNear) {
     ended_early += bound > outputs.best + 1e-6 ? 1 : 0;
   }
   EXPECT_GT(ended_early, 20);
+}
+
+TEST(SlackSearch, IsExactWhereMistakesAreNearlyMendedAndDoesNotProbeForTheEndsThatItKnows) {
+  Random random(3);
+  SlackSearch search;
+  for (int round = 0; round < 200; ++round) {
+    Outputs outputs(random, round % 2 == 0);
+    const double shrinking = random.uniform() / 2;
+    for (SlackSearch::Candidate& candidate : std::span(outputs.all).subspan(1)) candidate.margin *= shrinking;
+    EXPECT_NEAR(search.run(outputs, {true, true, 1, round % 2 == 0}, {}), shrinking * outputs.best, 1e-10);
+    EXPECT_EQ(outputs.repeats, 0);
+  }
 }
 
 }  // namespace
