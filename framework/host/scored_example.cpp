@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "scoring/simd.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {
@@ -49,6 +50,7 @@ ssvm_case ScoredExample::visible_case(ConstOutput y) const {
 void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   select(example);
   query_.scores = scores;
+  largest_beside_unary_.reset();
   if (has_items()) return load_items();
   const Instance& features = problem_.features;
   const Shape& shape = query_.task.shape;
@@ -83,6 +85,24 @@ void ScoredExample::load_items() {
   const Table theta(query_.scores.block[SSVM_INPUT]);
   for (std::size_t first = 0; first < items; first += columns)
     std::copy_n(theta.row(first / columns), std::min(columns, items - first), &unary_[first]);
+}
+
+double ScoredExample::largest_beside_unary() const {
+  if (largest_beside_unary_) return *largest_beside_unary_;
+  const Potentials phi(query_.task, query_.potentials);
+  const std::size_t tables =
+      query_.potentials.edge_step == 0 ? std::min<std::size_t>(phi.edge_count, 1) : phi.edge_count;
+  double largest = 0;
+  for (std::size_t e = 0; e < tables; ++e)
+    largest = std::max(largest, simd::largest(phi.pairs(e), phi.states, phi.states));
+  if (has_items()) {
+    const Layout& layout = problem_.features.layout();
+    const Scores theta(query_.scores);
+    largest = std::max({largest, simd::largest(theta.input, phi.example.rows.count, layout.input.columns),
+                        simd::largest(theta.constant, layout.constant.rows, layout.constant.columns)});
+  }
+  largest_beside_unary_ = largest;
+  return largest;
 }
 
 double ScoredExample::score(ConstOutput y) {

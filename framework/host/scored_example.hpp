@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "host/problem.hpp"
 #include "scoring/vector.hpp"
 
@@ -61,6 +63,8 @@ class ScoredExample {
   /// Of the unary potentials.
   std::size_t rows() const { return has_items() ? 1 : query_.task.shape.parts; }
 
+  /// In absolute value, among the finite pair potentials and the scores that items may be summed from.
+  double largest_beside_unary() const;
   /// w·Ψ, from the potentials where there are any.
   double score(ConstOutput y);
   double score_of_terms(ConstOutput y);
@@ -103,6 +107,7 @@ class ScoredExample {
   std::size_t hidden_states_ = 1;
   ssvm_query query_{};
   Vector unary_, pairs_, losses_, hidden_losses_;
+  mutable std::optional<double> largest_beside_unary_;
   States stand_in_;
   mutable States shown_, shown_truth_;
   std::vector<ssvm_term> terms_;

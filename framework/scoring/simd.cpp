@@ -1,6 +1,7 @@
 #include "scoring/simd.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scoring/simd.cpp"
@@ -145,6 +146,22 @@ void mix_vectors(double a, const double* x, double b, double* y, std::size_t siz
   for (; i < size; ++i) y[i] = a * x[i] + b * y[i];
 }
 
+double largest_finite(const Table& table, std::size_t rows, std::size_t columns) {
+  Lanes most = hn::Zero(tag);
+  double most_of_rest = 0;
+  for (std::size_t r = 0; r < rows; ++r) {
+    std::size_t c = 0;
+    for (; c + lanes <= columns; c += lanes) {
+      const Lanes sizes = hn::Abs(hn::LoadU(tag, table.row(r) + c));
+      most = hn::Max(most, hn::IfThenElseZero(hn::Lt(sizes, hn::Set(tag, HUGE_VAL)), sizes));
+    }
+    for (; c < columns; ++c) {
+      if (std::isfinite(table(r, c))) most_of_rest = std::max(most_of_rest, std::abs(table(r, c)));
+    }
+  }
+  return std::max(hn::GetLane(hn::MaxOfLanes(tag, most)), most_of_rest);
+}
+
 double dot_vectors(const double* x, const double* y, std::size_t size) {
   Lanes even = hn::Zero(tag);
   Lanes odd = even;
@@ -170,6 +187,7 @@ HWY_EXPORT(scatter_entries);
 HWY_EXPORT(add_outer_product);
 HWY_EXPORT(mix_vectors);
 HWY_EXPORT(dot_vectors);
+HWY_EXPORT(largest_finite);
 
 void multiply(const Rows& rows, std::size_t first, std::size_t last, WeightView weights, double* out) {
   HWY_DYNAMIC_DISPATCH(multiply_rows)(rows, first, last, weights, out);
@@ -193,6 +211,10 @@ void mix(double a, const double* x, double b, double* y, std::size_t size) {
 }
 
 double dot(const double* x, const double* y, std::size_t size) { return HWY_DYNAMIC_DISPATCH(dot_vectors)(x, y, size); }
+
+double largest(const Table& table, std::size_t rows, std::size_t columns) {
+  return HWY_DYNAMIC_DISPATCH(largest_finite)(table, rows, columns);
+}
 
 }  // namespace ssvm::simd
 #endif

@@ -30,6 +30,8 @@ void add_outer(RowView row, const double* amounts, double* weights);
 
 void mix(double a, const double* x, double b, double* y, std::size_t size);
 double dot(const double* x, const double* y, std::size_t size);
+/// In absolute value, among the finite ones.
+double largest(const Table& table, std::size_t rows, std::size_t columns);
 
 /// Σ value · dense[column · stride]. Four sums, so that each addition need not wait for the last.
 inline double dot(RowView row, const double* dense, std::size_t stride = 1) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "scoring/simd.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {
@@ -35,30 +36,11 @@ void check_output(const ScoredExample& example, Output y) {
     oracle.blame(fmt::format("it returned {}s that do not form an output of the structure", noun));
 }
 
-double largest_in(const Table& table, std::size_t rows, std::size_t columns) {
-  double largest = 0;
-  for (std::size_t r = 0; r < rows; ++r) {
-    for (const double value : std::span(table.row(r), columns)) {
-      if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-    }
-  }
-  return largest;
-}
-
 /// Far more than any two outputs differ by, and yet small enough to leave the scores most of their digits.
 double decisive_amount(const ScoredExample& example, const ssvm_query& query) {
   constexpr double headroom = 64;
   const Potentials phi(query.task, query.potentials);
-  const Layout& layout = example.problem().features.layout();
-  const Scores theta(query.scores);
-  double largest = largest_in(phi.unary, example.rows(), phi.states);
-  for (std::size_t e = 0;
-       e < (query.potentials.edge_step == 0 ? std::min<std::size_t>(phi.edge_count, 1) : phi.edge_count); ++e)
-    largest = std::max(largest, largest_in(phi.pairs(e), phi.states, phi.states));
-  if (example.has_items()) {
-    largest = std::max({largest, largest_in(theta.input, phi.example.rows.count, layout.input.columns),
-                        largest_in(theta.constant, layout.constant.rows, layout.constant.columns)});
-  }
+  const double largest = std::max(simd::largest(phi.unary, example.rows(), phi.states), example.largest_beside_unary());
   return headroom * static_cast<double>(phi.parts + phi.edge_count) * (largest > 0 ? largest : 1);
 }
 
