@@ -28,7 +28,11 @@ bool DenseRounds::are_worth_beginning() const {
   const auto constraints = static_cast<double>(count + job_.examples.size());
   const auto weights = static_cast<double>(space_.size());
   const Examples& examples = job_.problem.examples;
-  const double spent = referee_.oracle_calls() * cost_of_visit(examples.inputs().input.rows, examples.size());
+  double items = 0;  // of which a search may meet many more than of the rows' entries
+  for (const std::size_t e : job_.examples) items += static_cast<double>(examples[e].shape.states);
+  const double cost_of_call =
+      cost_of_visit(examples.inputs().input.rows, examples.size()) + items / static_cast<double>(job_.examples.size());
+  const double spent = referee_.oracle_calls() * cost_of_call;
   return count > 0 && constraints * weights <= most_entries && spent > constraints * std::pow(weights + overhead, 2);
 }
 
