@@ -164,10 +164,35 @@ class Search {
   /// Goes through all states of the axes below `level`.
   void fill_table(std::size_t level, const double* slower) {
     const double* const sums = add_level(level, slower);
+    if (level == 1 && states_ <= most_unrolled) return fill_run(sums);
     if (level == 0) return void(*next_entry_++ = std::ranges::max(std::span(sums, states_)));
     for (std::size_t state = 0; state < states_; ++state, move_along(level - 1, 1)) fill_table(level - 1, sums);
     move_along(level - 1, -static_cast<std::ptrdiff_t>(states_));
   }
+
+  /// Goes through the fastest axis, where nearly all the time is spent. With few states, loops of a known length keep
+  /// its sums in registers.
+  template <std::size_t States = 1>
+  void fill_run(const double* slower) {
+    if constexpr (States < most_unrolled) {
+      if (states_ > States) return fill_run<States + 1>(slower);
+    }
+    std::array<std::array<double, States>, States> sums;  // by the node's state, and then the axis's
+    for (std::size_t state = 0; state < States; ++state) sums[state].fill(slower[state]);
+    for (const auto& [factor, stride] : levels_[0].strides) {
+      for (std::size_t state = 0; state < States; ++state) {
+        const double* const entries = factor->at + state * factor->node_stride;
+        for (std::size_t along = 0; along < States; ++along) sums[state][along] += entries[along * stride];
+      }
+    }
+    for (std::size_t state = 1; state < States; ++state) {
+      for (std::size_t along = 0; along < States; ++along)
+        sums[0][along] = std::max(sums[0][along], sums[state][along]);
+    }
+    next_entry_ = std::ranges::copy(sums[0], next_entry_).out;
+  }
+
+  static constexpr std::size_t most_unrolled = 8;
 
   std::size_t states_ = 0;
   std::vector<double> tables_;

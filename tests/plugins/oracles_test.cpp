@@ -190,6 +190,19 @@ TEST_F(Oracles, OnGraphs) {
                       "loss.name=hamming,cost-matrix", costs(3), "oracle.name=elimination,enumerate,message-passing"});
 }
 
+TEST_F(Oracles, OnGraphsOfMoreStatesThanAreUnrolled) {
+  for (const std::size_t labels : {8, 9}) {
+    std::string nodes;
+    std::string edges;
+    for (std::size_t node = 0; node < 18; ++node) {
+      nodes += fmt::format("{} qid:{} 1:{}\n", node % labels, node / 3, random.normal());
+      edges += fmt::format("{} {} {}\n", node / 3, node % 3, (node + 1) % 3);
+    }
+    expect_brute_force(
+        {data(nodes), "data.train_edges=" + scratch.write("edges.txt", edges), "oracle.name=elimination"});
+  }
+}
+
 TEST_F(Oracles, OnLabelSets) {
   const std::string sets = data(random_label_sets(random, 20));
   expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1",
