@@ -1,6 +1,7 @@
 #include "search/near_misses.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ssvm {
 namespace {
@@ -11,6 +12,9 @@ constexpr std::size_t fewest_parts = 16;
 constexpr std::size_t most_outputs = 64;
 /// k mistakes give a normal of squared length about k³, so the dual gains most from this many times the floor.
 constexpr double best_violation = 3;
+/// A choice gets one more rival for so many states, each of which costs its search far less than a constraint does.
+constexpr std::size_t states_per_rival = 100;
+constexpr std::size_t most_rivals = 16;
 
 }  // namespace
 
@@ -37,9 +41,42 @@ void NearMisses::rank_mistakes(const Potentials& phi) {
   std::ranges::sort(mistakes_, std::greater(), &Mistake::gain);
 }
 
-void NearMisses::find(ScoredExample& example, double floor, const ConstraintSink& take) {
+void NearMisses::find(ScoredExample& example, ConstOutput found, double floor, const ConstraintSink& take) {
+  if (example.problem().features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return;
+  if (found.size() == 1) find_rivals(example, found[0], floor, take);
+  if (found.size() >= fewest_parts && example.problem().method.rescaling == SSVM_SLACK)
+    find_mistakes(example, floor, take);
+}
+
+bool NearMisses::offer(ScoredExample& example, double floor, const ConstraintSink& take) {
+  if (!example.allows(output_)) return true;
+  example.constraint(output_, example.loss(output_), constraint_);
+  if (!(constraint_.violation(example.query().scores) > floor)) return false;
+  take(constraint_);
+  return true;
+}
+
+/// The states of the highest scores.
+void NearMisses::find_rivals(ScoredExample& example, std::int32_t found, double floor, const ConstraintSink& take) {
   const Potentials phi(example.query().task, example.query().potentials);
-  if (example.problem().features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS) || phi.parts < fewest_parts) return;
+  const std::size_t wanted = std::min<std::size_t>(phi.states / states_per_rival, most_rivals);
+  if (wanted == 0) return;
+  mistakes_.assign(wanted, {forbidden, 0, found});
+  for (std::int32_t state = 0; std::cmp_less(state, phi.states); ++state) {
+    const double score = phi.unary(0, state);
+    if (!(score > mistakes_.back().gain) || state == found || state == phi.truth[0]) continue;
+    mistakes_.pop_back();
+    mistakes_.insert(std::ranges::upper_bound(mistakes_, score, std::greater(), &Mistake::gain), {score, 0, state});
+  }
+  for (const Mistake& rival : mistakes_) {
+    output_.assign(1, rival.state);
+    if (rival.state == found || !offer(example, floor, take)) return;
+  }
+}
+
+/// Outputs that are wrong in different parts.
+void NearMisses::find_mistakes(ScoredExample& example, double floor, const ConstraintSink& take) {
+  const Potentials phi(example.query().task, example.query().potentials);
   rank_mistakes(phi);
   auto next = mistakes_.begin();
   for (std::size_t outputs = 0; outputs < most_outputs && next != mistakes_.end(); ++outputs) {
@@ -50,10 +87,7 @@ void NearMisses::find(ScoredExample& example, double floor, const ConstraintSink
       margin += next->gain;
       output_[next->part] = next->state;
     }
-    if (!example.allows(output_)) continue;
-    example.constraint(output_, example.loss(output_), constraint_);
-    if (!(constraint_.violation(example.query().scores) > floor)) return;
-    take(constraint_);
+    if (!offer(example, floor, take)) return;
   }
 }
 

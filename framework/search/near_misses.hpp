@@ -8,12 +8,13 @@ namespace ssvm {
 
 using ConstraintSink = std::function<void(const Constraint&)>;
 
-/// Under slack rescaling, a large example rests on very many outputs with a few mistakes each, and an
-/// oracle reveals only one of them in a pass. This guesses at many from the potentials, with no search.
+/// Under slack rescaling, a large example rests on very many outputs with a few mistakes each, and under either
+/// rescaling a choice among many classes rests on many rivals. An oracle reveals only one of them in a pass. This
+/// guesses at many from the potentials, with no search.
 class NearMisses {
  public:
-  /// Passes on the constraints of outputs that are wrong in different parts, and violated by more than `floor`.
-  void find(ScoredExample& example, double floor, const ConstraintSink& take);
+  /// Passes on the constraints of outputs that are violated by more than `floor`, beside one that has been `found`.
+  void find(ScoredExample& example, ConstOutput found, double floor, const ConstraintSink& take);
 
  private:
   /// One wrong part, and what it adds to the truth's score.
@@ -23,7 +24,11 @@ class NearMisses {
     std::int32_t state;
   };
 
+  void find_rivals(ScoredExample& example, std::int32_t found, double floor, const ConstraintSink& take);
+  void find_mistakes(ScoredExample& example, double floor, const ConstraintSink& take);
   void rank_mistakes(const Potentials& phi);
+  /// Says whether output_ is violated by enough.
+  bool offer(ScoredExample& example, double floor, const ConstraintSink& take);
 
   std::vector<double> gains_;
   std::vector<Mistake> mistakes_;

@@ -225,8 +225,6 @@ void Search::runners_up(const ConstraintSink& take) {
   }
 }
 
-void Search::near_misses(const ConstraintSink& take) {
-  if (example_.problem().method.rescaling == SSVM_SLACK) near_misses_.find(example_, floor_, take);
-}
+void Search::near_misses(const ConstraintSink& take) { near_misses_.find(example_, output_, floor_, take); }
 
 }  // namespace ssvm
