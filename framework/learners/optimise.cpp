@@ -21,6 +21,7 @@ constexpr std::size_t guessing_epochs = 5;
 std::unique_ptr<ConvexSolver> make_solver(const Job& job, Space& space, Referee& referee) {
   if (job.options.solver == Solver::smo) return smo(job, space, referee);
   if (job.options.solver == Solver::coordinate) return coordinate(job, space, referee);
+  if (job.options.solver == Solver::multiclass) return multiclass(job, space, referee);
   return job.options.solver == Solver::one_slack ? one_slack(job, space, referee) : n_slack(job, space, referee);
 }
 

@@ -62,6 +62,8 @@ std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& r
 std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee);
 /// For a linear model whose scores each have a hinge of their own.
 std::unique_ptr<ConvexSolver> coordinate(const Job& job, Space& space, Referee& referee);
+/// For a linear model that has a column for each of very many classes.
+std::unique_ptr<ConvexSolver> multiclass(const Job& job, Space& space, Referee& referee);
 
 /// Runs the job's solver until the referee ends it.
 Solution optimise(const Job& job);

@@ -82,6 +82,26 @@ bool lie_far_from_origin(const Rows& rows) {
   return dot(sum.data(), sum.data(), sum.size()) > nearly_all * squares * static_cast<double>(rows.count());
 }
 
+/// Whether each example is one row, and a linear model's columns are the scores of its classes.
+bool has_own_classes(const FitOptions& options, const Task& task, const Plugin& loss) {
+  if (options.kernel != linear || options.rescaling != SSVM_MARGIN || task.train().is_latent()) return false;
+  const ssvm_features& functions = task.features().features();
+  if (functions.potentials != nullptr || functions.allows != nullptr || loss.loss_table.is_signed != 0) return false;
+  if (task.features().has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return false;
+  return std::ranges::all_of(task.train().data().all(), [&](std::size_t e) {
+    const Case one(task.train()[e]);
+    return one.parts == 1 && one.example.rows.count == 1 && one.states == task.features().layout().input.columns;
+  });
+}
+
+/// Whether n-slack's Gram matrices and its copies of w would cost more than its proximal term saves.
+bool has_very_many_classes(const Task& task) {
+  constexpr std::size_t fewest_classes = 500;
+  constexpr std::size_t fewest_features = 1000;
+  return task.features().layout().input.columns >= fewest_classes &&
+         task.train().inputs().input.width() >= fewest_features;
+}
+
 Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& loss) {
   const bool may_be_coordinate = has_own_hinges(options, task, loss) && options.penalty == Penalty::linear;
   if (options.intercept == Intercept::free) {
@@ -91,8 +111,9 @@ Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& l
     return lie_far_from_origin(task.train().inputs().input.rows) ? Solver::smo : Solver::coordinate;
   }
   // Whoever names an oracle wants it asked.
-  const bool has_label_sets = task.features().has(SSVM_OWN_COLUMNS) && is_automatic(options.oracle);
-  return may_be_coordinate && has_label_sets ? Solver::coordinate : Solver::n_slack;
+  if (!is_automatic(options.oracle) || options.penalty == Penalty::squared) return Solver::n_slack;
+  if (task.features().has(SSVM_OWN_COLUMNS) && may_be_coordinate) return Solver::coordinate;
+  return has_very_many_classes(task) && has_own_classes(options, task, loss) ? Solver::multiclass : Solver::n_slack;
 }
 
 void resolve_similarity(FitOptions& options, const Task& task) {
@@ -136,10 +157,10 @@ void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
   if (options.learner != Learner::svm) return;
   if (options.solver == Solver::automatic) options.solver = usual_solver(options, task, loss);
   const bool is_free = options.intercept == Intercept::free;
-  if (is_free && (options.solver == Solver::n_slack || options.solver == Solver::one_slack)) {
+  if (is_free && options.solver != Solver::smo && options.solver != Solver::coordinate) {
     reject({"solver"},
-           "`intercept` is free here, which only smo and coordinate solve; for {}, set it to regularized or none",
-           options.solver == Solver::n_slack ? "n-slack" : "one-slack");
+           "`intercept` is free here, which only smo and coordinate solve; for this solver, set it to regularized or "
+           "none");
   }
   if (!is_free && options.solver == Solver::smo)
     reject({"solver"}, "smo solves only the free intercept; see `intercept`");
@@ -148,6 +169,8 @@ void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
            "coordinate solves only linear models of two classes, of numbers, or of label sets with no pairs, "
            "margin rescaling and a loss for each label");
   }
+  if (options.solver == Solver::multiclass && !has_own_classes(options, task, loss))
+    reject({"solver"}, "multiclass solves only linear models with weights for each class, under margin rescaling");
   if (options.penalty == Penalty::squared && options.solver != Solver::n_slack) {
     reject({"penalty"}, "the squared penalty needs the solver n-slack{}",
            is_free ? ", and so `intercept` = regularized or none" : "");

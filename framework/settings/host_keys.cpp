@@ -149,7 +149,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::intercept, choice("objective.intercept", "regularized none free"), always,
           "if not set, free for numbers and for two classes with a kernel, else regularized"),
 
-    fills(&O::solver, choice("solver.name", "auto n-slack one-slack smo coordinate"), if_svm, "never changes the optimum"),
+    fills(&O::solver, choice("solver.name", "auto n-slack one-slack smo coordinate multiclass"), if_svm, "never changes the optimum"),
     fills(&O::tolerance, number("solver.tolerance", 1e-14, 0.5), if_svm, "the relative duality gap to prove"),
     fills(&O::max_passes, whole("solver.max_passes", 1), if_svm, "stops a fit after so many passes"),
     fills(&O::max_seconds, number("solver.max_seconds", 0), if_svm, "stops a fit after so long; 0 is no limit"),

@@ -76,5 +76,12 @@ TEST(Reference, CoordinateAscentReachesTheSameOptima) {
     expect_optima(name, {"solver.name=coordinate", "objective.penalty=linear"});
 }
 
+TEST(Reference, TheMulticlassSolverReachesTheSameOptima) {
+  for (const std::string name : {"multiclass", "multiclass-costs"}) {
+    expect_optima(name, {"solver.name=multiclass", "features.name=multiclass", "objective.rescaling=margin",
+                         "objective.penalty=linear"});
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

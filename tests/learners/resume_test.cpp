@@ -17,6 +17,7 @@ const std::vector<Sets> convex{{case_data("sequences.txt")},
                                {case_data("targets.txt"), "solver.name=coordinate"},
                                {case_data("label-sets.txt"), "objective.c=10"},
                                {case_data("classes.txt"), "objective.c=1e4"},
+                               {case_data("classes.txt"), "solver.name=multiclass"},
                                {case_data("two-classes.txt"), "kernel.name=rbf", "objective.c=100"}};
 
 Trial trial_of(Sets sets, const Sets& more = {}) {

@@ -1,0 +1,66 @@
+#include "harness/trials.hpp"
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace ssvm::test {
+namespace {
+
+using Sets = std::vector<std::string>;
+
+/// A row for each class, of a few words. Some rows are empty.
+std::string texts(std::size_t classes, std::size_t words) {
+  Random random(4);
+  std::string text;
+  for (std::size_t label = 0; label < classes; ++label) {
+    text += std::to_string(label);
+    for (std::size_t part = 0; label % 50 != 0 && part < 4; ++part)
+      text += fmt::format(" {}:0.5", 4 * random.below(words / 4) + part);
+    text += '\n';
+  }
+  return text;
+}
+
+Trial trial_on(const std::string& text, Sets sets) {
+  const Scratch scratch;
+  sets.push_back("data.train=" + scratch.write("data", text));
+  return plan_for(sets).trials[0];
+}
+
+TEST(Multiclass, ProvesTheOptimumOfNSlack) {
+  for (const std::string set : {"objective.c=1", "objective.c=1e-9", "objective.intercept=none"}) {
+    SCOPED_TRACE(set);
+    const Summary ours = trial_on(texts(110, 40), {set, "solver.name=multiclass"}).fit().summary;
+    const Summary other = trial_on(texts(110, 40), {set, "solver.name=n-slack"}).fit().summary;
+    ASSERT_EQ(ours.status, "converged") << ours.reason;
+    ASSERT_EQ(other.status, "converged") << other.reason;
+    EXPECT_LE(ours.dual, other.primal);
+    EXPECT_GE(ours.primal, other.dual);
+  }
+}
+
+TEST(Multiclass, GivesTheSameBitsOnAnyNumberOfThreads) {
+  const Trial trial = trial_on(texts(110, 40), {"solver.name=multiclass"});
+  std::vector<Vector> weights;
+  for (const std::size_t threads : {1, 3})
+    with_threads(threads, [&] { weights.push_back(trial.fit().model.weights.input.values); });
+  EXPECT_TRUE(weights[0] == weights[1]);
+}
+
+TEST(Multiclass, IsChosenOnlyWhereItSuits) {
+  const std::string wide = texts(600, 4000);
+  const auto solver_for = [](const std::string& text, const Sets& sets) {
+    return trial_on(text, sets).settings.text("solver.name");
+  };
+  EXPECT_EQ(solver_for(wide, {}), "multiclass");
+  for (const std::string set :
+       {"objective.rescaling=slack", "kernel.name=rbf", "features.hidden=2", "features.name=signed-multiclass",
+        "objective.penalty=squared", "oracle.name=enumerate"})
+    EXPECT_EQ(solver_for(wide, {set}), "n-slack") << set;
+  EXPECT_EQ(solver_for(texts(600, 40), {}), "n-slack");
+  EXPECT_EQ(solver_for(texts(400, 8000), {}), "n-slack");
+  EXPECT_THAT(refusal([&] { solver_for(wide, {"solver.name=multiclass", "kernel.name=rbf"}); }),
+              HasSubstr("only linear models"));
+}
+
+}  // namespace
+}  // namespace ssvm::test
