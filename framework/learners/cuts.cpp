@@ -128,6 +128,7 @@ Moments Cuts::end_round(const Vector& point, double faint) {
   for (const Moments& part : sums_by_piece<Moments>(end)) sums += part;
   const double rounding = space_.rounding(sums.bulk, space_.inner(point, point));
   referee_.expect_rounding({rounding, rounding * sums.bulk});
+  referee_.note_pulls(sums.norm / 2);
   return sums;
 }
 

@@ -33,12 +33,15 @@ constexpr double pruning_decay = 30;
 constexpr std::size_t level_rounds_before_dense = 5;
 constexpr double descent = 0.95;
 constexpr double nearly_closed = 10;
+/// Within this gap, an unbeaten w = 0 is a better centre than the last w.
+constexpr double near_origin = 0.01;
 
 /// What the solver has learnt of the problem's ways.
 struct Pace {
   double gap = 1;         // relative, at the latest round
   double least_gain = 0;  // that a move must bring
   double pruning = first_pruning;
+  double next_return = 0;                // the first pass at which to go back to w = 0
   double next_stretch = 0;               // the first pass at which to stretch
   double lowest_unstretched = HUGE_VAL;  // objective
   std::size_t level_rounds = 0;          // since that last fell steeply
@@ -124,8 +127,17 @@ class NSlack final : public ConvexSolver, Pace {
     gap = 1 - dual / objective.found;
     cuts_.suit_searches_to(gap);
     proximal_.end_round(sums, space_.inner(proximal_.w, proximal_.w), is_nearer || has_better_dual);
+    return_to_origin_if_unbeaten();
     if (shrinking_.is_check_due(gap, referee_.tolerance())) check(std::move(unstretched));
     if (referee_.is_closed()) audit();
+  }
+
+  /// Where the optimum is at or near w = 0, κ is so large that the centre would take thousands of passes to come back.
+  void return_to_origin_if_unbeaten() {
+    if (!referee_.is_origin_unbeaten() || referee_.bounds().gap() > near_origin || referee_.passes() < next_return)
+      return;
+    proximal_.clear_centre();
+    next_return = 2 * referee_.passes();
   }
 
   /// Computes all the point's scores afresh, and so its true objective.

@@ -64,6 +64,11 @@ void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has
   recentre(remainder > 0 && sums.norm > 0 ? proximal_strength * std::sqrt(sums.norm / remainder) : 0);
 }
 
+void ProximalPoint::clear_centre() {
+  mix(-kappa_ * step(), centre_, 1, w);
+  std::ranges::fill(centre_, 0);
+}
+
 void ProximalPoint::clear_centre_at(std::size_t place) {
   w[place] -= kappa_ * step() * centre_[place];
   centre_[place] = 0;

@@ -41,7 +41,8 @@ class ProximalPoint {
   void recover_v(Vector& v) const;
   /// After those passes, given the sums, ‖w‖², and whether either bound has got better.
   void end_round(const Moments& sums, double squared_norm, bool has_gained);
-  /// Moves the centre to 0 in one coordinate.
+  /// Moves the centre to 0, or does so in one coordinate.
+  void clear_centre();
   void clear_centre_at(std::size_t place);
 
   Vector w;

@@ -12,6 +12,7 @@ namespace {
 constexpr double last_digits = 1e-14;
 /// Bounds that cross by less than this share, and less than the tolerance, have drifted and are not void.
 constexpr double most_drift = 1e-7;
+constexpr double loosest_for_weights = 1e-3;
 /// Training has stalled once the gap has not fallen to this share in the latter half of the run, nor in so many passes.
 constexpr double progress = 0.95;
 constexpr double patience = 500;
@@ -89,7 +90,11 @@ bool Referee::closes(double primal) const {
   // With a small C the objective at w = 0 is already near the optimum, so the gap must also be small
   // beside what there is to gain.
   const double share_of_gain = std::min(10 * tolerance(), 0.5);
-  return gap <= share_of_gain * (ledger_.at_origin - dual) || is_within_rounding(gap - last_digits * primal);
+  if (gap <= share_of_gain * (ledger_.at_origin - dual)) return true;
+  // Where the pulls cancel, there may be nothing to gain. But ½‖w − w*‖² ≤ gap, so w is then known to within the
+  // tolerance of their size, which shrinks with C as w does.
+  const double negligible = tolerance() * std::min(tolerance(), loosest_for_weights) * std::min(ledger_.pulls, primal);
+  return gap <= negligible || is_within_rounding(gap - last_digits * primal);
 }
 
 bool Referee::is_out_of_time() const { return options_.max_seconds > 0 && seconds() > options_.max_seconds; }

@@ -24,6 +24,7 @@ struct Standing {
   double lowest_primal = HUGE_VAL;  // replaced ones too
   bool has_replaced_primal = false;
   Rounding rounding;
+  double pulls = 0;
   double gap_at_last_gain = HUGE_VAL;
   double passes_at_last_gain = 0;
 };
@@ -49,12 +50,15 @@ class Referee {
 
   /// How far rounding may have moved the bounds that are offered from now on. Each is widened by that much.
   void expect_rounding(Rounding rounding) { ledger_.rounding = rounding; }
+  /// ½ Σᵢ ‖Σ α a‖²: what ½‖w‖² would be if the examples did not pull against each other.
+  void note_pulls(double pulls) { ledger_.pulls = pulls; }
   /// The first offer must be for w = 0. Returns whether the solver should keep this w as its model.
   bool offer_primal(Objective objective);
   /// Returns whether the bound is the best yet.
   bool offer_dual(double dual);
   /// Whether training would end on these bounds. The solver must then check them from scratch.
   bool is_closed() const { return closes(lowest_found()); }
+  bool is_origin_unbeaten() const { return summary_.primal >= ledger_.at_origin; }
   /// These take the place of the best bound so far, for better or worse.
   void replace_primal(Objective objective);
   void replace_dual(double dual);

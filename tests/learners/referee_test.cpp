@@ -61,5 +61,13 @@ TEST_F(Refereeing, ClosingTheGapAgainAfterAnAuditIsNoStall) {
   }
 }
 
+TEST_F(Refereeing, TheOriginPassesOnlyWithAGapThatIsTinyBesideThePulls) {
+  referee.offer_dual(100 - 5e-5);
+  referee.note_pulls(1e-4);  // as under a tiny C
+  EXPECT_FALSE(ends_after_a_pass());
+  referee.note_pulls(60);
+  EXPECT_EQ(verdict().status, "converged");
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -1,0 +1,33 @@
+#include "harness/trials.hpp"
+#include "support/random.hpp"
+
+namespace ssvm::test {
+namespace {
+
+/// Every class has the same mean and as many rows, so their pulls cancel and w = 0 is optimal.
+std::string hopeless_classes() {
+  Random random(8);
+  std::string text;
+  for (int label = 0; label < 8; ++label) {
+    for (int pair = 0; pair < 20; ++pair) {
+      const std::array x{random.normal(), random.normal()};
+      text += fmt::format("{0} 1:{1} 2:{2}\n{0} 1:{3} 2:{4}\n", label, 3 + x[0], x[1], 3 - x[0], -x[1]);
+    }
+  }
+  return text;
+}
+
+TEST(Origin, WhereItIsOptimalItIsSoonProvenFarBeyondTheTolerance) {
+  const Scratch scratch;
+  for (const double c : {1.0, 1e-4}) {
+    const Summary summary = train_with({"data.train=" + scratch.write("data", hopeless_classes()),
+                                        fmt::format("objective.c={}", c), "solver.max_passes=400"})
+                                .record.summary;
+    EXPECT_EQ(summary.status, "converged") << summary.reason;
+    EXPECT_NEAR(summary.primal, 320 * c, 1e-9 * c);
+    EXPECT_LE(summary.gap(), 1e-6);
+  }
+}
+
+}  // namespace
+}  // namespace ssvm::test
