@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -94,6 +95,17 @@ def two_classes(path: Path) -> Path:
     return kept(f"{path.name}.two", lambda: (("+1 " if int(label) <= 5 else "-1 ") + rest for label, rest in rows))
 
 
+def folds(path: Path, count: int) -> Iterator[tuple[Path, Path]]:
+    """The rows that each fold trains on, and those that it leaves out."""
+
+    def rows(fold: int, are_left_out: bool) -> Iterator[str]:
+        return (line for number, line in enumerate(path.open()) if (number % count == fold) == are_left_out)
+
+    for fold in range(count):
+        name = f"{path.name}.fold{fold}"
+        yield kept(f"{name}.in", partial(rows, fold, False)), kept(f"{name}.out", partial(rows, fold, True))
+
+
 def ten_times(path: Path) -> Path:
     """Every example ten times over, which on the mean risk is the same problem."""
     return kept(f"{path.name}.ten", lambda: (re.sub(r"qid:", f"qid:{i}-", path.read_text()) for i in range(10)))
@@ -125,3 +137,17 @@ def many_targets() -> Path:
             yield line_of(f"{5 + row @ weights + random.normal():.4f}", row)
 
     return kept("targets", lines)
+
+
+def many_classes() -> Path:
+    """Two texts of each class, on 20,000 words. Half of a text's words are its class's own; the rest follow Zipf."""
+    classes = 10_000
+
+    def lines() -> Iterator[str]:
+        random = np.random.default_rng(1)
+        own_words = random.integers(20_000, size=(classes, 20))
+        for label in np.tile(np.arange(classes), 2):
+            words = np.union1d(random.choice(own_words[label], 10), (20_000 ** random.random(10)).astype(int))
+            yield f"{label + 1} " + " ".join(f"{word + 1}:{len(words) ** -0.5:.4g}" for word in words) + "\n"
+
+    return kept(f"classes-{classes}", lines)

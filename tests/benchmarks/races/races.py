@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import datasets
 from datasets import FOLDER, dataset
@@ -35,10 +37,20 @@ def trainers(data: Path, *settings: str, model: Path = OURS) -> list[Contender]:
     return on_cores("train", data, "-o", model, *sets(*settings))
 
 
+def our_trial() -> dict[str, Any]:
+    trials: list[dict[str, Any]] = json.loads(Contender([SSVM, "show", OURS, "--format", "json"]).run())
+    return trials[0]
+
+
 def stored(key: str) -> float:
-    (trial,) = json.loads(Contender([SSVM, "show", OURS, "--format", "json"]).run())
+    trial = our_trial()
     assert trial["status"] == "converged", trial
     return float(trial[key])
+
+
+def outcome() -> str:
+    trial = our_trial()
+    return f"gap {trial['gap']:.2g}" + ("" if trial["status"] == "converged" else f", {trial['status']}")
 
 
 def last_number(after: str, output: str) -> float:
@@ -141,11 +153,48 @@ def label_sets(name: str) -> Iterator[Row]:
     yield Row.of(f"{name}, label sets", "LIBLINEAR", [peer], ours, f"{stored('primal'):.7g} / {objective:.7g}")
 
 
-def against_itself(work: str, base: str, path: Path, usual: str, changed: str) -> Iterator[Row]:
+def many_classes() -> Iterator[Row]:
+    """The peer has its own tolerance. Each side's bound shows how near the other has come."""
+    path = datasets.many_classes()
+    peer = Contender(["liblinear-train", "-s", 4, "-B", 1, path, THEIRS])
+    ours = trainers(path)[1]
+    alternate(peer, ours)
+    THEIRS.unlink()
+    duals = stored("dual"), -last_number("Objective value =", peer.output)
+    yield Row.of("10,000 classes", "LIBLINEAR", [peer], [ours], "duals {:.7g} / {:.7g}".format(*duals))
+
+
+def against_itself(work: str, base: str, path: Path, usual: str, changed: str, *shared: str) -> Iterator[Row]:
     """The cost of one setting."""
-    theirs, ours = trainers(path, usual, model=BASE), trainers(path, changed)
+    theirs, ours = trainers(path, usual, *shared, model=BASE), trainers(path, changed, *shared)
     alternate(theirs[1], ours[1])
-    yield Row.of(work, f"ssvm, {base}", theirs[1:], ours[1:], f"gap {stored('gap'):.2g}")
+    yield Row.of(work, f"ssvm, {base}", theirs[1:], ours[1:], outcome())
+
+
+def slack_on_public_data(name: str, file: str, *settings: str) -> Iterator[Row]:
+    if datasets.PUBLIC:
+        rescalings = "objective.rescaling=margin", "objective.rescaling=slack"
+        yield from against_itself(f"{name}, exact slack", "margin", Path(datasets.PUBLIC, file), *rescalings, *settings)
+
+
+def slack_on_items(name: str, file: str, *settings: str) -> Iterator[Row]:
+    return slack_on_public_data(name, file, "objective.c=0.1", *settings)
+
+
+def slack_on_graphs() -> Iterator[Row]:
+    edges = f"data.train_edges={datasets.PUBLIC}/webkb/train.edges.gz"
+    return slack_on_public_data("webkb", "webkb/train.txt.gz", edges, "objective.c=0.01", "solver.max_seconds=20")
+
+
+def kernel_chain() -> Iterator[Row]:
+    problem = "kernel.gamma=0.025", "objective.intercept=none", "solver.tolerance=0.01"
+    return against_itself("ocr, rbf chain", "linear", dataset("ocr"), "kernel.name=linear", "kernel.name=rbf", *problem)
+
+
+def near_origin() -> Iterator[Row]:
+    if datasets.PUBLIC:
+        tasks = "features.name=regression", "features.name=multiclass"
+        yield from against_itself("abalone, as classes", "as numbers", dataset("abalone"), *tasks)
 
 
 def long_chains(length: int) -> Iterator[Row]:
@@ -210,6 +259,21 @@ def sweep() -> Iterator[Row]:
     yield Row.of("ocr, a sweep of 16 fits", "ssvm, one thread", [one], [every], "")
 
 
+def kernel_sweep() -> Iterator[Row]:
+    """Against the same 24 fits, each in a process of its own and predicting the rows that it leaves out."""
+    path, values = dataset("usps"), (1, 4, 16, 64)
+    kernel = sets("kernel.name=rbf", "kernel.gamma=0.0078125")
+    (FOLDER / "kernels.ini").write_text(f"[data]\ntrain = {path.name}\n[evaluation]\nfolds = 5\n")
+    grid = sets("objective.c=" + ",".join(map(str, values)))
+    words = [SSVM, "run", FOLDER / "kernels.ini", "--out", FOLDER / "sweep", *kernel, *grid]
+    together = Contender(["sh", "-c", 'rm -rf "$0" && exec "$@"', FOLDER / "sweep", *words])
+    parts = [[path], *([train, *sets(f"data.test={test}")] for train, test in datasets.folds(path, 5))]
+    fits = ([SSVM, "train", *part, "-o", OURS, *kernel, *sets(f"objective.c={c}")] for c in values for part in parts)
+    apart = Contender(["sh", "-c", " && ".join(shlex.join(map(str, fit)) for fit in fits)])
+    alternate(apart, together)
+    yield Row.of("usps, an rbf sweep of 24 fits", "ssvm, apart", [apart], [together], "")
+
+
 def growth(name: str, features: str) -> Iterator[Row]:
     path = dataset(name)
     problem = f"features.name={features}", "objective.risk=mean", "objective.c=1000"
@@ -248,12 +312,29 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "slack": slack_against_margin,
     **{f"liblinear-{name}": partial(against_liblinear, name) for name in ("letter", "usps", "news20")},
     **{f"long-{length}": partial(long_chains, length) for length in (100, 1000, 10000)},
+    "slack-graphs": slack_on_graphs,
+    "slack-segments": partial(
+        slack_on_items,
+        "1,000 sentences as segments",
+        "conll2000/train.txt.gz",
+        "features.name=segments",
+        f"data.template={TEMPLATE}",
+        "data.limit=1000",
+    ),
+    "slack-grammar": partial(
+        slack_on_items, "1,000 short trees", "gum/train.ptb.gz", "data.max_length=10", "data.limit=1000"
+    ),
+    "slack-alignment": partial(slack_on_items, "100 alignments", "homstrad/train.afa.gz", "data.limit=100"),
+    "classes": many_classes,
+    "near-origin": near_origin,
     **{f"label-sets-{name}": partial(label_sets, name) for name in ("bibtex", "delicious")},
     "regression": free_intercept,
     "libsvm-a9a": partial(binary_against_libsvm, "a9a", 1 / 123, 1),
     "libsvm-usps": partial(binary_against_libsvm, "usps", 1 / 128, 8),
     "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
     "libsvm-multiclass-usps": partial(multiclass_against_libsvm, "usps", 1 / 128, 8),
+    "kernel-chain": kernel_chain,
+    "kernel-sweep": kernel_sweep,
     "crfsuite": against_crfsuite,
     "stream": stream,
     "sweep": sweep,
