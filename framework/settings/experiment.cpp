@@ -94,6 +94,23 @@ void add(std::vector<Assignment>& list, Assignment assignment) {
   list.push_back(std::move(assignment));
 }
 
+/// Gives each variant the keys that it lacks from the earlier one that its `like` names.
+void inherit(std::vector<NamedSection>& variants) {
+  for (auto variant = variants.begin(); variant != variants.end(); ++variant) {
+    std::vector<Assignment>& own = variant->assignments;
+    const auto like = std::ranges::find(own, "like", &Assignment::key);
+    if (like == own.end()) continue;
+    const auto model = std::ranges::find(variants.begin(), variant, like->values.front(), &NamedSection::name);
+    if (like->values.size() > 1) refuse("{}: like takes one name; put it in quotes if it holds a comma", like->origin);
+    if (model == variant) refuse("{}: no variant above is called {}", like->origin, cite(like->values.front()));
+    own.erase(like);
+    std::vector<Assignment> inherited = model->assignments;
+    std::erase_if(inherited,
+                  [&](const Assignment& one) { return std::ranges::count(own, one.key, &Assignment::key) > 0; });
+    own.insert(own.begin(), inherited.begin(), inherited.end());
+  }
+}
+
 }  // namespace
 
 Experiment Experiment::read(const std::filesystem::path& file) { return parse(TextFile(file).rest(), file); }
@@ -114,6 +131,7 @@ Experiment Experiment::parse(std::string_view text, const std::filesystem::path&
           {section.prefix + lower_case(name), split_values(node.data(), origin), origin, file.parent_path()});
     }
   }
+  inherit(experiment.variants);
   return experiment;
 }
 

@@ -37,6 +37,14 @@ TEST_F(Planning, FilesAsPeopleSaveThemMakeTheSameTrials) {
   }
 }
 
+TEST_F(Planning, AVariantTakesTheKeysThatItLacksFromTheOneItIsLike) {
+  const std::string first = "[variant a]\nobjective.c = 1, 2\nobjective.risk = mean\n";
+  EXPECT_EQ(with_data(first + "[variant b]\nobjective.c = 3\nLike = a\n").sweep.ids,
+            with_data(first + "[variant b]\nobjective.c = 3\nobjective.risk = mean\n").sweep.ids);
+  EXPECT_THAT(refusal([&] { with_data("[variant b]\nlike = a\n" + first); }),
+              HasSubstr("e.ini:4: no variant above is called 'a'"));
+}
+
 TEST_F(Planning, TheLocaleDoesNotMatter) {
   struct Commas : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
