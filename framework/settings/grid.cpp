@@ -8,12 +8,54 @@
 namespace ssvm {
 namespace {
 
-void add_points(const Experiment& experiment, const NamedSection& variant, std::vector<GridPoint>& points) {
+std::vector<Key> known_keys(const Registry& registry) {
+  std::vector<Key> known(host_keys().begin(), host_keys().end());
+  for (const Plugin& plugin : registry.plugins()) {
+    for (const ssvm_option& option : plugin.declared_options()) known.push_back(Key::of_plugin(plugin.kind, option));
+  }
+  return known;
+}
+
+/// Its own, and those of the file that it does not replace.
+std::vector<const Assignment*> assignments_of(const Experiment& experiment, const NamedSection& variant) {
   std::vector<const Assignment*> axes;
   for (const Assignment& shared : experiment.assignments) {
     if (std::ranges::count(variant.assignments, shared.key, &Assignment::key) == 0) axes.push_back(&shared);
   }
   for (const Assignment& own : variant.assignments) axes.push_back(&own);
+  return axes;
+}
+
+/// Why one of the files that it names cannot be there.
+std::optional<std::string> missing_file(const Assignment& assignment) {
+  for (const std::string& value : assignment.values) {
+    try {
+      const std::string path = assignment.path(value);
+      if (!value.empty() && path != "-" && !std::filesystem::exists(path))
+        return fmt::format("{}: there is no file {}", assignment.origin, path);
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> reason_to_skip(const std::vector<const Assignment*>& assignments,
+                                          std::span<const Key> known) {
+  const auto says_skip = [](const Assignment* one) {
+    return one->key == "data.if_missing" && lower_case(one->values.front()) == "skip";
+  };
+  if (std::ranges::none_of(assignments, says_skip)) return std::nullopt;
+  for (const Assignment* assignment : assignments) {
+    const auto key = std::ranges::find(known, assignment->key, &Key::name);
+    if (key == known.end() || key->type != SSVM_FILE) continue;
+    if (auto reason = missing_file(*assignment)) return reason;
+  }
+  return std::nullopt;
+}
+
+void add_points(const Experiment& experiment, const NamedSection& variant, std::vector<GridPoint>& points) {
+  const std::vector<const Assignment*> axes = assignments_of(experiment, variant);
   std::size_t count = 1;
   for (const Assignment* axis : axes) {
     count *= axis->values.size();
@@ -42,11 +84,27 @@ std::vector<const Assignment*> assignments_of(const Experiment& experiment) {
   return all;
 }
 
-void check_keys(const Experiment& experiment, const Registry& registry) {
-  std::vector<Key> known(host_keys().begin(), host_keys().end());
-  for (const Plugin& plugin : registry.plugins()) {
-    for (const ssvm_option& option : plugin.declared_options()) known.push_back(Key::of_plugin(plugin.kind, option));
+Experiment without_missing_variants(Experiment experiment, const Registry& registry, std::vector<std::string>& notes) {
+  const std::vector<Key> known = known_keys(registry);
+  std::vector<NamedSection> kept;
+  std::vector<std::pair<std::string, std::vector<std::string>>> skipped;  // by reason
+  for (const NamedSection& variant : experiment.variants) {
+    const std::optional<std::string> reason = reason_to_skip(assignments_of(experiment, variant), known);
+    if (!reason) {
+      kept.push_back(variant);
+      continue;
+    }
+    if (skipped.empty() || skipped.back().first != *reason) skipped.push_back({*reason, {}});
+    skipped.back().second.push_back(cite(variant.name));
   }
+  if (kept.empty() && !skipped.empty()) refuse("{}; no variant has all its files", skipped.front().first);
+  for (const auto& [reason, names] : skipped) notes.push_back(fmt::format("{}; skipping {}", reason, join(names)));
+  experiment.variants = std::move(kept);
+  return experiment;
+}
+
+void check_keys(const Experiment& experiment, const Registry& registry) {
+  const std::vector<Key> known = known_keys(registry);
   const auto assignments = assignments_of(experiment);
   // A missing plugin is the likelier cause of an unknown option, so names are looked at first.
   for (const Assignment* assignment : assignments) {
@@ -63,7 +121,7 @@ void check_keys(const Experiment& experiment, const Registry& registry) {
     const auto key = std::ranges::find(host_keys(), assignment->key, &Key::name);
     if (key == host_keys().end()) continue;
     for (const std::string& value : assignment->values) key->parse(*assignment, value);
-    if ((key->name == "experiment.name" || key->name == "evaluation.select") && assignment->values.size() > 1) {
+    if (has_word("experiment.name evaluation.select data.if_missing", key->name) && assignment->values.size() > 1) {
       refuse("{}: {} takes one value; put it in quotes if it holds a comma", assignment->origin, key->name);
     }
   }

@@ -12,6 +12,9 @@ struct GridPoint {
 /// Refuses unknown keys, and malformed values of the host's keys.
 void check_keys(const Experiment& experiment, const Registry& registry);
 
+/// Leaves out the variants that lack a file and may be skipped, and adds a note on each.
+Experiment without_missing_variants(Experiment experiment, const Registry& registry, std::vector<std::string>& notes);
+
 /// Every combination of the listed values, for each variant, with the last key changing fastest.
 std::vector<GridPoint> grid_of(const Experiment& experiment);
 

@@ -23,7 +23,10 @@ struct DataOptions {
 
 /// All that the host's keys can say about one trial.
 struct TrialOptions : FitOptions, DataOptions {
+  enum class IfMissing : std::uint8_t { stop, skip };
+
   std::optional<std::string> name;
+  IfMissing if_missing = IfMissing::stop;
   std::size_t folds = 0;
   std::size_t repeats = 1;
   std::optional<std::string> select;

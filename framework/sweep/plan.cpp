@@ -167,18 +167,16 @@ void find_axes(const Experiment& experiment, Plan& plan) {
   if (!experiment.variants.empty()) axes.emplace_back(variant_key);
   for (const Assignment* assignment : assignments_of(experiment)) {
     const std::size_t count = values_of(plan, assignment->key).size();
-    if (count == 0) plan.notes.push_back(fmt::format("{}: no trial uses {}", assignment->origin, assignment->key));
+    if (count == 0 && assignment->key != "data.if_missing")
+      plan.notes.push_back(fmt::format("{}: no trial uses {}", assignment->origin, assignment->key));
     if (count > 1 && assignment->values.size() > 1 && std::ranges::count(axes, assignment->key) == 0)
       axes.push_back(assignment->key);
   }
 }
 
-}  // namespace
-
-Plan make_plan(const Experiment& experiment, const Registry& registry) {
+void add_trials(const Experiment& experiment, const Registry& registry, Plan& plan) {
   check_keys(experiment, registry);
   const std::vector<GridPoint> grid = grid_of(experiment);
-  Plan plan;
   Planner planner(experiment, registry, plan.notes);
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& [variant, choices] : grid) {
@@ -194,6 +192,13 @@ Plan make_plan(const Experiment& experiment, const Registry& registry) {
   take_selections(experiment, grid, plan);
   for (Trial& trial : plan.trials) trial.settings["experiment.name"] = plan.sweep.name;
   find_axes(experiment, plan);
+}
+
+}  // namespace
+
+Plan make_plan(const Experiment& experiment, const Registry& registry) {
+  Plan plan;
+  add_trials(without_missing_variants(experiment, registry, plan.notes), registry, plan);
   return plan;
 }
 

@@ -45,6 +45,19 @@ TEST_F(Planning, AVariantTakesTheKeysThatItLacksFromTheOneItIsLike) {
               HasSubstr("e.ini:4: no variant above is called 'a'"));
 }
 
+TEST_F(Planning, AVariantThatLacksAFileIsSkippedOnlyIfThatIsAsked) {
+  const std::string lacking =
+      "[variant far]\ndata.test = none.txt\n[variant far too]\nlike = far\n"
+      "[variant unset]\nloss.name = tree\nloss.tree = ${SSVM_NO_SUCH_VARIABLE}/tree.txt\n";
+  const Plan made = with_data("if_missing = skip\n[variant near]\n" + lacking);
+  EXPECT_THAT(made.sweep.variants, ElementsAre("near"));
+  EXPECT_THAT(made.notes,
+              ElementsAre(AllOf(HasSubstr("e.ini:6"), HasSubstr("none.txt; skipping 'far', 'far too'")),
+                          HasSubstr("SSVM_NO_SUCH_VARIABLE is not set; skipping 'unset'"), HasSubstr("multiclass")));
+  EXPECT_THAT(refusal([&] { with_data("if_missing = skip\n" + lacking); }), HasSubstr("no variant has all its files"));
+  EXPECT_THAT(refusal([&] { with_data("[variant near]\n" + lacking); }), HasSubstr("there is no file"));
+}
+
 TEST_F(Planning, TheLocaleDoesNotMatter) {
   struct Commas : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
