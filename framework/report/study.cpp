@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "learners/options.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -28,14 +29,21 @@ std::string data_name(const Candidate& candidate) {
   return short_value(candidate.settings, candidate.settings.contains("data.train") ? "data.train" : "data.generator");
 }
 
-/// The variant's name where the candidates have only one, else that of their data; then the values of `keys`.
+/// The words that all their variants' names start with.
+std::string shared_name(const std::vector<const Candidate*>& candidates) {
+  std::vector<std::string> shared = words(candidates.front()->settings.text(variant_key));
+  for (const Candidate* other : candidates) {
+    const std::vector<std::string> own = words(other->settings.text(variant_key));
+    shared.erase(std::ranges::mismatch(shared, own).in1, shared.end());
+  }
+  return join(shared, " ");
+}
+
+/// What the candidates' variants are all called, else the name of their data; then the values of `keys`.
 std::string name_of_all(const std::vector<const Candidate*>& candidates, const std::vector<std::string>& keys) {
   const Candidate& first = *candidates.front();
-  const std::string variant = first.settings.text(variant_key);
-  const auto is_same = [&](const Candidate* other) { return other->settings.text(variant_key) == variant; };
-  std::vector<std::string> parts{
-      !variant.empty() && std::ranges::all_of(candidates, is_same) ? variant : data_name(first),
-      describe_settings(first.settings, keys)};
+  const std::string shared = shared_name(candidates);
+  std::vector<std::string> parts{shared.empty() ? data_name(first) : shared, describe_settings(first.settings, keys)};
   std::erase(parts, "");
   return join(parts);
 }
@@ -49,6 +57,19 @@ std::vector<const Candidate*> contenders(const Contest& contest) {
     return first->metrics.empty() || std::ranges::count_if(contest.candidates, agrees_with(*first, keys)) > 1;
   });
   return firsts;
+}
+
+/// Names the rows in which a fit that is shown has a wider gap than the default tolerance.
+std::vector<std::string> loose_rows(const std::vector<Study::Row>& rows) {
+  std::vector<std::string> names;
+  for (const Study::Row& row : rows) {
+    double widest = 0;
+    for (const auto& entry : row.best) {
+      for (const TrialRecord* run : entry.second->runs) widest = std::fmax(widest, run->summary.gap());
+    }
+    if (widest > LearnerOptions().tolerance) names.push_back(fmt::format("{} ({:.2g})", row.name, widest));
+  }
+  return names;
 }
 
 /// Lays the rows out, and counts the outcomes.
@@ -251,6 +272,8 @@ PlainTable Study::table(bool is_for_reading) const {
           : "The best C is in brackets. A difference has its 95% interval, and is in points for an error rate.");
   if (std::ranges::any_of(rows_, [](const Row& row) { return reported_split(*row.contest) != "test"; }))
     table.notes.emplace_back("Figures that are not of a test set are optimistic: the same examples chose the trials.");
+  if (const std::vector<std::string> loose = loose_rows(rows_); !loose.empty())
+    table.notes.push_back(fmt::format("The proven gap is above {} in {}.", LearnerOptions().tolerance, join(loose)));
   return table;
 }
 

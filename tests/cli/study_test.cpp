@@ -44,5 +44,15 @@ TEST_F(Studies, ChartsBecomeFilesAndReplaceOnlyTheirOwn) {
   EXPECT_EQ(read("o/figures/words-c-cv.png"), "mine\n");
 }
 
+TEST_F(Studies, ARowIsCalledWhatItsVariantsAreAndSaysIfItsGapIsWide) {
+  write("t.ini",
+        "[evaluation]\nfolds = 2\n[variant my words margin]\ndata.train = sequences.txt\n"
+        "[variant my words slack]\nlike = my words margin\nobjective.rescaling = slack\nsolver.tolerance = 0.3\n"
+        "[variant points]\ndata.train = classes.txt\n");
+  ok("ssvm run t.ini --out o");
+  EXPECT_THAT(ok("ssvm show o --best --format csv"), HasSubstr("\nmy words,"));
+  EXPECT_THAT(ok("ssvm show o --best"), testing::ContainsRegex("gap is above 0.001 in my words [(][0-9.]+[)][.]"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
