@@ -5,9 +5,19 @@
 
 namespace {
 
-struct PointwiseRanking : relevance::Ranked {
-  static constexpr ssvm::About about{.name = "pointwise-ranking",
-                                     .help = "a binary SVM on a query's documents, measured by MAP"};
+constexpr std::array options{
+    ssvm::Option{"relevant_weight", SSVM_INTEGER, "1", "how many irrelevant documents a relevant one weighs"}};
+
+class PointwiseRanking : public relevance::Ranked {
+ public:
+  static constexpr ssvm::About about{
+      .name = "pointwise-ranking", .help = "a binary SVM on a query's documents, measured by MAP", .options = options};
+
+  explicit PointwiseRanking(const ssvm::Setup& setup) {
+    const double weight = setup.options.number("relevant_weight");
+    if (weight < 1 || weight > 1000) throw std::runtime_error("relevant_weight must be from 1 to 1000");
+    copies_ = static_cast<std::size_t>(weight) - 1;
+  }
 
   static ssvm::Layout layout() {
     return {.structure = "label-set",
@@ -16,27 +26,48 @@ struct PointwiseRanking : relevance::Ranked {
             .metrics = relevance::metrics.data()};
   }
 
-  static ssvm::Shape shape(const ssvm::Example& x) { return {.parts = x.lines, .states = 2}; }
-
-  static void truth(const ssvm::Case& task, ssvm::Output y) {
-    for (std::size_t document = 0; document < y.size(); ++document)
-      y[document] = relevance::is_relevant(task.example, document) ? 1 : 0;
+  ssvm::Shape shape(const ssvm::Example& x) const {
+    std::size_t parts = 0;
+    each_part(x, [&](std::size_t /*part*/, std::size_t /*document*/) { ++parts; });
+    return {.parts = parts, .states = 2};
   }
 
-  static void terms(const ssvm::Case& /*task*/, ssvm::ConstOutput y, ssvm::Terms psi) {
-    for (std::size_t document = 0; document < y.size(); ++document) psi.input(document, 0, y[document] - 0.5);
+  void truth(const ssvm::Case& task, ssvm::Output y) const {
+    each_part(task.example, [&](std::size_t part, std::size_t document) {
+      y[part] = relevance::is_relevant(task.example, document) ? 1 : 0;
+    });
   }
 
-  static void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) {
-    for (std::size_t document = 0; document < phi.parts; ++document) {
-      phi.unary(document, 1) = theta.input(document, 0) / 2;
-      phi.unary(document, 0) = -phi.unary(document, 1);
+  void terms(const ssvm::Case& task, ssvm::ConstOutput y, ssvm::Terms psi) const {
+    each_part(task.example, [&](std::size_t part, std::size_t document) { psi.input(document, 0, y[part] - 0.5); });
+  }
+
+  void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
+    each_part(phi.example, [&](std::size_t part, std::size_t document) {
+      phi.unary(part, 1) = theta.input(document, 0) / 2;
+      phi.unary(part, 0) = -phi.unary(part, 1);
+    });
+  }
+
+  static void spell(const ssvm::Case& task, ssvm::ConstOutput y, const ssvm::Sink& sink) {
+    for (const std::int32_t state : y.first(task.example.lines)) sink.text(std::to_string(state));
+  }
+
+ private:
+  /// The documents, and then the relevant ones again until each has its weight.
+  template <class Visit>
+  void each_part(const ssvm::Example& x, const Visit& visit) const {
+    std::size_t part = 0;
+    for (; part < x.lines; ++part) visit(part, part);
+    for (std::size_t document = 0; x.targets != nullptr && document < x.lines; ++document) {
+      for (std::size_t copy = 0; copy < copies_ && relevance::is_relevant(x, document); ++copy) {
+        visit(part, document);
+        ++part;
+      }
     }
   }
 
-  static void spell(const ssvm::Case& /*task*/, ssvm::ConstOutput y, const ssvm::Sink& sink) {
-    for (const std::int32_t state : y) sink.text(std::to_string(state));
-  }
+  std::size_t copies_ = 0;
 };
 
 }  // namespace

@@ -72,6 +72,15 @@ TEST_F(Structures, ThePointwiseBaselineIsTheBinarySvm) {
   EXPECT_NEAR(optimum("pointwise-ranking"), optimum("binary"), 1e-5);
 }
 
+TEST_F(Structures, AWeightedPointwiseBaselineIsTheClassWeightedBinarySvm) {
+  const std::string data = file("data.train", random_sequences(random, 12, 5, 2));
+  const auto optimum = [&](const std::string& features, const std::string& weight) {
+    return train_with({data, "features.name=" + features, weight, "solver.tolerance=1e-8"}).record.summary.primal;
+  };
+  EXPECT_NEAR(optimum("pointwise-ranking", "features.relevant_weight=3"),
+              optimum("binary", "objective.class_weight=1:3"), 1e-5);
+}
+
 TEST_F(Structures, ChunksAreCountedAsConllevalDoes) {
   // Each word gives away its training tag, so the predictions are B-NP I-NP O I-VP B-NP B-NP.
   const TrialResult result =
