@@ -25,6 +25,8 @@ constexpr double worthwhile_gain = 0.2;
 /// A stretch has paid if it saved this share of the gap. If not, it waits until the passes have grown by this factor.
 constexpr double worthwhile_stretch = 0.1;
 constexpr double stretch_backoff = 1.5;
+/// At the optimum Σ α b is ‖w‖² plus the cost of the slacks. Past this ratio they cost too much for a stretch to pay.
+constexpr double most_gain_per_norm = 2;
 /// Coefficients are pruned up to this share of the tolerance. Should that spoil the proof, the next try prunes less.
 constexpr double first_pruning = 0.01;
 constexpr double pruning_decay = 30;
@@ -45,6 +47,7 @@ struct Pace {
   double next_stretch = 0;               // the first pass at which to stretch
   double lowest_unstretched = HUGE_VAL;  // objective
   std::size_t level_rounds = 0;          // since that last fell steeply
+  bool is_nearly_separable = false;
 };
 
 class NSlack final : public ConvexSolver, Pace {
@@ -126,7 +129,9 @@ class NSlack final : public ConvexSolver, Pace {
     const bool has_better_dual = referee_.offer_dual(dual);
     gap = 1 - dual / objective.found;
     cuts_.suit_searches_to(gap);
-    proximal_.end_round(sums, space_.inner(proximal_.w, proximal_.w), is_nearer || has_better_dual);
+    const double squared_norm = space_.inner(proximal_.w, proximal_.w);
+    is_nearly_separable = sums.gain < most_gain_per_norm * squared_norm;
+    proximal_.end_round(sums, squared_norm, is_nearer || has_better_dual);
     return_to_origin_if_unbeaten();
     if (shrinking_.is_check_due(gap, referee_.tolerance())) check(std::move(unstretched));
     if (referee_.is_closed()) audit();
@@ -208,7 +213,7 @@ class NSlack final : public ConvexSolver, Pace {
 
   /// Unless scores are free, a stretch that saves little is not tried again for ever more rounds.
   double stretch_if_it_pays(Vector& point) {
-    if (referee_.passes() < next_stretch) return 0;
+    if (referee_.passes() < next_stretch || !(is_nearly_separable || space_.keeps_scores())) return 0;
     const double saved = cuts_.stretch(point, gap);
     const bool has_paid =
         saved > worthwhile_stretch * (referee_.bounds().primal - referee_.bounds().dual) || space_.keeps_scores();
