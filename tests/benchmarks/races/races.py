@@ -267,7 +267,8 @@ def kernel_sweep() -> Iterator[Row]:
     grid = sets("objective.c=" + ",".join(map(str, values)))
     words = [SSVM, "run", FOLDER / "kernels.ini", "--out", FOLDER / "sweep", *kernel, *grid]
     together = Contender(["sh", "-c", 'rm -rf "$0" && exec "$@"', FOLDER / "sweep", *words])
-    parts = [[path], *([train, *sets(f"data.test={test}")] for train, test in datasets.folds(path, 5))]
+    parts: list[list[object]] = [[path]]
+    parts += [[train, *sets(f"data.test={test}")] for train, test in datasets.folds(path, 5)]
     fits = ([SSVM, "train", *part, "-o", OURS, *kernel, *sets(f"objective.c={c}")] for c in values for part in parts)
     apart = Contender(["sh", "-c", " && ".join(shlex.join(map(str, fit)) for fit in fits)])
     alternate(apart, together)
