@@ -36,6 +36,12 @@ class MeanMetric {
   std::vector<Measurer> runs_;
 };
 
+/// Equal means of other terms may differ in their last digits, which must not decide a verdict.
+double difference_of(double second, double first) {
+  constexpr double last_digits = 1e-12;
+  return std::abs(second - first) <= last_digits * std::abs(first) ? 0 : second - first;
+}
+
 template <class Statistic>
 std::vector<double> resampled(std::size_t examples, std::size_t resamples, const Statistic& statistic) {
   Random random(0);
@@ -55,12 +61,13 @@ PairedDifference paired_difference(std::span<const Predictions> first, std::span
                                    const std::vector<MetricKind>& kinds, const std::string& metric) {
   const MeanMetric of_first(first, kinds, metric);
   const MeanMetric of_second(second, kinds, metric);
-  PairedDifference result{of_second() - of_first(), of_first.examples(), {}};
+  PairedDifference result{difference_of(of_second(), of_first()), of_first.examples(), {}};
   if (!of_first.can_be_resampled(result.examples) || !of_second.can_be_resampled(result.examples)) return result;
   constexpr std::size_t resamples = 2000;
   constexpr std::size_t tail = resamples / 40;
-  std::vector<double> differences = resampled(
-      result.examples, resamples, [&](std::span<const double> times) { return of_second(times) - of_first(times); });
+  std::vector<double> differences = resampled(result.examples, resamples, [&](std::span<const double> times) {
+    return difference_of(of_second(times), of_first(times));
+  });
   std::ranges::sort(differences);
   result.interval = {differences[tail], differences[resamples - 1 - tail]};
   return result;

@@ -176,5 +176,13 @@ TEST_F(Reporting, ARescalingHasOneColourInEveryChart) {
   EXPECT_EQ(alone.name, "b-c-cv");
 }
 
+TEST(PairedDifferences, RoundingIsNoDifference) {
+  const auto run = [](double loss) { return Predictions{.ratios = std::vector<Ratio>(16, {loss, 1})}; };
+  const PairedDifference paired =
+      paired_difference(std::array{run(0.3), run(0)}, std::array{run(0.1), run(0.2)}, kinds, "error");
+  EXPECT_EQ(paired.difference, 0);
+  EXPECT_EQ(paired.interval, std::pair(0.0, 0.0));
+}
+
 }  // namespace
 }  // namespace ssvm::test
