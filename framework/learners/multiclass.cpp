@@ -9,7 +9,6 @@
 #include <numeric>
 
 #include "learners/referee.hpp"
-#include "scoring/linear_blocks.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 

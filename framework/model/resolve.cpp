@@ -94,12 +94,15 @@ bool has_own_classes(const FitOptions& options, const Task& task, const Plugin& 
   });
 }
 
-/// Whether n-slack's Gram matrices and its copies of w would cost more than its proximal term saves.
-bool has_very_many_classes(const Task& task) {
+/// Whether n-slack's Gram matrices and its copies of w would cost more than its proximal term saves. That term is
+/// for rows that pull against each other, which sparse ones seldom do.
+bool has_many_classes_of_sparse_rows(const Task& task) {
   constexpr std::size_t fewest_classes = 500;
   constexpr std::size_t fewest_features = 1000;
-  return task.features().layout().input.columns >= fewest_classes &&
-         task.train().inputs().input.width() >= fewest_features;
+  constexpr std::size_t columns_per_entry = 10;
+  const Rows& rows = task.train().inputs().input.rows;
+  return task.features().layout().input.columns >= fewest_classes && rows.width() >= fewest_features &&
+         columns_per_entry * rows.values().size() <= rows.count() * rows.width();
 }
 
 Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& loss) {
@@ -113,7 +116,8 @@ Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& l
   // Whoever names an oracle wants it asked.
   if (!is_automatic(options.oracle) || options.penalty == Penalty::squared) return Solver::n_slack;
   if (task.features().has(SSVM_OWN_COLUMNS) && may_be_coordinate) return Solver::coordinate;
-  return has_very_many_classes(task) && has_own_classes(options, task, loss) ? Solver::multiclass : Solver::n_slack;
+  const bool suits_multiclass = has_many_classes_of_sparse_rows(task) && has_own_classes(options, task, loss);
+  return suits_multiclass ? Solver::multiclass : Solver::n_slack;
 }
 
 void resolve_similarity(FitOptions& options, const Task& task) {

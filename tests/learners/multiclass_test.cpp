@@ -8,13 +8,13 @@ namespace {
 using Sets = std::vector<std::string>;
 
 /// A row for each class, of a few words. Some rows are empty.
-std::string texts(std::size_t classes, std::size_t words) {
+std::string texts(std::size_t classes, std::size_t words, std::size_t length = 4) {
   Random random(4);
   std::string text;
   for (std::size_t label = 0; label < classes; ++label) {
     text += std::to_string(label);
-    for (std::size_t part = 0; label % 50 != 0 && part < 4; ++part)
-      text += fmt::format(" {}:0.5", 4 * random.below(words / 4) + part);
+    for (std::size_t part = 0; label % 50 != 0 && part < length; ++part)
+      text += fmt::format(" {}:0.5", length * random.below(words / length) + part);
     text += '\n';
   }
   return text;
@@ -57,6 +57,7 @@ TEST(Multiclass, IsChosenOnlyWhereItSuits) {
         "objective.penalty=squared", "oracle.name=enumerate"})
     EXPECT_EQ(solver_for(wide, {set}), "n-slack") << set;
   EXPECT_EQ(solver_for(texts(600, 40), {}), "n-slack");
+  EXPECT_EQ(solver_for(texts(600, 1200, 200), {}), "n-slack");
   EXPECT_EQ(solver_for(texts(400, 8000), {}), "n-slack");
   EXPECT_THAT(refusal([&] { solver_for(wide, {"solver.name=multiclass", "kernel.name=rbf"}); }),
               HasSubstr("only linear models"));
