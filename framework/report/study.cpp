@@ -120,12 +120,14 @@ class Tabulator {
                              [&](const Study::Row& row) { return study_.match(row, kernel) != nullptr; }))
       return;
     add_differences(kernel, prefix);
+    const auto count = [&](Match::Outcome outcome) {
+      return std::ranges::count_if(study_.rows(), [&](const Study::Row& row) { return ends_in(row, kernel, outcome); });
+    };
     std::vector<std::string> counts;
-    counts.reserve(outcomes.size());
-    for (const auto& [name, outcome] : outcomes) {
-      const auto is_counted = [&, wanted = outcome](const Study::Row& row) { return ends_in(row, kernel, wanted); };
-      counts.push_back(fmt::format("{} {}", name, std::ranges::count_if(study_.rows(), is_counted)));
-    }
+    counts.reserve(outcomes.size() + 1);
+    for (const auto& [name, outcome] : outcomes) counts.push_back(fmt::format("{} {}", name, count(outcome)));
+    if (const auto unknown = count(Match::Outcome::unknown); unknown > 0)
+      counts.push_back(fmt::format("{} with too few examples to tell", unknown));
     table_.notes.push_back(
         fmt::format("Slack against margin{}: {}.", prefix.empty() ? "" : ", " + kernel, join(counts)));
   }
@@ -180,8 +182,9 @@ class Tabulator {
 Match::Outcome Match::outcome(const MetricKind& metric) const {
   const bool are_one_problem =
       margin->facts.is_set("rescalings_coincide") && slack->facts.is_set("rescalings_coincide");
-  if (are_one_problem || !paired.interval || (paired.interval->first <= 0 && paired.interval->second >= 0))
-    return Outcome::tie;
+  if (are_one_problem) return Outcome::tie;
+  if (!paired.interval) return Outcome::unknown;
+  if (paired.interval->first <= 0 && paired.interval->second >= 0) return Outcome::tie;
   return (paired.interval->first > 0) == metric.higher_is_better ? Outcome::slack_wins : Outcome::margin_wins;
 }
 

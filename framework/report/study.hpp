@@ -9,7 +9,8 @@ namespace ssvm {
 
 /// Slack against margin, with one kernel on one data set.
 struct Match {
-  enum class Outcome : std::uint8_t { slack_wins, tie, margin_wins };
+  /// In a tie the interval holds 0, or the two are one problem. Too few examples give no interval.
+  enum class Outcome : std::uint8_t { slack_wins, tie, margin_wins, unknown };
 
   Outcome outcome(const MetricKind& metric) const;
 

@@ -151,6 +151,13 @@ TEST_F(Reporting, AStudyHasARowForEachDataSetAndCountsItsOutcomes) {
               testing::MatchesRegex("c,test error,0.3,1,0.6,0.1,0.3,.*,0,0,1"));
 }
 
+TEST_F(Reporting, AComparisonWithNoIntervalIsNoTie) {
+  add("margin", 1, {{"cv", 1}, {"test", 1}}, 3);
+  add("slack", 1, {{"cv", 1}, {"test", 3}}, 3);
+  EXPECT_EQ(Study(results, folder).table(true).notes.at(0),
+            "Slack against margin: wins 0, ties 0, losses 0, 1 with too few examples to tell.");
+}
+
 TEST(PlainTables, KeepUsersTextAsText) {
   const PlainTable table{{"name", "value"}, {false, true}, {{"[a_b|$x\\y%]", "-1"}, {"=1+1", "2"}}, {false, true}};
   EXPECT_THAT(render(table, "latex"), AllOf(HasSubstr(R"({[}a\_b\textbar{}\$x\textbackslash{}y\%] &)"),
