@@ -1,6 +1,7 @@
 #include "report/findings.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "report/table.hpp"
 #include "support/error.hpp"
@@ -133,6 +134,24 @@ std::vector<std::string> grid_edges(const Contest& contest) {
   return sentences;
 }
 
+/// A grid is meant to hold poor settings, so the advice on a trial is dropped where another of its kind was chosen.
+std::vector<std::string> warnings_on_contenders(const Results& results, const Study& study) {
+  std::set<const TrialRecord*> beaten;
+  for (const Contest& contest : study.contests()) {
+    for (const Candidate* champion : contest.champions()) {
+      const Filter is_of_its_kind = agrees_with(*champion, contest.kind_keys());
+      for (const Candidate& other : contest.candidates) {
+        if (&other != champion && is_of_its_kind(other)) beaten.insert(other.runs.begin(), other.runs.end());
+      }
+    }
+  }
+  Results contenders{results.sweep, {}, {}};
+  for (const TrialRecord& trial : results.trials) {
+    if (!beaten.contains(&trial)) contenders.trials.push_back(trial);
+  }
+  return warnings_of(contenders);
+}
+
 void add_new(const std::vector<std::string>& sentences, std::vector<std::string>& all) {
   for (const std::string& sentence : sentences) {
     if (std::ranges::count(all, sentence) == 0) all.push_back(sentence);
@@ -141,7 +160,7 @@ void add_new(const std::vector<std::string>& sentences, std::vector<std::string>
 
 }  // namespace
 
-Findings::Findings(const Results& results, const Study& study) : cautions(warnings_of(results)) {
+Findings::Findings(const Results& results, const Study& study) : cautions(warnings_on_contenders(results, study)) {
   if (results.trials.size() < 2) return;
   for (const Contest& contest : study.contests()) {
     if (contest.candidates.size() > 1 || contest.best() != nullptr) add_new({describe_best(contest)}, answers);

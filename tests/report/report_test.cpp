@@ -151,6 +151,14 @@ TEST_F(Reporting, AStudyHasARowForEachDataSetAndCountsItsOutcomes) {
               testing::MatchesRegex("c,test error,0.3,1,0.6,0.1,0.3,.*,0,0,1"));
 }
 
+TEST_F(Reporting, OnlyAChosenTrialsAdviceIsRepeated) {
+  for (const auto& [c, wrong] : {std::pair(1, 50), std::pair(2, 10), std::pair(3, 20)}) {
+    add("margin", c, {{"cv", wrong}});
+    results.trials.back().facts["warning"] = fmt::format("advice {}", c);
+  }
+  EXPECT_THAT(Findings(results, Study(results, folder)).cautions, ElementsAre(HasSubstr("advice 2")));
+}
+
 TEST_F(Reporting, AComparisonWithNoIntervalIsNoTie) {
   add("margin", 1, {{"cv", 1}, {"test", 1}}, 3);
   add("slack", 1, {{"cv", 1}, {"test", 3}}, 3);
