@@ -62,8 +62,8 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   Plan plan = make_plan(with_overrides(experiment, arguments), registry);
   if (plan.trials.size() > 1)
     refuse(
-        "ssvm train runs one trial, and the commas in {} make {}; use ssvm run, or keep a comma in one value with "
-        "--set 'KEY=\"A, B\"'",
+        "ssvm train runs one trial, and the commas in {} make {} trials; use ssvm run, or keep a comma in one value "
+        "with --set 'KEY=\"A, B\"'",
         join(plan.sweep.axes), plan.trials.size());
   Trial& trial = plan.trials.front();
   if (arguments.has("start-from")) trial.start_from(load_model(arguments.one("start-from")));
