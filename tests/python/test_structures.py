@@ -68,10 +68,14 @@ def test_a_graph_has_the_programs_optimum(tmp_path):
     listed = np.loadtxt(CASES / "edges.txt", dtype=int)
     X = [(x, listed[listed[:, 0] == e + 1, 1:]) for e, x in enumerate(nodes)]
     optimum = programs_optimum(tmp_path, CASES / "nodes.txt", f"data.train_edges={CASES / 'edges.txt'}")
+    programs = ssvm.load(tmp_path / "m.h5")
+    assert ssvm.StructuredSVM(tol=1e-8).fit(X, Y).predict(X) == programs.predict(X)
+    # Two outputs of one graph tie at the optimum, so a fit on turned edge features is compared by its scores.
     for form in X, [(x, edges, np.tile([0.6, 0.8], (len(edges), 1))) for x, edges in X]:
         svm = ssvm.StructuredSVM(tol=1e-8).fit(form, Y)
         assert svm.primal_ == optimum
-        assert svm.predict(form) == ssvm.load(tmp_path / "m.h5").predict(X)
+        scores = np.concatenate(svm.decision_function(form))
+        assert scores == pytest.approx(np.concatenate(programs.decision_function(X)), abs=1e-4)
 
 
 def test_label_sets_are_sets_or_an_indicator_matrix(tmp_path):
