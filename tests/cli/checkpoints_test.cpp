@@ -6,13 +6,14 @@
 namespace ssvm::test {
 namespace {
 
-/// Trying every labelling makes its trial far longer than any test, and yet keeps its checkpoints small.
+/// Noise, which takes many passes. A run that is to be cut short waits in each call of the oracle, so that it
+/// outlasts its signal on any machine. The others do not wait.
 struct LongTrial : Workspace {
   LongTrial() {
     Random random(0);
     std::string text;
-    for (int line = 0; line < 7 * 150; ++line) {
-      text += fmt::format("{} qid:{}", 1 + random.below(5), line / 7);
+    for (int line = 0; line < 3 * 200; ++line) {
+      text += fmt::format("{} qid:{}", 1 + random.below(4), line / 3);
       for (int feature = 1; feature <= 10; ++feature) text += fmt::format(" {}:{:.3f}", feature, random.normal());
       text += '\n';
     }
@@ -22,31 +23,32 @@ struct LongTrial : Workspace {
 
   /// Signals the command some time after it has written a new checkpoint, unless it ends first.
   Outcome cut_short(const std::string& command, const std::string& signal, double delay) const {
-    return run(
-        fmt::format("touch begun; {} & until [ -n \"$(find . -name '*.checkpoint-0' -newer begun)\" ] || ! kill -0 $!; "
-                    "do sleep 0.02; done; "
-                    "sleep {:.3f}; kill -{} $!; wait $!",
-                    command, delay, signal));
+    return run(fmt::format(
+        "touch begun; WAIT_MICROSECONDS=10000 {} & "
+        "until [ -n \"$(find . -name '*.checkpoint-0' -newer begun)\" ] || ! kill -0 $!; do sleep 0.02; done; "
+        "sleep {:.3f}; kill -{} $!; wait $!",
+        command, delay, signal));
   }
 
-  const std::string settings = "--set oracle.name=enumerate --set solver.tolerance=1e-10";
+  const std::string plugins = "--plugin-dir $BUILD/fixtures/working";
+  const std::string settings = plugins + " --threads 2 --set oracle.name=slow --set solver.tolerance=1e-10";
 };
 
 TEST_F(LongTrial, KilledAtRandomMomentsEndsOnTheBitsOfAnUnbrokenRun) {
-  // As many passes as this machine makes in a few seconds.
-  ok(fmt::format("ssvm train noise.txt -o timed.h5 {} --set solver.max_seconds=4.5", settings));
-  const std::string limited =
-      fmt::format("{} --set solver.max_passes={}", settings, shown("timed.h5")[0]["passes"].get<int>());
+  const std::string limited = settings + " --set solver.max_passes=20";
+  const auto scores_of = [&](const std::string& model) {
+    return ok(fmt::format("ssvm predict {} noise.txt --scores {}", model, plugins));
+  };
   ok("ssvm train noise.txt -o whole.h5 " + limited);
-  const std::string scores = ok("ssvm predict whole.h5 noise.txt --scores");
+  ASSERT_EQ(shown("whole.h5")[0]["passes"], 20);
+  const std::string scores = scores_of("whole.h5");
   Random random(0);
   for (const std::string command : {"train noise.txt -o m.h5", "run long.ini --out o"}) {
     const std::string line = fmt::format("ssvm {} {}", command, limited);
     EXPECT_EQ(cut_short(line, "TERM", 0.2 * random.uniform()).status, 130);
     EXPECT_THAT(cut_short(line, "KILL", 0.4 * random.uniform()).err, HasSubstr("going on from this checkpoint"));
     ok(line);
-    EXPECT_TRUE(ok(fmt::format("ssvm predict {} noise.txt --scores", command.back() == 'o' ? "o" : "m.h5")) == scores)
-        << command;
+    EXPECT_TRUE(scores_of(command.back() == 'o' ? "o" : "m.h5") == scores) << command;
     EXPECT_EQ(ok("find . -name '*checkpoint*'"), "");
   }
 }
