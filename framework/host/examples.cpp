@@ -76,7 +76,7 @@ void require_sound_shape(const Instance& features, const Case& known) {
     features.blame(fmt::format("{} parts of {} states pass the limit of {} scores for one example", rows, known.states,
                                limits::dense_entries));
   }
-  if (features.features().potentials == nullptr && !scores_are_potentials(features.layout(), known)) {
+  if (!features.fills_potentials() && !scores_are_potentials(features.layout(), known)) {
     features.blame("the shape is not that of the score tables, so the plugin must define potentials()");
   }
 }

@@ -36,6 +36,8 @@ class Instance {
   /// Of a features plugin.
   const Layout& layout() const { return layout_; }
   bool has(unsigned flag) const { return (layout_.flags & flag) != 0; }
+  /// If not, the score tables are its potentials.
+  bool fills_potentials() const { return features().potentials != nullptr && !has(SSVM_SKIP_POTENTIALS); }
 
   /// Calls one of the plugin's functions, and throws what it reports.
   template <class Function, class... Args>

@@ -56,7 +56,7 @@ void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   const Shape& shape = query_.task.shape;
   const std::size_t square = shape.states * shape.states;
   ssvm_potentials& phi = query_.potentials;
-  if (features.features().potentials != nullptr) {
+  if (features.fills_potentials()) {
     const std::size_t stride = padded(shape.states);
     phi = {{zeroed(unary_, shape.parts * stride), stride}, nullptr, stride, 0};
     if (!features.has(SSVM_SHARED_PAIRS)) {
@@ -76,7 +76,7 @@ void ScoredExample::load_items() {
   const Instance& features = problem_.features;
   const std::size_t items = query_.task.shape.states;
   query_.potentials = {{zeroed(unary_, padded(items)), padded(items)}, nullptr, 0, 0};
-  if (features.features().potentials != nullptr) {
+  if (features.fills_potentials()) {
     if (query_.task.shape.parts > 0)
       features.call(features.features().potentials, &query_.task, &query_.scores, &query_.potentials);
     return;

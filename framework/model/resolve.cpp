@@ -85,9 +85,9 @@ bool lie_far_from_origin(const Rows& rows) {
 /// Whether each example is one row, and a linear model's columns are the scores of its classes.
 bool has_own_classes(const FitOptions& options, const Task& task, const Plugin& loss) {
   if (options.kernel != linear || options.rescaling != SSVM_MARGIN || task.train().is_latent()) return false;
-  const ssvm_features& functions = task.features().features();
-  if (functions.potentials != nullptr || functions.allows != nullptr || loss.loss_table.is_signed != 0) return false;
-  if (task.features().has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return false;
+  const Instance& features = task.features();
+  if (features.fills_potentials() || features.features().allows != nullptr) return false;
+  if (loss.loss_table.is_signed != 0 || features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return false;
   return std::ranges::all_of(task.train().data().all(), [&](std::size_t e) {
     const Case one(task.train()[e]);
     return one.parts == 1 && one.example.rows.count == 1 && one.states == task.features().layout().input.columns;

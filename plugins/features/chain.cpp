@@ -87,11 +87,13 @@ class Chain {
   }
 
   ssvm::Layout layout() const {
+    const unsigned sharing = has_input_transitions_ ? 0U : unsigned{SSVM_SHARED_PAIRS};
+    const unsigned skipping = scheme_ ? 0U : unsigned{SSVM_SKIP_POTENTIALS};
     return {.structure = "chain",
             .input = {"unary", states_},
             .edge = {"pairwise", has_input_transitions_ ? states_ * states_ : 0},
             .constant = {"transition", has_input_transitions_ ? 0 : states_, states_},
-            .flags = (has_input_transitions_ ? 0U : unsigned{SSVM_SHARED_PAIRS}) | hidden_flag(hidden_),
+            .flags = sharing | skipping | hidden_flag(hidden_),
             .metric_count = chunks::are_tags(labels_.names()) ? chunk_metrics.size() : 0,
             .metrics = chunk_metrics.data()};
   }
@@ -119,6 +121,7 @@ class Chain {
     for (std::size_t t = 1; has_input_transitions_ && t < y.size(); ++t) psi.edge(t - 1, y[t - 1] * states_ + y[t]);
   }
 
+  /// Only under a scheme.
   void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
     const std::size_t count = states_;
     std::copy_n(theta.input.data, phi.parts * theta.input.stride, phi.unary.data);
@@ -126,11 +129,10 @@ class Chain {
       const ssvm::Table weights = has_input_transitions_ ? ssvm::Table({theta.edge.row(e), count}) : theta.constant;
       const ssvm::Table pairs = phi.pairs(e);
       for (std::size_t a = 0; a < count; ++a) {
-        std::copy_n(weights.row(a), count, pairs.row(a));
-        for (std::size_t b = 0; scheme_ && b < count; ++b) pairs(a, b) += barrier(a, b);
+        for (std::size_t b = 0; b < count; ++b) pairs(a, b) = weights(a, b) + barrier(a, b);
       }
     }
-    for (std::size_t a = 0; scheme_ && a < count; ++a) {
+    for (std::size_t a = 0; a < count; ++a) {
       phi.unary(0, a) += barrier(count, a);
       phi.unary(phi.parts - 1, a) += barrier(a, count);
     }

@@ -175,13 +175,14 @@ typedef struct ssvm_block_layout {
 } ssvm_block_layout;
 
 enum {
-  SSVM_PREDICTS_SCORES = 1, /* the prediction for a line is its input score, with no search */
-  SSVM_FREE_INTERCEPT = 2,  /* one line, one part, one column: the intercept may go unpenalised */
-  SSVM_NO_POTENTIALS = 4,   /* outputs are scored by their terms alone; the oracle reads theta */
-  SSVM_ITEMS = 8,           /* outputs are sets of items; only plugins that name the structure or know items fit */
-  SSVM_SHARED_PAIRS = 16,   /* `potentials` fills one table of pairs, which all edges share */
-  SSVM_HIDDEN_STATES = 32,  /* with K = states / labels, state s shows as label s / K; `truth` gives labels */
-  SSVM_OWN_COLUMNS = 64     /* parts are off or on, in any combination; Psi is the one row in column p for each on */
+  SSVM_PREDICTS_SCORES = 1,  /* the prediction for a line is its input score, with no search */
+  SSVM_FREE_INTERCEPT = 2,   /* one line, one part, one column: the intercept may go unpenalised */
+  SSVM_NO_POTENTIALS = 4,    /* outputs are scored by their terms alone; the oracle reads theta */
+  SSVM_ITEMS = 8,            /* outputs are sets of items; only plugins that name the structure or know items fit */
+  SSVM_SHARED_PAIRS = 16,    /* `potentials` fills one table of pairs, which all edges share */
+  SSVM_HIDDEN_STATES = 32,   /* with K = states / labels, state s shows as label s / K; `truth` gives labels */
+  SSVM_OWN_COLUMNS = 64,     /* parts are off or on, in any combination; Psi is the one row in column p for each on */
+  SSVM_SKIP_POTENTIALS = 128 /* with these options the score tables are the potentials, so `potentials` is not called */
 };
 
 typedef struct ssvm_layout {
