@@ -11,6 +11,9 @@ using Entries = std::span<const Entry>;
 using ExampleList = std::span<const std::size_t>;
 
 inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
+/// A kernel moves a batch's scores at once and all others later, so a batch must be small beside the data, and yet
+/// large enough for a matrix product.
+inline constexpr std::size_t usual_batch_rows = 192;
 
 /// One block of a weight vector: size() numbers, on which sums and multiples act entry by entry.
 /// Lists of entries are sorted. The const functions may run on several threads.
@@ -37,6 +40,8 @@ class Block {
   virtual void products(std::size_t example, Entries entries, const double* amounts, double* scores,
                         Vector& zeros) const = 0;
 
+  /// How many rows a batch should have.
+  virtual std::size_t batch_rows() const { return usual_batch_rows; }
   /// Until flush(), only these examples are touched, and only through `w`.
   virtual void open_batch(const double* /*w*/, ExampleList /*examples*/) {}
   virtual void flush(double* /*w*/) {}

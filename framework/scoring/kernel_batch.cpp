@@ -20,8 +20,25 @@ const KernelBasis& KernelBatch::basis() {
   return *basis_;
 }
 
+void KernelBatch::focus_on(const Places& places) {
+  constexpr std::uint32_t outside = UINT32_MAX;
+  std::vector<std::uint32_t> member_at(whole_.length(), outside);
+  for (std::uint32_t i = 0; i < members_.size(); ++i) member_at[members_[i]] = i;
+  Places own(places.size());
+  for (std::size_t c = 0; c < places.size(); ++c) {
+    for (const std::uint32_t row : places[c]) {
+      if (member_at[row] != outside) own[c].push_back(member_at[row]);
+    }
+  }
+  focus_.emplace(basis(), std::move(own));
+}
+
 void KernelBatch::accumulate(std::span<const RowView> sources, std::span<const Coefficient> moves,
                              const KernelCache& cache) {
+  if (focus_) {
+    for (const Coefficient& move : moves) focus_->add(sources[move.row], move, scores_from(0));
+    return;
+  }
   const std::size_t length = values_.size();
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const auto [row, column, amount] = moves[i];

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernel_focus.hpp"
 
 namespace ssvm {
 
@@ -15,6 +15,8 @@ class KernelBatch {
   Table scores_from(std::size_t member) const {
     return ssvm_table{const_cast<double*>(scores_.data()) + member, values_.size()};
   }
+  /// From now on its scores move only at these places of the whole.
+  void focus_on(const Places& places);
   /// As KernelBasis::accumulate. It takes what it can from the cache, and adds nothing to that.
   void accumulate(std::span<const RowView> sources, std::span<const Coefficient> moves, const KernelCache& cache);
 
@@ -26,6 +28,7 @@ class KernelBatch {
   Vector values_;  // of one source
   Vector scores_;
   std::optional<KernelBasis> basis_;  // made at the first miss
+  std::optional<KernelFocus> focus_;
 };
 
 }  // namespace ssvm

@@ -11,6 +11,15 @@ namespace {
 
 /// What is pruned takes further rounds to make good, which only a model of fewer support vectors can afford in full.
 constexpr double small_model = 1000;
+/// Each flush reads all of a focus's rows from memory, and each of those meets only the moves of its own column.
+/// So a large focus needs large batches to keep the cores busy.
+constexpr std::size_t places_per_batch_row = 40;
+
+std::size_t count_of(const Places& places) {
+  std::size_t count = 0;
+  for (const std::vector<std::uint32_t>& rows : places) count += rows.size();
+  return count;
+}
 
 }  // namespace
 
@@ -117,6 +126,10 @@ void KernelBlock::products(std::size_t example, Entries entries, const double* a
   }
 }
 
+std::size_t KernelBlock::batch_rows() const {
+  return std::max(usual_batch_rows, focus_ ? count_of(focus_->places()) / places_per_batch_row : 0);
+}
+
 void KernelBlock::open_batch(const double* w, ExampleList examples) {
   std::vector<std::uint32_t> members;
   for (const std::size_t e : examples) {
@@ -124,6 +137,7 @@ void KernelBlock::open_batch(const double* w, ExampleList examples) {
     for (std::size_t r = 0; r < rows_.count(e); ++r) members.push_back(first_row_[e] + r);
   }
   batch_.emplace(basis_, std::move(members), kept_scores(w), columns_);
+  if (focus_) batch_->focus_on(focus_->places());
 }
 
 void KernelBlock::flush(double* w) {

@@ -33,6 +33,7 @@ class KernelBlock final : public Block {
   void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
   void products(std::size_t example, Entries entries, const double* amounts, double* scores,
                 Vector& zeros) const override;
+  std::size_t batch_rows() const override;
   void open_batch(const double* w, ExampleList examples) override;
   void flush(double* w) override;
   bool keeps_scores() const override { return true; }

@@ -30,4 +30,12 @@ void KernelFocus::accumulate(std::span<const RowView> sources, std::span<const C
   });
 }
 
+void KernelFocus::add(RowView source, const Coefficient& term, const Table& scores) {
+  const std::optional<KernelBasis>& basis = bases_[term.column];
+  if (!basis) return;
+  basis->values(source, room_for(values_, basis->length()));
+  const std::vector<std::uint32_t>& rows = places_[term.column];
+  for (std::size_t i = 0; i < rows.size(); ++i) scores(term.column, rows[i]) += term.value * values_[i];
+}
+
 }  // namespace ssvm

@@ -19,10 +19,13 @@ class KernelFocus {
   /// As KernelBasis::accumulate, and with the same bits at these places.
   void accumulate(std::span<const RowView> sources, std::span<const Coefficient> coefficients, const Table& scores,
                   const Cancellation& cancellation) const;
+  /// One coefficient, on this thread.
+  void add(RowView source, const Coefficient& term, const Table& scores);
 
  private:
   Places places_;
   std::vector<std::optional<KernelBasis>> bases_;  // of each column that has places
+  Vector values_;                                  // of one source
 };
 
 }  // namespace ssvm

@@ -10,10 +10,6 @@
 namespace ssvm {
 namespace {
 
-/// A kernel moves a batch's scores at once and all others later, so a batch must be small beside the data, and yet
-/// large enough for a matrix product.
-constexpr std::size_t batch_rows = 192;
-
 std::unique_ptr<Block> make_kernel_block(const ExampleRows& rows, Subset examples, std::size_t columns,
                                          const SpaceOptions& options, const Cancellation& cancellation) {
   std::shared_ptr<KernelCache> cache = options.shared_cache;
@@ -159,6 +155,7 @@ void Space::prune(Vector& w, const Vector& pattern, double faint) {
 }
 
 ExampleList Space::next_batch(ExampleList examples) const {
+  const std::size_t batch_rows = blocks_[SSVM_INPUT] ? blocks_[SSVM_INPUT]->batch_rows() : usual_batch_rows;
   std::size_t count = 0;
   for (std::size_t rows = 0; count < examples.size() && rows < batch_rows; ++count) {
     rows += inputs_.input.count(examples[count]);

@@ -2,7 +2,7 @@
 #include <hwy/targets.h>
 
 #include "harness/harness.hpp"
-#include "scoring/kernel_focus.hpp"
+#include "scoring/kernel_batch.hpp"
 #include "scoring/kernel_simd.hpp"
 #include "scoring/space.hpp"
 #include "support/random.hpp"
@@ -251,6 +251,31 @@ TEST(KernelFocus, MovesItsPlacesToTheSameBitsAndNoOthers) {
   for (std::size_t column = 0; column < 3; ++column) {
     for (std::uint32_t row = 0; row < 300; ++row)
       ASSERT_EQ(focused(column, row), std::ranges::count(places[column], row) > 0 ? whole(column, row) : 0);
+  }
+}
+
+TEST(KernelBatch, UnderAFocusFollowsEachMoveAtItsPlacesAlone) {
+  Random random(4);
+  const SparseRows rows = far_clusters(300, 23, 0.5, 0, random);
+  const std::vector<RowView> views = views_of(rows);
+  const Kernel kernel{Kernel::Kind::rbf, 0.05};
+  const KernelBasis basis(kernel, views, 23);
+  Places places(3);
+  for (std::uint32_t row = 0; row < 300; row += 3) places[row % 2].push_back(row);
+  std::vector<std::uint32_t> members;
+  for (std::uint32_t row = 299; row > 4; row -= 4) members.push_back(row);
+  Matrix scores(3, basis.length());
+  std::ranges::fill(scores.values, 1);
+  KernelBatch batch(basis, members, ssvm_table{scores.values.data(), scores.stride()}, 3);
+  batch.focus_on(places);
+  const std::vector<Coefficient> moves{{7, 0, 0.5}, {7, 1, -2}, {11, 2, 3}};
+  batch.accumulate(views, moves, KernelCache(300, basis.length(), 0, 0));
+  for (const auto& [row, column, amount] : moves) {
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const double added = amount * plain_kernel(kernel, views[row], views[members[i]], 23);
+      ASSERT_NEAR(batch.scores_from(i)(column, 0), std::ranges::count(places[column], members[i]) > 0 ? 1 + added : 1,
+                  1e-13);
+    }
   }
 }
 
