@@ -12,6 +12,8 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 
+#include "scoring/simd.hpp"
+
 namespace ssvm {
 namespace {
 
@@ -31,16 +33,35 @@ double longest_step(const ArrayXd& values, const ArrayXd& change) {
   return std::min(1.0, damping / std::max((-change / values).maxCoeff(), damping));
 }
 
+// Eigen is compiled for the oldest processors, so the products that take the time use our own vector code.
+VectorXd product(const RowMajor& matrix, const VectorXd& x) {
+  VectorXd result(matrix.rows());
+  for (Index r = 0; r < matrix.rows(); ++r) result[r] = simd::dot(matrix.row(r).data(), x.data(), x.size());
+  return result;
+}
+
+VectorXd sum_of_rows(const Eigen::Ref<const RowMajor>& matrix, const ArrayXd& factors) {
+  VectorXd sum = VectorXd::Zero(matrix.cols());
+  for (Index r = 0; r < matrix.rows(); ++r) simd::mix(factors[r], matrix.row(r).data(), 1, sum.data(), sum.size());
+  return sum;
+}
+
+Table table_of(RowMajor& matrix) { return ssvm_table{matrix.data(), static_cast<std::size_t>(matrix.cols())}; }
+
 class InteriorPoint {
  public:
-  explicit InteriorPoint(const DenseProblem& problem)
-      : problem_(problem), offsets_(ArrayXd::Map(problem.offsets.data(), std::ssize(problem.offsets))) {
+  /// These offsets and costs replace the problem's.
+  InteriorPoint(const DenseProblem& problem, std::span<const double> offsets, std::span<const double> costs)
+      : problem_(problem), costs_(costs), offsets_(ArrayXd::Map(offsets.data(), std::ssize(offsets))) {
     const auto all = RowMajor::Map(problem.normals.values.data(), offsets_.size(), Index(problem.normals.stride()));
+    Eigen::RowVectorXd sizes = Eigen::RowVectorXd::Zero(all.cols());
+    for (const auto& row : all.rowwise()) sizes += row.cwiseAbs();
     for (Index column = 0; column < all.cols(); ++column) {
-      if (!all.col(column).isZero(0)) used_columns_.push_back(column);
+      if (sizes[column] != 0) used_columns_.push_back(column);
     }
-    normals_ = all(Eigen::seqN(0, all.rows()), used_columns_);
-    centred_ = normals_;
+    normals_.setZero(all.rows(), (std::ssize(used_columns_) / SSVM_LANES + 1) * SSVM_LANES);
+    normals_.leftCols(std::ssize(used_columns_)) = all(Eigen::seqN(0, all.rows()), used_columns_);
+    weighted_.resizeLike(normals_);
     w_.setZero(normals_.cols());
     alpha_.setOnes(offsets_.size());
     room_ = 2 * offsets_.abs().maxCoeff() - offsets_;
@@ -48,10 +69,10 @@ class InteriorPoint {
   }
 
   double relative_gap() const {
-    const ArrayXd violations = offsets_ - (normals_ * w_).array();
+    const ArrayXd violations = offsets_ - product(normals_, w_).array();
     double primal = w_.squaredNorm() / 2;
     for_each_group([&](auto group, double cost) { primal += cost * violations(group).maxCoeff(); });
-    const double dual = (alpha_ * offsets_).sum() - v().squaredNorm() / 2;
+    const double dual = (alpha_ * offsets_).sum() - v_.squaredNorm() / 2;
     return 1 - dual / primal;
   }
 
@@ -73,7 +94,7 @@ class InteriorPoint {
 
   DenseSolution solution() const {
     DenseSolution solution{Vector(problem_.normals.columns), {alpha_.begin(), alpha_.end()}};
-    for (Index k = 0; k < w_.size(); ++k) solution.w[used_columns_[k]] = w_[k];
+    for (Index k = 0; k < std::ssize(used_columns_); ++k) solution.w[used_columns_[k]] = w_[k];
     return solution;
   }
 
@@ -88,28 +109,27 @@ class InteriorPoint {
   template <class Visit>
   void for_each_group(const Visit& visit) const {
     const std::vector<std::size_t>& starts = problem_.group_starts;
-    for (std::size_t i = 0; i < problem_.costs.size(); ++i)
-      visit(Eigen::seqN(Index(starts[i]), Index(starts[i + 1] - starts[i])), problem_.costs[i]);
+    for (std::size_t i = 0; i < costs_.size(); ++i)
+      visit(Eigen::seqN(Index(starts[i]), Index(starts[i + 1] - starts[i])), costs_[i]);
   }
-
-  VectorXd v() const { return normals_.transpose() * alpha_.matrix(); }
 
   /// Steps keep Σ α = C but for rounding.
   void fill_budgets() {
     for_each_group([&](auto group, double cost) { alpha_(group) *= cost / alpha_(group).sum(); });
+    v_ = sum_of_rows(normals_, alpha_);
   }
 
   void factorise() {
     ratios_ = alpha_ / room_;
-    Eigen::RowVectorXd mean;
+    roots_ = ratios_.sqrt();
     for_each_group([&](auto group, double /*cost*/) {
       const auto rows = normals_.middleRows(group.first(), group.size());
-      mean.noalias() = ratios_(group).matrix().transpose().lazyProduct(rows) / ratios_(group).sum();
-      centred_.middleRows(group.first(), group.size()) = rows.rowwise() - mean;
+      const Eigen::RowVectorXd mean = sum_of_rows(rows, ratios_(group)) / ratios_(group).sum();
+      for (Index j = group.first(); j < group.first() + group.size(); ++j)
+        weighted_.row(j) = roots_[j] * (normals_.row(j) - mean);
     });
-    const RowMajor weighted = ratios_.sqrt().matrix().asDiagonal() * centred_;
-    Eigen::MatrixXd system = Eigen::MatrixXd::Identity(w_.size(), w_.size());
-    system.selfadjointView<Eigen::Lower>().rankUpdate(weighted.transpose());
+    RowMajor system = RowMajor::Identity(w_.size(), w_.size());
+    simd::add_gram(table_of(weighted_), weighted_.rows(), table_of(system));
     system.diagonal() *= 1 + ridge;
     factors_.compute(system);
   }
@@ -117,8 +137,8 @@ class InteriorPoint {
   Step step_for(const ArrayXd& change_of_products) const {
     const ArrayXd pull = change_of_products / room_;
     Step step;
-    step.w = factors_.solve(v() - w_ + centred_.transpose() * pull.matrix());
-    step.room = centred_ * step.w;
+    step.w = factors_.solve(v_ - w_ + sum_of_rows(weighted_, pull / roots_));
+    step.room = product(weighted_, step.w).array() / roots_;
     for_each_group([&](auto group, double /*cost*/) { step.room(group) += pull(group).sum() / ratios_(group).sum(); });
     step.alpha = pull - ratios_ * step.room;
     step.length = std::min(longest_step(alpha_, step.alpha), longest_step(room_, step.room));
@@ -126,17 +146,17 @@ class InteriorPoint {
   }
 
   const DenseProblem& problem_;
+  std::span<const double> costs_;
   std::vector<Index> used_columns_;
-  RowMajor normals_, centred_;  // in those columns
-  ArrayXd offsets_, alpha_, room_, ratios_;
-  VectorXd w_;
+  RowMajor normals_;   // in those columns, and padded with zeros
+  RowMajor weighted_;  // √D ã
+  ArrayXd offsets_, alpha_, room_;
+  ArrayXd ratios_, roots_;  // D and √D
+  VectorXd w_, v_;
   Eigen::LDLT<Eigen::MatrixXd> factors_;
 };
 
-}  // namespace
-
-DenseSolution solve_by_interior_point(const DenseProblem& problem, double accuracy, const Cancellation& cancellation) {
-  InteriorPoint point(problem);
+DenseSolution solve(InteriorPoint point, double accuracy, const Cancellation& cancellation) {
   bool is_accurate = false;
   for (int iteration = 0; iteration < most_iterations && !is_accurate && point.advance(); ++iteration) {
     cancellation.check();
@@ -147,14 +167,23 @@ DenseSolution solve_by_interior_point(const DenseProblem& problem, double accura
   return solution;
 }
 
+}  // namespace
+
+DenseSolution solve_by_interior_point(const DenseProblem& problem, double accuracy, const Cancellation& cancellation) {
+  return solve({problem, problem.offsets, problem.costs}, accuracy, cancellation);
+}
+
 // Divided by 1 + κ, that is the plain problem in w − κ/(1 + κ) · centre.
-DenseSolution solve_near(DenseProblem problem, const Vector& centre, double kappa, double accuracy,
+DenseSolution solve_near(const DenseProblem& problem, const Vector& centre, double kappa, double accuracy,
                          const Cancellation& cancellation) {
   const double share = kappa / (1 + kappa);
-  for (std::size_t j = 0; j < problem.offsets.size(); ++j)
-    problem.offsets[j] -= share * dot(&problem.normals(j, 0), centre.data(), centre.size());
-  for (double& cost : problem.costs) cost /= 1 + kappa;
-  DenseSolution solution = solve_by_interior_point(problem, accuracy, cancellation);
+  const Matrix& normals = problem.normals;
+  std::vector<double> offsets = problem.offsets;
+  for (std::size_t j = 0; j < offsets.size(); ++j)
+    offsets[j] -= share * dot(&normals.values[j * normals.stride()], centre.data(), centre.size());
+  std::vector<double> costs = problem.costs;
+  for (double& cost : costs) cost /= 1 + kappa;
+  DenseSolution solution = solve({problem, offsets, costs}, accuracy, cancellation);
   mix(share, centre, 1, solution.w);
   for (double& alpha : solution.alpha) alpha *= 1 + kappa;
   return solution;

@@ -23,7 +23,7 @@ struct DenseSolution {
 /// weights, however they are scaled.
 DenseSolution solve_by_interior_point(const DenseProblem& problem, double accuracy, const Cancellation& cancellation);
 /// Likewise with an extra κ/2 ‖w − centre‖² in the objective.
-DenseSolution solve_near(DenseProblem problem, const Vector& centre, double kappa, double accuracy,
+DenseSolution solve_near(const DenseProblem& problem, const Vector& centre, double kappa, double accuracy,
                          const Cancellation& cancellation);
 
 }  // namespace ssvm

@@ -137,6 +137,39 @@ void add_outer_product(RowView row, const double* amounts, double* HWY_RESTRICT 
   }
 }
 
+constexpr std::size_t gram_tile_rows = 4;
+
+/// A few rows of XᵀX, by one cache line of its columns, summed in registers.
+HWY_INLINE void add_gram_tile(const Table& x, std::size_t rows, std::size_t i, std::size_t j, const Table& gram) {
+  constexpr std::size_t vectors = SSVM_LANES / lanes;
+  Lanes sums[gram_tile_rows][vectors];
+  for (std::size_t r = 0; r < gram_tile_rows; ++r) {
+    for (std::size_t v = 0; v < vectors; ++v) sums[r][v] = hn::LoadU(tag, &gram(i + r, j + v * lanes));
+  }
+  for (std::size_t k = 0; k < rows; ++k) {
+    for (std::size_t r = 0; r < gram_tile_rows; ++r) {
+      const Lanes value = hn::Set(tag, x(k, i + r));
+      for (std::size_t v = 0; v < vectors; ++v)
+        sums[r][v] = hn::MulAdd(value, hn::LoadU(tag, &x(k, j + v * lanes)), sums[r][v]);
+    }
+  }
+  for (std::size_t r = 0; r < gram_tile_rows; ++r) {
+    for (std::size_t v = 0; v < vectors; ++v) hn::StoreU(sums[r][v], tag, &gram(i + r, j + v * lanes));
+  }
+}
+
+void add_lower_gram(const Table& x, std::size_t rows, const Table& gram) {
+  // So many rows stay in the cache while all the tiles meet them.
+  constexpr std::size_t together = 64;
+  for (std::size_t first = 0; first < rows; first += together) {
+    const Table some(ssvm_table{x.row(first), x.stride});
+    for (std::size_t j = 0; j < x.stride; j += SSVM_LANES) {
+      for (std::size_t i = j; i < x.stride; i += gram_tile_rows)
+        add_gram_tile(some, std::min(together, rows - first), i, j, gram);
+    }
+  }
+}
+
 void mix_vectors(double a, const double* x, double b, double* y, std::size_t size) {
   std::size_t i = 0;
   for (; i + lanes <= size; i += lanes) {
@@ -185,6 +218,7 @@ HWY_EXPORT(multiply_rows);
 HWY_EXPORT(gather_entries);
 HWY_EXPORT(scatter_entries);
 HWY_EXPORT(add_outer_product);
+HWY_EXPORT(add_lower_gram);
 HWY_EXPORT(mix_vectors);
 HWY_EXPORT(dot_vectors);
 HWY_EXPORT(largest_finite);
@@ -204,6 +238,10 @@ void scatter(const Rows& rows, std::size_t first, std::span<const Entry> entries
 
 void add_outer(RowView row, const double* amounts, double* weights) {
   HWY_DYNAMIC_DISPATCH(add_outer_product)(row, amounts, weights);
+}
+
+void add_gram(const Table& x, std::size_t rows, const Table& gram) {
+  HWY_DYNAMIC_DISPATCH(add_lower_gram)(x, rows, gram);
 }
 
 void mix(double a, const double* x, double b, double* y, std::size_t size) {

@@ -28,6 +28,10 @@ void scatter(const Rows& rows, std::size_t first, std::span<const Entry> entries
 /// weights += row ⊗ amounts, for weights of SSVM_LANES columns.
 void add_outer(RowView row, const double* amounts, double* weights);
 
+/// Adds XᵀX to the lower triangle of a square, and some of it to the rest. X has so many rows, and as many columns as
+/// its stride, which is a multiple of SSVM_LANES.
+void add_gram(const Table& x, std::size_t rows, const Table& gram);
+
 void mix(double a, const double* x, double b, double* y, std::size_t size);
 double dot(const double* x, const double* y, std::size_t size);
 /// In absolute value, among the finite ones.

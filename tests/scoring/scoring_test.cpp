@@ -4,6 +4,7 @@
 #include "harness/harness.hpp"
 #include "scoring/kernel_batch.hpp"
 #include "scoring/kernel_simd.hpp"
+#include "scoring/simd.hpp"
 #include "scoring/space.hpp"
 #include "support/random.hpp"
 
@@ -229,6 +230,24 @@ TEST(Space, EveryWayOfScoringAgrees) {
       for (const std::size_t columns : {1, 2, 8, 10, 20, 26, 75}) expect_consistent_space(kernel, columns, 0, random);
     }
     expect_consistent_space({Kernel::Kind::rbf, 0.05}, 2, 1.7e9, random);
+  });
+}
+
+TEST(Gram, AgreesWithPlainLoopsOnTheLowerTriangle) {
+  on_every_instruction_set([] {
+    Random random(5);
+    Matrix x(131, 24);
+    for (double& value : x.values) value = random.normal();
+    Matrix gram(24, 24);
+    std::ranges::fill(gram.values, 1);
+    simd::add_gram(ssvm_table{x.values.data(), x.stride()}, x.rows, ssvm_table{gram.values.data(), gram.stride()});
+    for (std::size_t i = 0; i < x.columns; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) {
+        double sum = 1;
+        for (std::size_t k = 0; k < x.rows; ++k) sum += x(k, i) * x(k, j);
+        ASSERT_NEAR(gram(i, j), sum, 1e-11);
+      }
+    }
   });
 }
 
