@@ -44,9 +44,11 @@ void DenseRounds::begin(double kappa) {
 double DenseRounds::run(double gap, Vector& best) {
   const Cancellation& cancellation = job_.problem.cancellation;
   const double share = std::clamp(gap, 0.0, 1.0);
-  DenseProblem problem = cuts_.written_out();
-  DenseSolution plain = solve_by_interior_point(problem, bound_accuracy * share, cancellation);
-  DenseSolution near = solve_near(std::move(problem), best, kappa_, point_accuracy * share, cancellation);
+  const DenseProblem problem = cuts_.written_out();
+  DenseSolution plain;
+  DenseSolution near;
+  parallel_both([&] { plain = solve_by_interior_point(problem, bound_accuracy * share, cancellation); },
+                [&] { near = solve_near(problem, best, kappa_, point_accuracy * share, cancellation); });
   cuts_.adopt(plain.alpha);
   Vector v = space_.zero();
   const double dual = cuts_.sum_up(v);
