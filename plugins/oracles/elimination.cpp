@@ -8,11 +8,15 @@
 #include <ssvm/plugin.hpp>
 #include <utility>
 
+#include "dead_ends.hpp"
+
 namespace {
 
 /// Entries of all of one search's tables. Training needs a thousand searches of each example.
 constexpr double practical_work = 1e7;
 constexpr double possible_work = 2e9;
+/// Filling an entry costs so many steps of a search for dead ends, which goes on while it costs less than the tables.
+constexpr std::size_t steps_per_entry = 4;
 
 /// The order of removal, which depends on the graph alone.
 struct Schedule {
@@ -20,14 +24,12 @@ struct Schedule {
     std::uint32_t node;
     std::vector<std::uint32_t> scope;  // the neighbours that are left; the first changes fastest in the table
     std::vector<std::size_t> edges, earlier_steps;  // what this step absorbs
-    std::size_t table_start, table_size;
   };
 
-  explicit Schedule(const ssvm::Case& graph) {
+  explicit Schedule(const ssvm::Case& graph) : links(links_of(graph)) {
     std::vector<std::set<std::uint32_t>> neighbours(graph.parts);
-    for (std::size_t e = 0; e < graph.edge_count; ++e) {
-      neighbours[graph.edge(e).from].insert(graph.edge(e).to);
-      neighbours[graph.edge(e).to].insert(graph.edge(e).from);
+    for (std::size_t node = 0; node < graph.parts; ++node) {
+      for (const Link& link : links[node]) neighbours[node].insert(link.neighbour);
     }
     if (!order_by_least_fill(neighbours, static_cast<double>(graph.states))) return;
     std::vector<std::size_t> step_of(graph.parts);
@@ -59,11 +61,9 @@ struct Schedule {
     while (!queue.empty()) {
       const std::uint32_t node = queue.extract(queue.begin()).value().second;
       const std::vector scope(neighbours[node].begin(), neighbours[node].end());
-      const double size = std::pow(states, scope.size());
-      work += size * states;
+      work += std::pow(states, scope.size() + 1);
       if (work > possible_work) return false;
-      steps.push_back({node, scope, {}, {}, table_entries, static_cast<std::size_t>(size)});
-      table_entries += steps.back().table_size;
+      steps.push_back({node, scope, {}, {}});
       for (const std::uint32_t a : scope) {
         neighbours[a].insert(scope.begin(), scope.end());
         neighbours[a].erase(a);
@@ -77,31 +77,28 @@ struct Schedule {
     return true;
   }
 
+  Links links;
   std::vector<Step> steps;
   double work = 0;
-  std::size_t table_entries = 0;
 };
 
 class Search {
  public:
   void run(const Schedule& schedule, const ssvm::Potentials& phi, ssvm::Output y) {
-    states_ = phi.states;
-    tables_.resize(schedule.table_entries);
+    live_.keep_all(phi);
+    const std::size_t cost_of_round = (phi.parts + phi.edge_count) * phi.states * phi.states / steps_per_entry;
+    bool has_dropped = false;
+    while (place_tables(schedule) > cost_of_round && live_.drop_dead_ends(schedule.links)) has_dropped = true;
+    if (has_dropped) live_.pack();
+    tables_.resize(std::max(tables_.size(), table_starts_.back()));
+    next_entry_ = tables_.data();
     for (const Schedule::Step& step : schedule.steps) {
       find_factors(schedule, step, phi);
-      next_entry_ = &tables_[step.table_start];
-      fill_table(step.scope.size(), phi.unary.row(step.node));
+      fill_table(step.scope.size(), live_.unary(step.node));
     }
-    for (auto step = schedule.steps.rbegin(); step != schedule.steps.rend(); ++step) {
-      find_factors(schedule, *step, phi);
-      const double* sums = phi.unary.row(step->node);
-      for (std::size_t level = step->scope.size(); level > 0; --level) {
-        sums = add_level(level, sums);
-        move_along(level - 1, y[step->scope[level - 1]]);
-      }
-      sums = add_level(0, sums);
-      y[step->node] = static_cast<std::int32_t>(std::max_element(sums, sums + states_) - sums);
-    }
+    for (auto step = schedule.steps.rbegin(); step != schedule.steps.rend(); ++step)
+      y[step->node] = live_.of(step->node).size() > 1 ? best_choice(schedule, *step, phi, y) : 0;
+    for (std::size_t node = 0; node < y.size(); ++node) y[node] = live_.of(node)[y[node]];
   }
 
  private:
@@ -112,16 +109,44 @@ class Search {
   };
   /// Level k has the factors that depend on axis k and on no faster one, so they are added only when it moves.
   struct Level {
+    std::size_t states = 0;  // of axis k
     std::vector<Factor*> factors;
     std::vector<double> sums;
     std::vector<std::pair<Factor*, std::ptrdiff_t>> strides;  // of every factor that depends on axis k
   };
 
+  /// Returns how many entries they have.
+  std::size_t place_tables(const Schedule& schedule) {
+    table_starts_.assign(1, 0);
+    for (const Schedule::Step& step : schedule.steps) {
+      std::size_t size = 1;
+      for (const std::uint32_t node : step.scope) size *= live_.of(node).size();
+      table_starts_.push_back(table_starts_.back() + size);
+    }
+    return table_starts_.back();
+  }
+
+  /// Which of its live states the step's node takes, given those of its scope.
+  std::int32_t best_choice(const Schedule& schedule, const Schedule::Step& step, const ssvm::Potentials& phi,
+                           ssvm::ConstOutput choices) {
+    find_factors(schedule, step, phi);
+    const double* sums = live_.unary(step.node);
+    for (std::size_t level = step.scope.size(); level > 0; --level) {
+      sums = add_level(level, sums);
+      move_along(level - 1, choices[step.scope[level - 1]]);
+    }
+    sums = add_level(0, sums);
+    return static_cast<std::int32_t>(std::max_element(sums, sums + states_) - sums);
+  }
+
   void find_factors(const Schedule& schedule, const Schedule::Step& step, const ssvm::Potentials& phi) {
+    states_ = live_.of(step.node).size();
     levels_.resize(std::max(levels_.size(), step.scope.size() + 1));
-    for (Level& level : levels_) {
+    for (std::size_t k = 0; k <= step.scope.size(); ++k) {
+      Level& level = levels_[k];
+      level.states = k < step.scope.size() ? live_.of(step.scope[k]).size() : 1;
       level.factors.clear();
-      level.sums.resize(states_);
+      level.sums.resize(phi.states);
       level.strides.clear();
     }
     factors_.resize(step.edges.size() + step.earlier_steps.size());
@@ -130,7 +155,7 @@ class Search {
       return levels_[std::ranges::find(step.scope, node) - step.scope.begin()];
     };
     for (const std::size_t e : step.edges) {
-      const ssvm::Table pairs = phi.pairs(e);
+      const ssvm::Table pairs = live_.pairs(e);
       const bool leads = phi.edge(e).from == step.node;
       Level& level = level_of(leads ? phi.edge(e).to : phi.edge(e).from);
       level.strides.emplace_back(factor, leads ? 1 : pairs.stride);
@@ -139,10 +164,12 @@ class Search {
     }
     for (const std::size_t s : step.earlier_steps) {
       const Schedule::Step& earlier = schedule.steps[s];
-      for (std::size_t axis = 1, stride = 1; axis < earlier.scope.size(); ++axis)
-        level_of(earlier.scope[axis]).strides.emplace_back(factor, stride *= states_);
+      for (std::size_t axis = 1, stride = 1; axis < earlier.scope.size(); ++axis) {
+        stride *= live_.of(earlier.scope[axis - 1]).size();
+        level_of(earlier.scope[axis]).strides.emplace_back(factor, stride);
+      }
       (earlier.scope.size() > 1 ? level_of(earlier.scope[1]) : levels_[step.scope.size()]).factors.push_back(factor);
-      *factor++ = {&tables_[earlier.table_start], 1};
+      *factor++ = {&tables_[table_starts_[s]], 1};
     }
   }
 
@@ -164,37 +191,40 @@ class Search {
   /// Goes through all states of the axes below `level`.
   void fill_table(std::size_t level, const double* slower) {
     const double* const sums = add_level(level, slower);
-    if (level == 1 && states_ <= most_unrolled) return fill_run(sums);
     if (level == 0) return void(*next_entry_++ = std::ranges::max(std::span(sums, states_)));
-    for (std::size_t state = 0; state < states_; ++state, move_along(level - 1, 1)) fill_table(level - 1, sums);
-    move_along(level - 1, -static_cast<std::ptrdiff_t>(states_));
+    const std::size_t along = levels_[level - 1].states;
+    if (level == 1 && along <= most_unrolled) return fill_run(sums);
+    if (along == 1) return fill_table(level - 1, sums);
+    for (std::size_t state = 0; state < along; ++state, move_along(level - 1, 1)) fill_table(level - 1, sums);
+    move_along(level - 1, -static_cast<std::ptrdiff_t>(along));
   }
 
   /// Goes through the fastest axis, where nearly all the time is spent. With few states, loops of a known length keep
   /// its sums in registers.
-  template <std::size_t States = 1>
+  template <std::size_t Along = 1>
   void fill_run(const double* slower) {
-    if constexpr (States < most_unrolled) {
-      if (states_ > States) return fill_run<States + 1>(slower);
+    if constexpr (Along < most_unrolled) {
+      if (levels_[0].states > Along) return fill_run<Along + 1>(slower);
     }
-    std::array<std::array<double, States>, States> sums;  // by the node's state, and then the axis's
-    for (std::size_t state = 0; state < States; ++state) sums[state].fill(slower[state]);
-    for (const auto& [factor, stride] : levels_[0].strides) {
-      for (std::size_t state = 0; state < States; ++state) {
+    std::array<double, Along> best;
+    best.fill(ssvm::forbidden);
+    for (std::size_t state = 0; state < states_; ++state) {
+      std::array<double, Along> sums;
+      sums.fill(slower[state]);
+      for (const auto& [factor, stride] : levels_[0].strides) {
         const double* const entries = factor->at + state * factor->node_stride;
-        for (std::size_t along = 0; along < States; ++along) sums[state][along] += entries[along * stride];
+        for (std::size_t along = 0; along < Along; ++along) sums[along] += entries[along * stride];
       }
+      for (std::size_t along = 0; along < Along; ++along) best[along] = std::max(best[along], sums[along]);
     }
-    for (std::size_t state = 1; state < States; ++state) {
-      for (std::size_t along = 0; along < States; ++along)
-        sums[0][along] = std::max(sums[0][along], sums[state][along]);
-    }
-    next_entry_ = std::ranges::copy(sums[0], next_entry_).out;
+    next_entry_ = std::ranges::copy(best, next_entry_).out;
   }
 
   static constexpr std::size_t most_unrolled = 8;
 
-  std::size_t states_ = 0;
+  LiveStates live_;
+  std::size_t states_ = 0;  // of the present step's node
+  std::vector<std::size_t> table_starts_;
   std::vector<double> tables_;
   double* next_entry_ = nullptr;
   std::vector<Factor> factors_;

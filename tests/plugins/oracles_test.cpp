@@ -203,6 +203,21 @@ TEST_F(Oracles, OnGraphsOfMoreStatesThanAreUnrolled) {
   }
 }
 
+TEST_F(Oracles, OnDenseGraphsWhoseStrongNodesLeaveDeadEnds) {
+  constexpr std::size_t size = 6;
+  std::string nodes;
+  std::string edges;
+  for (std::size_t node = 0; node < 8 * size; ++node) {
+    const double strength = std::pow(5, random.below(4));
+    nodes += fmt::format("{} qid:{} 1:{}\n", node % 4, node / size, strength * random.normal());
+    for (std::size_t other = 0; other < node % size; ++other) {
+      const bool leads = random.below(2) == 0;
+      edges += fmt::format("{} {} {}\n", node / size, leads ? node % size : other, leads ? other : node % size);
+    }
+  }
+  expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", edges), "oracle.name=elimination"});
+}
+
 TEST_F(Oracles, OnLabelSets) {
   const std::string sets = data(random_label_sets(random, 20));
   expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1",

@@ -183,7 +183,7 @@ def slack_on_items(name: str, file: str, *settings: str) -> Iterator[Row]:
 
 def slack_on_graphs() -> Iterator[Row]:
     edges = f"data.train_edges={datasets.PUBLIC}/webkb/train.edges.gz"
-    return slack_on_public_data("webkb", "webkb/train.txt.gz", edges, "objective.c=0.01", "solver.max_seconds=20")
+    return slack_on_public_data("webkb", "webkb/train.txt.gz", edges, "objective.c=0.01")
 
 
 def kernel_chain() -> Iterator[Row]:
