@@ -11,8 +11,7 @@ using Entries = std::span<const Entry>;
 using ExampleList = std::span<const std::size_t>;
 
 inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
-/// A kernel moves a batch's scores at once and all others later, so a batch must be small beside the data, and yet
-/// large enough for a matrix product.
+/// Enough to keep all cores searching, and few enough that w is still much the same at the end.
 inline constexpr std::size_t usual_batch_rows = 192;
 
 /// One block of a weight vector: size() numbers, on which sums and multiples act entry by entry.

@@ -11,8 +11,11 @@ namespace {
 
 /// What is pruned takes further rounds to make good, which only a model of fewer support vectors can afford in full.
 constexpr double small_model = 1000;
-/// Each flush reads all of a focus's rows from memory, and each of those meets only the moves of its own column.
-/// So a large focus needs large batches to keep the cores busy.
+/// A batch's moves reach its own scores at once, on one thread, and all others later. So it must be small beside the
+/// data, and yet give each row that a flush reads from memory enough moves to meet. Under a focus a row meets only
+/// those of its own column.
+constexpr std::size_t fewest_batch_rows = 96;
+constexpr std::size_t rows_per_batch_row = 256;
 constexpr std::size_t places_per_batch_row = 40;
 
 std::size_t count_of(const Places& places) {
@@ -127,7 +130,9 @@ void KernelBlock::products(std::size_t example, Entries entries, const double* a
 }
 
 std::size_t KernelBlock::batch_rows() const {
-  return std::max(usual_batch_rows, focus_ ? count_of(focus_->places()) / places_per_batch_row : 0);
+  const std::size_t share =
+      focus_ ? count_of(focus_->places()) / places_per_batch_row : sources_.size() / rows_per_batch_row;
+  return std::max(fewest_batch_rows, share);
 }
 
 void KernelBlock::open_batch(const double* w, ExampleList examples) {
