@@ -193,7 +193,7 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
       if (count > 0) compute(&prepared.rows[computed], &prepared.norms[computed], std::span(out).first(count), tile);
       computed += count;
       for (std::size_t q = 0; q < chunk; ++q) {
-        if (q + 1 < chunk && places[first + q + 1].filled) prefetch(sources[q + 1], tile_length(tile));
+        if (q + 1 < chunk && places[first + q + 1].filled) prefetch(sources[q + 1], tile_length(tile), SIZE_MAX);
         for (const Coefficient& term : terms[first + q]) {
           simd::add_scaled(term.value, sources[q], scores + term.column * length() + tile * tile_rows,
                            tile_length(tile));
