@@ -76,7 +76,7 @@ double KernelBlock::bulk(std::size_t example, Entries entries, const double* amo
 
 Table KernelBlock::scores_by_column(const double* w, std::size_t example) const {
   if (batch_) return batch_->scores_from(first_batch_row_[example]);
-  return ssvm_table{const_cast<double*>(w) + half() + first_row_[example], basis_.length()};
+  return ssvm_table{&kept_scores(w)(0, first_row_[example]), basis_.length()};
 }
 
 ssvm_table KernelBlock::table(const double* w, std::size_t example, Vector& buffer) const {
@@ -187,8 +187,8 @@ void KernelBlock::focus_on(Places places) { focus_.emplace(basis_, std::move(pla
 
 std::vector<Coefficient> KernelBlock::coefficients_of(const double* w) const {
   std::vector<Coefficient> coefficients;
-  for (std::uint32_t r = 0; r < sources_.size(); ++r) {
-    for (std::uint32_t c = 0; c < columns_; ++c) {
+  for (std::uint32_t c = 0; c < columns_; ++c) {
+    for (std::uint32_t r = 0; r < sources_.size(); ++r) {
       if (const double beta = w[c * basis_.length() + r]; beta != 0) coefficients.push_back({r, c, beta});
     }
   }
@@ -239,8 +239,10 @@ void KernelBlock::prune(double* w, const double* pattern, double faint) {
     for (std::size_t c = 0; c < columns_; ++c) w[c * basis_.length() + r] = 0;
   }
   std::fill_n(w + half(), half(), 0);
+  std::vector<Coefficient> coefficients = coefficients_of(w);
+  std::ranges::stable_sort(coefficients, {}, &Coefficient::row);
   // Under a focus, whole rows are needed too seldom to be worth their memory.
-  basis_.accumulate(sources_, coefficients_of(w), w + half(), cancellation_, focus_ ? nullptr : cache_.get());
+  basis_.accumulate(sources_, coefficients, w + half(), cancellation_, focus_ ? nullptr : cache_.get());
 }
 
 void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList examples, double* w) {

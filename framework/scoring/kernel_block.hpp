@@ -56,7 +56,7 @@ class KernelBlock final : public Block {
 
  private:
   Table kept_scores(const double* w) const { return ssvm_table{const_cast<double*>(w) + half(), basis_.length()}; }
-  /// Those that are not zero, sorted by row.
+  /// Those that are not zero, by column and then by row.
   std::vector<Coefficient> coefficients_of(const double* w) const;
   /// The largest of a row's coefficients, in absolute value.
   double size_of(const double* w, std::size_t row) const;

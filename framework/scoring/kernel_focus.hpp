@@ -16,7 +16,8 @@ class KernelFocus {
   KernelFocus(const KernelBasis& whole, Places places);
 
   const Places& places() const { return places_; }
-  /// As KernelBasis::accumulate, and with the same bits at these places.
+  /// As KernelBasis::accumulate, and with the same bits at these places. Only each column's coefficients need be
+  /// sorted.
   void accumulate(std::span<const RowView> sources, std::span<const Coefficient> coefficients, const Table& scores,
                   const Cancellation& cancellation) const;
   /// One coefficient, on this thread.
