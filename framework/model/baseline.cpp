@@ -114,7 +114,7 @@ double typical_length(const Rows& rows) {
   return std::sqrt(squares / static_cast<double>(rows.count()));
 }
 
-std::vector<std::string> likely_causes(const Training& training, bool fits_training_set) {
+std::vector<std::string> likely_causes(const Training& training, bool has_stopped, bool fits_training_set) {
   std::vector<std::string> causes;
   const Instance& features = training.task->features();
   const std::vector<std::string>& labels = features.fitted().labels;
@@ -135,6 +135,8 @@ std::vector<std::string> likely_causes(const Training& training, bool fits_train
   } else if (fits_training_set) {
     causes.push_back(
         fmt::format("it does fit the training set, so lower `c`{}", kernel == Kernel::Kind::rbf ? " or `gamma`" : ""));
+  } else if (has_stopped) {
+    causes.emplace_back("training stopped short of the optimum");
   } else {
     causes.push_back(fmt::format("`c` may be too small, or the features say too little{}",
                                  kernel == Kernel::Kind::linear ? " without a kernel" : ""));
@@ -144,7 +146,8 @@ std::vector<std::string> likely_causes(const Training& training, bool fits_train
 
 }  // namespace
 
-std::optional<std::string> warn_of_constant(const Training& training, const std::map<std::string, double>& losses) try {
+std::optional<std::string> warn_of_constant(const Training& training, const Summary& summary,
+                                            const std::map<std::string, double>& losses) try {
   const Task& task = *training.task;
   const Constant constant(training.problem(task.train()));
   const auto loss_on = [&](const std::string& split) {
@@ -158,7 +161,7 @@ std::optional<std::string> warn_of_constant(const Training& training, const std:
   if (!(to_beat > 0) || losses.at(split) < clearly_better * to_beat) return std::nullopt;
   const bool fits_training_set = losses.at("train") < loss_on("train") / 2;
   return fmt::format("the model is no better than a constant prediction, whose {} loss is {:.4g}: {}", split, to_beat,
-                     join(likely_causes(training, fits_training_set), "; "));
+                     join(likely_causes(training, summary.status == status::stopped, fits_training_set), "; "));
 } catch (const std::runtime_error&) {
   // A loss that cannot price the constant must not cost the user a trained model.
   return std::nullopt;

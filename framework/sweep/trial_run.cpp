@@ -252,7 +252,7 @@ TrialResult TrialRun::finish() && {
   calibrate();
   std::map<std::string, double> losses;
   for (const auto& [split, metrics] : result_.record.metrics) losses[split] = metrics.number("loss");
-  if (const auto warning = warn_of_constant(trial_, losses)) remarks_.push_back(spell_keys(*warning));
+  if (const auto warning = warn_of_constant(trial_, summary, losses)) remarks_.push_back(spell_keys(*warning));
   if (!remarks_.empty()) result_.record.facts["warning"] = join(remarks_, "; ");
   return std::move(result_);
 }

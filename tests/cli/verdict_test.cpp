@@ -95,6 +95,8 @@ TEST_F(Verdict, AModelNoBetterThanAConstantGetsItsLikelyCause) {
   EXPECT_THAT(messages_of("faint.txt"), AllOf(HasSubstr(no_better), HasSubstr("set data.scale")));
   EXPECT_THAT(messages_of("faint.txt --set data.scale=standard"), Not(HasSubstr(no_better)));
   EXPECT_THAT(messages_of("rare-train.csv --set objective.c=1e-6"), HasSubstr("objective.c may be too small"));
+  EXPECT_THAT(messages_of("rare-train.csv --set solver.max_seconds=1e-9"),
+              AllOf(HasSubstr("stopped short of the optimum"), Not(HasSubstr("too small"))));
   EXPECT_THAT(messages_of("ring.txt --set kernel.name=rbf --set kernel.gamma=1e6 --set evaluation.folds=3"),
               HasSubstr("lower objective.c or kernel.gamma"));
   EXPECT_THAT(ok("ssvm show m.h5"), HasSubstr(no_better));
