@@ -155,8 +155,10 @@ std::string Registry::explain_missing(std::string_view kind, std::string_view na
   for (const Plugin& plugin : plugins_) {
     if (plugin.kind == kind) names.emplace_back(plugin.name);
   }
-  return fmt::format("there is no {} plugin {}; found: {}. Add its folder with --plugin-dir or SSVM_PLUGIN_PATH", kind,
-                     cite(name), names.empty() ? "none" : join(names));
+  return fmt::format(
+      "there is no {} plugin {}; found: {}. Add its folder to SSVM_PLUGIN_PATH, or give it to the command's "
+      "--plugin-dir",
+      kind, cite(name), names.empty() ? "none" : join(names));
 }
 
 fs::path own_file() {
