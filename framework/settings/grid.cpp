@@ -40,10 +40,12 @@ std::optional<std::string> missing_file(const Assignment& assignment) {
   return std::nullopt;
 }
 
-std::optional<std::string> reason_to_skip(const std::vector<const Assignment*>& assignments,
+std::optional<std::string> reason_to_skip(const Experiment& experiment, const NamedSection& variant,
                                           std::span<const Key> known) {
-  const auto says_skip = [](const Assignment* one) {
-    return one->key == "data.if_missing" && lower_case(one->values.front()) == "skip";
+  const std::vector<const Assignment*> assignments = assignments_of(experiment, variant);
+  const auto says_skip = [&](const Assignment* one) {
+    return one->key == "data.if_missing" &&
+           Point(experiment, {{one->key, {one, 0}}}).options().if_missing == TrialOptions::IfMissing::skip;
   };
   if (std::ranges::none_of(assignments, says_skip)) return std::nullopt;
   for (const Assignment* assignment : assignments) {
@@ -89,7 +91,7 @@ Experiment without_missing_variants(Experiment experiment, const Registry& regis
   std::vector<NamedSection> kept;
   std::vector<std::pair<std::string, std::vector<std::string>>> skipped;  // by reason
   for (const NamedSection& variant : experiment.variants) {
-    const std::optional<std::string> reason = reason_to_skip(assignments_of(experiment, variant), known);
+    const std::optional<std::string> reason = reason_to_skip(experiment, variant, known);
     if (!reason) {
       kept.push_back(variant);
       continue;
