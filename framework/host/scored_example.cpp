@@ -94,12 +94,12 @@ double ScoredExample::largest_beside_unary() const {
       query_.potentials.edge_step == 0 ? std::min<std::size_t>(phi.edge_count, 1) : phi.edge_count;
   double largest = 0;
   for (std::size_t e = 0; e < tables; ++e)
-    largest = std::max(largest, simd::largest(phi.pairs(e), phi.states, phi.states));
+    largest = std::max(largest, simd::sizes(phi.pairs(e), phi.states, phi.states).most);
   if (has_items()) {
     const Layout& layout = problem_.features.layout();
     const Scores theta(query_.scores);
-    largest = std::max({largest, simd::largest(theta.input, phi.example.rows.count, layout.input.columns),
-                        simd::largest(theta.constant, layout.constant.rows, layout.constant.columns)});
+    largest = std::max({largest, simd::sizes(theta.input, phi.example.rows.count, layout.input.columns).most,
+                        simd::sizes(theta.constant, layout.constant.rows, layout.constant.columns).most});
   }
   largest_beside_unary_ = largest;
   return largest;

@@ -179,20 +179,21 @@ void mix_vectors(double a, const double* x, double b, double* y, std::size_t siz
   for (; i < size; ++i) y[i] = a * x[i] + b * y[i];
 }
 
-double largest_finite(const Table& table, std::size_t rows, std::size_t columns) {
+Sizes finite_sizes(const Table& table, std::size_t rows, std::size_t columns) {
+  const Lanes infinity = hn::Set(tag, HUGE_VAL);
+  Lanes least = infinity;
   Lanes most = hn::Zero(tag);
-  double most_of_rest = 0;
+  const auto take = [&](Lanes values) HWY_ATTR {
+    const Lanes sizes = hn::IfThenElseZero(hn::Lt(hn::Abs(values), infinity), hn::Abs(values));
+    least = hn::Min(least, hn::IfThenElse(hn::Eq(sizes, hn::Zero(tag)), infinity, sizes));
+    most = hn::Max(most, sizes);
+  };
   for (std::size_t r = 0; r < rows; ++r) {
     std::size_t c = 0;
-    for (; c + lanes <= columns; c += lanes) {
-      const Lanes sizes = hn::Abs(hn::LoadU(tag, table.row(r) + c));
-      most = hn::Max(most, hn::IfThenElseZero(hn::Lt(sizes, hn::Set(tag, HUGE_VAL)), sizes));
-    }
-    for (; c < columns; ++c) {
-      if (std::isfinite(table(r, c))) most_of_rest = std::max(most_of_rest, std::abs(table(r, c)));
-    }
+    for (; c + lanes <= columns; c += lanes) take(hn::LoadU(tag, table.row(r) + c));
+    for (; c < columns; ++c) take(hn::Set(tag, table(r, c)));
   }
-  return std::max(hn::GetLane(hn::MaxOfLanes(tag, most)), most_of_rest);
+  return {hn::GetLane(hn::MinOfLanes(tag, least)), hn::GetLane(hn::MaxOfLanes(tag, most))};
 }
 
 double dot_vectors(const double* x, const double* y, std::size_t size) {
@@ -221,7 +222,7 @@ HWY_EXPORT(add_outer_product);
 HWY_EXPORT(add_lower_gram);
 HWY_EXPORT(mix_vectors);
 HWY_EXPORT(dot_vectors);
-HWY_EXPORT(largest_finite);
+HWY_EXPORT(finite_sizes);
 
 void multiply(const Rows& rows, std::size_t first, std::size_t last, WeightView weights, double* out) {
   HWY_DYNAMIC_DISPATCH(multiply_rows)(rows, first, last, weights, out);
@@ -250,8 +251,8 @@ void mix(double a, const double* x, double b, double* y, std::size_t size) {
 
 double dot(const double* x, const double* y, std::size_t size) { return HWY_DYNAMIC_DISPATCH(dot_vectors)(x, y, size); }
 
-double largest(const Table& table, std::size_t rows, std::size_t columns) {
-  return HWY_DYNAMIC_DISPATCH(largest_finite)(table, rows, columns);
+Sizes sizes(const Table& table, std::size_t rows, std::size_t columns) {
+  return HWY_DYNAMIC_DISPATCH(finite_sizes)(table, rows, columns);
 }
 
 }  // namespace ssvm::simd

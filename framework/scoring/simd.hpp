@@ -34,8 +34,12 @@ void add_gram(const Table& x, std::size_t rows, const Table& gram);
 
 void mix(double a, const double* x, double b, double* y, std::size_t size);
 double dot(const double* x, const double* y, std::size_t size);
-/// In absolute value, among the finite ones.
-double largest(const Table& table, std::size_t rows, std::size_t columns);
+
+/// The absolute values of a table's entries, but for those that are 0 or not finite.
+struct Sizes {
+  double least, most;  // ∞ and 0 if there are none
+};
+Sizes sizes(const Table& table, std::size_t rows, std::size_t columns);
 
 /// Σ value · dense[column · stride]. Four sums, so that each addition need not wait for the last.
 inline double dot(RowView row, const double* dense, std::size_t stride = 1) {

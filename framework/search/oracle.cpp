@@ -40,7 +40,8 @@ void check_output(const ScoredExample& example, Output y) {
 double decisive_amount(const ScoredExample& example, const ssvm_query& query) {
   constexpr double headroom = 64;
   const Potentials phi(query.task, query.potentials);
-  const double largest = std::max(simd::largest(phi.unary, example.rows(), phi.states), example.largest_beside_unary());
+  const double largest =
+      std::max(simd::sizes(phi.unary, example.rows(), phi.states).most, example.largest_beside_unary());
   return headroom * static_cast<double>(phi.parts + phi.edge_count) * (largest > 0 ? largest : 1);
 }
 

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cmath>
 
+#include "scoring/simd.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {
@@ -128,14 +129,7 @@ Separation Search::search_slack(Violator incumbent) {
   options.may_split = method_.kind == Kind::branching;
   options.leeway = leeway_;
   if (options.may_split) {
-    double least = HUGE_VAL;
-    double most = 0;
-    for (std::size_t part = 0; part < example_.rows(); ++part) {
-      for (const double cost : std::span(Table(losses_).row(part), task.states)) {
-        least = std::min(least, cost != 0 ? std::abs(cost) : HUGE_VAL);
-        most = std::max(most, std::abs(cost));
-      }
-    }
+    const auto [least, most] = simd::sizes(losses_, example_.rows(), task.states);
     if (most == 0) return {};
     options.least_loss = least;
     options.stepped = least == most;

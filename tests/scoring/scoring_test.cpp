@@ -233,6 +233,23 @@ TEST(Space, EveryWayOfScoringAgrees) {
   });
 }
 
+TEST(Sizes, LeaveOutZerosInfinitiesAndThePadding) {
+  on_every_instruction_set([] {
+    constexpr std::size_t columns = 11;
+    for (std::size_t place = 0; place < columns; ++place) {
+      Matrix matrix(3, columns);
+      const Table table(ssvm_table{matrix.values.data(), matrix.stride()});
+      EXPECT_THAT(simd::sizes(table, 3, columns), testing::FieldsAre(HUGE_VAL, 0));
+      matrix(0, place) = -0.5;
+      matrix(0, columns) = 1e-9;
+      matrix(1, place) = -HUGE_VAL;
+      matrix(1, columns) = 1e9;
+      matrix(2, columns - 1 - place) = -3;
+      EXPECT_THAT(simd::sizes(table, 3, columns), testing::FieldsAre(0.5, 3));
+    }
+  });
+}
+
 TEST(Gram, AgreesWithPlainLoopsOnTheLowerTriangle) {
   on_every_instruction_set([] {
     Random random(5);
