@@ -89,7 +89,7 @@ class LiveStates {
   }
 
   /// For each state, the most that any output can gain by taking it in place of the rival. Where −∞ meets −∞ the
-  /// difference is NaN, which neither raises a maximum nor counts as a loss.
+  /// difference is NaN: of two pairs it raises no maximum, and of two states it counts as no loss.
   void find_gains(std::size_t node, std::span<const Link> links, std::int32_t rival) {
     const std::vector<std::int32_t>& states = states_[node];
     for (const std::int32_t state : states) gains_[state] = phi_->unary(node, state) - phi_->unary(node, rival);
@@ -106,6 +106,7 @@ class LiveStates {
         gains_[state] += most;
       }
     }
+    gains_[rival] = 0;  // so that a node keeps a state even if all its pairs are forbidden
   }
 
   const ssvm::Potentials* phi_ = nullptr;

@@ -218,6 +218,29 @@ TEST_F(Oracles, OnDenseGraphsWhoseStrongNodesLeaveDeadEnds) {
   expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", edges), "oracle.name=elimination"});
 }
 
+TEST_F(Oracles, ADenseGraphWhosePairsAreAllForbiddenHasNoOutput) {
+  constexpr std::size_t size = 6;
+  constexpr std::size_t states = 4;
+  std::string nodes;
+  std::string edges;
+  for (std::size_t node = 0; node < size; ++node) {
+    nodes += fmt::format("{} qid:0 1:1\n", node % states);
+    for (std::size_t other = 0; other < node; ++other) edges += fmt::format("0 {} {}\n", other, node);
+  }
+  const Plan plan =
+      plan_for({data(nodes), "data.train_edges=" + scratch.write("edges.txt", edges), "oracle.name=elimination"});
+  const Problem problem = plan.trials[0].problem(plan.trials[0].task->train());
+  Matrix unary(size, states);
+  Matrix pairs(size * (size - 1) / 2, states * states);
+  std::ranges::fill(pairs.values, forbidden);
+  ssvm_scores scores{};
+  scores.block[SSVM_INPUT] = {unary.values.data(), unary.stride()};
+  scores.block[SSVM_EDGE] = {pairs.values.data(), pairs.stride()};
+  Search search(problem);
+  search.example().load(0, scores);
+  EXPECT_FALSE(search.best_if_any());
+}
+
 TEST_F(Oracles, OnLabelSets) {
   const std::string sets = data(random_label_sets(random, 20));
   expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1",
