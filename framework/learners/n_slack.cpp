@@ -48,6 +48,7 @@ struct Pace {
   double lowest_unstretched = HUGE_VAL;  // objective
   std::size_t level_rounds = 0;          // since that last fell steeply
   bool is_nearly_separable = false;
+  bool is_best_checked = false;  // the model's scores were computed afresh, not kept up step by step
 };
 
 class NSlack final : public ConvexSolver, Pace {
@@ -118,7 +119,10 @@ class NSlack final : public ConvexSolver, Pace {
     const double saved = stretch_if_it_pays(average);
     const Objective objective = cuts_.evaluate(average, Purpose::cut);
     const Moments sums = cuts_.end_round(average);
-    if (!shrinking_.is_on() && referee_.offer_primal(objective)) std::swap(best, average);
+    if (!shrinking_.is_on() && referee_.offer_primal(objective)) {
+      std::swap(best, average);
+      is_best_checked = false;
+    }
     const bool is_nearer = objective.found + saved < lowest_unstretched;
     level_rounds = objective.found + saved < descent * lowest_unstretched ? 0 : level_rounds + 1;
     lowest_unstretched = std::min(lowest_unstretched, objective.found + saved);
@@ -155,7 +159,10 @@ class NSlack final : public ConvexSolver, Pace {
     const double saved = cuts_.stretch(point, gap);
     const Objective objective = cuts_.evaluate(point, Purpose::cut);
     lowest_unstretched = objective.found + saved;  // the estimates since the last check were too low
-    if (referee_.offer_primal(objective)) best = std::move(point);
+    if (referee_.offer_primal(objective)) {
+      best = std::move(point);
+      is_best_checked = true;
+    }
     shrinking_.note_check(1 - referee_.bounds().dual / objective.found);
   }
 
@@ -225,7 +232,7 @@ class NSlack final : public ConvexSolver, Pace {
   void audit() {
     Vector& v = spare_;
     referee_.replace_dual(cuts_.sum_up(v));
-    if (!space_.keeps_scores() || shrinking_.is_on() || !referee_.is_closed()) return;
+    if (!space_.keeps_scores() || is_best_checked || !referee_.is_closed()) return;
     // Kept scores drift, and the centre remembers, ever more faintly, rows that are no longer support vectors.
     Vector model = best;
     space_.prune(model, v, pruning * job_.options.tolerance);
