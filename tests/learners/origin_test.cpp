@@ -19,11 +19,12 @@ std::string hopeless_classes() {
 
 TEST(Origin, WhereItIsOptimalItIsSoonProvenFarBeyondTheTolerance) {
   const Scratch scratch;
-  for (const double c : {1.0, 1e-4}) {
-    const Summary summary = train_with({"data.train=" + scratch.write("data", hopeless_classes()),
-                                        fmt::format("objective.c={}", c), "solver.max_passes=400"})
-                                .record.summary;
-    EXPECT_EQ(summary.status, "converged") << summary.reason;
+  const Plan plan = plan_for({"data.train=" + scratch.write("data", hopeless_classes()), "objective.c=1,1e-4",
+                              "solver.name=n-slack,multiclass", "solver.max_passes=400"});
+  for (const Trial& trial : plan.trials) {
+    const Summary summary = trial.fit().summary;
+    const double c = trial.options.c;
+    EXPECT_EQ(summary.status, "converged") << trial.settings.text("solver.name") << ": " << summary.reason;
     EXPECT_NEAR(summary.primal, 320 * c, 1e-9 * c);
     EXPECT_LE(summary.gap(), 1e-6);
   }
