@@ -90,17 +90,19 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options)
 
 Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, std::shared_ptr<const Dataset> train)
     : scale_(options.scale.value_or(Scale::none)),
-      has_scaling_(scale_ != Scale::none || options.imputes),
       features_(plugin, options.features, fit_on(plugin, options.features, *train)),
       unscaled_(std::make_shared<Examples>(features_, std::move(train))) {
   require_sound_truths(features_, *unscaled_);
   const auto& [input, edge] = unscaled_->inputs();
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
-  if (has_scaling_) encoding_.scaling = scaling_on(unscaled_->data().all());
-  if (!has_scaling_ && has_missing_values(input.rows))
+  if (scale_ != Scale::none || options.imputes) {
+    encoding_.scaling = scaling_on(unscaled_->data().all());
+  } else if (has_missing_values(input.rows)) {
     reject({"imputes"}, "the data has missing values, which need `imputes`");
-  splits_["train"] = has_scaling_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
+  }
+  scales_each_fold_ = scale_ != Scale::none || has_missing_values(input.rows);
+  splits_["train"] = scales_each_fold_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
   for (const auto& [split, held_out] : data) {
     if (split != "train")
       splits_[split] = std::make_shared<Examples>(features_, grouped_for(plugin, held_out), &encoding_);
@@ -109,7 +111,7 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
 }
 
 std::shared_ptr<const Examples> Task::scaled_for(const Subset& fold) const {
-  return has_scaling_ ? std::make_shared<Examples>(*unscaled_, scaling_on(fold)) : unscaled_;
+  return scales_each_fold_ ? std::make_shared<Examples>(*unscaled_, scaling_on(fold)) : unscaled_;
 }
 
 Scaling Task::scaling_on(const Subset& examples) const {

@@ -21,7 +21,8 @@ class Task {
   const Examples& unscaled() const { return *unscaled_; }
   const std::map<std::string, std::shared_ptr<const Examples>>& splits() const { return splits_; }
 
-  bool has_scaling() const { return has_scaling_; }
+  /// Even if only to fill missing values. If not, all folds have the training set's rows.
+  bool scales_each_fold() const { return scales_each_fold_; }
   /// The training set, scaled by what `fold` alone shows.
   std::shared_ptr<const Examples> scaled_for(const Subset& fold) const;
   /// Each training example's class where it has one, to spread evenly over folds.
@@ -34,7 +35,7 @@ class Task {
   Scaling scaling_on(const Subset& examples) const;
 
   Scale scale_;
-  bool has_scaling_;  // even one that only fills missing values
+  bool scales_each_fold_ = false;
   Instance features_;
   Encoding encoding_;
   std::shared_ptr<const Examples> unscaled_;

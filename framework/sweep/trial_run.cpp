@@ -107,7 +107,7 @@ void TrialRun::run_fit(std::size_t fit, Control control) {
   // A fold must not start from a model that has seen what it holds out.
   if (fit == 0) control.start = trial_.start.get();
   // A fold that is scaled on its own has other rows.
-  if (fit == 0 || !trial_.task->has_scaling()) control.kernel_cache = kernel_cache_;
+  if (fit == 0 || !trial_.task->scales_each_fold()) control.kernel_cache = kernel_cache_;
   const auto record = [&](const char* outcome, const std::string& reason) {
     fits_[fit] = {{}, outcome, reason, 0, {}};
   };

@@ -23,6 +23,17 @@ TEST(KernelMemory, TrialsThatHaveTheSameValuesRunInARowOnOneCache) {
   }
 }
 
+TEST(KernelMemory, ATablesFoldsHaveTheSameRowsUnlessTheyAreScaledOrFilledIn) {
+  const Scratch scratch;
+  const auto has_own_rows = [&](const std::string& cell, const std::string& scale) {
+    const std::string table = scratch.write("t.csv", "x,y,label\n1.5,2,a\n3," + cell + ",b\n2,7,a\n");
+    return plan_for({"data.train=" + table, "data.scale=" + scale}).trials[0].task->scales_each_fold();
+  };
+  EXPECT_FALSE(has_own_rows("4", "none"));
+  EXPECT_TRUE(has_own_rows("", "none"));
+  EXPECT_TRUE(has_own_rows("4", "standard"));
+}
+
 TEST(KernelMemory, ChangesNoBitOfAnyFit) {
   for (const std::string set : {"data.scale=none", "data.scale=standard"}) {
     const std::vector<std::string> sets{case_data("sequences.txt"), "kernel.name=rbf", "objective.c=0.1,1,10",
