@@ -49,7 +49,7 @@ std::string expand_variables(std::string text, const std::string& origin) {
     if (end == std::string::npos) refuse("{}: ${{ is never closed", origin);
     const std::string name = text.substr(at + 2, end - at - 2);
     const char* const value = std::getenv(name.c_str());
-    if (value == nullptr) refuse("{}: the environment variable {} is not set", origin, name);
+    if (value == nullptr) throw UnsetVariable(fmt::format("{}: the environment variable {} is not set", origin, name));
     text.replace(at, end + 1 - at, value);
     at += std::string_view(value).size();
   }

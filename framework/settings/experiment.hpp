@@ -6,8 +6,14 @@
 
 #include "data/dataset.hpp"
 #include "readers/schema.hpp"
+#include "support/error.hpp"
 
 namespace ssvm {
+
+/// A path names an environment variable that this machine lacks.
+struct UnsetVariable : InputError {
+  using InputError::InputError;
+};
 
 /// `key = value, value, ...`, as text.
 struct Assignment {

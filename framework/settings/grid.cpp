@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/limits.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -31,9 +32,9 @@ std::optional<std::string> missing_file(const Assignment& assignment) {
   for (const std::string& value : assignment.values) {
     try {
       const std::string path = assignment.path(value);
-      if (!value.empty() && path != "-" && !std::filesystem::exists(path))
+      if (!value.empty() && path != "-" && is_absent(path))
         return fmt::format("{}: there is no file {}", assignment.origin, path);
-    } catch (const InputError& error) {
+    } catch (const UnsetVariable& error) {
       return error.what();
     }
   }
@@ -121,7 +122,7 @@ void check_keys(const Experiment& experiment, const Registry& registry) {
   for (const Assignment* assignment : assignments) {
     if (std::ranges::count(known, assignment->key, &Key::name) == 0) refuse_unknown_key(*assignment, known);
     const auto key = std::ranges::find(host_keys(), assignment->key, &Key::name);
-    if (key == host_keys().end()) continue;
+    if (key == host_keys().end() || key->type == SSVM_FILE) continue;
     for (const std::string& value : assignment->values) key->parse(*assignment, value);
     if (has_word("experiment.name evaluation.select data.if_missing", key->name) && assignment->values.size() > 1) {
       refuse("{}: {} takes one value; put it in quotes if it holds a comma", assignment->origin, key->name);

@@ -9,7 +9,7 @@ struct GridPoint {
   Point::Choices choices;
 };
 
-/// Refuses unknown keys, and malformed values of the host's keys.
+/// Refuses unknown keys, and malformed values of the host's keys. Paths depend on the machine, and are left for later.
 void check_keys(const Experiment& experiment, const Registry& registry);
 
 /// Leaves out the variants that lack a file and may be skipped, and adds a note on each.

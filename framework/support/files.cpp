@@ -23,6 +23,11 @@ std::string read_bytes(const std::filesystem::path& path) {
   return bytes;
 }
 
+bool is_absent(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::status(path, ignored).type() == std::filesystem::file_type::not_found;
+}
+
 bool is_vacant(const std::filesystem::path& path) {
   return !std::filesystem::exists(path) || (std::filesystem::is_regular_file(path) && std::filesystem::is_empty(path));
 }

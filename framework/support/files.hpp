@@ -9,6 +9,8 @@ namespace ssvm {
 
 std::string read_bytes(const std::filesystem::path& path);
 
+/// Whether nothing is there. A path that cannot be followed for another reason is left for its reader to explain.
+bool is_absent(const std::filesystem::path& path);
 /// Whether nothing is there, or only an empty file such as mktemp makes.
 bool is_vacant(const std::filesystem::path& path);
 [[noreturn]] void refuse_to_replace(const std::filesystem::path& path, std::string_view what);

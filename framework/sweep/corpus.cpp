@@ -6,6 +6,7 @@
 #include "readers/text_file.hpp"
 #include "settings/host_keys.hpp"
 #include "store/model.hpp"
+#include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 #include "sweep/folds.hpp"
@@ -48,8 +49,7 @@ Schema schema_asked(const DataOptions& options) {
 void require_files(const TrialOptions& options) {
   for (const HostKey& key : host_keys()) {
     const std::string path = key.type == SSVM_FILE ? to_text(key.get(options).value_or("")) : "";
-    if (!path.empty() && path != "-" && !std::filesystem::exists(path))
-      reject({key.name}, "{}: there is no file {}", key.name, path);
+    if (!path.empty() && path != "-" && is_absent(path)) reject({key.name}, "{}: there is no file {}", key.name, path);
   }
 }
 

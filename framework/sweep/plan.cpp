@@ -175,7 +175,6 @@ void find_axes(const Experiment& experiment, Plan& plan) {
 }
 
 void add_trials(const Experiment& experiment, const Registry& registry, Plan& plan) {
-  check_keys(experiment, registry);
   const std::vector<GridPoint> grid = grid_of(experiment);
   Planner planner(experiment, registry, plan.notes);
   std::set<std::pair<std::string, std::string>> seen;
@@ -197,6 +196,7 @@ void add_trials(const Experiment& experiment, const Registry& registry, Plan& pl
 }  // namespace
 
 Plan make_plan(const Experiment& experiment, const Registry& registry) {
+  check_keys(experiment, registry);
   Plan plan;
   add_trials(without_missing_variants(experiment, registry, plan.notes), registry, plan);
   return plan;

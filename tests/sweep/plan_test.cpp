@@ -58,6 +58,17 @@ TEST_F(Planning, AVariantThatLacksAFileIsSkippedOnlyIfThatIsAsked) {
   EXPECT_THAT(refusal([&] { with_data("[variant near]\n" + lacking); }), HasSubstr("there is no file"));
 }
 
+TEST_F(Planning, SkippingAVariantHidesNoMistakeInIt) {
+  const auto refusal_of = [&](const std::string& line) {
+    return refusal([&] { with_data("if_missing = skip\n[variant near]\n[variant far]\n" + line); });
+  };
+  EXPECT_THAT(refusal_of("data.test = none.txt\nobjective.cc = 1\n"), HasSubstr("e.ini:7: unknown key"));
+  EXPECT_THAT(refusal_of("data.test = ${SSVM_NO_SUCH_VARIABLE}\nobjective.c = x\n"), HasSubstr("e.ini:7: objective.c"));
+  EXPECT_THAT(refusal_of("data.test = ${HOME/test.txt\n"), HasSubstr("e.ini:6: ${ is never closed"));
+  std::filesystem::create_symlink("loop", scratch / "loop");
+  EXPECT_THAT(refusal_of("data.test = loop\n"), HasSubstr("loop: Too many levels of symbolic links"));
+}
+
 TEST_F(Planning, TheLocaleDoesNotMatter) {
   struct Commas : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
