@@ -109,10 +109,11 @@ std::vector<FigureSpec> figure_specs(const Experiment& experiment, const Plan& p
       refuse("{}: range is x from, x to, y from, y to, each rising", keys.find("range")->origin);
     }
     if (const Assignment* const listed = keys.find("variants")) {
-      spec.variants = listed->values;
-      for (const std::string& variant : spec.variants) {
-        if (std::ranges::count(plan.sweep.variants, variant) == 0)
+      for (const std::string& variant : listed->values) {
+        if (std::ranges::count(experiment.variants, variant, &NamedSection::name) == 0)
           refuse("{}: there is no [variant {}]", listed->origin, variant);
+        const bool is_skipped = std::ranges::count(plan.sweep.variants, variant) == 0;
+        if (!is_skipped) spec.variants.push_back(variant);
       }
     } else {
       std::ranges::unique_copy(plan.sweep.variants, std::back_inserter(spec.variants));
@@ -123,6 +124,7 @@ std::vector<FigureSpec> figure_specs(const Experiment& experiment, const Plan& p
         refuse("{}: {}", section.origin, cause);
     }
   }
+  std::erase_if(specs, [](const FigureSpec& spec) { return spec.variants.empty(); });
   return specs;
 }
 

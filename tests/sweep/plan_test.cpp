@@ -69,6 +69,15 @@ TEST_F(Planning, SkippingAVariantHidesNoMistakeInIt) {
   EXPECT_THAT(refusal_of("data.test = loop\n"), HasSubstr("loop: Too many levels of symbolic links"));
 }
 
+TEST_F(Planning, AFigureLosesTheVariantsThatAreSkipped) {
+  const Plan made = with_data(
+      "if_missing = skip\n[variant near]\n[variant far]\ndata.test = none.txt\n"
+      "[figure both]\nkind = points\nvariants = near, far\n[figure far]\nkind = points\nvariants = far\n");
+  const std::vector<FigureSpec> figures = figure_specs(Experiment::read(scratch / "e.ini"), made);
+  ASSERT_EQ(figures.size(), 1);
+  EXPECT_THAT(figures[0].variants, ElementsAre("near"));
+}
+
 TEST_F(Planning, TheLocaleDoesNotMatter) {
   struct Commas : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
