@@ -167,8 +167,9 @@ void find_axes(const Experiment& experiment, Plan& plan) {
   if (!experiment.variants.empty()) axes.emplace_back(variant_key);
   for (const Assignment* assignment : assignments_of(experiment)) {
     const std::size_t count = values_of(plan, assignment->key).size();
-    if (count == 0 && assignment->key != "data.if_missing")
-      plan.notes.push_back(fmt::format("{}: no trial uses {}", assignment->origin, assignment->key));
+    const std::string note = fmt::format("{}: no trial uses {}", assignment->origin, assignment->key);
+    if (count == 0 && assignment->key != "data.if_missing" && std::ranges::count(plan.notes, note) == 0)
+      plan.notes.push_back(note);
     if (count > 1 && assignment->values.size() > 1 && std::ranges::count(axes, assignment->key) == 0)
       axes.push_back(assignment->key);
   }

@@ -78,6 +78,11 @@ TEST_F(Planning, AFigureLosesTheVariantsThatAreSkipped) {
   EXPECT_THAT(figures[0].variants, ElementsAre("near"));
 }
 
+TEST_F(Planning, AnUnusedKeyIsMentionedOnceHoweverManyInheritIt) {
+  const Plan made = with_data("[variant a]\nkernel.gamma = 1\n[variant b]\nlike = a\nobjective.c = 2\n");
+  EXPECT_THAT(made.notes, testing::Contains(HasSubstr("no trial uses kernel.gamma")).Times(1));
+}
+
 TEST_F(Planning, TheLocaleDoesNotMatter) {
   struct Commas : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
