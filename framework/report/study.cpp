@@ -29,21 +29,25 @@ std::string data_name(const Candidate& candidate) {
   return short_value(candidate.settings, candidate.settings.contains("data.train") ? "data.train" : "data.generator");
 }
 
-/// The words that all their variants' names start with.
+/// The words that all their variants' names have.
 std::string shared_name(const std::vector<const Candidate*>& candidates) {
   std::vector<std::string> shared = words(candidates.front()->settings.text(variant_key));
   for (const Candidate* other : candidates) {
     const std::vector<std::string> own = words(other->settings.text(variant_key));
-    shared.erase(std::ranges::mismatch(shared, own).in1, shared.end());
+    std::erase_if(shared, [&](const std::string& word) { return std::ranges::count(own, word) == 0; });
   }
   return join(shared, " ");
 }
 
-/// What the candidates' variants are all called, else the name of their data; then the values of `keys`.
-std::string name_of_all(const std::vector<const Candidate*>& candidates, const std::vector<std::string>& keys) {
+/// What the candidates' variants are all called; the name of their data, unless that says it; and the values of `keys`.
+std::string name_of_all(const Contest& contest, const std::vector<const Candidate*>& candidates,
+                        const std::vector<std::string>& keys) {
   const Candidate& first = *candidates.front();
   const std::string shared = shared_name(candidates);
-  std::vector<std::string> parts{shared.empty() ? data_name(first) : shared, describe_settings(first.settings, keys)};
+  const auto names_data = [](const std::string& key) { return has_word("data.train data.generator", key); };
+  const bool needs_data_name = shared.empty() || std::ranges::any_of(contest.axes, names_data);
+  std::vector<std::string> parts{shared, needs_data_name ? data_name(first) : "",
+                                 describe_settings(first.settings, keys)};
   std::erase(parts, "");
   return join(parts);
 }
@@ -221,14 +225,14 @@ void Study::add_rows(const Contest& contest) {
       members.push_back(candidate);
       if (std::ranges::count(kernels_, column.first) == 0) kernels_.push_back(column.first);
     }
-    row.name = name_of_all(members, keys);
+    row.name = name_of_all(contest, members, keys);
   }
 }
 
 std::string name_of(const Contest& contest) {
   std::vector<std::string> keys = row_keys(contest);
   std::erase_if(keys, [&](const std::string& key) { return contest.one_of_each({key}).size() > 1; });
-  return name_of_all(contest.one_of_each({variant_key}), keys);
+  return name_of_all(contest, contest.one_of_each({variant_key}), keys);
 }
 
 std::vector<Predictions> Study::predictions_of(const Candidate& candidate, const std::string& split) const {

@@ -54,5 +54,16 @@ TEST_F(Studies, ARowIsCalledWhatItsVariantsAreAndSaysIfItsGapIsWide) {
   EXPECT_THAT(ok("ssvm show o --best"), testing::ContainsRegex("gap is above 0.001 in my words [(][0-9.]+[)][.]"));
 }
 
+TEST_F(Studies, RowsOnOtherDataHaveOtherNames) {
+  write("t.ini",
+        "[evaluation]\nfolds = 2\n[variant svm margin]\ndata.train = sequences.txt, classes.txt\n"
+        "[variant svm slack]\nlike = svm margin\nobjective.rescaling = slack\n"
+        "[variant few margin words]\ndata.train = sequences.txt\ndata.limit = 8\n"
+        "[variant few slack words]\nlike = few margin words\nobjective.rescaling = slack\n");
+  ok("ssvm run t.ini --out o");
+  EXPECT_THAT(ok("ssvm show o --best"),
+              AllOf(HasSubstr("svm, sequences.txt"), HasSubstr("svm, classes.txt"), HasSubstr("few words")));
+}
+
 }  // namespace
 }  // namespace ssvm::test
