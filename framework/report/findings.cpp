@@ -114,21 +114,13 @@ std::vector<std::string> short_champions(const Contest& contest) {
 }
 
 std::vector<std::string> grid_edges(const Contest& contest) {
-  const std::vector<std::string> keys = contest.kind_keys();
   std::vector<std::string> sentences;
   for (const Candidate* champion : contest.champions()) {
-    for (const std::string key :
-         {"objective.c", "kernel.gamma", "kernel.bandwidth", "learner.count", "learner.epochs"}) {
-      const std::vector<Value> values = contest.values_of(key, agrees_with(*champion, keys));
-      if (values.size() < 2 || std::ranges::count(contest.axes, key) == 0 || !champion->settings.contains(key))
-        continue;
-      const Value& best = champion->settings.at(key);
-      if (best != values.back() && (best != values.front() || (key.starts_with("learner.") && best == Value(1.0))))
-        continue;
-      const std::string group = describe_settings(champion->settings, keys);
+    const std::string group = describe_settings(champion->settings, contest.kind_keys());
+    for (const auto& [key, is_largest] : contest.keys_at_edge(*champion)) {
       sentences.push_back(fmt::format("The best {} ({}){} is the {} tried: widen the grid.", short_name(key, {}),
                                       short_value(champion->settings, key), group.empty() ? "" : " for " + group,
-                                      best == values.back() ? "largest" : "smallest"));
+                                      is_largest ? "largest" : "smallest"));
     }
   }
   return sentences;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "learners/options.hpp"
+#include "report/caveats.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -61,19 +61,6 @@ std::vector<const Candidate*> contenders(const Contest& contest) {
     return first->metrics.empty() || std::ranges::count_if(contest.candidates, agrees_with(*first, keys)) > 1;
   });
   return firsts;
-}
-
-/// Names the rows in which a fit that is shown has a wider gap than the default tolerance.
-std::vector<std::string> loose_rows(const std::vector<Study::Row>& rows) {
-  std::vector<std::string> names;
-  for (const Study::Row& row : rows) {
-    double widest = 0;
-    for (const auto& entry : row.best) {
-      for (const TrialRecord* run : entry.second->runs) widest = std::fmax(widest, run->summary.gap());
-    }
-    if (widest > LearnerOptions().tolerance) names.push_back(fmt::format("{} ({:.2g})", row.name, widest));
-  }
-  return names;
 }
 
 /// Lays the rows out, and counts the outcomes.
@@ -183,10 +170,12 @@ class Tabulator {
 
 }  // namespace
 
+bool are_one_problem(const Candidate& margin, const Candidate& slack) {
+  return margin.facts.is_set("rescalings_coincide") && slack.facts.is_set("rescalings_coincide");
+}
+
 Match::Outcome Match::outcome(const MetricKind& metric) const {
-  const bool are_one_problem =
-      margin->facts.is_set("rescalings_coincide") && slack->facts.is_set("rescalings_coincide");
-  if (are_one_problem) return Outcome::tie;
+  if (are_one_problem(*margin, *slack)) return Outcome::tie;
   if (!paired.interval) return Outcome::unknown;
   if (paired.interval->first <= 0 && paired.interval->second >= 0) return Outcome::tie;
   return (paired.interval->first > 0) == metric.higher_is_better ? Outcome::slack_wins : Outcome::margin_wins;
@@ -277,10 +266,7 @@ PlainTable Study::table(bool is_for_reading) const {
       table.notes.empty()
           ? "The best C is in brackets."
           : "The best C is in brackets. A difference has its 95% interval, and is in points for an error rate.");
-  if (std::ranges::any_of(rows_, [](const Row& row) { return reported_split(*row.contest) != "test"; }))
-    table.notes.emplace_back("Figures that are not of a test set are optimistic: the same examples chose the trials.");
-  if (const std::vector<std::string> loose = loose_rows(rows_); !loose.empty())
-    table.notes.push_back(fmt::format("The proven gap is above {} in {}.", LearnerOptions().tolerance, join(loose)));
+  std::ranges::move(caveats_of(rows_), std::back_inserter(table.notes));
   return table;
 }
 

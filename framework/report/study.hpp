@@ -7,6 +7,8 @@
 
 namespace ssvm {
 
+bool are_one_problem(const Candidate& margin, const Candidate& slack);
+
 /// Slack against margin, with one kernel on one data set.
 struct Match {
   /// In a tie the interval holds 0, or the two are one problem. Too few examples give no interval.

@@ -182,6 +182,19 @@ std::vector<Value> Contest::values_of(const std::string& key, const Filter& filt
   return values;
 }
 
+std::vector<Contest::Edge> Contest::keys_at_edge(const Candidate& champion) const {
+  std::vector<Edge> edges;
+  for (const std::string key : {"objective.c", "kernel.gamma", "kernel.bandwidth", "learner.count", "learner.epochs"}) {
+    const std::vector<Value> values = values_of(key, agrees_with(champion, kind_keys()));
+    if (values.size() < 2 || std::ranges::count(axes, key) == 0 || !champion.settings.contains(key)) continue;
+    const Value& best = champion.settings.at(key);
+    const bool is_least_possible = key.starts_with("learner.") && best == Value(1.0);
+    if (best == values.back() || (best == values.front() && !is_least_possible))
+      edges.push_back({key, best == values.back()});
+  }
+  return edges;
+}
+
 const Candidate* Contest::representative(const Filter& filter) const {
   if (const Candidate* const chosen = best(filter)) return chosen;
   const auto first = std::ranges::find_if(candidates, filter);

@@ -31,6 +31,13 @@ struct Contest {
   /// The distinct values of a key, numbers in ascending order and texts in order of appearance.
   std::vector<Value> values_of(const std::string& key, const Filter& filter) const;
 
+  struct Edge {
+    std::string key;
+    bool is_largest;
+  };
+  /// The tuned keys in which a champion has the largest or smallest value that its kind has tried, and could go on.
+  std::vector<Edge> keys_at_edge(const Candidate& champion) const;
+
   /// The candidate that stands for those that pass the filter: the best, or else the first.
   const Candidate* representative(const Filter& filter) const;
   /// The keys that get a curve or a map each. With nothing to choose by, that is all that are not drawn.

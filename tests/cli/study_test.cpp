@@ -65,5 +65,21 @@ TEST_F(Studies, RowsOnOtherDataHaveOtherNames) {
               AllOf(HasSubstr("svm, sequences.txt"), HasSubstr("svm, classes.txt"), HasSubstr("few words")));
 }
 
+TEST_F(Studies, ARowWithNoProofIsListedWithTheWideGaps) {
+  write("t.ini",
+        "[data]\ntrain = classes.txt\n[evaluation]\nfolds = 2\n[variant latent]\nfeatures.hidden = 2\n"
+        "[variant words]\ndata.train = sequences.txt\nlearner.name = perceptron\n");
+  ok("ssvm run t.ini --out o");
+  EXPECT_THAT(ok("ssvm show o --best"), HasSubstr("gap is above 0.001 in latent (none is proven)."));
+}
+
+TEST_F(Studies, TheTableSaysWhereAGridIsTooNarrowAndWhereTheRescalingsAreOne) {
+  ok("ssvm run s.ini --out o");
+  EXPECT_THAT(ok("ssvm show o --best --format markdown"),
+              AllOf(HasSubstr("edge of its grid in words, points."), HasSubstr("0 or 1 in points, so")));
+  ok("ssvm run s.ini --out o --set objective.c=1 --set objective.rescaling=slack");
+  EXPECT_THAT(ok("ssvm show o --best"), AllOf(Not(HasSubstr("edge")), Not(HasSubstr("0 or 1"))));
+}
+
 }  // namespace
 }  // namespace ssvm::test
