@@ -172,8 +172,8 @@ const Plugin& choose_oracle(const Registry& registry, const Instance& features, 
   const auto oracles = ranked_oracles(registry, features, loss, examples, rescaling);
   if (oracles.empty()) {
     refuse(
-        "no oracle can search {} on examples of this size; a plain argmax needs a loss that is known per part, per "
-        "item or by counts",
+        "no oracle can search {} on examples of this size; a plain argmax needs a loss that has per_part or "
+        "by_mistakes, or for items per_item or by_counts",
         describe_search(features, loss, rescaling));
   }
   return *oracles.front();

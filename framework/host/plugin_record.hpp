@@ -7,6 +7,9 @@
 
 namespace ssvm {
 
+/// The name of every plugin that is written in Python.
+inline constexpr const char* python_plugin = "python";
+
 struct OptionValue {
   std::string name, text;
   std::string content = {};  // of the file that `text` names

@@ -15,6 +15,10 @@ namespace {
 Instance reopen(const Registry& registry, const std::string& kind, const PluginRecord& record,
                 const FittedState& fitted) {
   const Plugin* const plugin = registry.find(kind, record.name);
+  if (plugin == nullptr && record.name == python_plugin) {
+    refuse("the model's {0} plugin is Python code, which its file does not hold; open it with ssvm.load(path, {0}=...)",
+           kind);
+  }
   if (plugin == nullptr) {
     refuse("the model was trained with the {} plugin '{}', version {}, but {}", kind, record.name, record.version,
            registry.explain_missing(kind, record.name));

@@ -136,7 +136,7 @@ void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_
                    .close = close_nothing,
                    .argmax = OracleCallee::argmax,
                    .user = callee.get()};
-  plugins.add(callee, {{.name = plugin_name, .oracle = &callee->table}});
+  plugins.add(callee, {{.name = python_plugin, .oracle = &callee->table}});
 }
 
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of) {
@@ -148,7 +148,7 @@ void add_loss(Plugins& plugins, py::object loss, py::object labels_of) {
                    .per_part = py::hasattr(callee->function, "per_part") ? OpenLoss::per_part : nullptr,
                    .by_mistakes = py::hasattr(callee->function, "by_mistakes") ? OpenLoss::by_mistakes : nullptr,
                    .user = callee.get()};
-  plugins.add(callee, {{.name = plugin_name, .loss = &callee->table}});
+  plugins.add(callee, {{.name = python_plugin, .loss = &callee->table}});
 }
 
 }  // namespace ssvm::python

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <ssvm/plugin.hpp>
 
+#include "host/plugin_record.hpp"
 #include "host/registry.hpp"
 #include "python/binding.hpp"
 #include "support/cancellation.hpp"
@@ -49,9 +50,6 @@ class Plugins {
   std::optional<py::error_already_set> raised_;  // the first; guarded by the interpreter's lock
   std::atomic<bool> has_raised_ = false;
 };
-
-/// The name of every plugin that is written in Python.
-inline constexpr const char* plugin_name = "python";
 
 /// It takes the first `arity` of unary, pairs and edges.
 void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_exact);

@@ -105,7 +105,7 @@ void add_structure(Plugins& plugins, const py::object& structure, bool is_exact)
   const auto own = std::make_shared<Structure>(
       Structure{plugins, structure.attr("rival"), structure.attr("dimension").cast<std::size_t>()});
   own->features_table = {.size = sizeof(ssvm_features),
-                         .usual_loss = plugin_name,
+                         .usual_loss = python_plugin,
                          .fit = Structure::fit,
                          .open = Structure::open,
                          .close = close_nothing,
@@ -124,9 +124,9 @@ void add_structure(Plugins& plugins, const py::object& structure, bool is_exact)
                        .argmax = Structure::argmax,
                        .most_violated = Structure::most_violated,
                        .user = own.get()};
-  plugins.add(own, {{.name = plugin_name, .features = &own->features_table},
-                    {.name = plugin_name, .loss = &own->loss_table},
-                    {.name = plugin_name, .oracle = &own->oracle_table}});
+  plugins.add(own, {{.name = python_plugin, .features = &own->features_table},
+                    {.name = python_plugin, .loss = &own->loss_table},
+                    {.name = python_plugin, .oracle = &own->oracle_table}});
 }
 
 }  // namespace ssvm::python

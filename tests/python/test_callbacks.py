@@ -2,6 +2,7 @@ import itertools
 import os
 import runpy
 import signal
+import subprocess
 import threading
 import traceback
 
@@ -10,7 +11,7 @@ import pytest
 import scipy.sparse
 
 import ssvm
-from helpers import SOURCE, sequences, viterbi
+from helpers import CASES, SOURCE, program, sequences, viterbi
 
 X, Y = sequences()
 LABELS = sorted(set(itertools.chain(*Y)))
@@ -99,6 +100,14 @@ def test_loading_asks_for_the_oracle(tmp_path):
     with pytest.raises(TypeError, match="oracle=..."):
         ssvm.load(tmp_path / "m.h5")
     assert ssvm.load(tmp_path / "m.h5", oracle=viterbi).predict(X) == svm.predict(X)
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        program("predict", tmp_path / "m.h5", CASES / "sequences.txt")
+    assert "ssvm.load(path, oracle=...)" in refusal.value.stderr
+
+
+def test_a_loss_that_no_argmax_can_take_is_told_what_it_lacks():
+    with pytest.raises(ValueError, match="per_part or by_mistakes"):
+        ssvm.StructuredSVM("chain", loss=lambda a, b: float(a != b)).fit([np.ones((60, 1))], [[0, 1, 2] * 20])
 
 
 def test_an_inexact_oracle_proves_nothing():
