@@ -5,6 +5,12 @@
 
 namespace ssvm {
 
+bool Hinge::is_at_kink(double score, double intercept) const {
+  const double rounding = 1e-12 * (std::abs(score) + std::abs(intercept));
+  const auto is_at = [&](double kink) { return std::abs(kink - score - intercept) <= rounding; };
+  return (high > 0 && is_at(floor)) || (low < 0 && is_at(ceiling));
+}
+
 Hinge only_hinge(ScoredExample& example, double c) {
   const Instance& features = example.problem().features;
   if (example.task().parts != 1 || example.task().example.rows.count != 1 || features.layout().input.columns != 1) {

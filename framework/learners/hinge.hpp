@@ -16,6 +16,8 @@ inline constexpr double least_curvature = 1e-100;
 struct Hinge {
   bool operator==(const Hinge&) const = default;
   double cost(double score) const { return high * std::max(floor - score, 0.0) - low * std::max(score - ceiling, 0.0); }
+  /// Whether a score plus an intercept is on a kink, but for rounding.
+  bool is_at_kink(double score, double intercept) const;
   double gain(double beta) const { return beta * (beta > 0 ? floor : ceiling); }
 
   double low = 0, high = 0, floor = 0, ceiling = 0;

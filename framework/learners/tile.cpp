@@ -127,7 +127,9 @@ bool Tile::measure_primal(Vector w, bool admits) {
     }
     primal.found += cost;
     if (cost > 0) primal.bulk += slopes * std::sqrt(problem_.norms[i]);
-    if (admits && cost + weight > 0) chosen.push_back(active);
+    // The best intercept puts rows on a kink. They cost nothing, yet only they can balance the others' β.
+    const bool holds_intercept = problem_.has_free_intercept && hinges[0].is_at_kink(scores[0], intercept_);
+    if (admits && (cost + weight > 0 || holds_intercept)) chosen.push_back(active);
   }
   require_finite(primal.found);
   primal.bound = primal.found;

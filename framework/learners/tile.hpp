@@ -55,7 +55,7 @@ class Tile {
   template <class T>
   using ByColumn = std::array<T, SSVM_LANES>;
 
-  /// An example that has weight, or lacks its margin.
+  /// An example that has weight, lacks its margin, or holds a free intercept in place.
   struct Active {
     std::uint32_t example, first_exception;
     ByColumn<double> beta{};

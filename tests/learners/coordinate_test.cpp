@@ -67,6 +67,13 @@ TEST(Coordinate, LearnsTheLabelSetsThatTheOracleDoes) {
 
 TEST(Coordinate, LearnsTheFreeInterceptThatSmoDoes) { expect_same_model(targets(300, 2), "smo", {}); }
 
+TEST(Coordinate, BalancesAFreeInterceptOnRowsThatTieAtAKink) {
+  std::string text;
+  for (int row = 0; row < 200; ++row) text += row < 5 ? "10 1:1\n" : "1 1:0\n";
+  for (const std::string task : {"regression", "binary"})
+    expect_same_model(text, "smo", {"objective.intercept=free", "features.name=" + task});
+}
+
 TEST(Coordinate, GivesTheSameBitsOnAnyNumberOfThreads) {
   std::vector<Vector> weights;
   for (const std::size_t threads : {1, 3})
