@@ -6,7 +6,6 @@
 // A step on one example is a projection on that simplex, so hundreds of rivals need no Gram matrix. And w is the only
 // vector, where n-slack has four: the best model is kept as its α.
 #include <algorithm>
-#include <numeric>
 
 #include "learners/referee.hpp"
 #include "support/parallel.hpp"
@@ -46,9 +45,11 @@ double level_of(std::span<const double> alpha, std::span<const double> gradient,
   }
 }
 
+/// Summed in order, so that newcomers, whose α is 0, change no bit of it.
 double weight_of(const Rivals& rivals) {
-  return std::transform_reduce(rivals.begin(), rivals.end(), 0.0, std::plus(),
-                               [](const Rival& one) { return one.alpha; });
+  double sum = 0;
+  for (const Rival& rival : rivals) sum += rival.alpha;
+  return sum;
 }
 
 class Multiclass final : public ConvexSolver {

@@ -26,6 +26,22 @@ Trial trial_on(const std::string& text, Sets sets) {
   return plan_for(sets).trials[0];
 }
 
+TEST(Multiclass, ResumesToTheSameBitsAmongManyRivals) {
+  Random random(5);
+  std::string text;
+  for (int row = 0; row < 120; ++row) {
+    const std::array x{random.normal(), random.normal(), random.normal()};
+    text += fmt::format("{} 1:{} 2:{} 3:{}\n", row % 40, x[0], x[1], x[2]);
+  }
+  const Trial trial = trial_on(text, {"solver.name=multiclass", "solver.tolerance=1e-9", "solver.max_passes=40"});
+  for (const std::size_t offer : {2, 5, 8}) {
+    KeptState kept(offer);
+    const Fit whole = trial.fit({.checkpoints = &kept});
+    ASSERT_FALSE(kept.empty());
+    EXPECT_TRUE(trial.fit({.checkpoints = &kept}).model.weights.input.values == whole.model.weights.input.values);
+  }
+}
+
 TEST(Multiclass, ProvesTheOptimumOfNSlack) {
   for (const std::string set : {"objective.c=1", "objective.c=1e-9", "objective.intercept=none"}) {
     SCOPED_TRACE(set);
