@@ -8,6 +8,7 @@
 
 #include "learners/dense_rounds.hpp"
 #include "learners/proximal.hpp"
+#include "learners/pruning.hpp"
 #include "learners/shrinking.hpp"
 #include "support/random.hpp"
 
@@ -27,9 +28,6 @@ constexpr double worthwhile_stretch = 0.1;
 constexpr double stretch_backoff = 1.5;
 /// At the optimum Σ α b is ‖w‖² plus the cost of the slacks. Past this ratio they cost too much for a stretch to pay.
 constexpr double most_gain_per_norm = 2;
-/// Coefficients are pruned up to this share of the tolerance. Should that spoil the proof, the next try prunes less.
-constexpr double first_pruning = 0.01;
-constexpr double pruning_decay = 30;
 /// Dense rounds are slow to find a good w, so they wait until so many rounds have not brought the objective down to
 /// this share. They are not begun once the gap is within this many tolerances.
 constexpr std::size_t level_rounds_before_dense = 5;
@@ -40,9 +38,8 @@ constexpr double near_origin = 0.01;
 
 /// What the solver has learnt of the problem's ways.
 struct Pace {
-  double gap = 1;         // relative, at the latest round
-  double least_gain = 0;  // that a move must bring
-  double pruning = first_pruning;
+  double gap = 1;                        // relative, at the latest round
+  double least_gain = 0;                 // that a move must bring
   double next_return = 0;                // the first pass at which to go back to w = 0
   double next_stretch = 0;               // the first pass at which to stretch
   double lowest_unstretched = HUGE_VAL;  // objective
@@ -99,11 +96,12 @@ class NSlack final : public ConvexSolver, Pace {
     }
     space_.flush(proximal_.w);
     lowest_unstretched = HUGE_VAL;
+    pruning_ = {};
     referee_.offer_primal(cuts_.evaluate(best, Purpose::cut));
   }
 
   void pass_through(Archive& archive) override {
-    archive(static_cast<Pace&>(*this), random_, cuts_, dense_, proximal_, shrinking_, best);
+    archive(static_cast<Pace&>(*this), random_, cuts_, dense_, proximal_, shrinking_, pruning_, best);
   }
 
  private:
@@ -153,8 +151,11 @@ class NSlack final : public ConvexSolver, Pace {
   void check(Vector point) {
     Vector& v = spare_;
     cuts_.sum_up(v);
-    space_.prune(point, v, pruning * job_.options.tolerance);
-    if (gap <= referee_.tolerance()) pruning /= pruning_decay;
+    if (gap <= referee_.tolerance()) {
+      pruning_.finish(*space_.kernel_block(), point, v, job_.options.tolerance, referee_.passes());
+    } else {
+      pruning_.trim(*space_.kernel_block(), point, v, job_.options.tolerance);
+    }
     shrinking_.adopt_scores(point);
     const double saved = cuts_.stretch(point, gap);
     const Objective objective = cuts_.evaluate(point, Purpose::cut);
@@ -233,13 +234,15 @@ class NSlack final : public ConvexSolver, Pace {
     Vector& v = spare_;
     referee_.replace_dual(cuts_.sum_up(v));
     if (!space_.keeps_scores() || is_best_checked || !referee_.is_closed()) return;
-    // Kept scores drift, and the centre remembers, ever more faintly, rows that are no longer support vectors.
+    // Kept scores drift, so the model's are computed afresh, as it is pruned.
     Vector model = best;
-    space_.prune(model, v, pruning * job_.options.tolerance);
-    pruning /= pruning_decay;
+    pruning_.finish(*space_.kernel_block(), model, v, job_.options.tolerance, referee_.passes());
     cuts_.stretch(model, gap);
-    referee_.replace_primal(cuts_.evaluate(model, Purpose::cut));
-    best = std::move(model);
+    const Objective objective = cuts_.evaluate(model, Purpose::cut);
+    referee_.replace_primal(objective);
+    // Should training be cut off before it mends a spoilt model, that bound also holds for the better one.
+    const bool is_spoilt = 1 - referee_.bounds().dual / objective.found > nearly_closed * referee_.tolerance();
+    if (!is_spoilt) best = std::move(model);
   }
 
   const Job& job_;
@@ -251,6 +254,7 @@ class NSlack final : public ConvexSolver, Pace {
   DenseRounds dense_;
   ProximalPoint proximal_;
   Shrinking shrinking_;
+  Pruning pruning_;
 };
 
 }  // namespace

@@ -49,9 +49,6 @@ class Block {
 
   /// Whether w holds every example's scores. They are then free to read, and dear to move.
   virtual bool keeps_scores() const { return false; }
-  /// Zeroes those of w's coefficients whose rows `pattern` does not use, or in a large model only those within
-  /// `faint` times the mean one, and computes the kept scores afresh.
-  virtual void prune(double* /*w*/, const double* /*pattern*/, double /*faint*/) {}
 
   /// Fills a w of zeros from a matrix like export_to()'s. That of a kernel has a row for every input row.
   virtual void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) = 0;

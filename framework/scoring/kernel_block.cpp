@@ -9,8 +9,6 @@
 namespace ssvm {
 namespace {
 
-/// What is pruned takes further rounds to make good, which only a model of fewer support vectors can afford in full.
-constexpr double small_model = 1000;
 /// A batch's moves reach its own scores at once, on one thread, and all others later. So it must be small beside the
 /// data, and yet give each row that a flush reads from memory enough moves to meet. Under a focus a row meets only
 /// those of its own column.
@@ -226,14 +224,17 @@ double KernelBlock::size_of(const double* w, std::size_t row) const {
   return largest;
 }
 
-void KernelBlock::prune(double* w, const double* pattern, double faint) {
-  double total = 0;
-  double count = 0;
+KernelBlock::Support KernelBlock::support_of(const double* w) const {
+  Support support;
   for (std::size_t r = 0; r < sources_.size(); ++r) {
-    total += size_of(pattern, r);
-    count += size_of(pattern, r) > 0 ? 1 : 0;
+    const double size = size_of(w, r);
+    support.rows += size > 0 ? 1 : 0;
+    support.total_size += size;
   }
-  const double largest_dropped = count < small_model ? HUGE_VAL : faint * total / count;
+  return support;
+}
+
+void KernelBlock::prune(double* w, const double* pattern, double largest_dropped) {
   for (std::size_t r = 0; r < sources_.size(); ++r) {
     if (size_of(pattern, r) > 0 || size_of(w, r) > largest_dropped) continue;
     for (std::size_t c = 0; c < columns_; ++c) w[c * basis_.length() + r] = 0;

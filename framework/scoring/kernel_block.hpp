@@ -37,10 +37,18 @@ class KernelBlock final : public Block {
   void open_batch(const double* w, ExampleList examples) override;
   void flush(double* w) override;
   bool keeps_scores() const override { return true; }
-  void prune(double* w, const double* pattern, double faint) override;
   void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) override;
   /// Keeps only the support vectors.
   Matrix export_to(const double* w, Weights& weights) const override;
+
+  /// The rows that have a coefficient, and the sum of each one's largest, in absolute value.
+  struct Support {
+    std::size_t rows = 0;
+    double total_size = 0;
+  };
+  Support support_of(const double* w) const;
+  /// Zeroes the rows that `pattern` does not use, up to a size, and computes the kept scores afresh.
+  void prune(double* w, const double* pattern, double largest_dropped);
 
   /// Where some examples' entries lie in this block.
   Places places_of(ExampleList examples, const std::function<Entries(std::size_t)>& entries_of) const;

@@ -150,10 +150,6 @@ void Space::flush(Vector& w) {
   each_block([&](Block& block, std::size_t offset) { block.flush(&w[offset]); });
 }
 
-void Space::prune(Vector& w, const Vector& pattern, double faint) {
-  each_block([&](Block& block, std::size_t offset) { block.prune(&w[offset], &pattern[offset], faint); });
-}
-
 ExampleList Space::next_batch(ExampleList examples) const {
   const std::size_t batch_rows = blocks_[SSVM_INPUT] ? blocks_[SSVM_INPUT]->batch_rows() : usual_batch_rows;
   std::size_t count = 0;

@@ -59,7 +59,6 @@ class Space {
   void prefetch_rows(std::size_t example, Entries entries) const;
   void open_batch(const Vector& w, ExampleList examples);
   void flush(Vector& w);
-  void prune(Vector& w, const Vector& pattern, double faint);
 
   /// The first of `examples`, as many as suit one batch.
   ExampleList next_batch(ExampleList examples) const;
