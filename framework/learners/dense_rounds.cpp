@@ -15,7 +15,7 @@ constexpr double point_accuracy = 0.09;
 /// A constraint is idle with less than this share of the gap, times its set's heaviest α. A few examples need many
 /// each.
 constexpr double faint_weight = 0.03;
-/// κ grows by this factor if a point is worse than the best by more than this share of the gap, and else shrinks by it.
+/// κ grows by this factor if a point is worse than expected by more than this share of the gap, and else shrinks by it.
 constexpr double kappa_factor = 3;
 constexpr double overshoot = 0.01;
 
@@ -61,8 +61,12 @@ double DenseRounds::run(double gap, Vector& best) {
   }
 
   const Objective objective = cuts_.evaluate(near.w, Cuts::Purpose::cut);
-  cuts_.end_round(near.w, plain.is_accurate ? faint_weight * share : 0);
-  const bool has_overshot = objective.found > (1 + overshoot * share) * referee_.bounds().primal;
+  // Rounds that gain nothing must keep their constraints, or they could repeat themselves for ever.
+  const bool has_gained = dual > referee_.bounds().dual || objective.bound < referee_.bounds().primal;
+  cuts_.end_round(near.w, plain.is_accurate && has_gained ? faint_weight * share : 0);
+  // A rough solution may be worse than the best even by the known constraints. That is no fault of κ.
+  const double expected = std::max(referee_.bounds().primal, problem.objective_at(near.w));
+  const bool has_overshot = objective.found > (1 + overshoot * share) * expected;
   kappa_ *= has_overshot ? kappa_factor : 1 / kappa_factor;
   referee_.offer_dual(dual);
   if (referee_.offer_primal(objective)) best = std::move(near.w);

@@ -169,6 +169,17 @@ DenseSolution solve(InteriorPoint point, double accuracy, const Cancellation& ca
 
 }  // namespace
 
+double DenseProblem::objective_at(const Vector& w) const {
+  double objective = dot(w.data(), w.data(), w.size()) / 2;
+  for (std::size_t i = 0; i < costs.size(); ++i) {
+    double slack = 0;
+    for (std::size_t j = group_starts[i]; j < group_starts[i + 1]; ++j)
+      slack = std::max(slack, offsets[j] - dot(&normals.values[j * normals.stride()], w.data(), w.size()));
+    objective += costs[i] * slack;
+  }
+  return objective;
+}
+
 DenseSolution solve_by_interior_point(const DenseProblem& problem, double accuracy, const Cancellation& cancellation) {
   return solve({problem, problem.offsets, problem.costs}, accuracy, cancellation);
 }

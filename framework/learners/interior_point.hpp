@@ -7,6 +7,8 @@ namespace ssvm {
 
 /// Minimise ½‖w‖² + Σ Cᵢ ξᵢ, subject to ξᵢ ≥ bⱼ − w·aⱼ for each j of group i. ξᵢ ≥ 0 must be among those.
 struct DenseProblem {
+  double objective_at(const Vector& w) const;
+
   Matrix normals;
   std::vector<double> offsets;
   std::vector<std::size_t> group_starts{0};

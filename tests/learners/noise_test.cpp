@@ -35,5 +35,9 @@ TEST(Noise, PruningDoesNotSpoilAKernelModelOfRowsThatAreAlike) {
   expect_proofs(20, 1, {"features.name=multiclass,chain", "kernel.name=rbf", "objective.c=100"});
 }
 
+TEST(Noise, DenseRoundsProveASmallModelOnLargeValues) {
+  expect_proofs(10, 100, {"objective.rescaling=margin,slack", "objective.c=1,100"});
+}
+
 }  // namespace
 }  // namespace ssvm::test
