@@ -18,9 +18,10 @@ std::string noise(std::uint64_t seed, std::size_t lines, double scale) {
   return text;
 }
 
-void expect_proofs(std::size_t lines, double scale, std::vector<std::string> sets) {
+void expect_proofs(std::size_t lines, double scale, const std::vector<std::string>& problem) {
   const Scratch scratch;
-  sets.push_back("data.train=" + (scratch / "data"));
+  std::vector<std::string> sets{"data.train=" + (scratch / "data")};
+  sets.insert(sets.end(), problem.begin(), problem.end());
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     scratch.write("data", noise(seed, lines, scale));
     const Plan plan = plan_for(sets);
