@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "max_plus.cpp"
@@ -52,11 +53,25 @@ HWY_INLINE void step_row(const Sources& sources, const double* from, const ssvm:
   }
 }
 
+/// The table itself if its rows are padded, or else a copy with room for a vector to read past its end.
+ssvm::Table with_room(const ssvm::Table& pairs, std::size_t states) {
+  if (pairs.stride % SSVM_LANES == 0) return pairs;
+  thread_local std::vector<double> copy;
+  copy.assign(pairs.data, pairs.row(states - 1) + states);
+  copy.resize(copy.size() + SSVM_LANES);
+  return ssvm_table{copy.data(), pairs.stride};
+}
+
 void forward_rows(const ssvm::Potentials& phi, const ssvm::Table& unary, const ssvm::Table& best) {
   std::copy_n(unary.row(0), phi.states, best.row(0));
+  if (phi.parts < 2) return;
+  // What is read past any other table lies in the next one.
+  const ssvm::Table last = phi.pairs(phi.parts - 2);
+  const ssvm::Table roomy_last = with_room(last, phi.states);
   for (std::size_t t = 1; t < phi.parts; ++t) {
-    step_row(std::views::iota(std::size_t{0}, phi.states), best.row(t - 1), phi.pairs(t - 1), phi.states, unary.row(t),
-             best.row(t));
+    const ssvm::Table pairs = phi.pairs(t - 1);
+    step_row(std::views::iota(std::size_t{0}, phi.states), best.row(t - 1),
+             pairs.data == last.data ? roomy_last : pairs, phi.states, unary.row(t), best.row(t));
   }
 }
 
@@ -75,7 +90,10 @@ HWY_EXPORT(forward_rows);
 HWY_EXPORT(step_from);
 
 void forward(const ssvm::Potentials& phi, const ssvm::Table& unary, const ssvm::Table& best) {
-  HWY_DYNAMIC_DISPATCH(forward_rows)(phi, unary, best);
+  if (phi.states > 1) return HWY_DYNAMIC_DISPATCH(forward_rows)(phi, unary, best);
+  // A single column is not padded.
+  best(0, 0) = unary(0, 0);
+  for (std::size_t t = 1; t < phi.parts; ++t) best(t, 0) = best(t - 1, 0) + phi.pair(t - 1, 0, 0) + unary(t, 0);
 }
 
 void step(std::span<const std::uint32_t> sources, const double* from, const ssvm::Table& pairs, std::size_t states,

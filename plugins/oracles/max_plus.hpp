@@ -1,5 +1,5 @@
 // The inner loops of Viterbi, compiled for each instruction set and chosen at run time.
-// Every row is padded, and what its padding holds means nothing.
+// Every row is padded, but for those of the potentials' pairs. What the padding holds means nothing.
 #pragma once
 
 #include <ssvm/views.hpp>

@@ -72,3 +72,7 @@ def test_minus_infinity_forbids_and_other_faults_are_named():
     for bad, truth in (unary, [1, 1]), (unary * np.nan, [0, 0]), (unary, [0, 2]), (unary, [0]):
         with pytest.raises(ValueError, match="example 1"):
             ssvm.hinge([unary, bad], pairs, [[0, 0], truth])
+
+
+def test_a_chain_of_one_label_has_one_output():
+    assert list(ssvm.decode(np.arange(5.0).reshape(5, 1), np.ones((1, 1)))) == [0] * 5
