@@ -193,7 +193,9 @@ Sizes finite_sizes(const Table& table, std::size_t rows, std::size_t columns) {
     for (; c + lanes <= columns; c += lanes) take(hn::LoadU(tag, table.row(r) + c));
     for (; c < columns; ++c) take(hn::Set(tag, table(r, c)));
   }
-  return {hn::GetLane(hn::MinOfLanes(tag, least)), hn::GetLane(hn::MaxOfLanes(tag, most))};
+  const double largest = hn::GetLane(hn::MaxOfLanes(tag, most));
+  // Highway's emulated minimum starts from the largest finite number.
+  return {largest > 0 ? hn::GetLane(hn::MinOfLanes(tag, least)) : HUGE_VAL, largest};
 }
 
 double dot_vectors(const double* x, const double* y, std::size_t size) {
