@@ -96,12 +96,11 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   const auto& [input, edge] = unscaled_->inputs();
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
-  if (scale_ != Scale::none || options.imputes) {
-    encoding_.scaling = scaling_on(unscaled_->data().all());
-  } else if (has_missing_values(input.rows)) {
-    reject({"imputes"}, "the data has missing values, which need `imputes`");
-  }
-  scales_each_fold_ = scale_ != Scale::none || has_missing_values(input.rows);
+  const bool is_scaled = scale_ != Scale::none;
+  const bool is_only_filled_in = !is_scaled && has_missing_values(input.rows);
+  if (is_only_filled_in && !options.imputes) reject({"imputes"}, "the data has missing values, which need `imputes`");
+  if (is_scaled || options.imputes) encoding_.scaling = scaling_on(unscaled_->data().all());
+  scales_each_fold_ = is_scaled || is_only_filled_in;
   splits_["train"] = scales_each_fold_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
   for (const auto& [split, held_out] : data) {
     if (split != "train")
