@@ -33,6 +33,8 @@ constexpr double most_gain_per_norm = 2;
 constexpr std::size_t level_rounds_before_dense = 5;
 constexpr double descent = 0.95;
 constexpr double nearly_closed = 10;
+/// Pruning has spoilt a model if it leaves a gap of more than this many tolerances.
+constexpr double spoilt_gap = 10;
 /// Within this gap, an unbeaten w = 0 is a better centre than the last w.
 constexpr double near_origin = 0.01;
 
@@ -241,7 +243,7 @@ class NSlack final : public ConvexSolver, Pace {
     const Objective objective = cuts_.evaluate(model, Purpose::cut);
     referee_.replace_primal(objective);
     // Should training be cut off before it mends a spoilt model, that bound also holds for the better one.
-    const bool is_spoilt = 1 - referee_.bounds().dual / objective.found > nearly_closed * referee_.tolerance();
+    const bool is_spoilt = 1 - referee_.bounds().dual / objective.found > spoilt_gap * referee_.tolerance();
     if (!is_spoilt) best = std::move(model);
   }
 

@@ -183,9 +183,10 @@ std::vector<Value> Contest::values_of(const std::string& key, const Filter& filt
 }
 
 std::vector<Contest::Edge> Contest::keys_at_edge(const Candidate& champion) const {
+  const Filter is_of_its_kind = agrees_with(champion, kind_keys());
   std::vector<Edge> edges;
   for (const std::string key : {"objective.c", "kernel.gamma", "kernel.bandwidth", "learner.count", "learner.epochs"}) {
-    const std::vector<Value> values = values_of(key, agrees_with(champion, kind_keys()));
+    const std::vector<Value> values = values_of(key, is_of_its_kind);
     if (values.size() < 2 || std::ranges::count(axes, key) == 0 || !champion.settings.contains(key)) continue;
     const Value& best = champion.settings.at(key);
     const bool is_least_possible = key.starts_with("learner.") && best == Value(1.0);

@@ -65,7 +65,7 @@ ssvm::Table with_room(const ssvm::Table& pairs, std::size_t states) {
 void forward_rows(const ssvm::Potentials& phi, const ssvm::Table& unary, const ssvm::Table& best) {
   std::copy_n(unary.row(0), phi.states, best.row(0));
   if (phi.parts < 2) return;
-  // What is read past any other table lies in the next one.
+  // What is read past any other table lies in the next one, or in the room that the host leaves after small ones.
   const ssvm::Table last = phi.pairs(phi.parts - 2);
   const ssvm::Table roomy_last = with_room(last, phi.states);
   for (std::size_t t = 1; t < phi.parts; ++t) {
