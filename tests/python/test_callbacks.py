@@ -162,12 +162,17 @@ def test_a_wrong_answer_names_its_example(own):
 @pytest.mark.parametrize("options", [{}, {"kernel": "rbf", "probability": True}])
 def test_other_threads_run_during_a_fit_and_ctrl_c_stops_it(options):
     random = np.random.default_rng(0)
-    endless = ssvm.SVC(C=100, tol=1e-8, max_iter=10**9, **options)
+    # The perceptron runs all its epochs, so no machine is fast enough to end before the signal.
+    endless = ssvm.SVC(settings={"learner.name": "perceptron", "learner.epochs": 10**9}, **options)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
-        endless.fit(random.normal(size=(20000, 30)), random.integers(20, size=20000))
-    signal.signal(signal.SIGINT, previous)
+    ctrl_c = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ctrl_c.start()
+            endless.fit(random.normal(size=(2000, 30)), random.integers(20, size=2000))
+    finally:
+        ctrl_c.cancel()  # or a fit that failed at once would have pytest itself interrupted
+        signal.signal(signal.SIGINT, previous)
     assert not hasattr(endless, "status_")
 
 
