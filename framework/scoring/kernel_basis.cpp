@@ -13,6 +13,7 @@ namespace {
 
 using simd::panel_rows;
 constexpr std::size_t tile_rows = 8 * panel_rows;
+static_assert(tile_rows == simd::byte_panel_rows, "a tile is one panel of indicators");
 /// Queries that meet a panel while it is in the first-level cache.
 constexpr std::size_t chunk_queries = 32;
 /// Queries that meet a tile while it is in the second-level cache.
@@ -22,10 +23,13 @@ constexpr std::size_t group_queries = 1024;
 
 double squared_norm(RowView row) { return simd::dot(row.value, row.value, row.size); }
 
-/// Rows whose kernel values must be computed. Those more than half full are filled in, to be
+/// Rows whose kernel values must be computed. For the panels, those more than half full are filled in, to be
 /// multiplied several at a time; the zeros change no bit of a sum.
 struct KernelBasis::Queries {
-  Queries(std::vector<RowView> sparse, std::size_t width, bool may_fill) : rows(std::move(sparse)) {
+  Queries(std::vector<RowView> sparse, const KernelBasis& basis)
+      : rows(std::move(sparse)), layout(basis.layout_for(rows)) {
+    const std::size_t width = basis.width_;
+    const bool may_fill = layout == Layout::panels;
     const auto worth_filling = [&](RowView row) { return may_fill && row.size < width && 2 * row.size > width; };
     filled.resize(width * std::ranges::count_if(rows, worth_filling));
     every_column.resize(filled.empty() ? 0 : width);
@@ -41,6 +45,7 @@ struct KernelBasis::Queries {
   }
 
   std::vector<RowView> rows;
+  Layout layout;
   std::vector<double> norms, filled;
   std::vector<std::uint32_t> every_column;
 };
@@ -50,13 +55,16 @@ KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::s
   std::size_t entries = 0;
   for (const RowView& row : rows_) entries += row.size;
   constexpr std::size_t sparsest_panel = 16;
-  build(sparsest_panel * entries >= rows_.size() * width);
+  const bool has_panels = sparsest_panel * entries >= rows_.size() * width;
+  build(has_panels);
+  if (has_panels && IndicatorPanels::can_hold(rows_)) indicators_.emplace(rows_, width_);
 }
 
 KernelBasis::KernelBasis(const KernelBasis& whole, std::span<const std::uint32_t> members)
     : kernel_(whole.kernel_), rows_(members.size()), width_(whole.width_), norms_(length_for(members.size())) {
   std::ranges::transform(members, rows_.begin(), [&](std::uint32_t member) { return whole.rows_[member]; });
   build(whole.postings_.empty());
+  if (whole.indicators_) indicators_.emplace(rows_, width_);
 }
 
 void KernelBasis::build(bool has_panels) {
@@ -93,36 +101,55 @@ void KernelBasis::build_tile(std::size_t tile) {
   if (!postings_.empty()) std::ranges::stable_sort(postings_[tile], {}, &Posting::feature);
 }
 
-void KernelBasis::compute(const RowView* queries, const double* norms, std::span<double* const> out,
+KernelBasis::Layout KernelBasis::layout_for(std::span<const RowView> queries) const {
+  if (!postings_.empty()) return Layout::postings;
+  return indicators_ && IndicatorPanels::can_hold(queries) ? Layout::indicators : Layout::panels;
+}
+
+void KernelBasis::multiply(Layout layout, std::span<const RowView> queries, double* const* out,
+                           std::size_t tile) const {
+  const std::size_t count = tile_length(tile);
+  switch (layout) {
+    case Layout::indicators:
+      for (std::size_t q = 0; q < queries.size(); ++q) indicators_->multiply(queries[q], tile, {out[q], count});
+      break;
+    case Layout::panels:
+      for (std::size_t at = 0; at < count; at += panel_rows) {
+        simd::multiply_panel(queries, panels_.data() + (tile * tile_rows + at) * width_, width_, out, at);
+      }
+      break;
+    case Layout::postings:
+      for (std::size_t q = 0; q < queries.size(); ++q) multiply_postings(queries[q], out[q], tile);
+      break;
+  }
+}
+
+void KernelBasis::multiply_postings(RowView query, double* out, std::size_t tile) const {
+  std::fill_n(out, tile_length(tile), 0);
+  auto posting = postings_[tile].begin();
+  const auto end = postings_[tile].end();
+  for (std::size_t k = 0; k < query.size; ++k) {
+    const std::uint32_t feature = query.column[k];
+    posting = std::ranges::lower_bound(posting, end, feature, {}, &Posting::feature);
+    for (; posting != end && posting->feature == feature; ++posting) {
+      out[posting->row] += query.value[k] * posting->value;
+    }
+  }
+}
+
+void KernelBasis::compute(Layout layout, const RowView* queries, const double* norms, std::span<double* const> out,
                           std::size_t tile) const {
-  const std::span rows(queries, out.size());
   const std::size_t count = tile_length(tile);
   const auto tile_members =
       std::span(rows_).subspan(tile * tile_rows, std::min(count, rows_.size() - tile * tile_rows));
-  if (postings_.empty()) {
-    for (std::size_t at = 0; at < count; at += panel_rows) {
-      simd::multiply_panel(rows, panels_.data() + (tile * tile_rows + at) * width_, width_, out.data(), at);
-    }
-  }
-  for (std::size_t q = 0; q < rows.size(); ++q) {
-    if (!postings_.empty()) {
-      std::fill_n(out[q], count, 0);
-      auto posting = postings_[tile].begin();
-      const auto end = postings_[tile].end();
-      for (std::size_t k = 0; k < rows[q].size; ++k) {
-        const std::uint32_t feature = rows[q].column[k];
-        posting = std::ranges::lower_bound(posting, end, feature, {}, &Posting::feature);
-        for (; posting != end && posting->feature == feature; ++posting) {
-          out[q][posting->row] += rows[q].value[k] * posting->value;
-        }
-      }
-    }
-    kernel_.apply(rows[q], norms[q], tile_members, &norms_[tile * tile_rows], {out[q], count});
+  multiply(layout, {queries, out.size()}, out.data(), tile);
+  for (std::size_t q = 0; q < out.size(); ++q) {
+    kernel_.apply(queries[q], norms[q], tile_members, &norms_[tile * tile_rows], {out[q], count});
   }
 }
 
 Matrix KernelBasis::values(std::span<const RowView> queries) const {
-  const Queries prepared({queries.begin(), queries.end()}, width_, postings_.empty());
+  const Queries prepared({queries.begin(), queries.end()}, *this);
   Matrix result(queries.size(), length());
   const std::size_t chunks = (queries.size() + chunk_queries - 1) / chunk_queries;
   parallel_ranges(tile_count() * chunks, 1, [&](std::size_t begin, std::size_t end) {
@@ -132,7 +159,7 @@ Matrix KernelBasis::values(std::span<const RowView> queries) const {
       const std::size_t first = piece % chunks * chunk_queries;
       const std::size_t count = std::min(chunk_queries, queries.size() - first);
       for (std::size_t q = 0; q < count; ++q) out[q] = &result(first + q, tile * tile_rows);
-      compute(&prepared.rows[first], &prepared.norms[first], std::span(out).first(count), tile);
+      compute(prepared.layout, &prepared.rows[first], &prepared.norms[first], std::span(out).first(count), tile);
     }
   });
   return result;
@@ -140,9 +167,10 @@ Matrix KernelBasis::values(std::span<const RowView> queries) const {
 
 void KernelBasis::values(RowView query, double* out) const {
   const double norm = squared_norm(query);
+  const Layout layout = layout_for({&query, 1});
   for (std::size_t tile = 0; tile < tile_count(); ++tile) {
     const std::array part{out + tile * tile_rows};
-    compute(&query, &norm, part, tile);
+    compute(layout, &query, &norm, part, tile);
   }
 }
 
@@ -172,7 +200,7 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (!places[i].filled) missing.push_back(queries[rows[i]]);
   }
-  const Queries prepared(std::move(missing), width_, postings_.empty());
+  const Queries prepared(std::move(missing), *this);
 
   // Each score takes its terms in the order of the coefficients, whether they were cached or not.
   const auto add_tile = [&](std::size_t tile) {
@@ -190,7 +218,10 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
         out[count] = sources[q];
         ++count;
       }
-      if (count > 0) compute(&prepared.rows[computed], &prepared.norms[computed], std::span(out).first(count), tile);
+      if (count > 0) {
+        compute(prepared.layout, &prepared.rows[computed], &prepared.norms[computed], std::span(out).first(count),
+                tile);
+      }
       computed += count;
       for (std::size_t q = 0; q < chunk; ++q) {
         if (q + 1 < chunk && places[first + q + 1].filled) prefetch(sources[q + 1], tile_length(tile), SIZE_MAX);

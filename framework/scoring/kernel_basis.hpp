@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "data/rows.hpp"
+#include "scoring/indicator_panels.hpp"
 #include "scoring/kernel.hpp"
 #include "scoring/kernel_cache.hpp"
 #include "scoring/vector.hpp"
@@ -20,7 +22,8 @@ struct Coefficient {
 double squared_norm(RowView row);
 
 /// Rows laid out for computing their kernel values against many others, in fixed tiles on all cores.
-/// Fairly dense rows become transposed panels for matrix products; very sparse ones an inverted index.
+/// Fairly dense rows become transposed panels for matrix products, and panels of bytes too if they are indicators. Very
+/// sparse ones become an inverted index.
 class KernelBasis {
  public:
   /// What the rows point to must outlive the basis.
@@ -47,14 +50,21 @@ class KernelBasis {
     std::uint32_t feature, row;
     double value;
   };
+  /// Where the dot products of some queries come from.
+  enum class Layout : std::uint8_t { indicators, panels, postings };
   struct Queries;
 
   void build(bool has_panels);
   void build_tile(std::size_t tile);
   std::size_t tile_count() const;
   std::size_t tile_length(std::size_t tile) const;
+  Layout layout_for(std::span<const RowView> queries) const;
+  /// Fills out[i] with one tile of the dot products of queries[i].
+  void multiply(Layout layout, std::span<const RowView> queries, double* const* out, std::size_t tile) const;
+  void multiply_postings(RowView query, double* out, std::size_t tile) const;
   /// Fills out[i] with one tile of the kernel values of queries[i], whose squared norm is norms[i].
-  void compute(const RowView* queries, const double* norms, std::span<double* const> out, std::size_t tile) const;
+  void compute(Layout layout, const RowView* queries, const double* norms, std::span<double* const> out,
+               std::size_t tile) const;
   void accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
                         const Cancellation& cancellation, KernelCache* cache) const;
 
@@ -63,6 +73,7 @@ class KernelBasis {
   std::size_t width_;
   Vector norms_;
   Vector panels_;
+  std::optional<IndicatorPanels> indicators_;   // beside the panels, which serve the queries that these cannot
   std::vector<std::vector<Posting>> postings_;  // for each tile, by feature; empty when there are panels
 };
 

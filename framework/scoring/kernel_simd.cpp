@@ -59,6 +59,28 @@ void panel_products(std::span<const RowView> queries, const double* panel, std::
   }
 }
 
+void sum_of_lines(std::span<const std::uint32_t> lines, const std::uint8_t* panel, double* out, std::size_t count) {
+  constexpr hn::CappedTag<std::uint8_t, sizeof(double) * SSVM_LANES> bytes;
+  constexpr std::size_t step = hn::MaxLanes(bytes);
+  constexpr std::size_t vectors = std::min<std::size_t>(8, byte_panel_rows / step);
+  using Bytes = hn::Vec<decltype(bytes)>;
+  alignas(64) std::array<std::uint8_t, byte_panel_rows> totals;
+  for (std::size_t from = 0; from < count; from += vectors * step) {
+    Bytes sums[vectors];
+    for (Bytes& sum : sums) sum = hn::Zero(bytes);
+    for (const std::uint32_t line : lines) {
+      const std::uint8_t* const start = panel + line * byte_panel_rows + from;
+      for (std::size_t v = 0; v < vectors; ++v) sums[v] = hn::Add(sums[v], hn::Load(bytes, start + v * step));
+    }
+    for (std::size_t v = 0; v < vectors; ++v) hn::Store(sums[v], bytes, &totals[from + v * step]);
+  }
+  const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
+  const hn::Rebind<std::int32_t, decltype(tag)> wide;
+  for (std::size_t j = 0; j < count; j += lanes) {
+    hn::StoreU(hn::PromoteTo(tag, hn::PromoteTo(wide, hn::Load(narrow, &totals[j]))), tag, out + j);
+  }
+}
+
 HWY_INLINE Lanes power(Lanes base, unsigned exponent) {
   Lanes result = hn::Set(tag, 1);
   for (; exponent != 0; exponent /= 2, base = hn::Mul(base, base)) {
@@ -152,6 +174,7 @@ HWY_AFTER_NAMESPACE();
 namespace ssvm::simd {
 
 HWY_EXPORT(panel_products);
+HWY_EXPORT(sum_of_lines);
 HWY_EXPORT(distances_from_dots);
 HWY_EXPORT(apply_kernel);
 HWY_EXPORT(add_scaled_vector);
@@ -159,6 +182,10 @@ HWY_EXPORT(add_scaled_vector);
 void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
                     std::size_t at) {
   HWY_DYNAMIC_DISPATCH(panel_products)(queries, panel, width, out, at);
+}
+
+void add_up_lines(std::span<const std::uint32_t> lines, const std::uint8_t* panel, std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(sum_of_lines)(lines, panel, out.data(), out.size());
 }
 
 void add_scaled(double a, const double* x, double* y, std::size_t size) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <span>
 
 #include "scoring/kernel.hpp"
@@ -15,6 +16,12 @@ inline constexpr std::size_t panel_rows = 32;
 /// out[q][at + j] = queries[q] · (row j of the panel). A query with `width` entries is taken as dense.
 void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
                     std::size_t at);
+
+/// A panel of bytes has lines as long as one of doubles.
+inline constexpr std::size_t byte_panel_rows = sizeof(double) * panel_rows;
+
+/// The sum of some of the panel's lines, which must fit a byte. The size of `out` is a multiple of SSVM_LANES.
+void add_up_lines(std::span<const std::uint32_t> lines, const std::uint8_t* panel, std::span<double> out);
 
 /// A squared distance from norms and a dot product is trusted until it has lost this factor, 8 bits, by cancelling.
 inline constexpr double most_cancellation = 256;

@@ -81,6 +81,52 @@ TEST(KernelBasis, MatchesPlainSumsOnDenseAndSparseRows) {
   });
 }
 
+/// Row 0 has the first `ones` features, and the others random ones among those.
+SparseRows indicator_rows(std::size_t count, std::size_t ones, Random& random) {
+  SparseRows rows;
+  for (std::size_t r = 0; r < count; ++r, rows.end_row()) {
+    const double density = r == 0 ? 1 : random.uniform();
+    for (std::size_t c = 0; c < ones; ++c) rows.add(c, random.uniform() < density ? 1 : 0);
+  }
+  return rows;
+}
+
+TEST(KernelBasis, CountsTheFeaturesThatIndicatorsShareUpToAByteAndBeyond) {
+  on_every_instruction_set([] {
+    Random random(5);
+    for (const std::size_t width : {1, 41, 255, 256}) {
+      const SparseRows rows = indicator_rows(290, width, random);
+      const SparseRows queries = indicator_rows(5, width, random);
+      EXPECT_EQ(IndicatorPanels::can_hold(views_of(rows)), width < 256);
+      const Matrix values = KernelBasis({}, views_of(rows), width).values(views_of(queries));
+      for (std::size_t q = 0; q < queries.count(); ++q) {
+        for (std::size_t j = 0; j < rows.count(); ++j)
+          ASSERT_EQ(values(q, j), plain_kernel({}, queries[q], rows[j], width)) << width;
+      }
+    }
+  });
+}
+
+TEST(KernelBasis, IndicatorsHaveTheSameBitsBesideOtherRows) {
+  Random random(6);
+  const SparseRows indicators = indicator_rows(300, 41, random);
+  const SparseRows other = random_rows(1, 41, 1, random);
+  const std::vector<RowView> pure = views_of(indicators);
+  std::vector<RowView> mixed = pure;
+  mixed.push_back(other[0]);
+  for (const Kernel& kernel : kernels) {
+    const KernelBasis bytes(kernel, pure, 41);
+    const Matrix expected = KernelBasis(kernel, mixed, 41).values(mixed);
+    for (const Matrix& values : {bytes.values(pure), bytes.values(mixed)}) {
+      for (std::size_t q = 0; q < values.rows; ++q) {
+        for (std::size_t j = 0; j < pure.size(); ++j) ASSERT_EQ(values(q, j), expected(q, j));
+      }
+    }
+    const Matrix part = KernelBasis(bytes, std::array<std::uint32_t, 2>{7, 299}).values(pure);
+    for (std::size_t q = 0; q < pure.size(); ++q) ASSERT_EQ(part(q, 1), expected(q, 299));
+  }
+}
+
 /// Random rows in two clusters, which an added last column puts at `offset` and at twice that.
 SparseRows far_clusters(std::size_t count, std::size_t width, double density, double offset, Random& random) {
   SparseRows rows;
