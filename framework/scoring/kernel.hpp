@@ -36,4 +36,10 @@ struct Kernel {
   double offset = 0;  // added to every value: 1 stands for a regularized intercept
 };
 
+/// One coefficient of a kernel expansion.
+struct Coefficient {
+  std::uint32_t row, column;
+  double value;
+};
+
 }  // namespace ssvm

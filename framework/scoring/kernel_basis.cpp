@@ -18,6 +18,8 @@ static_assert(tile_rows == simd::byte_panel_rows, "a tile is one panel of indica
 constexpr std::size_t chunk_queries = 32;
 /// Queries that meet a tile while it is in the second-level cache.
 constexpr std::size_t group_queries = 1024;
+/// A cached row is fetched from memory while so many before it are added.
+constexpr std::size_t rows_ahead = 2;
 
 }  // namespace
 
@@ -208,6 +210,7 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
     alignas(64) std::array<double, chunk_queries * tile_rows> uncached;
     std::array<double*, chunk_queries> sources;
     std::array<double*, chunk_queries> out;
+    const Table tile_scores(ssvm_table{scores + tile * tile_rows, length()});
     for (std::size_t first = 0, computed = 0; first < rows.size(); first += chunk_queries) {
       const std::size_t chunk = std::min(chunk_queries, rows.size() - first);
       std::size_t count = 0;
@@ -224,11 +227,10 @@ void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<c
       }
       computed += count;
       for (std::size_t q = 0; q < chunk; ++q) {
-        if (q + 1 < chunk && places[first + q + 1].filled) prefetch(sources[q + 1], tile_length(tile), SIZE_MAX);
-        for (const Coefficient& term : terms[first + q]) {
-          simd::add_scaled(term.value, sources[q], scores + term.column * length() + tile * tile_rows,
-                           tile_length(tile));
-        }
+        const std::size_t later = first + q + rows_ahead;
+        const bool is_cached = later < rows.size() && places[later].filled;
+        const double* const ahead = is_cached ? places[later].values + tile * tile_rows : sources[q];
+        simd::add_to_columns(terms[first + q], {sources[q], tile_length(tile)}, tile_scores, ahead);
       }
     }
   };

@@ -13,12 +13,6 @@
 
 namespace ssvm {
 
-/// One coefficient of a kernel expansion.
-struct Coefficient {
-  std::uint32_t row, column;
-  double value;
-};
-
 double squared_norm(RowView row);
 
 /// Rows laid out for computing their kernel values against many others, in fixed tiles on all cores.

@@ -39,12 +39,11 @@ void KernelBatch::accumulate(std::span<const RowView> sources, std::span<const C
     for (const Coefficient& move : moves) focus_->add(sources[move.row], move, scores_from(0));
     return;
   }
-  const std::size_t length = values_.size();
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    const auto [row, column, amount] = moves[i];
+    const std::uint32_t row = moves[i].row;
     const bool is_next_row = i == 0 || row != moves[i - 1].row;
     if (is_next_row && !cache.read(row, members_, values_.data())) basis().values(sources[row], values_.data());
-    simd::add_scaled(amount, values_.data(), &scores_[column * length], length);
+    simd::add_to_columns(moves.subspan(i, 1), values_, scores_from(0), values_.data());
   }
 }
 

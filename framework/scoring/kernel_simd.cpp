@@ -160,9 +160,19 @@ void apply_kernel(const Kernel kernel, double* values, std::size_t count) {
   }
 }
 
-void add_scaled_vector(double a, const double* HWY_RESTRICT x, double* HWY_RESTRICT y, std::size_t size) {
-  for (std::size_t j = 0; j < size; j += lanes) {
-    hn::StoreU(hn::MulAdd(hn::Set(tag, a), hn::LoadU(tag, x + j), hn::LoadU(tag, y + j)), tag, y + j);
+void add_terms(std::span<const Coefficient> terms, std::span<const double> x, const Table scores, const double* ahead) {
+  constexpr std::size_t vectors = panel_rows / lanes;
+  for (std::size_t at = 0; at < x.size(); at += panel_rows) {
+    for (std::size_t j = 0; j < panel_rows; j += SSVM_LANES) __builtin_prefetch(ahead + at + j);
+    Lanes values[vectors];
+    for (std::size_t v = 0; v < vectors; ++v) values[v] = hn::LoadU(tag, &x[at + v * lanes]);
+    for (const Coefficient& term : terms) {
+      const Lanes factor = hn::Set(tag, term.value);
+      double* const y = &scores(term.column, at);
+      for (std::size_t v = 0; v < vectors; ++v) {
+        hn::StoreU(hn::MulAdd(factor, values[v], hn::LoadU(tag, y + v * lanes)), tag, y + v * lanes);
+      }
+    }
   }
 }
 
@@ -177,7 +187,7 @@ HWY_EXPORT(panel_products);
 HWY_EXPORT(sum_of_lines);
 HWY_EXPORT(distances_from_dots);
 HWY_EXPORT(apply_kernel);
-HWY_EXPORT(add_scaled_vector);
+HWY_EXPORT(add_terms);
 
 void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
                     std::size_t at) {
@@ -188,8 +198,9 @@ void add_up_lines(std::span<const std::uint32_t> lines, const std::uint8_t* pane
   HWY_DYNAMIC_DISPATCH(sum_of_lines)(lines, panel, out.data(), out.size());
 }
 
-void add_scaled(double a, const double* x, double* y, std::size_t size) {
-  HWY_DYNAMIC_DISPATCH(add_scaled_vector)(a, x, y, size);
+void add_to_columns(std::span<const Coefficient> terms, std::span<const double> x, const Table& scores,
+                    const double* ahead) {
+  HWY_DYNAMIC_DISPATCH(add_terms)(terms, x, scores, ahead);
 }
 
 bool to_squared_distances(double norm, const double* norms, double resolution, std::span<double> dots) {

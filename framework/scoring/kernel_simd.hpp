@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <ssvm/views.hpp>
 
 #include "scoring/kernel.hpp"
 
@@ -37,7 +38,9 @@ bool to_squared_distances(double norm, const double* norms, double resolution, s
 /// Replaces dot products, or for a radial kernel squared distances, with the kernel's values.
 void to_kernel_values(const Kernel& kernel, std::span<double> values);
 
-/// y += a·x, for a size that is a multiple of SSVM_LANES.
-void add_scaled(double a, const double* x, double* y, std::size_t size);
+/// scores(column, ·) += value · x for each term, where x is whole panels long. Meanwhile as many numbers at `ahead` are
+/// brought into the cache, so that memory does not idle while the terms are added.
+void add_to_columns(std::span<const Coefficient> terms, std::span<const double> x, const Table& scores,
+                    const double* ahead);
 
 }  // namespace ssvm::simd
