@@ -139,6 +139,19 @@ def many_targets() -> Path:
     return kept("targets", lines)
 
 
+def raw_amounts() -> Path:
+    """1,000 rows of an age and four sums of money, up to the millions. The label follows their logarithms."""
+
+    def lines() -> Iterator[str]:
+        random = np.random.default_rng(1)
+        weights = random.normal(size=4)
+        for sizes in random.normal(size=(1000, 4)):
+            label = "+1" if sizes @ weights + random.normal() > 0 else "-1"
+            yield line_of(label, [random.integers(18, 80), *(20_000 * np.exp(1.5 * sizes))])
+
+    return kept("amounts", lines)
+
+
 def many_classes() -> Path:
     """Two texts of each class, on 20,000 words. Half of a text's words are its class's own; the rest follow Zipf."""
     classes = 10_000

@@ -197,6 +197,13 @@ def near_origin() -> Iterator[Row]:
         yield from against_itself("abalone, as classes", "as numbers", dataset("abalone"), *tasks)
 
 
+def hopeless_fit() -> Iterator[Row]:
+    """How soon it gives up. The default γ would scale the rows, so this is LIBSVM's, one over the features."""
+    work, path = "raw amounts, polynomial kernel", datasets.raw_amounts()
+    kernel = "kernel.name=polynomial", "kernel.gamma=0.2"
+    return against_itself(work, "scaled", path, "data.scale=standard", "data.scale=none", *kernel)
+
+
 def long_chains(length: int) -> Iterator[Row]:
     work, path = f"chains of {length:,}, exact slack", datasets.long_chains(length)
     return against_itself(work, "margin", path, "objective.rescaling=margin", "objective.rescaling=slack")
@@ -334,6 +341,7 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "libsvm-usps": partial(binary_against_libsvm, "usps", 1 / 128, 8),
     "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
     "libsvm-multiclass-usps": partial(multiclass_against_libsvm, "usps", 1 / 128, 8),
+    "hopeless": hopeless_fit,
     "kernel-chain": kernel_chain,
     "kernel-sweep": kernel_sweep,
     "crfsuite": against_crfsuite,
