@@ -16,13 +16,16 @@ class IndicatorPanels {
   /// Whether the rows have only ones, and no more of them than a byte can count.
   static bool can_hold(std::span<const RowView> rows);
 
+  IndicatorPanels() = default;
   IndicatorPanels(std::span<const RowView> rows, std::size_t width);
+
+  bool empty() const { return lines_.empty(); }
 
   /// out[j] = query · (row j of that panel), for a query such as it can hold.
   void multiply(RowView query, std::size_t panel, std::span<double> out) const;
 
  private:
-  std::size_t width_;
+  std::size_t width_ = 0;
   std::vector<std::uint8_t, AlignedAllocator<std::uint8_t>> lines_;  // by panel, and then by feature
 };
 

@@ -59,14 +59,14 @@ KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::s
   constexpr std::size_t sparsest_panel = 16;
   const bool has_panels = sparsest_panel * entries >= rows_.size() * width;
   build(has_panels);
-  if (has_panels && IndicatorPanels::can_hold(rows_)) indicators_.emplace(rows_, width_);
+  if (has_panels && IndicatorPanels::can_hold(rows_)) indicators_ = IndicatorPanels(rows_, width_);
 }
 
 KernelBasis::KernelBasis(const KernelBasis& whole, std::span<const std::uint32_t> members)
     : kernel_(whole.kernel_), rows_(members.size()), width_(whole.width_), norms_(length_for(members.size())) {
   std::ranges::transform(members, rows_.begin(), [&](std::uint32_t member) { return whole.rows_[member]; });
   build(whole.postings_.empty());
-  if (whole.indicators_) indicators_.emplace(rows_, width_);
+  if (!whole.indicators_.empty()) indicators_ = IndicatorPanels(rows_, width_);
 }
 
 void KernelBasis::build(bool has_panels) {
@@ -105,7 +105,7 @@ void KernelBasis::build_tile(std::size_t tile) {
 
 KernelBasis::Layout KernelBasis::layout_for(std::span<const RowView> queries) const {
   if (!postings_.empty()) return Layout::postings;
-  return indicators_ && IndicatorPanels::can_hold(queries) ? Layout::indicators : Layout::panels;
+  return !indicators_.empty() && IndicatorPanels::can_hold(queries) ? Layout::indicators : Layout::panels;
 }
 
 void KernelBasis::multiply(Layout layout, std::span<const RowView> queries, double* const* out,
@@ -113,7 +113,7 @@ void KernelBasis::multiply(Layout layout, std::span<const RowView> queries, doub
   const std::size_t count = tile_length(tile);
   switch (layout) {
     case Layout::indicators:
-      for (std::size_t q = 0; q < queries.size(); ++q) indicators_->multiply(queries[q], tile, {out[q], count});
+      for (std::size_t q = 0; q < queries.size(); ++q) indicators_.multiply(queries[q], tile, {out[q], count});
       break;
     case Layout::panels:
       for (std::size_t at = 0; at < count; at += panel_rows) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -67,7 +66,7 @@ class KernelBasis {
   std::size_t width_;
   Vector norms_;
   Vector panels_;
-  std::optional<IndicatorPanels> indicators_;   // beside the panels, which serve the queries that these cannot
+  IndicatorPanels indicators_;                  // empty, or beside the panels, which serve other queries
   std::vector<std::vector<Posting>> postings_;  // for each tile, by feature; empty when there are panels
 };
 
