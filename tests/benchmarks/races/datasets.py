@@ -147,7 +147,7 @@ def raw_amounts() -> Path:
         weights = random.normal(size=4)
         for sizes in random.normal(size=(1000, 4)):
             label = "+1" if sizes @ weights + random.normal() > 0 else "-1"
-            yield line_of(label, [random.integers(18, 80), *(20_000 * np.exp(1.5 * sizes))])
+            yield line_of(label, [int(random.integers(18, 80)), *(20_000 * np.exp(1.5 * sizes))])
 
     return kept("amounts", lines)
 
