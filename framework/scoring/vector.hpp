@@ -38,7 +38,8 @@ inline double* room_for(Vector& buffer, std::size_t count) {
 
 /// Asks for an array to be brought into the cache, or for its start, from where the hardware follows on.
 template <class T>
-void prefetch(const T* items, std::size_t count, std::size_t most_bytes = 1024) {
+void prefetch(const T* items, std::size_t count) {
+  constexpr std::size_t most_bytes = 1024;
   const std::size_t bytes = std::min(count * sizeof(T), most_bytes);
   for (std::size_t at = 0; at < bytes + 56; at += 64) __builtin_prefetch(reinterpret_cast<const char*>(items) + at);
 }
