@@ -14,6 +14,7 @@ struct Problem {
   const Examples& examples;
   Method method;
   Cancellation cancellation = {};  // checked before each call of the oracle
+  Cancellation hurry = {};         // once it says yes, a search of many calls ends with the bound that it has
   /// While training, the outputs that stand for the truths that are only partly seen, by example.
   const std::vector<std::vector<std::int32_t>>* completed = nullptr;
 };

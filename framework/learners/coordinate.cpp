@@ -82,7 +82,7 @@ class Coordinate final : public ConvexSolver {
     for_each_tile([&](std::size_t t) {
       const Tile::Record& record = tiles_[t]->record();
       const bool rests = record.primal.found - record.dual < resting_gap * gap * record.primal.found;
-      if (!rests && !referee_.is_out_of_time()) tiles_[t]->run_round();
+      if (!rests) tiles_[t]->run_round();
     });
     offer_bounds();
   }

@@ -26,7 +26,9 @@ Solution learn(const Job& job) {
 
 Solution train(Problem problem, const Subset& examples, const LearnerOptions& options, const Control& control) {
   const Stopwatch stopwatch;
-  problem.cancellation = control.cancellation;
+  StopRule stop_rule(options, control);
+  problem.cancellation = stop_rule.cancellation();
+  problem.hurry = stop_rule.hurry();
   Subset usable = problem.examples.trainable(examples);
   const std::vector<double> weights = weights_of(problem, usable, options);
   std::erase_if(usable, [&](std::size_t e) { return weights[e] == 0; });
@@ -42,7 +44,8 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
     if (control.share.count > 1) fail("ranks cannot share a trial that has hidden states or unknown labels");
     problem.completed = &completions.emplace(problem.examples).truths;
   }
-  Solution solution = learn({problem, usable, per_example, control, weights, completions ? &*completions : nullptr});
+  Solution solution =
+      learn({problem, usable, per_example, control, stop_rule, weights, completions ? &*completions : nullptr});
   solution.summary.seconds = std::max(solution.summary.seconds, stopwatch.seconds());
   return solution;
 }

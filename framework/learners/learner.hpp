@@ -30,6 +30,8 @@ class Checkpoints {
   virtual bool restore(const State& state) = 0;
   /// Called between a learner's steps. It need not keep each.
   virtual void offer(const State& state) = 0;
+  /// Called between two steps, when the learner is about to be interrupted.
+  virtual void save(const State& state) = 0;
 };
 
 /// How a caller follows and steers training. None of it changes the optimum of a convex problem.
@@ -37,6 +39,8 @@ struct Control {
   /// Called with each new pair of bounds.
   std::function<void(const Bounds&)> on_progress = [](const Bounds&) {};
   Cancellation cancellation = {};
+  /// Once cancelled, a fit may take so long to reach a checkpoint, and as long again to prove its bounds.
+  double grace_seconds = 0;
   /// Weights to start from, in this problem's own columns. With a kernel, `input` has a row for each input row.
   const Weights* start = nullptr;
   Checkpoints* checkpoints = nullptr;

@@ -76,7 +76,6 @@ class Multiclass final : public ConvexSolver {
     for (std::size_t pass = 0; pass < passes_per_round; ++pass) {
       random_.shuffle(order);
       for (const std::size_t e : order) visit(e);
-      if (referee_.is_out_of_time()) return;
     }
     const auto [gain, bulk] = sum_up(rivals_);
     const double squared_norm = space_.inner(w_, w_);

@@ -114,7 +114,6 @@ class NSlack final : public ConvexSolver, Pace {
       return sweep(std::move(order), number == 0 && gap > wide_gap && !shrinking_.is_on());
     };
     proximal_.ascend(job_.examples, visits_per_round * static_cast<double>(job_.examples.size()), pass, average);
-    if (referee_.is_out_of_time()) return;
     Vector unstretched = shrinking_.is_on() ? average : Vector();
     const double saved = stretch_if_it_pays(average);
     const Objective objective = cuts_.evaluate(average, Purpose::cut);
@@ -179,7 +178,7 @@ class NSlack final : public ConvexSolver, Pace {
     Subset unsettled;
     double total_gain = 0;
     WorkingSet::Scratch& scratch = cuts_.scratch();
-    for (std::size_t first = 0; first < order.size() && !referee_.is_out_of_time();) {
+    for (std::size_t first = 0; first < order.size();) {
       job_.problem.cancellation.check();
       const ExampleList batch = space_.next_batch(std::span(order).subspan(first));
       space_.open_batch(proximal_.w, batch);

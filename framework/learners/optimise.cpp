@@ -40,15 +40,21 @@ class Optimiser {
       if (job_.completions != nullptr) archive(job_.completions->truths);
     };
     Checkpoints* const checkpoints = job_.control.checkpoints;
-    referee_.oversee([&] {
-      if (checkpoints == nullptr || !checkpoints->restore(state)) begin();
+    StopRule& stop_rule = job_.stop_rule;
+    const bool is_whole = completes([&] {
+      if (checkpoints != nullptr && checkpoints->restore(state)) {
+        stop_rule.deduct(referee_.seconds());
+      } else {
+        begin();
+      }
       do {
         while (!referee_.finished()) {
-          if (checkpoints != nullptr) checkpoints->offer(state);
+          stop_rule.between_steps(state);
           solver_->step();
         }
       } while (begins_another_round());
     });
+    if (!is_whole) referee_.cut_off(stop_rule.is_signalled() || !stop_rule.is_out_of_time());
     if (job_.completions != nullptr) ledger_.summary.dual = NAN;  // it bounds only the last round
     return solution();
   }

@@ -105,7 +105,7 @@ Solution learn_perceptron(const Job& job) {
     const bool resumes = checkpoints != nullptr && checkpoints->restore(state);
     if (!resumes && job.completions != nullptr) job.completions->guess(job, space);
     while (!perceptron.is_done()) {
-      if (checkpoints != nullptr) checkpoints->offer(state);
+      job.stop_rule.between_steps(state);
       ++summary.passes;
       perceptron.run_epoch();
       job.control.on_progress(summary);

@@ -18,6 +18,7 @@ constexpr double progress = 0.95;
 constexpr double patience = 500;
 /// A trace keeps a point once the passes have grown by this factor: about a hundred for each tenfold.
 constexpr double trace_step = 1.02;
+constexpr const char* out_of_time = "`max_seconds` was reached";
 
 }  // namespace
 
@@ -97,7 +98,14 @@ bool Referee::closes(double primal) const {
   return gap <= negligible || is_within_rounding(gap - last_digits * primal);
 }
 
-bool Referee::is_out_of_time() const { return options_.max_seconds > 0 && seconds() > options_.max_seconds; }
+void Referee::cut_off(bool is_signalled) {
+  if (is_signalled) {
+    end(status::interrupted, cut_short);
+  } else {
+    end(status::stopped, out_of_time);
+  }
+  finished();
+}
 
 bool Referee::stalled() {
   const double gap = lowest_found() - summary_.dual;
@@ -127,7 +135,7 @@ void Referee::judge() {
                fmt::format("rounding errors of about {:.1e} leave no room for a proof; raise `tolerance`, {}",
                            ledger_.rounding.of_bounds, scaling_advice));
   }
-  if (is_out_of_time()) return end(status::stopped, "`max_seconds` was reached");
+  if (options_.max_seconds > 0 && seconds() > options_.max_seconds) return end(status::stopped, out_of_time);
   if (passes() >= static_cast<double>(options_.max_passes)) {
     return end(status::stopped, fmt::format("`max_passes` was reached; raise it, {}", scaling_advice));
   }

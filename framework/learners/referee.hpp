@@ -70,19 +70,12 @@ class Referee {
 
   /// Records the bounds, and says whether training ends.
   bool finished();
-  /// If so, a pass may be left unfinished.
-  bool is_out_of_time() const;
+  /// Ends training in the middle of a step, on a signal or else for want of time.
+  void cut_off(bool is_signalled);
 
-  /// Runs the solver's loop. If that is cancelled, its bounds may not have been checked, whatever they say.
-  template <class Loop>
-  void oversee(const Loop& loop) {
-    if (completes(loop)) return;
-    end(status::interrupted, cut_short);
-    finished();
-  }
+  double seconds() const { return earlier_seconds_ + stopwatch_.seconds(); }
 
  private:
-  double seconds() const { return earlier_seconds_ + stopwatch_.seconds(); }
   double lowest_found() const { return std::fmin(summary_.primal, ledger_.latest.found); }
   bool closes(double primal) const;
   bool is_within_rounding(double gap) const;

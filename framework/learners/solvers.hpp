@@ -3,6 +3,7 @@
 
 #include "host/scored_example.hpp"
 #include "learners/learner.hpp"
+#include "learners/stop_rule.hpp"
 
 namespace ssvm {
 
@@ -23,6 +24,7 @@ struct Job {
   const Subset& examples;
   const LearnerOptions& options;
   const Control& control;
+  StopRule& stop_rule;
   const std::vector<double>& weights;  // of all the problem's examples, with their classes'
   Completions* completions;            // null unless some truths are only partly seen
 };

@@ -100,6 +100,7 @@ CountSearch::Slopes CountSearch::slopes_at(Counts counts, const Branch& branch) 
 
 bool CountSearch::probe(Slopes slopes, Branch& branch) {
   if (probes_left_ > 0) --probes_left_;
+  if (example_->problem().hurry.is_requested()) probes_left_ = 0;
   bonus_.assign(example_->task().states, slopes.extra);
   for (const std::int32_t item : truth_) bonus_[item] = -slopes.missed;
   if (!oracle_->try_argmax(*example_, {1, {bonus_.data(), bonus_.size()}}, restrictions_, found_)) return false;

@@ -76,11 +76,11 @@ Method Search::method_here() const {
   return problem.method;
 }
 
-Separation Search::most_violated(Violator incumbent, double leeway) try {
+Separation Search::most_violated(Violator incumbent, double leeway, double handicap) try {
   method_ = method_here();
   leeway_ = example_.task().parts > most_exact_parts ? leeway : 0;
   const Method& method = method_;
-  truth_score_ = example_.score(example_.task().truth);
+  truth_score_ = example_.score(example_.task().truth) - handicap;
   losses_ = example_.loss_table(method.form);
   floor_ = incumbent.violation + noise * size_of(incumbent);
   runners_up_.clear();

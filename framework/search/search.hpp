@@ -36,8 +36,8 @@ class Search : private SlackSearch::Probe {
   bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
 
   /// The better of the incumbent and the most violated output. On a large example, the host's search may end with its
-  /// bound a share of `leeway` above what it has found.
-  Separation most_violated(Violator incumbent = {}, double leeway = 0);
+  /// bound a share of `leeway` above what it has found. The truth's score is taken to be lower by `handicap`.
+  Separation most_violated(Violator incumbent = {}, double leeway = 0, double handicap = 0);
   /// The constraint of a new violator.
   void constraint(const Separation& found, Constraint& result);
   /// Passes on further constraints that beat the incumbent, and that cost no more searches.
@@ -52,6 +52,7 @@ class Search : private SlackSearch::Probe {
   Separation search_slack(Violator incumbent);
   Separation search_counts(Violator incumbent);
   Restriction telling_apart(ConstOutput left, ConstOutput right) const override;
+  bool is_hurried() const override { return example_.problem().hurry.is_requested(); }
   double probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                SlackSearch::Candidate& found) override;
   /// An upper bound on a search's maximum, given the value that it found and the bound that it claims.

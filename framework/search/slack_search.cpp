@@ -62,6 +62,7 @@ double SlackSearch::probe_at(double lambda, const Point* known, Candidate& found
   --probes_left_;
   const double highest = probe_->probe(lambda, restrictions_, known, found);
   found.lambda = lambda;
+  if (probe_->is_hurried()) probes_left_ = 0;
   if (found.product() > best_product_) {
     best_product_ = found.product();
     best_ = found;

@@ -35,6 +35,8 @@ class SlackSearch {
                          Candidate& found) = 0;
     /// Requires a state or an item that only one of two outputs has.
     virtual Restriction telling_apart(ConstOutput left, ConstOutput right) const = 0;
+    /// Whether there is no time for another probe.
+    virtual bool is_hurried() const = 0;
   };
 
   struct Options {

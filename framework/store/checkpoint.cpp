@@ -14,8 +14,8 @@ namespace {
 /// Training runs at least this long between two checkpoints, and so many times as long as one takes.
 constexpr double least_wait_seconds = 1;
 constexpr double work_per_checkpoint = 80;
-/// A slow disk's, for the first guess at that.
-constexpr double bytes_per_second = 3e8;
+/// The first guess at that. A checkpoint is only copied to the system's cache, and does not wait for the disk.
+constexpr double bytes_per_second = 2e9;
 
 struct Header {
   std::uint64_t identity = 0;
@@ -76,7 +76,6 @@ bool CheckpointFile::restore(const State& state) {
 
 void CheckpointFile::offer(const State& state) {
   if (since_written_.seconds() < wait_seconds_) return;
-  const Stopwatch cost;
   double size = 0;
   Archive counter([&](void* /*bytes*/, std::size_t count) { size += static_cast<double>(count); });
   state(counter);
@@ -84,6 +83,11 @@ void CheckpointFile::offer(const State& state) {
     wait_seconds_ = wait;
     return;
   }
+  save(state);
+}
+
+void CheckpointFile::save(const State& state) {
+  const Stopwatch cost;
   try {
     write(state);
     wait_seconds_ = std::max(least_wait_seconds, work_per_checkpoint * cost.seconds());

@@ -17,6 +17,7 @@ class CheckpointFile final : public Checkpoints {
   bool restore(const State& state) override;
   /// Writes only when the time since the last has paid for it.
   void offer(const State& state) override;
+  void save(const State& state) override;
 
   static void remove(const std::filesystem::path& trial_file, std::size_t fit);
 

@@ -8,6 +8,9 @@ namespace ssvm {
 /// The status of a process that was told to stop, and did.
 inline constexpr int exit_on_interrupt = 128 + SIGINT;
 
+/// How long the program lets a fit go on after a signal, to reach a checkpoint.
+inline constexpr double signal_grace_seconds = 2;
+
 inline std::atomic<bool> signalled = false;
 inline bool interrupted() { return signalled; }
 

@@ -37,13 +37,19 @@ void Ranks::require_same_plan(const Plan& plan) const {
   if (any_says(own != leaders)) refuse("the ranks do not all have the same program, plugins and data");
 }
 
+double Ranks::grace_seconds() const {
+  // mpirun kills its ranks one second after it has passed a signal on.
+  constexpr double under_launcher = 0.25;
+  return cluster_ ? under_launcher : signal_grace_seconds;
+}
+
 void Ranks::share_trials(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
                          Observer& observer) const {
   const auto work = [&](const TrialSource& source) {
-    std::vector<std::size_t> held_elsewhere = run_trials(plan, folder, source, observer);
+    std::vector<std::size_t> held_elsewhere = run_trials(plan, folder, source, observer, grace_seconds());
     while (!held_elsewhere.empty() && !interrupted()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
-      held_elsewhere = run_trials(plan, folder, source_of(held_elsewhere), observer);
+      held_elsewhere = run_trials(plan, folder, source_of(held_elsewhere), observer, grace_seconds());
     }
   };
   cluster_ ? cluster_->deal(source_of(trials), work, signalled) : work(source_of(trials));
@@ -52,7 +58,8 @@ void Ranks::share_trials(const Plan& plan, const Folder& folder, const std::vect
 std::optional<TrialResult> Ranks::share_examples(const Plan& plan, Observer& observer,
                                                  const std::filesystem::path& file) const {
   const Trial& trial = plan.trials.front();
-  Control control{[&](const Bounds& bounds) { observer.on_progress(0, 0, bounds); }, Cancellation(interrupted)};
+  Control control{[&](const Bounds& bounds) { observer.on_progress(0, 0, bounds); }, Cancellation(interrupted),
+                  grace_seconds()};
   if (!cluster_) return run_trial(trial, control, file);
   if (!can_share_examples(trial)) refuse("to share one trial among several ranks, set solver.name = one-slack");
   control.share = {cluster_->rank(), cluster_->size(), [&](std::span<double> values) { cluster_->sum(values); },

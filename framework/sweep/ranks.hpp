@@ -38,6 +38,7 @@ class Ranks {
                                             const std::filesystem::path& file = {}) const;
 
  private:
+  double grace_seconds() const;
   std::unique_ptr<Cluster> cluster_;
   bool has_thread_count_;
 };

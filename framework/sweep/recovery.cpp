@@ -134,7 +134,8 @@ int run_alone(const Plan& plan, const Folder& folder, const std::string& id) {
     const auto trial = std::ranges::find(plan.trials, id, &Trial::id);
     if (trial == plan.trials.end()) fail("the experiment or its data changed during the run");
     const fs::path file = folder.trial_path(id);
-    const TrialResult result = run_trial(*trial, {.cancellation = Cancellation(interrupted)}, file);
+    const TrialResult result =
+        run_trial(*trial, {.cancellation = Cancellation(interrupted), .grace_seconds = signal_grace_seconds}, file);
     save_trial(file, result);
     discard_checkpoints(*trial, result.record.summary, file);
   } catch (const std::exception& error) {

@@ -13,8 +13,8 @@ namespace {
 
 class Scheduler {
  public:
-  Scheduler(const Plan& plan, const Folder& folder, const TrialSource& source, Observer& observer)
-      : plan_(plan), folder_(folder), source_(source), observer_(observer) {}
+  Scheduler(const Plan& plan, const Folder& folder, const TrialSource& source, Observer& observer, double grace_seconds)
+      : plan_(plan), folder_(folder), source_(source), observer_(observer), grace_seconds_(grace_seconds) {}
 
   std::vector<std::size_t> run() && {
     parallel_jobs(thread_count(), [&](std::size_t /*worker*/) {
@@ -72,7 +72,7 @@ class Scheduler {
   void work_on(const Job& job) {
     Running& trial = *job.trial;
     trial.run.run_fit(job.fit, {[&](const Bounds& bounds) { observer_.on_progress(trial.index, job.fit, bounds); },
-                                Cancellation([&] { return must_stop(); })});
+                                Cancellation([&] { return must_stop(); }), grace_seconds_});
     observer_.on_fit_end(trial.index, job.fit);
     if (++trial.fits_done < trial.run.fit_count() || cannot_store_) return;
     const TrialResult result = std::move(trial.run).finish();
@@ -85,6 +85,7 @@ class Scheduler {
   const Folder& folder_;
   const TrialSource& source_;
   Observer& observer_;
+  double grace_seconds_;
   std::mutex mutex_;
   std::shared_ptr<Running> dealing_;  // the trial that still has fits to hand out
   KernelMemory kernel_memory_;
@@ -123,8 +124,8 @@ TrialSource source_of(std::vector<std::size_t> trials) {
 }
 
 std::vector<std::size_t> run_trials(const Plan& plan, const Folder& folder, const TrialSource& source,
-                                    Observer& observer) {
-  return Scheduler(plan, folder, source, observer).run();
+                                    Observer& observer, double grace_seconds) {
+  return Scheduler(plan, folder, source, observer, grace_seconds).run();
 }
 
 }  // namespace ssvm

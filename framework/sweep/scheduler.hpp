@@ -26,6 +26,6 @@ TrialSource source_of(std::vector<std::size_t> trials);
 /// Runs the source's trials that the folder lacks, their fits side by side on all cores, and stores each
 /// as it ends. Returns those that it left because another process had them.
 std::vector<std::size_t> run_trials(const Plan& plan, const Folder& folder, const TrialSource& source,
-                                    Observer& observer);
+                                    Observer& observer, double grace_seconds = 0);
 
 }  // namespace ssvm

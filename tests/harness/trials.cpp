@@ -37,7 +37,11 @@ bool KeptState::restore(const State& state) {
 }
 
 void KeptState::offer(const State& state) {
-  if (offers_to_skip_-- != 0) return;
+  if (offers_to_skip_-- == 0) save(state);
+}
+
+void KeptState::save(const State& state) {
+  bytes_.clear();
   Archive archive([&](void* bytes, std::size_t count) { bytes_.append(static_cast<char*>(bytes), count); });
   state(archive);
 }

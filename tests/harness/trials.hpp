@@ -14,13 +14,14 @@ Plan plan_for(const std::vector<std::string>& sets);
 /// Runs the one trial that the settings make.
 TrialResult train_with(const std::vector<std::string>& sets);
 
-/// Keeps the state of one offer, and gives it to whoever asks later.
+/// Keeps the state of one offer or of an interruption, and gives it to whoever asks later.
 class KeptState final : public Checkpoints {
  public:
   explicit KeptState(std::size_t offer) : offers_to_skip_(offer) {}
 
   bool restore(const State& state) override;
   void offer(const State& state) override;
+  void save(const State& state) override;
   bool empty() const { return bytes_.empty(); }
 
  private:

@@ -2,6 +2,8 @@
 #include <atomic>
 
 #include "harness/trials.hpp"
+#include "learners/stop_rule.hpp"
+#include "search/search.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm::test {
@@ -67,6 +69,39 @@ TEST(Cancellation, KernelValuesArePolledWhileTheyAreComputed) {
                  Cancelled);
     EXPECT_EQ(scored, 0);
   }
+}
+
+TEST(Cancellation, AHurriedSearchEndsAfterOneCallWithATrueBound) {
+  const Scratch scratch;
+  const std::string words = "data.train=" + scratch.write("words", "a B-X\nb I-X\nc O\nd B-Y\ne O\nf B-X\ng B-Y\n");
+  for (const Sets& sets : {Sets{words, "features.name=segments", "objective.rescaling=slack"},
+                           Sets{words, "features.name=segments", "loss.name=f1"}}) {
+    const Trial trial = plan_for(sets).trials[0];
+    const Model model = trial.fit().model;
+    const Examples& examples = trial.task->train();
+    model.score(examples.inputs(), {0}, [&](std::size_t e, const ssvm_scores& scores) {
+      Problem problem = trial.problem(examples);
+      Search search(problem);
+      search.example().load(e, scores);
+      const Separation exact = search.most_violated();
+      const std::uint64_t calls = search.oracle_calls();
+      ASSERT_GT(calls, 1);
+      problem.hurry = Cancellation([] { return true; });
+      EXPECT_GE(search.most_violated().bound, exact.violation);
+      EXPECT_EQ(search.oracle_calls(), calls + 1);
+    });
+  }
+}
+
+TEST(Cancellation, ATimeLimitEndsAStepThatHasBegun) {
+  const Control control;
+  StopRule rule({.max_seconds = 1e-12}, control);
+  EXPECT_FALSE(rule.is_out_of_time());
+  rule.begin_steps();
+  EXPECT_TRUE(rule.is_out_of_time());
+  rule.begin_conclusion();
+  EXPECT_FALSE(rule.is_out_of_time());
+  EXPECT_TRUE(rule.hurry().is_requested());
 }
 
 }  // namespace

@@ -100,5 +100,28 @@ TEST(StartingFromAModel, RefusesOneOfAnotherKind) {
               HasSubstr("'multiclass', and this one 'chain'"));
 }
 
+TEST(Resuming, AfterASignalRepeatsNoStep) {
+  std::vector<Sets> problems = convex;
+  problems.push_back({case_data("sequences.txt"), "learner.name=perceptron"});
+  for (const Sets& sets : problems) {
+    SCOPED_TRACE(testing::PrintToString(sets));
+    const Trial trial = trial_of(sets);
+    const Fit whole = trial.fit();
+    KeptState kept(SIZE_MAX);
+    std::vector<double> passes;
+    Control control{.on_progress = [&](const Bounds& bounds) { passes.push_back(bounds.passes); },
+                    .cancellation = Cancellation([&] { return passes.size() >= 2; }),
+                    .grace_seconds = HUGE_VAL,
+                    .checkpoints = &kept};
+    const Summary cut = trial.fit(control).summary;
+    ASSERT_EQ(cut.status, "interrupted");
+    ASSERT_FALSE(kept.empty());
+    passes.clear();
+    control.cancellation = {};
+    EXPECT_TRUE(trial.fit(control).model.weights.input.values == whole.model.weights.input.values);
+    EXPECT_GE(passes.front(), cut.passes);
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

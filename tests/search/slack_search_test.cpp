@@ -37,6 +37,8 @@ struct Outputs : SlackSearch::Probe {
     return highest;
   }
 
+  bool is_hurried() const override { return false; }
+
   Restriction telling_apart(ConstOutput left, ConstOutput right) const override {
     const std::size_t part = std::ranges::mismatch(left, right).in1 - left.begin();
     return {part, left[part], true};
