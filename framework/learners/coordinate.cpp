@@ -46,9 +46,8 @@ void copy_columns(const Matrix& source, std::size_t from, Matrix& target, std::s
 
 class Coordinate final : public ConvexSolver {
  public:
-  Coordinate(const Job& job, Space& space, Referee& referee)
+  Coordinate(const Job& job, Referee& referee)
       : job_(job),
-        space_(space),
         referee_(referee),
         columns_(job.problem.features.layout().input.columns),
         width_(std::min<std::size_t>(columns_, SSVM_LANES)),
@@ -95,24 +94,24 @@ class Coordinate final : public ConvexSolver {
     for (const std::unique_ptr<Tile>& tile : tiles_) archive(*tile);
   }
 
-  void conclude() override {
-    if (problem_.has_free_intercept) free_intercept = tiles_.front()->record().intercept;
+  Weights model() override {
     Weights all = zero_weights(columns_);
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
       Weights own;
       own.input = problem_.block.export_to(tiles_[t]->record().w.data(), own);
       copy_columns(own.input, 0, all.input, t * width_);
       copy_columns(own.intercept, 0, all.intercept, t * width_);
-      tiles_[t].reset();
     }
-    best = space_.vector_of(all, job_.examples);
+    if (problem_.has_free_intercept) return with_intercept(std::move(all), tiles_.front()->record().intercept);
+    if (job_.options.intercept == Intercept::none) all.intercept = {};
+    return all;
   }
 
  private:
   struct Totals {
     Objective primal;
     double dual = 0;
-    Rounding rounding;
+    double rounding = 0;
   };
 
   template <class Body>
@@ -157,15 +156,13 @@ class Coordinate final : public ConvexSolver {
       const double rounding = problem_.block.rounding(record.bulk, std::sqrt(record.squared_norm));
       totals.primal.found += record.primal.found;
       totals.primal.bound += record.primal.bound;
-      totals.primal.bulk += record.primal.bulk;
+
       totals.dual += record.dual;
-      totals.rounding.of_scores = std::max(totals.rounding.of_scores, rounding);
-      totals.rounding.of_bounds += rounding * record.bulk + record.cancelled;
+      totals.rounding += rounding * record.bulk + record.cancelled;
     }
     return totals;
   }
 
-  /// The tiles compute their bounds from scratch, so none needs an audit.
   void offer_bounds() {
     const Totals totals = add_up();
     referee_.count_pass();
@@ -175,7 +172,7 @@ class Coordinate final : public ConvexSolver {
   }
 
   const Job& job_;
-  Space& space_;
+
   Referee& referee_;
   std::size_t columns_, width_;  // of the model, and of a tile
   TiledProblem problem_;
@@ -184,8 +181,8 @@ class Coordinate final : public ConvexSolver {
 
 }  // namespace
 
-std::unique_ptr<ConvexSolver> coordinate(const Job& job, Space& space, Referee& referee) {
-  return std::make_unique<Coordinate>(job, space, referee);
+std::unique_ptr<ConvexSolver> coordinate(const Job& job, Referee& referee) {
+  return std::make_unique<Coordinate>(job, referee);
 }
 
 }  // namespace ssvm

@@ -51,7 +51,6 @@ Objective Cuts::evaluate(const Vector& point, Purpose purpose) {
     const Objective& slack = slacks_[e];
     objective.found += job_.cost(e) * (is_squared ? slack.found * slack.found : slack.found);
     objective.bound += job_.cost(e) * (is_squared ? slack.bound * slack.bound : slack.bound);
-    objective.bulk += job_.cost(e) * (is_squared ? 2 * slack.found : 1) * slack.bulk;
   }
   objective.leeway = (is_squared ? 3 : 1) * leeway_ * (objective.found - half_norm);
   return objective;
@@ -68,16 +67,20 @@ void Cuts::separate(const Vector& point, ExampleList batch, Purpose purpose) {
   referee_.count_oracle_calls(calls);
 }
 
+Violator Cuts::most_violated(const Vector& point, std::size_t e, const ssvm_scores& scores) {
+  std::vector<double>& own_scores = scratch().scores;
+  own_scores.clear();
+  for (const Entry entry : sets_[e].entries())
+    own_scores.push_back(entry.block() == flat_block ? point[entry.row()] : entry.in(scores));
+  return sets_[e].most_violated(own_scores.data());
+}
+
 void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Worker& worker) {
   WorkingSet& set = sets_[e];
   set.prefetch_arrays();
   const ssvm_scores scores = space_.scores(point, e, worker.scratch.space);
   worker.search.example().load(e, scores);
-  std::vector<double>& own_scores = worker.scratch.scores;
-  own_scores.clear();
-  for (const Entry entry : set.entries())
-    own_scores.push_back(entry.block() == flat_block ? point[entry.row()] : entry.in(scores));
-  const Separation found = worker.search.most_violated(set.most_violated(own_scores.data()), leeway_);
+  const Separation found = worker.search.most_violated(most_violated(point, e, scores), leeway_);
   if (found.is_new && purpose != Purpose::measure) {
     const auto is_known = [&](Entry entry) {
       return entry.block() != SSVM_INPUT || std::ranges::binary_search(set.entries(), entry);
@@ -92,7 +95,7 @@ void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Wor
     // Few weights rest on few constraints, however large the example.
     if (!space_.is_flat(e)) worker.search.near_misses(std::ref(add));
   }
-  slacks_[e] = {found.violation, found.bound, found.violation > 0 ? set.largest_bulk() : 0};
+  slacks_[e] = {found.violation, found.bound};
 }
 
 double Cuts::stretch(Vector& point, double gap) {
@@ -126,8 +129,7 @@ Moments Cuts::end_round(const Vector& point, double faint) {
   };
   Moments sums;
   for (const Moments& part : sums_by_piece<Moments>(end)) sums += part;
-  const double rounding = space_.rounding(sums.bulk, space_.inner(point, point));
-  referee_.expect_rounding({rounding, rounding * sums.bulk});
+  referee_.expect_rounding(space_.rounding(sums.bulk, space_.inner(point, point)) * sums.bulk);
   referee_.note_pulls(sums.norm / 2);
   return sums;
 }

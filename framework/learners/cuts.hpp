@@ -27,6 +27,8 @@ class Cuts {
   /// A whole pass of the oracle, on all cores.
   Objective evaluate(const Vector& point, Purpose purpose);
   void separate(const Vector& point, ExampleList batch, Purpose purpose);
+  /// Among the example's working set, given the point's scores.
+  Violator most_violated(const Vector& point, std::size_t e, const ssvm_scores& scores);
   /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
   /// longer w mends them all. The working sets pick the factor. Returns what that saves.
   double stretch(Vector& point, double gap);

@@ -19,7 +19,7 @@ class DenseRounds {
   void begin(double kappa);
   /// They end for good when rounding defeats them.
   bool are_running() const { return stage_ == Stage::running; }
-  /// Offers bounds that are computed from scratch. Given the relative gap, it returns the new one.
+  /// Given the relative gap, it returns the new one.
   double run(double gap, Vector& best);
 
  private:

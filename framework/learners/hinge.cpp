@@ -31,6 +31,12 @@ Hinge only_hinge(ScoredExample& example, double c) {
   return hinge;
 }
 
+Weights with_intercept(Weights weights, double intercept) {
+  weights.intercept = Matrix(1, 1);
+  weights.intercept(0, 0) = intercept;
+  return weights;
+}
+
 void InterceptSearch::add(const Hinge& hinge, double score) {
   if (hinge.high > 0) kinks_.push_back({hinge.floor - score, hinge.high});
   if (hinge.low < 0) kinks_.push_back({hinge.ceiling - score, -hinge.low});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/scored_example.hpp"
+#include "scoring/weights.hpp"
 
 namespace ssvm {
 
@@ -25,6 +26,9 @@ struct Hinge {
 
 /// That of the selected example, whose features have SSVM_FREE_INTERCEPT.
 Hinge only_hinge(ScoredExample& example, double c);
+
+/// The weights of one column, with a free intercept.
+Weights with_intercept(Weights weights, double intercept);
 
 /// Finds the intercept of the least total cost, which is a weighted quantile of the hinges' kinks.
 class InterceptSearch {

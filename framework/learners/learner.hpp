@@ -12,6 +12,9 @@ namespace ssvm {
 /// This process's part in a trial that several solve together. Only the leader gets the solution.
 struct Share {
   bool is_leader() const { return index == 0; }
+  /// Each process runs `work`, which fills its values, and the leader's then become the sums. Whatever ends the work of
+  /// any process is thrown on the leader alone, so that the others can go on taking its orders.
+  void sum_after(std::span<double> values, const std::function<void()>& work) const;
 
   std::size_t index = 0, count = 1;
   /// Replaces the leader's values with their sums over all the processes.
@@ -52,6 +55,7 @@ struct Control {
 struct Solution {
   Weights weights;
   Summary summary;
+  Matrix input_scores = {};  // of a kernel model for every input row, if the learner has them
 };
 
 /// Trains on some of the problem's examples. Throws if a plugin breaks the contract. If it is cancelled, it returns

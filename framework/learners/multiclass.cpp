@@ -79,8 +79,7 @@ class Multiclass final : public ConvexSolver {
     }
     const auto [gain, bulk] = sum_up(rivals_);
     const double squared_norm = space_.inner(w_, w_);
-    const double rounding = space_.rounding(bulk, squared_norm);
-    referee_.expect_rounding({rounding, rounding * bulk});
+    referee_.expect_rounding(space_.rounding(bulk, squared_norm) * bulk);
     referee_.offer_dual(gain - squared_norm / 2);
     if (!referee_.offer_primal(measure())) return;
     best_rivals_ = rivals_;
@@ -93,13 +92,14 @@ class Multiclass final : public ConvexSolver {
 
   void pass_through(Archive& archive) override { archive(random_, rivals_, best_rivals_, is_start_best_); }
 
-  void conclude() override {
+  Weights model() override {
     if (is_start_best_) {
       take_start();
     } else {
       sum_up(best_rivals_);
     }
-    best = std::move(w_);
+    is_summed_up_ = false;
+    return space_.weights(w_);
   }
 
  private:
@@ -198,10 +198,7 @@ class Multiclass final : public ConvexSolver {
     });
     referee_.count_pass();
     Objective objective{space_.inner(w_, w_) / 2};
-    for (std::size_t i = 0; i < examples.size(); ++i) {
-      objective.found += job_.cost(examples[i]) * slacks[i];
-      if (slacks[i] > 0) objective.bulk += 2 * job_.cost(examples[i]) * length_of(examples[i]);
-    }
+    for (std::size_t i = 0; i < examples.size(); ++i) objective.found += job_.cost(examples[i]) * slacks[i];
     objective.bound = objective.found;
     return objective;
   }

@@ -76,7 +76,7 @@ class NSlack final : public ConvexSolver, Pace {
   void step() override {
     const bool is_crawling = level_rounds >= level_rounds_before_dense && gap > nearly_closed * referee_.tolerance();
     if (is_crawling && dense_.are_worth_beginning()) {
-      audit();
+      audit_dual();
       dense_.begin(proximal_.kappa());
     }
     if (!dense_.are_running()) return run_passes();
@@ -106,6 +106,19 @@ class NSlack final : public ConvexSolver, Pace {
     archive(static_cast<Pace&>(*this), random_, cuts_, dense_, proximal_, shrinking_, pruning_, best);
   }
 
+  Weights model() override { return space_.weights(best); }
+
+  Violator known_violator(std::size_t i, const ssvm_scores& scores) override {
+    return cuts_.most_violated(best, job_.examples[i], scores);
+  }
+
+  void audit_dual() override {
+    Vector& v = spare_;
+    space_.flush(v);  // the moves of a step that was cut off
+    referee_.drop_running_dual();
+    referee_.offer_dual(cuts_.sum_up(v));
+  }
+
  private:
   void run_passes() {
     shrinking_.refocus();
@@ -129,7 +142,7 @@ class NSlack final : public ConvexSolver, Pace {
     Vector& v = spare_;
     proximal_.recover_v(v);
     const double dual = sums.gain - space_.inner(v, v) / 2;
-    const bool has_better_dual = referee_.offer_dual(dual);
+    const bool has_better_dual = referee_.offer_running_dual(dual);
     gap = 1 - dual / objective.found;
     cuts_.suit_searches_to(gap);
     const double squared_norm = space_.inner(proximal_.w, proximal_.w);
@@ -137,7 +150,8 @@ class NSlack final : public ConvexSolver, Pace {
     proximal_.end_round(sums, squared_norm, is_nearer || has_better_dual);
     return_to_origin_if_unbeaten();
     if (shrinking_.is_check_due(gap, referee_.tolerance())) check(std::move(unstretched));
-    if (referee_.is_closed()) audit();
+    if (referee_.is_closed()) audit_dual();
+    if (referee_.is_closed() && space_.keeps_scores() && !is_best_checked) prune_best();
   }
 
   /// Where the optimum is at or near w = 0, κ is so large that the centre would take thousands of passes to come back.
@@ -230,18 +244,15 @@ class NSlack final : public ConvexSolver, Pace {
     return saved;
   }
 
-  /// Replaces the bounds that were kept up step by step with bounds computed from scratch.
-  void audit() {
-    Vector& v = spare_;
-    referee_.replace_dual(cuts_.sum_up(v));
-    if (!space_.keeps_scores() || is_best_checked || !referee_.is_closed()) return;
-    // Kept scores drift, so the model's are computed afresh, as it is pruned.
+  /// Drops the rows that the dual does not use. It follows an audit, which has left Σ α a in the spare vector.
+  void prune_best() {
+    const Vector& v = spare_;
     Vector model = best;
     pruning_.finish(*space_.kernel_block(), model, v, job_.options.tolerance, referee_.passes());
     cuts_.stretch(model, gap);
     const Objective objective = cuts_.evaluate(model, Purpose::cut);
     referee_.replace_primal(objective);
-    // Should training be cut off before it mends a spoilt model, that bound also holds for the better one.
+    // Training may be cut off before it has mended a spoilt model, so the better one is kept until then.
     const bool is_spoilt = 1 - referee_.bounds().dual / objective.found > spoilt_gap * referee_.tolerance();
     if (!is_spoilt) best = std::move(model);
   }

@@ -9,8 +9,9 @@
 namespace ssvm {
 namespace {
 
-Matrix vote(std::size_t count, const Weights& weights, const Expansion& expansion, std::span<const RowView> rows,
-            const Cancellation& cancellation) {
+Matrix vote(std::size_t count, const Weights& weights, const Expansion& expansion, const Inputs& inputs,
+            std::span<const std::size_t> examples, const Cancellation& cancellation) {
+  const std::vector<RowView> rows = views_of(inputs.input, examples);
   const SparseRows& points = expansion.support_vectors;
   const KernelBasis basis(expansion.kernel, views_of(points), points.width);
   const std::size_t voters = std::min(count, points.count());
@@ -20,7 +21,7 @@ Matrix vote(std::size_t count, const Weights& weights, const Expansion& expansio
     std::vector<std::size_t> order(points.count());
     for (; begin < end; begin += together) {
       cancellation.check();
-      const Matrix similarity = basis.values(rows.subspan(begin, std::min(together, end - begin)));
+      const Matrix similarity = basis.values(std::span(rows).subspan(begin, std::min(together, end - begin)));
       for (std::size_t q = 0; q < similarity.rows; ++q) {
         std::iota(order.begin(), order.end(), 0);
         std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(voters), {},

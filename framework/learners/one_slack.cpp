@@ -130,7 +130,7 @@ class OneSlack final : public ConvexSolver {
   OneSlack& operator=(const OneSlack&) = delete;
 
   ~OneSlack() override {
-    if (share_.is_leader()) announce(false);
+    if (share_.is_leader()) announce(Order::end);
   }
 
   void begin(const Weights* start) override {
@@ -153,41 +153,61 @@ class OneSlack final : public ConvexSolver {
 
   void pass_through(Archive& archive) override { archive(planes_, target_, anchor_, best, found_); }
 
-  /// Makes the passes that the leader asks for.
+  /// The other processes are told to certify it too.
+  Weights model() override {
+    announce(Order::certify);
+    share_.broadcast(best);
+    return space_.weights(best);
+  }
+
+  Violator known_violator(std::size_t i, const ssvm_scores& scores) override {
+    return violator_of(found_[i / share_.count].constraint, scores);
+  }
+
+  /// Does what the leader orders.
   void serve() {
     Vector w = space_.zero();
-    while (announce(false)) {
+    for (Order order = announce(Order::end); order != Order::end; order = announce(Order::end)) {
       share_.broadcast(w);
-      Vector normal = space_.zero();
-      cut_at(w, normal);
+      if (order == Order::certify) {
+        job_.stop_rule.begin_conclusion();
+        certify(job_, space_.weights(w), std::bind_front(&OneSlack::known_violator, this));
+      } else {
+        Vector normal;
+        cut_at(w, normal);
+      }
     }
   }
 
  private:
+  enum class Order : std::uint8_t { end, cut, certify };
+
   struct Worker {
     Search search;
     SpaceScratch scratch;
   };
+
   /// Sums over examples, each times its weight, or over processes.
   struct Totals {
-    double offset, bulk, found, bound, calls, interrupts, failures;
+    double offset, bulk, found, bound, calls;
   };
 
+  static Violator violator_of(const Constraint& constraint, const ssvm_scores& scores) {
+    const double violation = constraint.violation(scores);
+    return violation > 0 ? Violator{constraint.offset, violation} : Violator{};
+  }
+
   void run_pass(Vector w) {
-    announce(true);
+    announce(Order::cut);
     share_.broadcast(w);
-    Vector normal = space_.zero();
+    Vector normal;
     const Totals totals = cut_at(w, normal);
-    if (failure_) std::rethrow_exception(failure_);
-    if (totals.failures > 0) fail("another rank failed; run the trial in one process to see its message");
-    if (totals.interrupts > 0) throw Cancelled();
     referee_.count_pass();
     referee_.count_oracle_calls(static_cast<std::uint64_t>(totals.calls));
 
     const double half_norm = space_.inner(w, w) / 2;
     const double c = job_.options.c;
-    const bool is_better =
-        referee_.offer_primal({half_norm + c * totals.found, half_norm + c * totals.bound, c * totals.bulk});
+    const bool is_better = referee_.offer_primal({half_norm + c * totals.found, half_norm + c * totals.bound});
     if (is_better) best = w;
     // A loose bound cannot tell which w is better, and would hold the passes back for ever.
     if (is_better || totals.found < (1 - exact_enough) * totals.bound) anchor_ = std::move(w);
@@ -196,35 +216,27 @@ class OneSlack final : public ConvexSolver {
     Plane sum = planes_.solve(space_);
     target_ = std::move(sum.normal);
     const double squared_norm = space_.inner(target_, target_);
-    const double rounding = space_.rounding(sum.bulk, squared_norm);
-    referee_.expect_rounding({rounding, rounding * sum.bulk});
+    referee_.expect_rounding(space_.rounding(sum.bulk, squared_norm) * sum.bulk);
     referee_.offer_dual(sum.offset - squared_norm / 2);
   }
 
-  /// The leader's word on whether another pass follows.
-  bool announce(bool another_pass) const {
-    double word = another_pass ? 1 : 0;
+  /// Returns the leader's order.
+  Order announce(Order order) const {
+    auto word = static_cast<double>(order);
     share_.broadcast({&word, 1});
-    return word > 0;
+    return static_cast<Order>(word);
   }
 
   /// One pass, which ends in one sum over the processes: the totals ride behind the plane's normal.
   Totals cut_at(const Vector& w, Vector& normal) {
     Totals totals{};
-    try {
+    normal.assign(w.size() + sizeof totals / sizeof(double), 0);
+    share_.sum_after(normal, [&] {
       totals.calls = static_cast<double>(separate(w));
       add_up(normal, totals);
       job_.problem.cancellation.check();
-    } catch (const Cancelled&) {
-      totals.interrupts = 1;
-    } catch (...) {
-      failure_ = std::current_exception();
-      totals.failures = 1;
-    }
-    if (share_.count == 1) return totals;
-    normal.resize(w.size() + sizeof totals / sizeof(double));
-    std::memcpy(&normal[w.size()], &totals, sizeof totals);
-    share_.sum(normal);
+      std::memcpy(&normal[w.size()], &totals, sizeof totals);
+    });
     std::memcpy(&totals, &normal[w.size()], sizeof totals);
     normal.resize(w.size());
     return totals;
@@ -257,8 +269,7 @@ class OneSlack final : public ConvexSolver {
         const ssvm_scores scores = space_.scores(w, examples_[i], scratch);
         search.example().load(examples_[i], scores);
         // The last pass's constraint is the one to beat.
-        const Violator last{constraint.offset, constraint.violation(scores)};
-        separation = search.most_violated(last.violation > 0 ? last : Violator{});
+        separation = search.most_violated(violator_of(constraint, scores));
         if (separation.is_new) search.constraint(separation, constraint);
         if (separation.violation <= 0) constraint.clear();
       }
@@ -277,7 +288,6 @@ class OneSlack final : public ConvexSolver {
   Vector anchor_ = space_.zero();  // where the way to it starts
   std::vector<Found> found_;       // for those examples, at the latest pass
   PerThread<Worker> workers_;
-  std::exception_ptr failure_;
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ constexpr std::size_t guessing_epochs = 5;
 
 std::unique_ptr<ConvexSolver> make_solver(const Job& job, Space& space, Referee& referee) {
   if (job.options.solver == Solver::smo) return smo(job, space, referee);
-  if (job.options.solver == Solver::coordinate) return coordinate(job, space, referee);
+  if (job.options.solver == Solver::coordinate) return coordinate(job, referee);
   if (job.options.solver == Solver::multiclass) return multiclass(job, space, referee);
   return job.options.solver == Solver::one_slack ? one_slack(job, space, referee) : n_slack(job, space, referee);
 }
@@ -35,34 +35,82 @@ class Optimiser {
 
   Solution run() && {
     if (!solver_) return {};
-    const Checkpoints::State state = [&](Archive& archive) {
-      archive(referee_, *solver_);
-      if (job_.completions != nullptr) archive(job_.completions->truths);
-    };
-    Checkpoints* const checkpoints = job_.control.checkpoints;
-    StopRule& stop_rule = job_.stop_rule;
     const bool is_whole = completes([&] {
-      if (checkpoints != nullptr && checkpoints->restore(state)) {
-        stop_rule.deduct(referee_.seconds());
-      } else {
-        begin();
-      }
+      resume_or_begin();
       do {
-        while (!referee_.finished()) {
-          stop_rule.between_steps(state);
-          solver_->step();
-        }
+        solve();
       } while (begins_another_round());
     });
-    if (!is_whole) referee_.cut_off(stop_rule.is_signalled() || !stop_rule.is_out_of_time());
+    if (!is_whole) conclude_unfinished();
     if (job_.completions != nullptr) ledger_.summary.dual = NAN;  // it bounds only the last round
-    return solution();
+    solution_.summary = ledger_.summary;
+    return std::move(solution_);
   }
 
  private:
-  void begin() {
-    if (Completions* const completions = job_.completions) {
-      completions->guess(job_, space_);
+  void pass_through(Archive& archive) {
+    archive(referee_, *solver_);
+    if (job_.completions != nullptr) archive(job_.completions->truths);
+  }
+
+  /// Takes steps until the referee ends the convex problem, and a certificate bears that out.
+  void solve() {
+    do {
+      while (!referee_.finished()) {
+        job_.stop_rule.between_steps(state_);
+        solver_->step();
+      }
+    } while (needs_proof() && !prove());
+  }
+
+  /// A round that is solved loosely is never the last, unless it has been stopped.
+  bool needs_proof() const {
+    return referee_.tolerance() == job_.options.tolerance || ledger_.summary.status == status::stopped;
+  }
+
+  /// Makes the solver's model the solution. Returns whether the referee's verdict stands.
+  bool prove() {
+    job_.stop_rule.begin_conclusion();
+    std::optional<Certificate> certificate;
+    const bool is_whole = completes([&] { take_model(certificate); });
+    referee_.drop_running_dual();
+    if (!is_whole) referee_.cut_off(true);
+    const bool stands = referee_.confirm(certificate);
+    solution_.input_scores = certificate ? std::move(certificate->input_scores) : Matrix();
+    return stands;
+  }
+
+  void take_model(std::optional<Certificate>& certificate) {
+    solution_.weights = {};  // before its successor is made, since both may be large
+    solution_.weights = solver_->model();
+    if (!has_truths_) throw Cancelled();
+    const auto known = [&](std::size_t i, const ssvm_scores& scores) {
+      return are_truths_moving_ ? Violator() : solver_->known_violator(i, scores);
+    };
+    certificate = certify(job_, solution_.weights, known);
+    if (referee_.has_running_dual()) solver_->audit_dual();
+  }
+
+  void conclude_unfinished() {
+    StopRule& stop_rule = job_.stop_rule;
+    if (are_truths_moving_) referee_.forget_bounds();
+    referee_.cut_off(stop_rule.is_signalled() || !stop_rule.is_out_of_time());
+    prove();
+    if (job_.completions != nullptr && ledger_.summary.status == status::converged) referee_.cut_off(false);
+  }
+
+  void resume_or_begin() {
+    Checkpoints* const checkpoints = job_.control.checkpoints;
+    if (checkpoints != nullptr && checkpoints->restore(state_)) {
+      has_truths_ = true;
+      job_.stop_rule.deduct(referee_.seconds());
+      return;
+    }
+    Completions* const completions = job_.completions;
+    if (completions != nullptr) completions->guess(job_, space_);
+    has_truths_ = true;
+    job_.stop_rule.begin_steps();
+    if (completions != nullptr) {
       if (job_.control.start != nullptr) {
         complete_at(space_.vector_of(*job_.control.start, job_.examples), Hidden::free);
       } else if (completions->has_unknown_labels(job_.examples)) {
@@ -85,8 +133,9 @@ class Optimiser {
     const double earlier = summary.rounds.empty() ? HUGE_VAL : summary.rounds.back().primal;
     const double objective = std::isnan(summary.primal) ? ledger_.latest.found : summary.primal;
     summary.rounds.push_back({summary.seconds, summary.passes, objective, summary.dual});
-    if (summary.status == status::stopped) return false;
-
+    if (summary.status == status::stopped || summary.status == status::interrupted) return false;
+    job_.stop_rule.begin_steps();
+    are_truths_moving_ = true;
     const std::vector<TruthMove> moves = complete_at(solver_->best, Hidden::free);
     const double gain = moves.empty() ? 0 : earlier / objective - 1;
     if (gain <= job_.options.tolerance && referee_.tolerance() == job_.options.tolerance) {
@@ -94,24 +143,12 @@ class Optimiser {
       return false;
     }
     referee_.reopen(std::min(share_of_gain * gain, referee_.tolerance()));
-    if (moves.empty()) return true;
-    referee_.forget_bounds();
-    solver_->follow(moves);
-    return true;
-  }
-
-  /// The solver is let go before the weights are copied out, since both may be large.
-  Solution solution() {
-    solver_->conclude();
-    const Vector best = std::move(solver_->best);
-    const std::optional<double> intercept = solver_->free_intercept;
-    solver_.reset();
-    Solution solution{space_.weights(best), ledger_.summary};
-    if (intercept) {
-      solution.weights.intercept = Matrix(1, 1);
-      solution.weights.intercept(0, 0) = *intercept;
+    if (!moves.empty()) {
+      referee_.forget_bounds();
+      solver_->follow(moves);
     }
-    return solution;
+    are_truths_moving_ = false;
+    return true;
   }
 
   const Job& job_;
@@ -119,6 +156,10 @@ class Optimiser {
   Referee referee_;
   Space space_;
   std::unique_ptr<ConvexSolver> solver_;
+  Checkpoints::State state_ = [this](Archive& archive) { pass_through(archive); };
+  bool has_truths_ = false;         // each example has an output for its truth, as a certificate needs
+  bool are_truths_moving_ = false;  // the solver's constraints may then be those of earlier truths
+  Solution solution_;
 };
 
 }  // namespace

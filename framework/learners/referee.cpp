@@ -42,18 +42,17 @@ void Referee::reopen(double loose_tolerance) {
 }
 
 void Referee::forget_bounds() {
-  static_cast<Standing&>(ledger_) = {.rounding = ledger_.rounding};
+  static_cast<Standing&>(ledger_) = {.dual_rounding = ledger_.dual_rounding};
   summary_.primal = NAN;
   summary_.dual = 0;
 }
 
 bool Referee::offer_primal(Objective objective) {
   if (!std::isfinite(objective.found)) throw std::overflow_error("the objective overflowed");
-  const double rounding = ledger_.rounding.of_bounds + ledger_.rounding.of_scores * objective.bulk;
+  const double rounding = ledger_.dual_rounding + ledger_.primal_rounding;
   objective.found += rounding;
   objective.bound += rounding;
   ledger_.latest = objective;
-  ledger_.lowest_primal = std::min(ledger_.lowest_primal, objective.bound);
   if (std::isnan(ledger_.at_origin)) ledger_.at_origin = objective.found;
   // With no bound to compare models by, the latest has met the most constraints.
   if (!std::isfinite(objective.bound)) return std::isnan(summary_.primal);
@@ -62,27 +61,61 @@ bool Referee::offer_primal(Objective objective) {
   return true;
 }
 
-bool Referee::offer_dual(double dual) {
-  dual -= ledger_.rounding.of_bounds;
+void Referee::offer_dual(double dual) {
+  ledger_.audited_dual = std::fmax(ledger_.audited_dual, dual - ledger_.dual_rounding);
+  offer_running_dual(dual);
+}
+
+bool Referee::offer_running_dual(double dual) {
+  dual -= ledger_.dual_rounding;
   if (!(dual > summary_.dual)) return false;
   summary_.dual = dual;
   return true;
 }
 
-void Referee::replace_primal(Objective objective) {
-  // The gap may widen here, and closing it again is progress.
+/// The gap may widen when an estimate is replaced, and closing it again is progress.
+void Referee::forgive_stall() {
   if (!std::exchange(ledger_.has_replaced_primal, true)) ledger_.gap_at_last_gain = HUGE_VAL;
+}
+
+void Referee::replace_primal(Objective objective) {
+  forgive_stall();
   summary_.primal = NAN;
   offer_primal(objective);
 }
 
-void Referee::replace_dual(double dual) {
-  summary_.dual = 0;
-  offer_dual(dual);
+bool Referee::confirm(const std::optional<Certificate>& certificate) {
+  summary_.primal = NAN;
+  if (certificate) {
+    if (!std::isfinite(certificate->found)) throw std::overflow_error("the objective overflowed");
+    if (std::isfinite(certificate->bound)) summary_.primal = certificate->bound;
+    count_oracle_calls(certificate->oracle_calls);
+    // A solver that was cut off in its first pass has only w = 0.
+    if (summary_.passes == 0) count_pass();
+    ledger_.latest.found += certificate->allowance - ledger_.primal_rounding;
+    ledger_.latest.bound += certificate->allowance - ledger_.primal_rounding;
+    ledger_.primal_rounding = certificate->allowance;
+    ledger_.lowest_certified = std::min(ledger_.lowest_certified, certificate->bound);
+  }
+  if (summary_.dual > ledger_.lowest_certified * (1 + std::min(most_drift, options_.tolerance))) {
+    fail("the lower bound {:.9g} passed the upper bound {:.9g}, so rounding or a plugin has voided the proof; {}",
+         summary_.dual, ledger_.lowest_certified, scaling_advice);
+  }
+
+  if (summary_.status == status::converged) end("");
+  if (summary_.status != status::interrupted && closes(summary_.primal)) end(status::converged);
+  if (summary_.status.empty()) forgive_stall();
+  summary_.seconds = seconds();
+  summary_.trace.back() = summary_;
+  control_.on_progress(summary_);
+  return !summary_.status.empty();
 }
 
-/// Near the optimum the dual carries the rounding once and the primal twice, so no gap falls under three times that.
-bool Referee::is_within_rounding(double gap) const { return gap <= 4 * ledger_.rounding.of_bounds; }
+/// Near the optimum the dual's rounding is in both bounds and may lie between them, so no gap falls under three times
+/// that and the primal's own.
+bool Referee::is_within_rounding(double gap) const {
+  return gap <= 4 * ledger_.dual_rounding + 1.25 * ledger_.primal_rounding;
+}
 
 bool Referee::closes(double primal) const {
   const double dual = summary_.dual;
@@ -118,10 +151,7 @@ bool Referee::stalled() {
 
 void Referee::judge() {
   const double dual = summary_.dual;
-  if (dual > ledger_.lowest_primal * (1 + std::min(most_drift, options_.tolerance))) {
-    fail("the lower bound {:.9g} passed the upper bound {:.9g}, so rounding or a plugin has voided the proof; {}", dual,
-         ledger_.lowest_primal, scaling_advice);
-  }
+
   if (closes(summary_.primal)) return end(status::converged);
   if (closes(ledger_.latest.found)) {
     if (!std::isfinite(ledger_.latest.bound))
@@ -133,7 +163,7 @@ void Referee::judge() {
   if (is_within_rounding(lowest_found() - dual)) {
     return end(status::stopped,
                fmt::format("rounding errors of about {:.1e} leave no room for a proof; raise `tolerance`, {}",
-                           ledger_.rounding.of_bounds, scaling_advice));
+                           ledger_.dual_rounding + ledger_.primal_rounding, scaling_advice));
   }
   if (options_.max_seconds > 0 && seconds() > options_.max_seconds) return end(status::stopped, out_of_time);
   if (passes() >= static_cast<double>(options_.max_passes)) {

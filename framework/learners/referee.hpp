@@ -1,29 +1,25 @@
 #pragma once
 
-#include "learners/solvers.hpp"
+#include "learners/certify.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ssvm {
 
-/// The objective at one w, after a full pass of the oracle.
+/// A solver's estimate of the objective at one w, after a full pass of the oracle. Its scores may have drifted.
 struct Objective {
-  double found = 0;   // by the outputs that the oracle returned: at most the true value
-  double bound = 0;   // at least the true value; infinite if the oracle gives no bound
-  double bulk = 0;    // C times that of the violated constraints, whose scores it depends on
+  double found = 0;   // by the outputs that the oracle returned
+  double bound = 0;   // by the oracle's bounds; infinite if it gives none
   double leeway = 0;  // so much of the bound may be owed to searches that were told to end early
-};
-
-struct Rounding {
-  double of_scores = 0;  // as Space::rounding gives it
-  double of_bounds = 0;  // what that does to the dual, and to the primal beside its slacks
 };
 
 /// What the referee knows of one convex problem, beside its bounds.
 struct Standing {
   Objective latest{NAN, NAN};
-  double lowest_primal = HUGE_VAL;  // replaced ones too
+  double lowest_certified = HUGE_VAL;
+  double audited_dual = 0;
   bool has_replaced_primal = false;
-  Rounding rounding;
+  double dual_rounding = 0;
+  double primal_rounding = 0;  // as the latest certificate has it
   double pulls = 0;
   double gap_at_last_gain = HUGE_VAL;
   double passes_at_last_gain = 0;
@@ -35,7 +31,8 @@ struct Ledger : Standing {
   double loose_tolerance = 0;  // for a problem that is only one of several
 };
 
-/// Keeps the best proven bounds, and alone decides when training ends and with what status.
+/// Keeps the best bounds, and alone decides when training ends and with what status. A verdict on a solver's estimates
+/// stands only once a certificate has confirmed it.
 class Referee {
  public:
   Referee(const LearnerOptions& options, const Control& control, Ledger& ledger);
@@ -48,20 +45,27 @@ class Referee {
   void count_pass() { ++summary_.passes; }
   void count_oracle_calls(std::uint64_t calls) { summary_.oracle_calls += calls; }
 
-  /// How far rounding may have moved the bounds that are offered from now on. Each is widened by that much.
-  void expect_rounding(Rounding rounding) { ledger_.rounding = rounding; }
+  /// How far rounding may have moved the duals that are offered from now on. Each is lowered by that much.
+  void expect_rounding(double of_dual) { ledger_.dual_rounding = of_dual; }
   /// ½ Σᵢ ‖Σ α a‖²: what ½‖w‖² would be if the examples did not pull against each other.
   void note_pulls(double pulls) { ledger_.pulls = pulls; }
   /// The first offer must be for w = 0. Returns whether the solver should keep this w as its model.
   bool offer_primal(Objective objective);
-  /// Returns whether the bound is the best yet.
-  bool offer_dual(double dual);
-  /// Whether training would end on these bounds. The solver must then check them from scratch.
+  /// A dual that was computed from the dual variables alone.
+  void offer_dual(double dual);
+  /// A dual that was kept up step by step, and stands only until the next audit. Returns whether it is the best yet.
+  bool offer_running_dual(double dual);
+  bool has_running_dual() const { return summary_.dual > ledger_.audited_dual; }
+  void drop_running_dual() { summary_.dual = ledger_.audited_dual; }
+  /// Whether training would end on these bounds.
   bool is_closed() const { return closes(lowest_found()); }
   bool is_origin_unbeaten() const { return summary_.primal >= ledger_.at_origin; }
-  /// These take the place of the best bound so far, for better or worse.
+  /// It takes the place of the best estimate so far, for better or worse.
   void replace_primal(Objective objective);
-  void replace_dual(double dual);
+
+  /// Once training has ended, puts the model's proven objective in the place of the estimates. Returns false if that
+  /// overturns `converged`, and training must go on. With no certificate, the model has no primal.
+  bool confirm(const std::optional<Certificate>& certificate);
 
   /// Lets training go on after it has ended, to this tolerance or the user's, whichever is looser.
   void reopen(double loose_tolerance);
@@ -80,6 +84,7 @@ class Referee {
   bool closes(double primal) const;
   bool is_within_rounding(double gap) const;
   bool stalled();
+  void forgive_stall();
   void judge();
   void end(const char* outcome, const std::string& reason = {});
 

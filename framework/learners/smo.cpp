@@ -12,6 +12,7 @@
 #include "learners/hinge.hpp"
 #include "learners/referee.hpp"
 #include "scoring/kernel_block.hpp"
+#include "scoring/score_errors.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
@@ -152,7 +153,14 @@ class Smo final : public ConvexSolver {
     job_.problem.features.blame("a free intercept cannot have hidden states");
   }
 
-  void pass_through(Archive& archive) override { archive(variables_, last_chosen_, w_, best, free_intercept, f_); }
+  void pass_through(Archive& archive) override { archive(variables_, last_chosen_, w_, best, intercept_, f_); }
+
+  Weights model() override { return with_intercept(space_.weights(best), intercept_); }
+
+  void audit_dual() override {
+    sum_up_w();
+    referee_.offer_dual(measure().dual);
+  }
 
  private:
   struct Measurement {
@@ -160,7 +168,7 @@ class Smo final : public ConvexSolver {
     double dual, intercept;
   };
 
-  /// Reads the scores from w, and tells the referee how much to trust the bounds that they give.
+  /// Reads the scores from w, and tells the referee how much to trust the dual that they give.
   Measurement measure() {
     constexpr std::size_t grain = 2048;
     parallel_ranges(f_.size(), grain, [&](std::size_t begin, std::size_t end) {
@@ -172,36 +180,34 @@ class Smo final : public ConvexSolver {
     for (std::size_t i = 0; i < f_.size(); ++i) search.add(variables_[i], f_[i]);
     const double intercept = search.best();
     double primal = half_norm;
-    double violated_bulk = 0;
+
     double dual = -half_norm;
     double bulk = 0;
     double gains = 0;      // which cancel where the targets lie far from 0
     double imbalance = 0;  // Σ β, which only rounding moves from 0
     for (std::size_t i = 0; i < f_.size(); ++i) {
       const Variable& variable = variables_[i];
-      const double cost = variable.cost(f_[i] + intercept);
-      primal += cost;
-      if (cost > 0) violated_bulk += std::max(variable.high, -variable.low) * variable.length;
+      primal += variable.cost(f_[i] + intercept);
       dual += variable.gain(variable.beta);
       bulk += std::abs(variable.beta) * variable.length;
       gains += std::abs(variable.gain(variable.beta));
       imbalance += variable.beta;
     }
     const double rounding = space_.rounding(bulk, 2 * half_norm);
-    referee_.expect_rounding({rounding, rounding * bulk + epsilon * gains + std::abs(imbalance * intercept)});
-    return {{primal, primal, violated_bulk}, dual, intercept};
+    referee_.expect_rounding(rounding * bulk + epsilon * error_growth(f_.size()) * gains +
+                             std::abs(imbalance * intercept));
+    return {{primal, primal}, dual, intercept};
   }
 
   void offer_bounds() {
     const Measurement measured = measure();
-    referee_.offer_dual(measured.dual);
+    referee_.offer_running_dual(measured.dual);
     if (referee_.offer_primal(measured.primal)) keep(measured.intercept);
-    if (referee_.is_closed()) audit();
   }
 
   void keep(double intercept) {
     best = w_;
-    free_intercept = intercept;
+    intercept_ = intercept;
   }
 
   /// A linear model has not kept its β, so it is only a model to beat.
@@ -229,15 +235,6 @@ class Smo final : public ConvexSolver {
     for (std::size_t i = 0; i < f_.size(); ++i)
       space_.scatter(w_, job_.examples[i], {&score_entry, 1}, &variables_[i].beta);
     space_.flush(w_);
-  }
-
-  /// Replaces the bounds that were kept up step by step with bounds computed from β alone.
-  void audit() {
-    sum_up_w();
-    const Measurement measured = measure();
-    referee_.replace_primal(measured.primal);
-    referee_.replace_dual(measured.dual);
-    keep(measured.intercept);
   }
 
   /// The worst violators in each direction, then the last pass's newcomers. Without those it zigzags, and takes four
@@ -293,6 +290,7 @@ class Smo final : public ConvexSolver {
   std::vector<Variable> variables_;  // as in Job::examples
   Subset last_chosen_;
   Vector w_ = space_.zero();
+  double intercept_ = 0;   // of the best model
   std::vector<double> f_;  // each example's score, but for the intercept
 };
 

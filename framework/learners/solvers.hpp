@@ -1,9 +1,9 @@
 // Each solver minimises ½‖w‖² + Σ Cᵢ ξᵢ subject to constraints ξᵢ ≥ b − w·a and ξᵢ ≥ 0, and sees nothing else.
 #pragma once
 
-#include "host/scored_example.hpp"
 #include "learners/learner.hpp"
 #include "learners/stop_rule.hpp"
+#include "search/search.hpp"
 
 namespace ssvm {
 
@@ -38,7 +38,7 @@ struct TruthMove {
   Constraint difference;
 };
 
-/// One solver's state and steps. It offers its bounds to the referee.
+/// One solver's state and steps. It offers the referee lower bounds, and estimates of its models' objectives.
 class ConvexSolver {
  public:
   virtual ~ConvexSolver() = default;
@@ -50,11 +50,17 @@ class ConvexSolver {
   virtual void follow(std::span<const TruthMove> moves) = 0;
   /// All that its next steps depend on.
   virtual void pass_through(Archive& archive) = 0;
-  /// After the last step, for a solver that keeps its model elsewhere until then.
-  virtual void conclude() {}
 
-  Vector best;
-  std::optional<double> free_intercept;
+  // These may follow a step that was cut off, and further steps may follow them.
+
+  /// The best model so far.
+  virtual Weights model() = 0;
+  /// The most violated constraint that it keeps of the job's i-th example, under that model's scores.
+  virtual Violator known_violator(std::size_t /*i*/, const ssvm_scores& /*scores*/) { return {}; }
+  /// Computes the dual from the dual variables alone, for a solver that has offered a running one.
+  virtual void audit_dual() {}
+
+  Vector best;  // that model, for the solvers that can follow moving truths
 };
 
 std::unique_ptr<ConvexSolver> n_slack(const Job& job, Space& space, Referee& referee);
@@ -63,7 +69,7 @@ std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& r
 /// Adds an unpenalised intercept to the one score of each example.
 std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee);
 /// For a linear model whose scores each have a hinge of their own.
-std::unique_ptr<ConvexSolver> coordinate(const Job& job, Space& space, Referee& referee);
+std::unique_ptr<ConvexSolver> coordinate(const Job& job, Referee& referee);
 /// For a linear model that has a column for each of very many classes.
 std::unique_ptr<ConvexSolver> multiclass(const Job& job, Space& space, Referee& referee);
 

@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "scoring/score_errors.hpp"
+
 namespace ssvm {
 namespace {
 
@@ -119,14 +121,13 @@ bool Tile::measure_primal(Vector w, bool admits) {
     const double* const scores = scores_of(w, i);
     double cost = 0;
     double weight = 0;
-    double slopes = 0;
+
     for (std::size_t c = 0; c < columns_; ++c) {
       cost += hinges[c].cost(scores[c] + intercept_);
       weight += std::abs(active.beta[c]);
-      slopes += std::max(hinges[c].high, -hinges[c].low);
     }
     primal.found += cost;
-    if (cost > 0) primal.bulk += slopes * std::sqrt(problem_.norms[i]);
+
     // The best intercept puts rows on a kink. They cost nothing, yet only they can balance the others' β.
     const bool holds_intercept = problem_.has_free_intercept && hinges[0].is_at_kink(scores[0], intercept_);
     if (admits && (cost + weight > 0 || holds_intercept)) chosen.push_back(active);
@@ -173,7 +174,7 @@ bool Tile::measure_dual(Moments& sums) {
   record_.dual = dual;
   record_.bulk = sums.bulk;
   record_.squared_norm = squared_norm;
-  record_.cancelled = epsilon * gains + std::abs(imbalance * intercept_);
+  record_.cancelled = epsilon * error_growth(active_.size()) * gains + std::abs(imbalance * intercept_);
   return true;
 }
 

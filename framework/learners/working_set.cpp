@@ -58,12 +58,6 @@ void WorkingSet::raise_to_violations(const double* scores, std::span<const doubl
   }
 }
 
-double WorkingSet::largest_bulk() const {
-  double largest = 0;
-  for (const Member& member : members_) largest = std::max(largest, member.bulk);
-  return largest;
-}
-
 /// Adds the constraint's terms, and those of its entries that are new.
 void WorkingSet::merge_entries(const Constraint& constraint, Scratch& scratch) {
   std::vector<Entry>& merged = scratch.merged;

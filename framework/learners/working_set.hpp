@@ -42,7 +42,7 @@ class WorkingSet {
   Violator most_violated(const double* scores) const;
   /// Raises each slack to every member's violation at its factor times that w.
   void raise_to_violations(const double* scores, std::span<const double> factors, std::span<double> slacks) const;
-  double largest_bulk() const;
+
   void add(const Constraint& constraint, const Space& space, std::size_t example, Scratch& scratch);
 
   /// Finds a step on this example's α, given the scores of entries() in scratch.scores, and returns what it

@@ -93,7 +93,8 @@ std::vector<MetricKind> metric_kinds(const Instance& features) {
   return kinds;
 }
 
-Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples, Spelling spelling) {
+Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples, Spelling spelling,
+                     const Matrix& input_scores) {
   const bool labelled = problem.examples.data().labelled;
   const Instance& features = problem.features;
   const std::size_t metric_count = std::ranges::count(metric_kinds(features), false, &MetricKind::is_pooled);
@@ -132,7 +133,8 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
     if (labelled && example.has_items())
       result.ratios[(i + 1) * metric_count - 1] = error_of(lines_of(result.predicted), lines_of(result.truth));
   };
-  model.score(problem.examples.inputs(), examples, predict, problem.cancellation);
+  score_examples(model.weights, problem.examples.inputs(), examples, predict, problem.cancellation,
+                 input_scores.rows > 0 ? looked_up_in(input_scores) : model.rule());
   result.no_output = failures;
   return result;
 }

@@ -14,9 +14,10 @@ std::vector<MetricKind> metric_kinds(const Instance& features);
 /// A plugin need not be able to spell its outputs until someone wants to read them.
 enum class Spelling : std::uint8_t { if_possible, required };
 
-/// Predicts for the examples and, if they have labels, measures each prediction.
+/// Predicts for the examples and, if they have labels, measures each prediction. `input_scores` spares a kernel model
+/// its work, unless it is empty.
 Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples,
-                     Spelling spelling = Spelling::required);
+                     Spelling spelling = Spelling::required, const Matrix& input_scores = {});
 
 /// The choices of a seeded sample of labelled examples, to calibrate on. It takes its `share` of the choices that are
 /// enough for that, and stops early after so many calls of the oracle. Empty if outputs are not labels of lines.

@@ -10,12 +10,12 @@ namespace ssvm {
 
 /// All that is needed to predict, given the plugins that it names. It borrows nothing from the training examples.
 struct Model {
+  ExpansionRule rule() const { return neighbours > 0 ? vote_of_neighbours(neighbours) : sum_of_kernels; }
   /// Calls visit(i, θ) for each examples[i], on all cores.
   void score(const Inputs& inputs, const Subset& examples,
              const std::function<void(std::size_t, const ssvm_scores&)>& visit,
              const Cancellation& cancellation = {}) const {
-    score_examples(weights, inputs, examples, visit, cancellation,
-                   neighbours > 0 ? vote_of_neighbours(neighbours) : sum_of_kernels);
+    score_examples(weights, inputs, examples, visit, cancellation, rule());
   }
 
   Encoding encoding;

@@ -51,7 +51,7 @@ PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const Pl
 bool is_automatic(const PluginRecord& plugin) { return lower_case(plugin.name) == "auto"; }
 
 Fit Training::fit(const Examples& examples, const Subset& chosen, const Control& control) const {
-  auto [weights, summary] = train(problem(examples), chosen, options, control);
+  auto [weights, summary, input_scores] = train(problem(examples), chosen, options, control);
   const Layout& layout = task->features().layout();
   Model model{.encoding = task->encoding(),
               .features = options.features,
@@ -61,7 +61,7 @@ Fit Training::fit(const Examples& examples, const Subset& chosen, const Control&
               .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
               .weights = std::move(weights),
               .neighbours = options.learner == Learner::nearest_neighbours ? options.count : 0};
-  return {std::move(model), std::move(summary)};
+  return {std::move(model), std::move(summary), std::move(input_scores)};
 }
 
 Training Preparer::prepare(const FitOptions& options, const Configure& configure) {

@@ -11,6 +11,7 @@ namespace ssvm {
 struct Fit {
   Model model;
   Summary summary;
+  Matrix input_scores = {};  // as in Solution
 };
 
 /// Data, plugins that fit it and each other, and options with nothing left to choose.

@@ -59,6 +59,9 @@ KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::s
       cancellation_(std::move(cancellation)),
       first_batch_row_(rows.start.size()) {
   for (std::size_t next = 0; const std::size_t e : examples) first_row_[e] = std::exchange(next, next + rows.count(e));
+  for (const std::size_t e : examples) {
+    for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) input_rows_.push_back(r);
+  }
   for (const RowView row : views_of(rows, examples)) {
     lengths_.push_back(std::sqrt(std::abs(kernel(sources_[lengths_.size()], row))));
   }
@@ -272,6 +275,7 @@ Matrix KernelBlock::export_to(const double* w, Weights& weights) const {
   if (kernel_.offset != 0) weights.intercept = Matrix(1, columns_);
   for (std::size_t kept = 0; const std::size_t r : support) {
     expansion.support_vectors.append(sources_[r]);
+    expansion.training_rows.push_back(input_rows_[r]);
     for (std::size_t c = 0; c < columns_; ++c) {
       coefficients(kept, c) = beta(c, r);
       if (kernel_.offset != 0) weights.intercept(0, c) += kernel_.offset * beta(c, r);

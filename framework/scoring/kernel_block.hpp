@@ -75,7 +75,8 @@ class KernelBlock final : public Block {
   const ExampleRows& rows_;
   std::size_t columns_;
   Kernel kernel_;
-  Starts first_row_;  // of each example, in basis_
+  Starts first_row_;   // of each example, in basis_
+  Subset input_rows_;  // for each row of basis_
   SparseRows unit_rows_;
   std::vector<RowView> sources_;  // the rows as support vectors
   std::vector<double> lengths_;   // of those in the kernel's space

@@ -6,15 +6,16 @@
 
 namespace ssvm {
 
-Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, std::span<const RowView> rows,
-                      const Cancellation& cancellation) {
+Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, const Inputs& inputs,
+                      std::span<const std::size_t> examples, const Cancellation& cancellation) {
+  const std::vector<RowView> rows = views_of(inputs.input, examples);
   std::vector<Coefficient> coefficients;
   for (std::uint32_t r = 0; r < weights.input.rows; ++r) {
     for (std::uint32_t c = 0; c < weights.input.columns; ++c) {
       if (weights.input(r, c) != 0) coefficients.push_back({r, c, weights.input(r, c)});
     }
   }
-  const KernelBasis basis(expansion.kernel, {rows.begin(), rows.end()}, expansion.support_vectors.width);
+  const KernelBasis basis(expansion.kernel, rows, expansion.support_vectors.width);
   Vector by_column(weights.input.columns * basis.length());
   basis.accumulate(views_of(expansion.support_vectors), coefficients, by_column.data(), cancellation);
   Matrix scores(rows.size(), weights.input.columns);
@@ -24,6 +25,21 @@ Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, std::s
     }
   }
   return scores;
+}
+
+ExpansionRule looked_up_in(const Matrix& input_scores) {
+  return [&input_scores](const Weights& /*weights*/, const Expansion& /*expansion*/, const Inputs& inputs,
+                         std::span<const std::size_t> examples, const Cancellation& /*cancellation*/) {
+    std::size_t rows = 0;
+    for (const std::size_t e : examples) rows += inputs.input.count(e);
+    Matrix scores(rows, input_scores.columns);
+    double* next = scores.values.data();
+    for (const std::size_t e : examples) {
+      const double* const first = input_scores.values.data() + inputs.input.start[e] * scores.stride();
+      next = std::copy_n(first, inputs.input.count(e) * scores.stride(), next);
+    }
+    return scores;
+  };
 }
 
 namespace {
@@ -62,7 +78,7 @@ void score_examples(const Weights& weights, const Inputs& inputs, const Subset& 
     const auto batch = std::span(examples).subspan(first, start.size() - 1);
     Matrix expanded;
     if (const auto& expansion = weights.expansion) {
-      expanded = rule(weights, *expansion, views_of(inputs.input, batch), cancellation);
+      expanded = rule(weights, *expansion, inputs, batch, cancellation);
     }
     parallel_ranges(batch.size(), 16, [&](std::size_t begin, std::size_t end) {
       Vector input_buffer;

@@ -13,6 +13,7 @@ namespace ssvm {
 struct Expansion {
   Kernel kernel;
   SparseRows support_vectors;
+  Subset training_rows = {};  // the input row of the training set that each support vector is
 };
 
 /// All that a trained model needs to fill score tables.
@@ -24,11 +25,13 @@ struct Weights {
   Matrix constant;
 };
 
-/// Gives the input scores of some rows from an expansion.
-using ExpansionRule =
-    std::function<Matrix(const Weights&, const Expansion&, std::span<const RowView>, const Cancellation&)>;
-Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, std::span<const RowView> rows,
-                      const Cancellation& cancellation);
+/// Gives a kernel model's input scores for the rows of some examples, one after another.
+using ExpansionRule = std::function<Matrix(const Weights&, const Expansion&, const Inputs&,
+                                           std::span<const std::size_t> examples, const Cancellation&)>;
+Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, const Inputs& inputs,
+                      std::span<const std::size_t> examples, const Cancellation& cancellation);
+/// Reads them from a matrix that has the scores of all the input rows, and outlives the rule.
+ExpansionRule looked_up_in(const Matrix& input_scores);
 
 /// Calls visit(i, θ) for each examples[i], on all cores.
 void score_examples(const Weights& weights, const Inputs& inputs, const Subset& examples,

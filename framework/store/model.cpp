@@ -101,13 +101,13 @@ void write_weights(const Group& group, const Model& model) {
     group.write("intercept", std::vector(row.values.data(), row.values.data() + row.columns));
   }
   if (!weights.expansion) return write_matrix(blocks, model.block_names[SSVM_INPUT], weights.input, Order::transposed);
-  const auto& [kernel, support_vectors] = *weights.expansion;
+  const Kernel& kernel = weights.expansion->kernel;
   group.create("kernel").set_all({{"name", kernel_names.at(static_cast<std::size_t>(kernel.kind))},
                                   {"gamma", kernel.gamma},
                                   {"coef0", kernel.coef0},
                                   {"degree", static_cast<double>(kernel.degree)},
                                   {"neighbours", static_cast<double>(model.neighbours)}});
-  write_rows(group, "support_vectors", support_vectors);
+  write_rows(group, "support_vectors", weights.expansion->support_vectors);
   write_matrix(group, "dual_coef", weights.input, Order::transposed);
 }
 

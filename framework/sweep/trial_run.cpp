@@ -148,8 +148,10 @@ void TrialRun::measure(const Fit& fit, const Cancellation& cancellation) {
   const bool calibrates = !folds_.empty() || trial_.task->splits().contains("validation");
   for (const auto& [split, data] : trial_.task->splits()) {
     const bool is_held_out = split != "train";
-    Predictions predictions = evaluate(trial_.problem(*data, cancellation), model, data->data().all(),
-                                       is_held_out ? Spelling::required : Spelling::if_possible);
+    const Problem problem = trial_.problem(*data, cancellation);
+    Predictions predictions =
+        is_held_out ? evaluate(problem, model, data->data().all())
+                    : evaluate(problem, model, data->data().all(), Spelling::if_possible, fit.input_scores);
     record_metrics(split, predictions);
     if (predictions.no_output > 0) {
       remarks_.push_back(fmt::format("the oracle found no output for {} of the {} {} examples", predictions.no_output,

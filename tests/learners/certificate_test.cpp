@@ -151,5 +151,21 @@ TEST(Certificate, AHugeCOnFewWeightsReachesTheLeastSlack) {
   EXPECT_GE(huge.primal / 1e18, large.dual / 1e8 * (1 - 1e-6));
 }
 
+// C times the rounding of the scores would be a wide gap, were it charged to the rows that are clear of the margin.
+TEST(Certificate, AHardMarginIsProvenUnderAHugeC) {
+  const Scratch scratch;
+  Random random(4);
+  std::string text;
+  for (int line = 0; line < 60; ++line)
+    text += fmt::format("{} qid:{} 1:{} 2:{}\n", line % 2, line / 3, 8 * (line % 2) + random.normal(), random.normal());
+  const std::string data = "data.train=" + scratch.write("d.txt", text);
+  for (const std::string features : {"binary", "multiclass", "chain"}) {
+    const Summary large = train_with({data, "features.name=" + features, "objective.c=1e3"}).record.summary;
+    const Summary huge = train_with({data, "features.name=" + features, "objective.c=1e11"}).record.summary;
+    EXPECT_EQ(huge.status, "converged") << features << ": " << huge.reason;
+    EXPECT_NEAR(huge.primal, large.primal, 2e-3 * large.primal);
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -83,7 +83,7 @@ TEST(Latent, TheObjectiveNeverRisesAndBoundsThatOfTheModel) {
     const Plan plan = plan_for(sets);
     for (std::size_t i = 0; i < plan.trials.size(); ++i) {
       SCOPED_TRACE(testing::PrintToString(sets) + plan.describe(i));
-      const auto [model, summary] = plan.trials[i].fit();
+      const auto [model, summary, scores] = plan.trials[i].fit();
       EXPECT_EQ(summary.status, "local") << summary.reason;
       EXPECT_TRUE(std::isnan(summary.gap()));
       for (std::size_t r = 1; r < summary.rounds.size(); ++r) {

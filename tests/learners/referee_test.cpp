@@ -8,8 +8,10 @@ namespace {
 struct Refereeing : testing::Test {
   Refereeing() { referee.offer_primal({100, 100}); }
 
-  Summary verdict() {
-    ends_after_a_pass();
+  /// After a certificate that agrees with the estimates, unless one is given.
+  Summary verdict(std::optional<double> certified = {}) {
+    const double primal = certified.value_or(ledger.summary.primal);
+    if (ends_after_a_pass()) referee.confirm(Certificate{primal, primal});
     return ledger.summary;
   }
 
@@ -24,25 +26,36 @@ struct Refereeing : testing::Test {
   Referee referee{options, control, ledger};
 };
 
-TEST_F(Refereeing, ADualAboveAReplacedPrimalStillFailsTheTrial) {
+TEST_F(Refereeing, ADualAboveAnyCertifiedPrimalFailsTheTrial) {
+  referee.offer_primal({5, 5});
+  referee.offer_dual(5);
+  EXPECT_EQ(verdict(10).status, "");
+  referee.offer_dual(30);
+  EXPECT_THAT([&] { verdict(30); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("passed the upper bound 10")));
+}
+
+TEST_F(Refereeing, AnEstimateAloneNeverConverges) {
   referee.offer_primal({10, 10});
-  referee.replace_primal({30, 30});
-  referee.replace_dual(30);
-  EXPECT_THAT([&] { verdict(); }, testing::ThrowsMessage<std::runtime_error>(HasSubstr("passed the upper bound 10")));
+  referee.offer_dual(10);
+  const Summary overturned = verdict(33);
+  EXPECT_EQ(overturned.status, "");
+  EXPECT_EQ(overturned.primal, 33);
+  referee.offer_primal({10, 10});
+  EXPECT_EQ(verdict(10.001).status, "converged");
 }
 
 TEST_F(Refereeing, RoundingWidensBothBounds) {
-  referee.expect_rounding({.of_scores = 0.0001, .of_bounds = 0.001});
-  referee.offer_primal({10, 10, 20});
+  referee.expect_rounding(0.001);
+  referee.offer_primal({10, 10});
   referee.offer_dual(10);
   const Summary summary = verdict();
   EXPECT_EQ(summary.status, "converged");
-  EXPECT_DOUBLE_EQ(summary.primal, 10.003);
+  EXPECT_DOUBLE_EQ(summary.primal, 10.001);
   EXPECT_DOUBLE_EQ(summary.dual, 9.999);
 }
 
 TEST_F(Refereeing, BoundsThatMeetWithinLargeRoundingProveNothing) {
-  referee.expect_rounding({.of_bounds = 0.1});
+  referee.expect_rounding(0.1);
   referee.offer_primal({10, 10});
   referee.offer_dual(10);
   const Summary summary = verdict();

@@ -1,0 +1,177 @@
+#include "learners/certify.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "scoring/score_errors.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+/// A long search may end with its bound this share of the tolerance above the best output that it has found.
+constexpr double leeway_per_tolerance = 0.05;
+/// Further searches may be spent on rounding that could cost more than this share of the tolerance.
+constexpr double noticeable_rounding = 0.01;
+
+/// A sum over examples, or one example's part of it.
+struct Costs {
+  double found = 0, bound = 0, allowance = 0, oracle_calls = 0;
+};
+
+double sum_of_squares(const Matrix& matrix) {
+  return dot(matrix.values.data(), matrix.values.data(), matrix.values.size());
+}
+
+class Certifier {
+ public:
+  Certifier(const Job& job, const Weights& weights, const KnownViolator& known)
+      : job_(job),
+        weights_(weights),
+        inputs_(job.problem.examples.inputs()),
+        known_(known),
+        errors_(weights, inputs_) {}
+
+  /// Of this process's share of the examples. The leader's includes ½‖w‖².
+  Costs add_up() {
+    if (weights_.expansion) expand();
+    const Share& share = job_.control.share;
+    const Costs of_weights = half_squared_norm();
+    negligible_ =
+        noticeable_rounding * job_.options.tolerance * of_weights.found / static_cast<double>(job_.examples.size());
+
+    Subset own;
+    for (std::size_t i = share.index; i < job_.examples.size(); i += share.count) own.push_back(job_.examples[i]);
+    std::vector<Costs> costs(own.size());
+    PerThread<Search> searches{Search(job_.problem)};
+    const auto price = [&](std::size_t k, const ssvm_scores& scores) {
+      Search& search = searches.local();
+      search.example().load(own[k], scores);
+      costs[k] = cost_of_slack(search, own[k], known_(share.index + k * share.count, scores));
+    };
+    score_examples(weights_, inputs_, own, price, job_.problem.cancellation, looked_up_in(input_scores));
+
+    if (share.is_leader()) costs.push_back(of_weights);
+    const auto sum = [&](double Costs::* member) {
+      long double total = 0;
+      for (const Costs& part : costs) total += part.*member;
+      return static_cast<double>(total);
+    };
+    return {sum(&Costs::found), sum(&Costs::bound), sum(&Costs::allowance), sum(&Costs::oracle_calls)};
+  }
+
+  Matrix input_scores;
+
+ private:
+  /// Computes a kernel model's scores for every row, since ‖w‖² needs them before the examples do.
+  void expand() {
+    input_scores = Matrix(inputs_.input.rows.count(), weights_.input.columns);
+    const auto keep = [&](std::size_t e, const ssvm_scores& scores) {
+      const std::size_t stride = input_scores.stride();
+      std::copy_n(scores.block[SSVM_INPUT].data, inputs_.input.count(e) * stride,
+                  input_scores.values.data() + inputs_.input.start[e] * stride);
+    };
+    score_examples(weights_, inputs_, job_.problem.examples.data().all(), keep, job_.problem.cancellation);
+  }
+
+  Costs half_squared_norm() const {
+    double explicit_part = sum_of_squares(weights_.edge) + sum_of_squares(weights_.constant);
+    if (job_.options.intercept == Intercept::regularized) explicit_part += sum_of_squares(weights_.intercept);
+    if (!weights_.expansion) explicit_part += sum_of_squares(weights_.input);
+    const std::size_t terms =
+        weights_.input.values.size() + weights_.edge.values.size() + weights_.constant.values.size();
+    long double squared_norm = explicit_part;
+    double error = epsilon * error_growth(terms) * explicit_part;
+
+    // βᵀKβ is the sum of each coefficient times its own row's score, without the intercept.
+    for (std::size_t j = 0; j < (weights_.expansion ? weights_.input.rows : 0); ++j) {
+      const std::size_t row = weights_.expansion->training_rows[j];
+      for (std::size_t c = 0; c < weights_.input.columns; ++c) {
+        const long double intercept = weights_.intercept.rows > 0 ? weights_.intercept(0, c) : 0;
+        squared_norm += weights_.input(j, c) * (input_scores(row, c) - intercept);
+        error += std::abs(weights_.input(j, c)) * errors_.of_input_row(row);
+      }
+    }
+    const auto half = static_cast<double>(squared_norm + error) / 2;
+    return {half, half, error / 2};
+  }
+
+  /// How far rounding may have moved the difference between the truth's score and another output's.
+  double error_of_margin(ScoredExample& example, std::size_t e) const {
+    double of_truth = 0;
+    const std::span<const ssvm_term> terms = example.terms(example.task().truth);
+    for (const ssvm_term& term : terms) of_truth += errors_.of_term(e, term);
+    double of_rows = 0;
+    for (std::size_t r = inputs_.input.start[e]; r < inputs_.input.start[e + 1]; ++r)
+      of_rows += errors_.of_input_row(r);
+    // The other output is not known yet. It has about as many terms as the truth, or else one for each row.
+    return of_truth + std::max(of_truth, of_rows);
+  }
+
+  /// The truth's score is lowered by its possible error, which charges every example that lies on the margin.
+  Costs cost_of_slack(Search& search, std::size_t e, Violator known) const {
+    const std::uint64_t earlier_calls = search.oracle_calls();
+    const double error = error_of_margin(search.example(), e);
+    const Separation worst = search.most_violated(known, leeway_per_tolerance * job_.options.tolerance, error);
+    const bool is_slack = job_.problem.method.rescaling == SSVM_SLACK;
+    // The last sums round too: the loss with the scores, and this example's cost with the others'.
+    const double last_digits = 2 * epsilon * (std::abs(worst.loss) + worst.violation);
+    const double allowance = (is_slack ? worst.loss * error : error) + last_digits;
+    double bound = std::max(worst.bound + last_digits, allowance);
+    double found = std::max(worst.violation + last_digits, allowance);
+
+    // Under margin rescaling that charges the truth itself, which a very large C would turn into a gap.
+    const bool is_only_rounding = !is_slack && bound <= 2 * error;
+    if (is_only_rounding && job_.cost(e) * bound > negligible_ && is_clear_of_margin(search, error)) {
+      bound = 0;
+      found = 0;
+    }
+    const auto cost = [&](double slack) {
+      return job_.cost(e) * (job_.options.penalty == Penalty::squared ? slack * slack : slack);
+    };
+    return {cost(found), cost(bound), cost(found) - cost(std::max(found - allowance, 0.0)),
+            static_cast<double>(search.oracle_calls() - earlier_calls)};
+  }
+
+  /// Whether every output but the truth meets its constraint with `error` to spare. It takes a search for each part.
+  bool is_clear_of_margin(Search& search, double error) const {
+    const Problem& problem = job_.problem;
+    ScoredExample& example = search.example();
+    const Case task = example.task();
+    const bool has_costs = task.parts == 1 || problem.loss.loss().per_part != nullptr;
+    if (!has_costs || problem.features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return false;
+    if (problem.oracle.oracle().guarantee != SSVM_EXACT) return false;
+    const Bonus costs{1, example.loss_table(SSVM_PER_PART)};
+    const double to_stay_under = example.score(task.truth) - error;
+    for (std::size_t part = 0; part < task.parts; ++part) {
+      if (problem.hurry.is_requested()) return false;
+      const std::array is_wrong_here{Restriction{part, task.truth[part], false}};
+      if (!search.best_if_any(is_wrong_here, costs)) continue;
+      if (example.loss(search.output()) + example.score(search.output()) > to_stay_under) return false;
+    }
+    return true;
+  }
+
+  const Job& job_;
+  const Weights& weights_;
+  const Inputs& inputs_;
+  const KnownViolator& known_;
+  ScoreErrors errors_;
+  double negligible_ = 0;  // as the cost of one example
+};
+
+}  // namespace
+
+Certificate certify(const Job& job, const Weights& weights, const KnownViolator& known) {
+  Certifier certifier(job, weights, known);
+  std::array<double, 4> sums{};
+  job.control.share.sum_after(sums, [&] {
+    const auto [found, bound, allowance, calls] = certifier.add_up();
+    sums = {found, bound, allowance, calls};
+  });
+  const auto [found, bound, allowance, calls] = sums;
+  return {found, bound, allowance, static_cast<std::uint64_t>(calls), std::move(certifier.input_scores)};
+}
+
+}  // namespace ssvm

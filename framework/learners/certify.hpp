@@ -1,0 +1,25 @@
+// The one place where `primal` comes from. A solver's own figures only tell the referee when to ask for it.
+#pragma once
+
+#include "learners/solvers.hpp"
+
+namespace ssvm {
+
+/// What a pass of the oracle proves of one model.
+struct Certificate {
+  double found = 0;      // its objective by the outputs that the oracle returned
+  double bound = 0;      // at least its objective; infinite if the oracle gives no bound
+  double allowance = 0;  // the part of both that stands for rounding
+  std::uint64_t oracle_calls = 0;
+  Matrix input_scores = {};  // of a kernel model, for every input row
+};
+
+/// The most violated constraint that a solver knows of the job's i-th example, under these scores.
+using KnownViolator = std::function<Violator(std::size_t i, const ssvm_scores&)>;
+
+/// Bounds ½‖w‖² + Σ Cᵢ ξᵢ at the weights that will be saved. Their scores are computed afresh, by the code that
+/// predicts. `known` only spares the oracle work, and can never lower the bound. All the processes that share a fit
+/// must call this together, and the leader gets the result.
+Certificate certify(const Job& job, const Weights& weights, const KnownViolator& known);
+
+}  // namespace ssvm

@@ -1,0 +1,84 @@
+#include "scoring/score_errors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "scoring/kernel_block.hpp"
+#include "scoring/kernel_simd.hpp"
+
+namespace ssvm {
+namespace {
+
+/// The largest over the columns of Σ term(row, entry).
+template <class Term>
+double largest_column_sum(const Matrix& matrix, const Term& term) {
+  std::vector<double> sums(matrix.columns);
+  for (std::size_t r = 0; r < matrix.rows; ++r) {
+    for (std::size_t c = 0; c < matrix.columns; ++c) sums[c] += term(r, matrix(r, c));
+  }
+  return sums.empty() ? 0 : std::ranges::max(sums);
+}
+
+std::vector<double> errors_of_products(const Matrix& weights, const Rows& rows) {
+  const double norm = std::sqrt(largest_column_sum(weights, [](std::size_t /*row*/, double w) { return w * w; }));
+  std::vector<double> errors(rows.count());
+  for (std::size_t r = 0; r < errors.size(); ++r)
+    errors[r] = epsilon * error_growth(rows[r].size) * std::sqrt(squared_norm(rows[r])) * norm;
+  return errors;
+}
+
+/// How many times ε one of this row's kernel values may be off, as a share of √K(x, x) √K(z, z).
+double growth_in_kernel(const Kernel& kernel, RowView row) {
+  const double of_product = error_growth(row.size);
+  if (kernel.kind == Kernel::Kind::polynomial) return kernel.degree * of_product;
+  if (kernel.kind != Kernel::Kind::rbf) return 0;
+  // A distance is taken from the norms for as long as that cancels only a few bits.
+  constexpr double of_exponential = 4;
+  return of_exponential + of_product * std::min(2 * kernel.gamma * squared_norm(row), simd::most_cancellation);
+}
+
+std::vector<double> errors_of_expansion(const Matrix& coefficients, const Expansion& expansion,
+                                        const ExampleRows& rows) {
+  Subset examples(rows.start.size() - 1);
+  std::iota(examples.begin(), examples.end(), 0);
+  SparseRows units;
+  const std::vector<RowView> sources = as_support_vectors(expansion.kernel, rows, examples, units);
+  std::vector<double> lengths(sources.size());
+  for (std::size_t r = 0; r < lengths.size(); ++r)
+    lengths[r] = std::sqrt(std::abs(expansion.kernel(sources[r], rows.rows[r])));
+  const double size = largest_column_sum(
+      coefficients, [&](std::size_t j, double beta) { return std::abs(beta) * lengths[expansion.training_rows[j]]; });
+  std::vector<double> errors(lengths.size());
+  for (std::size_t r = 0; r < errors.size(); ++r) {
+    const double growth = error_growth(coefficients.rows) + growth_in_kernel(expansion.kernel, rows.rows[r]);
+    errors[r] = epsilon * growth * lengths[r] * size;
+  }
+  return errors;
+}
+
+}  // namespace
+
+double error_growth(std::size_t terms) { return (1 + std::sqrt(static_cast<double>(terms))) / 2; }
+
+ScoreErrors::ScoreErrors(const Weights& weights, const Inputs& inputs)
+    : weights_(weights),
+      inputs_(inputs),
+      input_(weights.expansion ? errors_of_expansion(weights.input, *weights.expansion, inputs.input)
+                               : errors_of_products(weights.input, inputs.input.rows)),
+      edge_(errors_of_products(weights.edge, inputs.edge.rows)) {
+  const double intercept =
+      largest_column_sum(weights.intercept, [](std::size_t /*row*/, double b) { return std::abs(b); });
+  // A linear model's sum starts from its intercept.
+  for (std::size_t r = 0; r < input_.size(); ++r)
+    input_[r] += epsilon * error_growth(inputs.input.rows[r].size) * intercept;
+}
+
+double ScoreErrors::of_term(std::size_t example, const ssvm_term& term) const {
+  const double factor = std::abs(term.coefficient);
+  if (term.block == SSVM_INPUT) return factor * input_[inputs_.input.start[example] + term.row];
+  if (term.block == SSVM_EDGE) return factor * edge_[inputs_.edge.start[example] + term.row];
+  return factor * epsilon * std::abs(weights_.constant(term.row, term.column));
+}
+
+}  // namespace ssvm
