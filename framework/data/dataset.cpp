@@ -120,14 +120,13 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .holds_records = data.holds_records,
                .names_documents = data.names_documents,
                .fields = data.fields,
-               .verbatim = data.verbatim,
-               .verbatim_line = data.verbatim_line,
+
                .implied_options = data.implied_options,
                .notes = data.notes,
                .attribute_names = data.attribute_names,
                .pool = data.pool};
-  RowCollector rows;
-  RowCollector edge_rows;
+  Subset lines;
+  Subset edges;
   if (!data.edge_start.empty()) kept.edge_start = {0};
   for (const std::size_t e : examples) {
     for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line) {
@@ -135,7 +134,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
       kept.labels.push_back(data.labels[line]);
       kept.targets.push_back(data.targets[line]);
       std::ranges::copy(std::span(data.text).subspan(line * data.fields, data.fields), std::back_inserter(kept.text));
-      rows.add_row_of(data.rows, line);
+      lines.push_back(line);
     }
     kept.end_example();
     if (!data.example_names.empty()) kept.example_names.push_back(data.example_names[e]);
@@ -144,12 +143,12 @@ Dataset only(const Dataset& data, const Subset& examples) {
     if (data.edge_start.empty()) continue;
     for (std::size_t edge = data.edge_start[e]; edge < data.edge_start[e + 1]; ++edge) {
       kept.edges.push_back(data.edges[edge]);
-      edge_rows.add_row_of(data.edge_rows, edge);
+      edges.push_back(edge);
     }
     kept.edge_start.push_back(kept.edges.size());
   }
-  kept.rows = std::move(rows).finish();
-  kept.edge_rows = std::move(edge_rows).finish();
+  kept.rows = data.rows.only(lines);
+  kept.edge_rows = data.edge_rows.only(edges);
   return kept;
 }
 

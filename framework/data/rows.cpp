@@ -67,6 +67,30 @@ ssvm_rows Rows::run(std::size_t first, std::size_t count) const {
   return {count, width(), start_.data(), column_, value_ + start_[first]};
 }
 
+Rows Rows::only(std::span<const std::size_t> chosen) const {
+  SparseRows copy;
+  std::size_t entries = 0;
+  for (const std::size_t r : chosen) entries += (*this)[r].size;
+  copy.column.reserve(entries);
+  copy.value.reserve(entries);
+  for (const std::size_t r : chosen) {
+    const RowView row = (*this)[r];
+    copy.column.insert(copy.column.end(), row.column, row.column + row.size);
+    copy.value.insert(copy.value.end(), row.value, row.value + row.size);
+    copy.end_row();
+  }
+  std::vector<bool> is_used(width());
+  for (const std::uint32_t column : copy.column) is_used[column] = true;
+  std::vector<std::uint64_t> used_ids;
+  std::vector<std::uint32_t> moved_to(width());
+  for (std::size_t column = 0; column < width(); ++column) {
+    moved_to[column] = static_cast<std::uint32_t>(used_ids.size());
+    if (is_used[column]) used_ids.push_back(ids()[column]);
+  }
+  for (std::uint32_t& column : copy.column) column = moved_to[column];
+  return {std::move(copy), std::move(used_ids)};
+}
+
 Rows Rows::aligned_to(const std::vector<std::uint64_t>& wanted) const {
   if (ids() == wanted) return *this;
   constexpr std::size_t absent = SIZE_MAX;

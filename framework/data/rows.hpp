@@ -70,6 +70,8 @@ class Rows {
   Rows for_runs_of(std::size_t longest) const;
   /// Some adjacent rows, as plugins see them.
   ssvm_rows run(std::size_t first, std::size_t count) const;
+  /// A copy of some rows, with only the columns in which they have an entry.
+  Rows only(std::span<const std::size_t> chosen) const;
   /// The same rows over other columns. Features that `wanted` lacks are left out, and it must outlive the result.
   Rows aligned_to(const std::vector<std::uint64_t>& wanted) const;
 

@@ -33,11 +33,11 @@ class Certifier {
         known_(known),
         errors_(weights, inputs_) {}
 
-  /// Of this process's share of the examples. The leader's includes ½‖w‖².
+  /// Of the slacks in this process's share of the examples, at C = 1.
   Costs add_up() {
     if (weights_.expansion) expand();
     const Share& share = job_.control.share;
-    const Costs of_weights = half_squared_norm();
+    of_weights = half_squared_norm();
     negligible_ =
         noticeable_rounding * job_.options.tolerance * of_weights.found / static_cast<double>(job_.examples.size());
 
@@ -52,7 +52,6 @@ class Certifier {
     };
     score_examples(weights_, inputs_, own, price, job_.problem.cancellation, looked_up_in(input_scores));
 
-    if (share.is_leader()) costs.push_back(of_weights);
     const auto sum = [&](double Costs::* member) {
       long double total = 0;
       for (const Costs& part : costs) total += part.*member;
@@ -62,6 +61,7 @@ class Certifier {
   }
 
   Matrix input_scores;
+  Costs of_weights;
 
  private:
   /// Computes a kernel model's scores for every row, since ‖w‖² needs them before the examples do.
@@ -116,7 +116,7 @@ class Certifier {
     const Separation worst = search.most_violated(known, leeway_per_tolerance * job_.options.tolerance, error);
     const bool is_slack = job_.problem.method.rescaling == SSVM_SLACK;
     // The last sums round too: the loss with the scores, and this example's cost with the others'.
-    const double last_digits = 2 * epsilon * (std::abs(worst.loss) + worst.violation);
+    const double last_digits = 3 * epsilon * (std::abs(worst.loss) + worst.violation);
     const double allowance = (is_slack ? worst.loss * error : error) + last_digits;
     double bound = std::max(worst.bound + last_digits, allowance);
     double found = std::max(worst.violation + last_digits, allowance);
@@ -128,7 +128,7 @@ class Certifier {
       found = 0;
     }
     const auto cost = [&](double slack) {
-      return job_.cost(e) * (job_.options.penalty == Penalty::squared ? slack * slack : slack);
+      return job_.weights[e] * (job_.options.penalty == Penalty::squared ? slack * slack : slack);
     };
     return {cost(found), cost(bound), cost(found) - cost(std::max(found - allowance, 0.0)),
             static_cast<double>(search.oracle_calls() - earlier_calls)};
@@ -171,7 +171,10 @@ Certificate certify(const Job& job, const Weights& weights, const KnownViolator&
     sums = {found, bound, allowance, calls};
   });
   const auto [found, bound, allowance, calls] = sums;
-  return {found, bound, allowance, static_cast<std::uint64_t>(calls), std::move(certifier.input_scores)};
+  const double c = job.options.c;
+  const Costs& of_weights = certifier.of_weights;
+  return {of_weights.found + c * found, of_weights.bound + c * bound, of_weights.allowance + c * allowance,
+          static_cast<std::uint64_t>(calls), std::move(certifier.input_scores)};
 }
 
 }  // namespace ssvm

@@ -32,6 +32,12 @@ std::string ClassWeights::text() const {
   return join(pairs);
 }
 
+void ClassWeights::keep_only(const std::vector<std::string>& names) {
+  Labels labels;
+  for (const std::string& name : names) labels.add(name);
+  std::erase_if(by_label, [&](const auto& entry) { return labels.find(entry.first) == SSVM_UNSEEN; });
+}
+
 std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examples& examples,
                                           const Subset& chosen) const {
   std::vector<double> totals(fitted.labels.size());

@@ -12,6 +12,8 @@ struct ClassWeights {
   static ClassWeights parse(const std::string& text);
   std::string text() const;
   bool empty() const { return !is_balanced && by_label.empty(); }
+  /// Forgets the weights of all other labels.
+  void keep_only(const std::vector<std::string>& names);
 
   /// The factor of each of the model's classes, in a fit on these examples. Refuses labels that are not there.
   std::vector<double> factors(const FittedState& fitted, const Examples& examples, const Subset& chosen) const;

@@ -41,6 +41,7 @@ void InterceptSearch::add(const Hinge& hinge, double score) {
   if (hinge.high > 0) kinks_.push_back({hinge.floor - score, hinge.high});
   if (hinge.low < 0) kinks_.push_back({hinge.ceiling - score, -hinge.low});
   descent_ += hinge.high;
+  has_ceiling_ = has_ceiling_ || hinge.low < 0;
 }
 
 double InterceptSearch::best() {
@@ -60,6 +61,10 @@ double InterceptSearch::best() {
       first = middle;
     }
   }
+  // With hinges of one side alone, as in a fold that shows one class, the cost is 0 from the outermost kink on. Going
+  // past it keeps every example clear of its margin, so that rounding cannot cost anything.
+  if (descent_ == 0) return first->place - 1;
+  if (!has_ceiling_) return first->place + 1;
   const bool is_flat = first->bend <= descent + rounding && first + 1 != kinks_.end();
   if (!is_flat) return first->place;
   return std::midpoint(first->place, std::ranges::min_element(first + 1, kinks_.end(), {}, &Kink::place)->place);

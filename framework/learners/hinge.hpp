@@ -43,6 +43,7 @@ class InterceptSearch {
   };
 
   std::vector<Kink> kinks_;
+  bool has_ceiling_ = false;
   double descent_ = 0;  // how fast the cost falls, left of all the kinks
 };
 

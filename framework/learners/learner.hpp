@@ -48,8 +48,8 @@ struct Control {
   const Weights* start = nullptr;
   Checkpoints* checkpoints = nullptr;
   Share share = {};  // one-slack only
-  /// Kernel values among all the problem's input rows, which other fits of this kernel and intercept use too.
-  std::shared_ptr<KernelCache> kernel_cache = {};
+  /// Those that other fits of this kernel and intercept use too.
+  SharedKernelValues kernel_values = {};
 };
 
 struct Solution {

@@ -59,7 +59,8 @@ class NSlack final : public ConvexSolver, Pace {
         random_(job.options.seed),
         cuts_(job, space, referee),
         dense_(job, space, referee, cuts_),
-        proximal_(spare_.size(), job.problem.examples.inputs().input.rows, job.problem.examples.size()),
+        proximal_(space.size(), space.own_size(), job.problem.examples.inputs().input.rows,
+                  job.problem.examples.size()),
         shrinking_(job, space, cuts_, proximal_) {
     best = space.zero();
   }

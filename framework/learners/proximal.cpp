@@ -28,10 +28,10 @@ double cost_of_visit(const Rows& rows, std::size_t examples) {
   return static_cast<double>(rows.values().size()) / static_cast<double>(examples) + overhead_of_visit;
 }
 
-ProximalPoint::ProximalPoint(std::size_t size, const Rows& rows, std::size_t examples)
+ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const Rows& rows, std::size_t examples)
     : w(size),
       centre_(size),
-      visits_per_stream_(cost_of_weight * static_cast<double>(size) / cost_of_visit(rows, examples)) {}
+      visits_per_stream_(cost_of_weight * static_cast<double>(own_size) / cost_of_visit(rows, examples)) {}
 
 void ProximalPoint::hold_at(const Vector& centre, const Vector& v) {
   kappa_ = holding_kappa;

@@ -27,7 +27,8 @@ class ProximalPoint {
   /// Visits some examples, each of which moves w, and returns those that did.
   using Sweep = std::function<Subset(Subset, std::size_t pass)>;
 
-  ProximalPoint(std::size_t size, const Rows& rows, std::size_t examples);
+  /// Sizes are as a Block gives them.
+  ProximalPoint(std::size_t size, std::size_t own_size, const Rows& rows, std::size_t examples);
   void pass_through(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
 
   double kappa() const { return kappa_; }

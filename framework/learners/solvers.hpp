@@ -16,7 +16,7 @@ struct Job {
 
   Space space() const {
     SpaceOptions wanted = options.space();
-    wanted.shared_cache = control.kernel_cache;
+    wanted.shared = control.kernel_values;
     return {problem.features.layout(), problem.examples.inputs(), examples, wanted, problem.cancellation};
   }
 

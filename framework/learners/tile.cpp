@@ -19,7 +19,7 @@ Tile::Tile(const TiledProblem& problem, std::size_t columns, std::vector<Excepti
       columns_(columns),
       exceptions_(std::move(exceptions)),
       random_(seed),
-      proximal_(problem.block.size(), problem.job.problem.examples.inputs().input.rows,
+      proximal_(problem.block.size(), problem.block.own_size(), problem.job.problem.examples.inputs().input.rows,
                 problem.job.problem.examples.size()) {
   measure_primal(Vector(problem.block.size()), false);
 }

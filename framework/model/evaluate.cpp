@@ -139,12 +139,13 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
   return result;
 }
 
-ChoiceSample sample_choices(const Problem& problem, const Model& model, Subset examples, double share,
-                            std::uint64_t most_calls) {
+ChoiceSample sample_choices(const Problem& problem, const Model& model, double share, const Summary& training) {
+  const std::uint64_t most_calls = 100 + training.oracle_calls / 10;
   constexpr double enough_choices = 10'000;
   constexpr double most_scores = 300'000;
   const LineLabels labels(problem.features, problem.examples);
   if (labels.names().empty()) return {};
+  Subset examples = problem.examples.data().all();
   std::erase_if(examples, [&](std::size_t e) { return problem.examples.data().weight(e) == 0; });
   Random(0).shuffle(examples);
   ChoiceSample sample;

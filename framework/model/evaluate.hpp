@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/problem.hpp"
+#include "learners/summary.hpp"
 #include "model/metrics.hpp"
 #include "model/model.hpp"
 
@@ -19,9 +20,9 @@ enum class Spelling : std::uint8_t { if_possible, required };
 Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples,
                      Spelling spelling = Spelling::required, const Matrix& input_scores = {});
 
-/// The choices of a seeded sample of labelled examples, to calibrate on. It takes its `share` of the choices that are
-/// enough for that, and stops early after so many calls of the oracle. Empty if outputs are not labels of lines.
-ChoiceSample sample_choices(const Problem& problem, const Model& model, Subset examples, double share,
-                            std::uint64_t most_calls);
+/// The choices of a seeded sample of the problem's examples, to calibrate on. It takes its `share` of the choices that
+/// are enough for that, and at most a tenth of the searches that training took. Empty if outputs are not labels of
+/// lines.
+ChoiceSample sample_choices(const Problem& problem, const Model& model, double share, const Summary& training);
 
 }  // namespace ssvm

@@ -15,6 +15,8 @@ struct FitOptions : LearnerOptions {
   std::optional<Scale> scale;
   /// Whether the model keeps each feature's mean, to stand for a missing value.
   bool imputes = true;
+  std::size_t folds = 0;    // to cross-validate on
+  std::size_t repeats = 1;  // of the folds
 };
 
 /// Options that do not fit the data, or each other.

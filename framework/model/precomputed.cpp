@@ -126,6 +126,22 @@ void require_kernel_columns(const Dataset& data, std::size_t n) {
   }
 }
 
+Rows kernel_rows_of(const ExampleRows& rows, const Subset& examples) {
+  std::vector<std::uint64_t> ids = rows.rows.ids();
+  const bool needs_serials = ids.front() != 0;
+  if (needs_serials) ids.insert(ids.begin(), 0);
+  SparseRows result;
+  for (const std::size_t e : examples) {
+    for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) {
+      if (needs_serials) result.add(0, static_cast<double>(rows.rows.ids()[r]));
+      const RowView row = rows.rows[r];
+      for (std::size_t k = 0; k < row.size; ++k) result.add(row.column[k] + (needs_serials ? 1 : 0), row.value[k]);
+      result.end_row();
+    }
+  }
+  return {std::move(result), std::move(ids)};
+}
+
 void require_kernel_matrices(const Task& task) {
   const Dataset& train = task.train().data();
   if (task.features().features().rows != nullptr) {

@@ -11,5 +11,7 @@ void require_kernel_columns(const Dataset& data, std::size_t n);
 
 /// Refuses matrices that are misshapen, and a training matrix that is not symmetric and positive semi-definite.
 void require_kernel_matrices(const Task& task);
+/// The rows of some training examples, with all the columns and with serial numbers.
+Rows kernel_rows_of(const ExampleRows& rows, const Subset& examples);
 
 }  // namespace ssvm

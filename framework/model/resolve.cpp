@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "model/folds.hpp"
 #include "model/training.hpp"
 #include "scoring/kernel_basis.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 namespace {
@@ -26,6 +28,14 @@ void require_ranges(const FitOptions& options) {
   require(options.count > 0, "count", "at least 1");
   require(options.epochs > 0, "epochs", "at least 1");
   require(options.kernel != negative_distance, "kernel", "positive semi-definite");
+}
+
+void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
+  if (options.folds == 0) return;
+  const std::size_t units = groups_of(train).size();
+  if (options.folds > 1 && options.folds <= units) return;
+  reject({"folds"}, "`folds` is {}, but must be 0, or from 2 to the {} of the training set", options.folds,
+         count_of(units, train.groups.empty() ? "example" : "group"));
 }
 
 void resolve_kernel(FitOptions& options, const Task& task, Kernel::Kind usual) {
@@ -142,6 +152,7 @@ void resolve_similarity(FitOptions& options, const Task& task) {
 
 void resolve(FitOptions& options, const Task& task, const Registry& registry) {
   require_ranges(options);
+  require_enough_for_folds(options, task.train().data());
   if (options.learner != Learner::svm) options.rescaling = SSVM_MARGIN;
   if (options.learner != Learner::svm && options.learner != Learner::perceptron)
     return resolve_similarity(options, task);

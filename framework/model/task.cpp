@@ -10,10 +10,11 @@
 namespace ssvm {
 namespace {
 
-FittedState fit_on(const Plugin& plugin, const PluginRecord& record, const Dataset& data) {
+FittedState fit_on(const Plugin& plugin, const PluginRecord& record, const Dataset& data, const FittedState* fallback) {
   try {
     return Instance::fit(plugin, record, views_of(data, {data.rows, data.example_start}));
   } catch (const PluginError& error) {
+    if (fallback != nullptr) return *fallback;
     refuse("{}: {}", data.where(0), error.what());
   }
 }
@@ -85,23 +86,24 @@ std::shared_ptr<const Dataset> grouped_for(const Plugin& features, std::shared_p
                                                                     : std::move(data);
 }
 
-Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options)
-    : Task(data, plugin, options, grouped_for(plugin, data.at("train"))) {}
+Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback)
+    : Task(data, plugin, options, fallback, grouped_for(plugin, data.at("train"))) {}
 
-Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, std::shared_ptr<const Dataset> train)
-    : scale_(options.scale.value_or(Scale::none)),
-      features_(plugin, options.features, fit_on(plugin, options.features, *train)),
+Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback,
+           std::shared_ptr<const Dataset> train)
+    : features_(plugin, options.features, fit_on(plugin, options.features, *train, fallback)),
       unscaled_(std::make_shared<Examples>(features_, std::move(train))) {
   require_sound_truths(features_, *unscaled_);
   const auto& [input, edge] = unscaled_->inputs();
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
-  const bool is_scaled = scale_ != Scale::none;
+  const Scale scale = options.scale.value_or(Scale::none);
+  const bool is_scaled = scale != Scale::none;
   const bool is_only_filled_in = !is_scaled && has_missing_values(input.rows);
   if (is_only_filled_in && !options.imputes) reject({"imputes"}, "the data has missing values, which need `imputes`");
-  if (is_scaled || options.imputes) encoding_.scaling = scaling_on(unscaled_->data().all());
-  scales_each_fold_ = is_scaled || is_only_filled_in;
-  splits_["train"] = scales_each_fold_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
+  if (is_scaled || options.imputes) encoding_.scaling = fit_scaling(scale);
+  is_scaled_ = is_scaled || is_only_filled_in;
+  splits_["train"] = is_scaled_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
   for (const auto& [split, held_out] : data) {
     if (split != "train")
       splits_[split] = std::make_shared<Examples>(features_, grouped_for(plugin, held_out), &encoding_);
@@ -109,15 +111,11 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   }
 }
 
-std::shared_ptr<const Examples> Task::scaled_for(const Subset& fold) const {
-  return scales_each_fold_ ? std::make_shared<Examples>(*unscaled_, scaling_on(fold)) : unscaled_;
-}
-
-Scaling Task::scaling_on(const Subset& examples) const {
+Scaling Task::fit_scaling(Scale scale) const {
   const ExampleRows& input = unscaled_->inputs().input;
   const Dataset& data = unscaled_->data();
   const bool has_own_rows = features_.features().rows != nullptr;
-  return Scaling::fit(scale_, input.rows, input.start, examples, data.weights,
+  return Scaling::fit(scale, input.rows, input.start, data.all(), data.weights,
                       has_own_rows ? std::span<const IdRange>() : data.one_hot_ids);
 }
 

@@ -13,7 +13,8 @@ using Splits = std::map<std::string, std::shared_ptr<const Dataset>>;
 /// Data sets bound to a fitted features plugin and a scaling.
 class Task {
  public:
-  Task(const Splits& data, const Plugin& plugin, const FitOptions& options);
+  /// `fallback`, unless null, is taken where the plugin cannot be fitted on the training set.
+  Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback);
 
   const Instance& features() const { return features_; }
   const Encoding& encoding() const { return encoding_; }
@@ -21,21 +22,19 @@ class Task {
   const Examples& unscaled() const { return *unscaled_; }
   const std::map<std::string, std::shared_ptr<const Examples>>& splits() const { return splits_; }
 
-  /// Even if only to fill missing values. If not, all folds have the training set's rows.
-  bool scales_each_fold() const { return scales_each_fold_; }
-  /// The training set, scaled by what `fold` alone shows.
-  std::shared_ptr<const Examples> scaled_for(const Subset& fold) const;
+  /// Whether a row depends on the other examples, as it does once it is scaled or filled in.
+  bool are_rows_fitted() const { return is_scaled_ || features_.features().rows != nullptr; }
   /// Each training example's class where it has one, to spread evenly over folds.
   std::vector<std::int32_t> strata() const;
   /// 1 / (the sum of the columns' variances), which no shift of a column changes.
   double default_gamma() const;
 
  private:
-  Task(const Splits& data, const Plugin& plugin, const FitOptions& options, std::shared_ptr<const Dataset> train);
-  Scaling scaling_on(const Subset& examples) const;
+  Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback,
+       std::shared_ptr<const Dataset> train);
+  Scaling fit_scaling(Scale scale) const;
 
-  Scale scale_;
-  bool scales_each_fold_ = false;
+  bool is_scaled_ = false;
   Instance features_;
   Encoding encoding_;
   std::shared_ptr<const Examples> unscaled_;

@@ -46,12 +46,24 @@ PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const Pl
   return record;
 }
 
+void settle_options_of_parts(Training& training) {
+  const FitOptions& settled = training.options;
+  FitOptions& parts = training.options_of_parts;
+  parts.features = settled.features;
+  parts.oracle = settled.oracle;
+  parts.solver = settled.solver;
+  parts.scale = settled.scale;
+  if (!parts.bandwidth) parts.gamma = settled.gamma;
+  parts.folds = 0;
+}
+
 }  // namespace
 
 bool is_automatic(const PluginRecord& plugin) { return lower_case(plugin.name) == "auto"; }
 
-Fit Training::fit(const Examples& examples, const Subset& chosen, const Control& control) const {
-  auto [weights, summary, input_scores] = train(problem(examples), chosen, options, control);
+Fit Training::fit(const Control& control) const {
+  const Examples& examples = task->train();
+  auto [weights, summary, input_scores] = train(problem(examples), examples.data().all(), options, control);
   const Layout& layout = task->features().layout();
   Model model{.encoding = task->encoding(),
               .features = options.features,
@@ -64,19 +76,40 @@ Fit Training::fit(const Examples& examples, const Subset& chosen, const Control&
   return {std::move(model), std::move(summary), std::move(input_scores)};
 }
 
+Dataset Training::data_of(const Subset& examples) const {
+  const Examples& whole = task->train();
+  Dataset part = only(whole.data(), examples);
+  if (options.kernel == Kernel::Kind::precomputed) part.rows = kernel_rows_of(whole.inputs().input, examples);
+  return part;
+}
+
+Training Training::on_only(const Subset& examples) const {
+  return Preparer(*registry, {{"train", std::make_shared<Dataset>(data_of(examples))}}, this).prepare(options_of_parts);
+}
+
 Training Preparer::prepare(const FitOptions& options, const Configure& configure) {
-  Training training{&registry_, options};
+  Training training{&registry_, options, options};
   std::string identity;
   add_task(training, configure, identity);
+  if (whole_ != nullptr) training.options.class_weight.keep_only(training.task->features().fitted().labels);
   resolve(training.options, *training.task, registry_);
-  if (options.kernel == Kernel::Kind::precomputed && !checked_kernels_.contains(identity)) {
+  // A part of a valid kernel matrix is valid.
+  if (options.kernel == Kernel::Kind::precomputed && whole_ == nullptr && !checked_kernels_.contains(identity)) {
     require_kernel_matrices(*training.task);
     checked_kernels_.insert(identity);
   }
   add_loss(training, configure, identity);
   resolve_solver(training.options, *training.task, training.loss->plugin());
   add_oracle(training, configure, identity);
+  settle_options_of_parts(training);
   return training;
+}
+
+Training Preparer::prepare(const FitOptions& options) {
+  return prepare(options, [&](const Plugin& plugin) {
+    if (plugin.features != nullptr) return options.features;
+    return plugin.loss != nullptr ? options.loss : options.oracle;
+  });
 }
 
 const Plugin& Preparer::find(const std::string& kind, const std::string& name) const {
@@ -103,8 +136,11 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
   const Scale scale = options.scale.value_or(Scale::none);
   options.scale = scale;
   identity += fmt::format("{} {} {}\n", options.features.identity(), static_cast<int>(scale), options.imputes);
+  // A part that shows only one class could not be trained apart at all, so it borrows the list of labels.
+  const FittedState* const fallback = whole_ != nullptr ? &whole_->task->features().fitted() : nullptr;
   try {
-    training.task = once(tasks_, identity, [&] { return std::make_shared<const Task>(data_, plugin, options); });
+    training.task =
+        once(tasks_, identity, [&] { return std::make_shared<const Task>(data_, plugin, options, fallback); });
   } catch (const PluginError& error) {
     reject({"features"}, "{}", error.what());
   }
@@ -116,7 +152,9 @@ void Preparer::add_loss(Training& training, const Configure& configure, std::str
   const Plugin& plugin = find("loss", is_automatic(record) ? features.features().usual_loss : record.name);
   const std::vector<std::string> culprits{"loss", "features"};
   blaming(culprits, [&] { require_fit(registry_, features, plugin); });
-  record = completed(plugin, configure(plugin), features.record());
+  const PluginRecord given = configure(plugin);
+  training.options_of_parts.loss = {plugin.name, {}, given.options};
+  record = completed(plugin, given, features.record());
   identity += record.identity() + '\n';
   const auto open = [&] { return std::make_shared<const Instance>(plugin, record, features.fitted()); };
   training.loss = once(instances_, identity, [&] { return blaming(culprits, open); });
@@ -158,16 +196,6 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
     training.caveat = fmt::format("{} has no exact slack search for {}; the gap stays true, but may not close",
                                   plugin.title(), loss.title());
   }
-}
-
-Fit fit(const Registry& registry, Dataset examples, const FitOptions& options, const Control& control) {
-  if (!examples.labelled) refuse("the data has no labels to train on");
-  Preparer preparer(registry, {{"train", std::make_shared<Dataset>(std::move(examples))}});
-  const auto configure = [&](const Plugin& plugin) {
-    if (plugin.features != nullptr) return options.features;
-    return plugin.loss != nullptr ? options.loss : options.oracle;
-  };
-  return preparer.prepare(options, configure).fit(control);
 }
 
 }  // namespace ssvm

@@ -22,16 +22,22 @@ struct Training {
 
   std::array<const Instance*, 3> instances() const { return {&task->features(), loss.get(), oracle.get()}; }
 
-  Fit fit(const Control& control = {}) const { return fit(task->train(), task->train().data().all(), control); }
-  /// On some of the training examples, as Task::scaled_for gives them. The model's scaling stays the task's.
-  Fit fit(const Examples& examples, const Subset& chosen, const Control& control) const;
+  /// Learns one model from all the training examples, and neither measures nor calibrates it.
+  Fit fit(const Control& control = {}) const;
+  /// The same training on some of its examples, as if it had never seen the others.
+  Training on_only(const Subset& examples) const;
+  /// Some of its examples, as data of their own.
+  Dataset data_of(const Subset& examples) const;
 
   const Registry* registry = nullptr;
   FitOptions options;
+  /// For a part of the data. The plugins, the solver and γ are settled, and all that labels decide is still open.
+  FitOptions options_of_parts;
   std::shared_ptr<const Task> task;
   std::shared_ptr<const Instance> loss, oracle;
   Method method;
-  std::string caveat;  // if the search is not exact
+  std::string caveat;                         // if the search is not exact
+  std::shared_ptr<const Weights> start = {};  // for the fit on all the examples, as Control has it
 };
 
 /// Prepares trainings on one set of data, doing once what several share.
@@ -40,10 +46,14 @@ class Preparer {
   /// Gives the options that the user set for a plugin, once the plugin has been chosen.
   using Configure = std::function<PluginRecord(const Plugin&)>;
 
-  Preparer(const Registry& registry, Splits data) : registry_(registry), data_(std::move(data)) {}
+  /// `whole`, unless null, has been prepared on data of which this is a part.
+  Preparer(const Registry& registry, Splits data, const Training* whole = nullptr)
+      : registry_(registry), data_(std::move(data)), whole_(whole) {}
 
   /// Throws OptionError for the options' faults, and InputError for the data's.
   Training prepare(const FitOptions& options, const Configure& configure);
+  /// Likewise, where `options` has the plugins' own.
+  Training prepare(const FitOptions& options);
 
  private:
   template <class T>
@@ -56,6 +66,7 @@ class Preparer {
 
   const Registry& registry_;
   Splits data_;
+  const Training* whole_;
   Shared<std::shared_ptr<const Task>> tasks_;
   Shared<std::shared_ptr<const Instance>> instances_;
   Shared<const Plugin*> oracle_choices_;
@@ -64,8 +75,5 @@ class Preparer {
 };
 
 bool is_automatic(const PluginRecord& plugin);
-
-/// Trains a model on all the examples. Predictor then uses it.
-Fit fit(const Registry& registry, Dataset examples, const FitOptions& options = {}, const Control& control = {});
 
 }  // namespace ssvm

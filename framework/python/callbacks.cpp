@@ -103,8 +103,14 @@ class OpenLoss {
     const ConstOutput states = output_of(y, task.shape.parts);
     if (task.shape.parts != task.example->lines || task.shape.states != labels_.size()) return array_of(states);
     py::list labels;
-    for (const std::int32_t state : states)
-      labels.append(state == SSVM_UNSEEN ? py::object(py::none()) : labels_[state]);
+    for (std::size_t line = 0; line < states.size(); ++line) {
+      if (states[line] == SSVM_UNSEEN) {
+        labels.append(
+            callee_.labels_of(std::vector<std::string>{task.example->labels[line]})[py::int_(0)][py::int_(0)]);
+      } else {
+        labels.append(labels_[states[line]]);
+      }
+    }
     return is_single_ ? py::object(labels[0]) : labels;
   }
 

@@ -111,10 +111,7 @@ py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Arr
   wanted.imputes = false;
   const Cancellation cancellation = plugins.cancellation();
   plugins.run(threads, [&] {
-    const auto configure = [&](const Plugin& plugin) {
-      return plugin.features != nullptr ? wanted.features : PluginRecord();
-    };
-    const Training training = Preparer(plugins.registry(), {{"train", data.examples}}).prepare(wanted, configure);
+    const Training training = Preparer(plugins.registry(), {{"train", data.examples}}).prepare(wanted);
     const Problem problem = training.problem(training.task->train(), cancellation);
     parallel_ranges(cases.size(), 4, [&](std::size_t begin, std::size_t end) {
       Search search(problem);

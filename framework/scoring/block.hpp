@@ -21,6 +21,8 @@ class Block {
   virtual ~Block() = default;
 
   virtual std::size_t size() const = 0;
+  /// Without the room that it keeps for the rows of other fits.
+  virtual std::size_t own_size() const { return size(); }
   virtual double inner(const double* a, const double* b) const { return dot(a, b, size()); }
 
   /// Σ |amount| · ‖row‖: the length that scatter() would add if nothing cancelled.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "scoring/simd.hpp"
@@ -15,6 +16,12 @@ namespace {
 constexpr std::size_t fewest_batch_rows = 96;
 constexpr std::size_t rows_per_batch_row = 256;
 constexpr std::size_t places_per_batch_row = 40;
+
+Subset all_examples_of(const ExampleRows& rows) {
+  Subset examples(rows.start.size() - 1);
+  std::iota(examples.begin(), examples.end(), 0);
+  return examples;
+}
 
 std::size_t count_of(const Places& places) {
   std::size_t count = 0;
@@ -47,24 +54,45 @@ std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows&
   return views_of(units);
 }
 
-KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const Kernel& kernel,
-                         std::shared_ptr<KernelCache> cache, Cancellation cancellation)
+KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns,
+                         const SpaceOptions& options, Cancellation cancellation)
     : rows_(rows),
+      examples_(examples),
       columns_(columns),
-      kernel_(kernel),
+      kernel_(options.whole_kernel()),
+      basis_rows_(options.shared.cache ? *options.shared.rows : rows),
+      basis_examples_(options.shared.cache ? all_examples_of(basis_rows_) : examples),
+      views_(views_of(basis_rows_, basis_examples_)),
+      sources_(as_support_vectors(kernel_, basis_rows_, basis_examples_, unit_rows_)),
       first_row_(rows.start.size()),
-      sources_(as_support_vectors(kernel, rows, examples, unit_rows_)),
-      basis_(kernel, views_of(rows, examples), rows.width()),
-      cache_(std::move(cache)),
+      basis_(kernel_, views_, basis_rows_.width()),
+      cache_(options.shared.cache ? options.shared.cache
+                                  : kernel_cache_for(rows.rows, views_.size(), options.cache_bytes)),
       cancellation_(std::move(cancellation)),
       first_batch_row_(rows.start.size()) {
-  for (std::size_t next = 0; const std::size_t e : examples) first_row_[e] = std::exchange(next, next + rows.count(e));
   for (const std::size_t e : examples) {
-    for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) input_rows_.push_back(r);
+    first_row_[e] = options.shared.cache ? basis_rows_.start[options.shared.examples[e]] : own_places_.size();
+    for (std::size_t r = 0; r < rows.count(e); ++r) own_places_.push_back(first_row_[e] + r);
   }
-  for (const RowView row : views_of(rows, examples)) {
-    lengths_.push_back(std::sqrt(std::abs(kernel(sources_[lengths_.size()], row))));
+  for (std::size_t r = 0; r < views_.size(); ++r)
+    lengths_.push_back(std::sqrt(std::abs(kernel_(sources_[r], views_[r]))));
+}
+
+Vector KernelBlock::own_part(const double* half) const {
+  const std::size_t length = KernelBasis::length_for(own_places_.size());
+  Vector part(columns_ * length);
+  for (std::size_t c = 0; c < columns_; ++c) {
+    for (std::size_t i = 0; i < own_places_.size(); ++i)
+      part[c * length + i] = half[c * basis_.length() + own_places_[i]];
   }
+  return part;
+}
+
+double KernelBlock::inner(const double* a, const double* b) const {
+  if (own_places_.size() == views_.size()) return dot(a, b + half(), half());
+  // The other rows add only zeros, but would change the order of the sum.
+  const Vector coefficients = own_part(a);
+  return dot(coefficients.data(), own_part(b + half()).data(), coefficients.size());
 }
 
 double KernelBlock::bulk(std::size_t example, Entries entries, const double* amounts) const {
@@ -110,11 +138,11 @@ void KernelBlock::products(std::size_t example, Entries entries, const double* a
   thread_local std::vector<double> values;
   const std::size_t count = padded(entries.size() + 1);
   rows.clear();
-  for (const Entry entry : entries) rows.push_back(rows_.at(example, entry.row()));
+  for (const Entry entry : entries) rows.push_back(views_[first_row_[example] + entry.row()]);
   norms.assign(count, 0);
   std::ranges::transform(rows, norms.begin(), squared_norm);
   std::fill_n(scores, entries.size(), 0);
-  double* const dense = room_for(zeros, rows_.width());
+  double* const dense = room_for(zeros, basis_rows_.width());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (amounts[i] == 0) continue;
     const auto meets = [&](std::size_t j) { return entries[j].column() == entries[i].column(); };
@@ -132,7 +160,7 @@ void KernelBlock::products(std::size_t example, Entries entries, const double* a
 
 std::size_t KernelBlock::batch_rows() const {
   const std::size_t share =
-      focus_ ? count_of(focus_->places()) / places_per_batch_row : sources_.size() / rows_per_batch_row;
+      focus_ ? count_of(focus_->places()) / places_per_batch_row : own_places_.size() / rows_per_batch_row;
   return std::max(fewest_batch_rows, share);
 }
 
@@ -262,25 +290,31 @@ void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, 
 }
 
 Matrix KernelBlock::export_to(const double* w, Weights& weights) const {
-  const Table beta(ssvm_table{const_cast<double*>(w), basis_.length()});
-  std::vector<std::size_t> support;
-  for (std::size_t r = 0; r < sources_.size(); ++r) {
-    if (size_of(w, r) != 0) support.push_back(r);
-  }
   Expansion& expansion = weights.expansion.emplace();
   expansion.kernel = kernel_;
   expansion.kernel.offset = 0;
   expansion.support_vectors.width = rows_.width();
+  SparseRows units;
+  const std::vector<RowView> candidates = as_support_vectors(kernel_, rows_, examples_, units);
+  Subset support;  // in the basis
+  std::size_t next = 0;
+  for (const std::size_t e : examples_) {
+    for (std::size_t row = rows_.start[e]; row < rows_.start[e + 1]; ++row, ++next) {
+      if (size_of(w, own_places_[next]) == 0) continue;
+      support.push_back(own_places_[next]);
+      expansion.support_vectors.append(candidates[next]);
+      expansion.training_rows.push_back(row);
+    }
+  }
+
+  const Table beta(ssvm_table{const_cast<double*>(w), basis_.length()});
   Matrix coefficients(support.size(), columns_);
   if (kernel_.offset != 0) weights.intercept = Matrix(1, columns_);
-  for (std::size_t kept = 0; const std::size_t r : support) {
-    expansion.support_vectors.append(sources_[r]);
-    expansion.training_rows.push_back(input_rows_[r]);
+  for (std::size_t j = 0; j < support.size(); ++j) {
     for (std::size_t c = 0; c < columns_; ++c) {
-      coefficients(kept, c) = beta(c, r);
-      if (kernel_.offset != 0) weights.intercept(0, c) += kernel_.offset * beta(c, r);
+      coefficients(j, c) = beta(c, support[j]);
+      if (kernel_.offset != 0) weights.intercept(0, c) += kernel_.offset * beta(c, support[j]);
     }
-    ++kept;
   }
   return coefficients;
 }

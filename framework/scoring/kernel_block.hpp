@@ -7,6 +7,7 @@
 #include "scoring/block.hpp"
 #include "scoring/kernel_batch.hpp"
 #include "scoring/kernel_focus.hpp"
+#include "scoring/space.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
@@ -19,12 +20,12 @@ namespace ssvm {
 /// all rows in one matrix product. If that is cancelled, β is whole and can still be exported.
 class KernelBlock final : public Block {
  public:
-  /// The cache is for the rows of just these examples.
-  KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const Kernel& kernel,
-              std::shared_ptr<KernelCache> cache, Cancellation cancellation);
+  KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns, const SpaceOptions& options,
+              Cancellation cancellation);
 
   std::size_t size() const override { return 2 * half(); }
-  double inner(const double* a, const double* b) const override { return dot(a, b + half(), half()); }
+  std::size_t own_size() const override { return 2 * columns_ * KernelBasis::length_for(own_places_.size()); }
+  double inner(const double* a, const double* b) const override;
   double bulk(std::size_t example, Entries entries, const double* amounts) const override;
   /// Kβ cancels after the products are taken, so its rounding does not shrink with the norm.
   double rounding(double bulk, double /*norm*/) const override { return epsilon * bulk; }
@@ -72,14 +73,21 @@ class KernelBlock final : public Block {
   /// The example's scores, transposed.
   Table scores_by_column(const double* w, std::size_t example) const;
 
+  /// One half of a vector at own_places_ alone, laid out as if the basis had no other rows.
+  Vector own_part(const double* half) const;
+
   const ExampleRows& rows_;
+  const Subset examples_;
   std::size_t columns_;
   Kernel kernel_;
-  Starts first_row_;   // of each example, in basis_
-  Subset input_rows_;  // for each row of basis_
+  const ExampleRows& basis_rows_;  // rows_, or those of the shared kernel values
+  Subset basis_examples_;
+  std::vector<RowView> views_;  // of the basis
   SparseRows unit_rows_;
-  std::vector<RowView> sources_;  // the rows as support vectors
+  std::vector<RowView> sources_;  // the same rows as support vectors
   std::vector<double> lengths_;   // of those in the kernel's space
+  Starts first_row_;              // of each example, in the basis
+  Subset own_places_;             // of the rows of examples_, in the basis
   KernelBasis basis_;
   std::shared_ptr<KernelCache> cache_;
   std::optional<KernelFocus> focus_;

@@ -8,29 +8,13 @@
 #include "scoring/linear_blocks.hpp"
 
 namespace ssvm {
-namespace {
-
-std::unique_ptr<Block> make_kernel_block(const ExampleRows& rows, Subset examples, std::size_t columns,
-                                         const SpaceOptions& options, const Cancellation& cancellation) {
-  std::shared_ptr<KernelCache> cache = options.shared_cache;
-  if (cache) {
-    examples.resize(rows.start.size() - 1);
-    std::iota(examples.begin(), examples.end(), 0);
-  } else {
-    std::size_t count = 0;
-    for (const std::size_t e : examples) count += rows.count(e);
-    cache = kernel_cache_for(rows.rows, count, options.cache_bytes);
-  }
-  return std::make_unique<KernelBlock>(rows, examples, columns, options.whole_kernel(), std::move(cache), cancellation);
-}
-
-}  // namespace
 
 Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples, const SpaceOptions& options,
              const Cancellation& cancellation)
     : inputs_(inputs) {
   if (options.kernel.kind != Kernel::Kind::linear) {
-    blocks_[SSVM_INPUT] = make_kernel_block(inputs.input, examples, layout.input.columns, options, cancellation);
+    blocks_[SSVM_INPUT] =
+        std::make_unique<KernelBlock>(inputs.input, examples, layout.input.columns, options, cancellation);
   } else if (layout.input.columns > 0) {
     blocks_[SSVM_INPUT] = std::make_unique<LinearBlock>(inputs.input, layout.input.columns, options.intercept);
   }
@@ -62,6 +46,12 @@ void Space::each_block(const Visit& visit) const {
   for (std::size_t b = 0; b < blocks_.size(); ++b) {
     if (blocks_[b]) visit(*blocks_[b], offsets_[b]);
   }
+}
+
+std::size_t Space::own_size() const {
+  std::size_t size = size_;
+  each_block([&](const Block& block, std::size_t /*offset*/) { size -= block.size() - block.own_size(); });
+  return size;
 }
 
 KernelBlock* Space::kernel_block() { return dynamic_cast<KernelBlock*>(blocks_[SSVM_INPUT].get()); }

@@ -11,6 +11,13 @@ namespace ssvm {
 class KernelBlock;
 class KernelCache;
 
+/// Kernel values among a data set's rows, for all the fits on some of its examples. They change no bit of a result.
+struct SharedKernelValues {
+  std::shared_ptr<KernelCache> cache;  // null if there are none
+  const ExampleRows* rows = nullptr;
+  Subset examples = {};  // the number there of each of the fit's own
+};
+
 struct SpaceOptions {
   /// With the intercept as its offset.
   Kernel whole_kernel() const {
@@ -22,8 +29,7 @@ struct SpaceOptions {
   Kernel kernel;
   bool intercept = false;  // a regularized one
   std::size_t cache_bytes = 0;
-  /// If there is one, it is for all the input rows, and all their scores are kept.
-  std::shared_ptr<KernelCache> shared_cache = {};
+  SharedKernelValues shared = {};
 };
 
 /// One thread's buffers for Space.
@@ -39,6 +45,7 @@ class Space {
         const Cancellation& cancellation = {});
 
   std::size_t size() const { return size_; }
+  std::size_t own_size() const;
   Vector zero() const { return Vector(size_); }
   bool keeps_scores() const { return blocks_[SSVM_INPUT] && blocks_[SSVM_INPUT]->keeps_scores(); }
   /// Null for a linear model. It starts where a vector does.

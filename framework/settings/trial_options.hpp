@@ -27,8 +27,7 @@ struct TrialOptions : FitOptions, DataOptions {
 
   std::optional<std::string> name;
   IfMissing if_missing = IfMissing::stop;
-  std::size_t folds = 0;
-  std::size_t repeats = 1;
+
   std::optional<std::string> select;
 };
 

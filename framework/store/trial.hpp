@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "learners/summary.hpp"
+#include "model/assessment.hpp"
 #include "model/evaluate.hpp"
 #include "store/model.hpp"
 
@@ -30,9 +31,6 @@ struct TrialResult {
   std::optional<StoredModel> model;
   std::map<std::string, Predictions> held_out;  // by split
 };
-
-/// Where the held-out predictions of one repeat of the folds are kept: cv, cv2, cv3...
-inline std::string cv_split(std::size_t repeat) { return repeat == 0 ? "cv" : "cv" + std::to_string(repeat + 1); }
 
 void save_trial(const std::filesystem::path& path, const TrialResult& result);
 /// With its model, which it must have.

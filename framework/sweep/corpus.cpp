@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "data/generators.hpp"
+#include "model/folds.hpp"
 #include "readers/text_file.hpp"
 #include "settings/host_keys.hpp"
 #include "store/model.hpp"
 #include "support/files.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "sweep/folds.hpp"
 
 namespace ssvm {
 namespace {

@@ -1,6 +1,6 @@
 #include "sweep/kernel_memory.hpp"
 
-#include "scoring/kernel_cache.hpp"
+#include "model/fit.hpp"
 
 namespace ssvm {
 
@@ -11,9 +11,7 @@ std::shared_ptr<KernelCache> KernelMemory::cache_for(const Trial& trial) {
   if (key == key_) return cache_;
   key_ = key;
   cache_.reset();
-  const Rows& rows = trial.task->train().inputs().input.rows;
-  if (key.kernel.kind != Kernel::Kind::linear && are_worth_keeping(rows))
-    cache_ = kernel_cache_for(rows, rows.count(), trial.options.space().cache_bytes);
+  cache_ = shared_kernel_cache(trial);
   return cache_;
 }
 

@@ -7,7 +7,6 @@
 #include "settings/grid.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "sweep/folds.hpp"
 #include "sweep/task_guess.hpp"
 
 namespace ssvm {
@@ -48,12 +47,7 @@ class Planner {
       if (!point.options_for(of_many).options.empty()) options.features.name = of_many.name;
     }
     const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
-    Trial trial{source.preparer.prepare(options, configure), source.corpus, options.folds, options.repeats};
-    const Dataset& train = trial.task->train().data();
-    if (const std::size_t units = groups_of(train).size(); trial.folds == 1 || trial.folds > units) {
-      reject({"folds"}, "`folds` is {}, but must be 0, or from 2 to the {} of the training set", trial.folds,
-             count_of(units, train.groups.empty() ? "example" : "group"));
-    }
+    Trial trial{source.preparer.prepare(options, configure), source.corpus};
     take_notes(trial, is_guessed);
     static_cast<FitOptions&>(options) = trial.options;
     point.record(options);

@@ -13,10 +13,9 @@ struct Trial : Training {
   void start_from(const Model& earlier);
 
   std::shared_ptr<const Corpus> corpus;
-  std::size_t folds = 0, repeats = 1;
+
   Settings settings = {};
   std::string id = {};
-  std::shared_ptr<const Weights> start = {};
 };
 
 /// An experiment that has passed every check that needs no training.

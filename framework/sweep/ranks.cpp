@@ -64,13 +64,10 @@ std::optional<TrialResult> Ranks::share_examples(const Plan& plan, Observer& obs
   if (!can_share_examples(trial)) refuse("to share one trial among several ranks, set solver.name = one-slack");
   control.share = {cluster_->rank(), cluster_->size(), [&](std::span<double> values) { cluster_->sum(values); },
                    [&](std::span<double> values) { cluster_->broadcast(values); }};
-  // The ranks must make the same fits in the same order.
-  KernelMemory memory;
-  TrialRun run(trial, {}, memory);
-  for (std::size_t fit = 0; fit < run.fit_count(); ++fit) run.run_fit(fit, control);
+  FitResult result = fit(trial, control);
   if (any_says(interrupted())) signalled = true;
   if (!is_leader()) return std::nullopt;
-  return std::move(run).finish();
+  return result_of(trial, std::move(result));
 }
 
 }  // namespace ssvm

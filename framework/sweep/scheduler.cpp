@@ -6,6 +6,7 @@
 
 #include "store/claim.hpp"
 #include "support/parallel.hpp"
+#include "sweep/kernel_memory.hpp"
 #include "sweep/trial_run.hpp"
 
 namespace ssvm {
@@ -31,10 +32,12 @@ class Scheduler {
  private:
   struct Running {
     Running(std::size_t place, const Trial& trial, const std::filesystem::path& file, KernelMemory& memory, Claim held)
-        : index(place), run(trial, file, memory), claim(std::move(held)) {}
+        : index(place),
+          fitting(trial, memory.cache_for(trial), checkpoints_beside(file, trial)),
+          claim(std::move(held)) {}
 
     std::size_t index;
-    TrialRun run;
+    Fitting fitting;
     Claim claim;
     std::size_t fits_dealt = 0;
     std::atomic<std::size_t> fits_done = 0;
@@ -55,7 +58,7 @@ class Scheduler {
     }
     if (!dealing_) return {};
     Job job{dealing_, dealing_->fits_dealt++};
-    if (dealing_->fits_dealt == dealing_->run.fit_count()) dealing_.reset();
+    if (dealing_->fits_dealt == dealing_->fitting.fit_count()) dealing_.reset();
     return job;
   }
 
@@ -71,11 +74,11 @@ class Scheduler {
 
   void work_on(const Job& job) {
     Running& trial = *job.trial;
-    trial.run.run_fit(job.fit, {[&](const Bounds& bounds) { observer_.on_progress(trial.index, job.fit, bounds); },
+    trial.fitting.run(job.fit, {[&](const Bounds& bounds) { observer_.on_progress(trial.index, job.fit, bounds); },
                                 Cancellation([&] { return must_stop(); }), grace_seconds_});
     observer_.on_fit_end(trial.index, job.fit);
-    if (++trial.fits_done < trial.run.fit_count() || cannot_store_) return;
-    const TrialResult result = std::move(trial.run).finish();
+    if (++trial.fits_done < trial.fitting.fit_count() || cannot_store_) return;
+    const TrialResult result = result_of(plan_.trials[trial.index], std::move(trial.fitting).finish());
     save_trial(folder_.trial_path(result.record.id), result);
     discard_checkpoints(plan_.trials[trial.index], result.record.summary, folder_.trial_path(result.record.id));
     observer_.on_stored(trial.index, result.record);

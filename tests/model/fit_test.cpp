@@ -1,7 +1,8 @@
 // This program links to model/ and what lies under it: no reader, key, store or sweep.
+#include "model/fit.hpp"
+
 #include "harness/harness.hpp"
 #include "model/predictor.hpp"
-#include "model/training.hpp"
 #include "support/random.hpp"
 
 namespace ssvm::test {
@@ -9,7 +10,17 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-struct Fitting : testing::Test {
+Training prepared(const Registry& registry, Dataset examples, const FitOptions& options) {
+  return Preparer(registry, {{"train", std::make_shared<Dataset>(std::move(examples))}}).prepare(options);
+}
+
+Fit fit(const Registry& registry, Dataset examples, const FitOptions& options = {}, const Control& control = {}) {
+  FitResult result = ssvm::fit(prepared(registry, std::move(examples), options), control);
+  if (!result.model) fail("{}", result.summary.reason);
+  return {std::move(*result.model), std::move(result.summary)};
+}
+
+struct Fits : testing::Test {
   /// Points around the corners of a triangle, labelled by corner.
   void make_points(std::size_t classes, double spread) {
     Random random(5);
@@ -35,7 +46,7 @@ struct Fitting : testing::Test {
   Texts labels;
 };
 
-TEST_F(Fitting, TwoPointsHaveTheOptimumWorkedOutByHand) {
+TEST_F(Fits, TwoPointsHaveTheOptimumWorkedOutByHand) {
   // ½w² + 2C·max(0, 1 − w) is least at w = 2C = 0.5.
   const std::vector<double> line{-1, 1};
   FitOptions options;
@@ -48,7 +59,7 @@ TEST_F(Fitting, TwoPointsHaveTheOptimumWorkedOutByHand) {
   EXPECT_NEAR(result.model.weights.input(0, 0), 0.5, 1e-4);
 }
 
-TEST_F(Fitting, PredictsScoresAndMeasuresFromArrays) {
+TEST_F(Fits, PredictsScoresAndMeasuresFromArrays) {
   make_points(3, 0.3);
   const Predictor predictor(fit(registry, points()).model, registry);
   const auto examples = predictor.bind(points());
@@ -60,7 +71,7 @@ TEST_F(Fitting, PredictsScoresAndMeasuresFromArrays) {
   EXPECT_GT(scores(1, 1), std::max(scores(1, 0), scores(1, 2)));
 }
 
-TEST_F(Fitting, AModelOutlivesTheCallersArrays) {
+TEST_F(Fits, AModelOutlivesTheCallersArrays) {
   make_points(3, 0.3);
   FitOptions options;
   options.kernel = Kernel::Kind::rbf;
@@ -69,7 +80,7 @@ TEST_F(Fitting, AModelOutlivesTheCallersArrays) {
   EXPECT_THAT(predict(model, {0, 0, 4, 0, 0, 4}), ElementsAre("a", "b", "c"));
 }
 
-TEST_F(Fitting, SparseRowsGiveTheOptimumOfDenseOnes) {
+TEST_F(Fits, SparseRowsGiveTheOptimumOfDenseOnes) {
   make_points(3, 2);
   SparseRows sparse;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -84,7 +95,7 @@ TEST_F(Fitting, SparseRowsGiveTheOptimumOfDenseOnes) {
   EXPECT_NEAR(other.primal, dense.primal, 1e-3 * dense.primal);
 }
 
-TEST_F(Fitting, AWeightCountsAsSoManyCopies) {
+TEST_F(Fits, AWeightCountsAsSoManyCopies) {
   make_points(2, 2.5);
   std::vector<double> weights;
   std::vector<double> repeated_values;
@@ -116,7 +127,7 @@ TEST_F(Fitting, AWeightCountsAsSoManyCopies) {
   }
 }
 
-TEST_F(Fitting, AMissingValueCountsAsTheMean) {
+TEST_F(Fits, AMissingValueCountsAsTheMean) {
   values = {1, 5, 2, NAN, 6, 1, 7, 3};
   labels = {"a", "a", "b", "b"};
   const Fit with_gap = fit(registry, points());
@@ -125,17 +136,17 @@ TEST_F(Fitting, AMissingValueCountsAsTheMean) {
   EXPECT_EQ(predict(with_gap.model, {1, NAN, 7, NAN}), predict(with_gap.model, {1, 3, 7, 3}));
 }
 
-TEST_F(Fitting, TellsItsProgressAndStopsWhenAsked) {
+TEST_F(Fits, TellsItsProgressAndStopsWhenAsked) {
   make_points(3, 3);
   std::vector<Bounds> seen;
   const Control control{[&](const Bounds& bounds) { seen.push_back(bounds); },
-                        Cancellation([&] { return seen.size() >= 2; })};
+                        Cancellation([&] { return seen.size() >= 2; }), HUGE_VAL};
   const Summary summary = fit(registry, points(), {}, control).summary;
   EXPECT_EQ(summary.status, "interrupted");
   EXPECT_EQ(summary.primal, seen.back().primal);
 }
 
-TEST_F(Fitting, PluginsTakeTheirOptionsOrTheirDefaults) {
+TEST_F(Fits, PluginsTakeTheirOptionsOrTheirDefaults) {
   values = {0, 0, 1, 0, 2, 0};
   labels = {"0.5", "1.5", "2.5"};
   FitOptions options;
@@ -146,7 +157,7 @@ TEST_F(Fitting, PluginsTakeTheirOptionsOrTheirDefaults) {
   EXPECT_THAT(refusal([&] { fit(registry, points(), options); }), HasSubstr("has no option 'epsilom'"));
 }
 
-TEST_F(Fitting, AnErrorNamesTheOptionAtFault) {
+TEST_F(Fits, AnErrorNamesTheOptionAtFault) {
   make_points(3, 1);
   std::map<std::string, FitOptions> faults;
   faults["c"].c = -1;
@@ -165,14 +176,14 @@ TEST_F(Fitting, AnErrorNamesTheOptionAtFault) {
   }
 }
 
-TEST_F(Fitting, ALossTakesTheTaxonomyOfTheFeatures) {
+TEST_F(Fits, ALossTakesTheTaxonomyOfTheFeatures) {
   make_points(3, 0.3);
   FitOptions options;
   options.features = {"taxonomy", "", {{"tree", "tree.txt", "root a\nroot x\nx b\nx c\n"}}};
   EXPECT_EQ(fit(registry, points(), options).model.loss.options.at(0).content, options.features.options[0].content);
 }
 
-TEST_F(Fitting, AutoPrefersAUsersPluginForTheDataThatItSuits) {
+TEST_F(Fits, AutoPrefersAUsersPluginForTheDataThatItSuits) {
   const Registry with_own({build_path("fixtures/preferred")});
   make_points(2, 0.3);
   EXPECT_EQ(fit(with_own, points()).model.features.name, "binary");
@@ -180,7 +191,7 @@ TEST_F(Fitting, AutoPrefersAUsersPluginForTheDataThatItSuits) {
   EXPECT_EQ(fit(with_own, points()).model.features.name, "own-classes");
 }
 
-TEST_F(Fitting, OneSetOfFunctionsServesTwoPluginsByTheirUserPointers) {
+TEST_F(Fits, OneSetOfFunctionsServesTwoPluginsByTheirUserPointers) {
   make_points(2, 3);
   const auto open = [](const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self,
                        ssvm_error* /*error*/) {
@@ -209,6 +220,33 @@ TEST_F(Fitting, OneSetOfFunctionsServesTwoPluginsByTheirUserPointers) {
   }
   // Doubling the loss and C doubles w.
   EXPECT_NEAR(primals[1] / primals[0], 4, 1e-7);
+}
+
+TEST_F(Fits, CrossValidateAndCalibrateWithNoSweep) {
+  make_points(3, 1);
+  FitOptions options;
+  options.folds = 4;
+  const FitResult result = ssvm::fit(prepared(registry, points(), options));
+  EXPECT_LT(result.assessment.metrics.at("cv").at("error"), 0.15);
+  EXPECT_EQ(result.assessment.held_out.at("cv").truth, labels);
+  EXPECT_TRUE(result.model && !result.model->calibration.empty());
+}
+
+TEST_F(Fits, AFoldMayLackAClassOrAllButOne) {
+  for (const std::size_t classes : {1, 2}) {
+    values.clear();
+    labels.clear();
+    make_points(classes, 0.3);
+    labels.back() = "lone";
+    FitOptions options;
+    options.folds = 3;
+    options.class_weight.by_label = {{"lone", 2}};
+    const FitResult result = ssvm::fit(prepared(registry, points(), options));
+    ASSERT_EQ(result.summary.status, "converged") << result.summary.reason;
+    const Predictions& held_out = result.assessment.held_out.at("cv");
+    EXPECT_EQ(held_out.truth, labels);
+    EXPECT_NE(held_out.predicted.back(), "lone");
+  }
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ TEST(KernelMemory, ATablesFoldsHaveTheSameRowsUnlessTheyAreScaledOrFilledIn) {
   const Scratch scratch;
   const auto has_own_rows = [&](const std::string& cell, const std::string& scale) {
     const std::string table = scratch.write("t.csv", "x,y,label\n1.5,2,a\n3," + cell + ",b\n2,7,a\n");
-    return plan_for({"data.train=" + table, "data.scale=" + scale}).trials[0].task->scales_each_fold();
+    return plan_for({"data.train=" + table, "data.scale=" + scale}).trials[0].task->are_rows_fitted();
   };
   EXPECT_FALSE(has_own_rows("4", "none"));
   EXPECT_TRUE(has_own_rows("", "none"));
@@ -40,9 +40,9 @@ TEST(KernelMemory, ChangesNoBitOfAnyFit) {
                                         "evaluation.folds=3", set};
     KernelMemory memory;
     for (const Trial& trial : plan_for(sets).trials) {
-      TrialRun run(trial, {}, memory);
-      with_threads(3, [&] { parallel_jobs(run.fit_count(), [&](std::size_t fit) { run.run_fit(fit, {}); }); });
-      const TrialResult together = std::move(run).finish();
+      Fitting fitting(trial, memory.cache_for(trial), {});
+      with_threads(3, [&] { parallel_jobs(fitting.fit_count(), [&](std::size_t fit) { fitting.run(fit, {}); }); });
+      const TrialResult together = result_of(trial, std::move(fitting).finish());
       Trial uncached = trial;
       uncached.options.cache_mb = 0;
       const TrialResult apart = run_trial(uncached);

@@ -1,4 +1,4 @@
-#include "sweep/folds.hpp"
+#include "model/folds.hpp"
 
 #include <algorithm>
 #include <cmath>
