@@ -9,7 +9,7 @@ std::string values_of(const Key& key) {
   if (key.choices != nullptr) return join(words(key.choices));
   if (key.type == SSVM_TEXT) return "text";
   if (key.type == SSVM_FILE) return "a file";
-  const std::string least = key.least == above_zero ? "above 0" : fmt::format("from {}", key.least);
+  const std::string least = key.range.least == above_zero ? "above 0" : fmt::format("from {}", key.range.least);
   return fmt::format("a {}number {}", key.type == SSVM_INTEGER ? "whole " : "", least);
 }
 

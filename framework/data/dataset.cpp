@@ -112,6 +112,8 @@ std::uint64_t content_hash_of(const Dataset& data) {
 Dataset only(const Dataset& data, const Subset& examples) {
   Dataset kept{.source = data.source,
                .is_file = data.is_file,
+               .is_table = data.is_table,
+               .is_usually_scaled = data.is_usually_scaled,
                .content_hash = data.content_hash,
                .kind = data.kind,
                .labelled = data.labelled,

@@ -13,8 +13,7 @@ struct FitOptions : LearnerOptions {
   PluginRecord features, loss, oracle;
   ssvm_rescaling rescaling = SSVM_MARGIN;
   std::optional<Scale> scale;
-  /// Whether the model keeps each feature's mean, to stand for a missing value.
-  bool imputes = true;
+
   std::size_t folds = 0;    // to cross-validate on
   std::size_t repeats = 1;  // of the folds
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "model/folds.hpp"
+#include "model/ranges.hpp"
 #include "model/training.hpp"
 #include "scoring/kernel_basis.hpp"
 #include "support/text.hpp"
@@ -11,24 +12,6 @@ namespace ssvm {
 namespace {
 
 using enum Kernel::Kind;
-
-/// A number out of range could void the proof.
-void require_ranges(const FitOptions& options) {
-  const auto require = [](bool holds, const char* option, const char* range) {
-    if (!holds) reject({option}, "`{}` must be {}", option, range);
-  };
-  const auto is_positive = [](double value) { return value > 0 && std::isfinite(value); };
-  require(is_positive(options.c), "c", "above 0");
-  require(is_positive(options.gamma.value_or(1)), "gamma", "above 0");
-  require(is_positive(options.bandwidth.value_or(1)), "bandwidth", "above 0");
-  require(options.coef0 >= 0, "coef0", "at least 0");
-  require(options.degree > 0, "degree", "at least 1");
-  require(options.cache_mb >= 0, "cache_mb", "at least 0");
-  require(options.tolerance > 0 && options.tolerance < 1, "tolerance", "between 0 and 1");
-  require(options.count > 0, "count", "at least 1");
-  require(options.epochs > 0, "epochs", "at least 1");
-  require(options.kernel != negative_distance, "kernel", "positive semi-definite");
-}
 
 void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
   if (options.folds == 0) return;
@@ -152,6 +135,7 @@ void resolve_similarity(FitOptions& options, const Task& task) {
 
 void resolve(FitOptions& options, const Task& task, const Registry& registry) {
   require_ranges(options);
+  if (options.kernel == negative_distance) reject({"kernel"}, "`kernel` must be positive semi-definite");
   require_enough_for_folds(options, task.train().data());
   if (options.learner != Learner::svm) options.rescaling = SSVM_MARGIN;
   if (options.learner != Learner::svm && options.learner != Learner::perceptron)

@@ -98,11 +98,9 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
   const Scale scale = options.scale.value_or(Scale::none);
-  const bool is_scaled = scale != Scale::none;
-  const bool is_only_filled_in = !is_scaled && has_missing_values(input.rows);
-  if (is_only_filled_in && !options.imputes) reject({"imputes"}, "the data has missing values, which need `imputes`");
-  if (is_scaled || options.imputes) encoding_.scaling = fit_scaling(scale);
-  is_scaled_ = is_scaled || is_only_filled_in;
+  is_scaled_ = scale != Scale::none || has_missing_values(input.rows);
+  // Later tables may lack values too. Other data cannot, and a mean for each of a million features is a waste.
+  if (is_scaled_ || unscaled_->data().is_table) encoding_.scaling = fit_scaling(scale);
   splits_["train"] = is_scaled_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
   for (const auto& [split, held_out] : data) {
     if (split != "train")

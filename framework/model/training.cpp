@@ -118,10 +118,20 @@ const Plugin& Preparer::find(const std::string& kind, const std::string& name) c
   return *plugin;
 }
 
+const Plugin& Preparer::usual_features(const Configure& configure) const {
+  const unsigned kind = kind_of(*data_.at("train"));
+  const Plugin& usual = registry_.suited_to(kind);
+  if (kind != SSVM_TWO_CLASSES) return usual;
+  // An option that only the features for many classes have, such as hidden states, asks for those.
+  const Plugin& of_many = registry_.suited_to(SSVM_CLASSES);
+  const auto is_lacking = [&](const OptionValue& option) { return !declares(usual, option.name); };
+  return std::ranges::any_of(configure(of_many).options, is_lacking) ? of_many : usual;
+}
+
 void Preparer::add_task(Training& training, const Configure& configure, std::string& identity) {
   FitOptions& options = training.options;
-  const Plugin& plugin = is_automatic(options.features) ? registry_.suited_to(kind_of(*data_.at("train")))
-                                                        : find("features", options.features.name);
+  const Plugin& plugin =
+      is_automatic(options.features) ? usual_features(configure) : find("features", options.features.name);
   PluginRecord given = configure(plugin);
   std::map<std::string, std::string> implied = data_.at("train")->implied_options;
   if (const Plugin* const loss = registry_.find("loss", options.loss.name);
@@ -133,9 +143,10 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
     if (declares(plugin, name) && find_option(given, name) == nullptr) given.options.push_back({name, text});
   }
   options.features = completed(plugin, given, {});
-  const Scale scale = options.scale.value_or(Scale::none);
+  const bool is_usually_scaled = data_.at("train")->is_usually_scaled && options.kernel != Kernel::Kind::precomputed;
+  const Scale scale = options.scale.value_or(is_usually_scaled ? Scale::standard : Scale::none);
   options.scale = scale;
-  identity += fmt::format("{} {} {}\n", options.features.identity(), static_cast<int>(scale), options.imputes);
+  identity += fmt::format("{} {}\n", options.features.identity(), static_cast<int>(scale));
   // A part that shows only one class could not be trained apart at all, so it borrows the list of labels.
   const FittedState* const fallback = whole_ != nullptr ? &whole_->task->features().fitted() : nullptr;
   try {

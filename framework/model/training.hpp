@@ -60,6 +60,7 @@ class Preparer {
   using Shared = std::map<std::string, T>;  // by all that decides it
 
   const Plugin& find(const std::string& kind, const std::string& name) const;
+  const Plugin& usual_features(const Configure& configure) const;
   void add_task(Training& training, const Configure& configure, std::string& identity);
   void add_loss(Training& training, const Configure& configure, std::string& identity);
   void add_oracle(Training& training, const Configure& configure, std::string& identity);

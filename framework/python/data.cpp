@@ -205,7 +205,10 @@ void define_data(py::module_& module) {
       .def("apply_template", apply_template)
       .def("set_edges", set_edges)
       .def("set_unscaled",
-           [](const Data& data, std::vector<IdRange> ids) { data.examples->one_hot_ids = std::move(ids); })
+           [](const Data& data, std::vector<IdRange> ids) {
+             data.examples->is_table = true;
+             data.examples->one_hot_ids = std::move(ids);
+           })
       .def("trees", [](const Data& data, const std::vector<std::string>& labels) {
         return with_predictions(*data.examples, {.format = "brackets"}, labels);
       });

@@ -108,7 +108,7 @@ py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Arr
   wanted.loss.name = names.at("loss");
   wanted.oracle.name = names.at("oracle");
   wanted.rescaling = names.at("rescaling") == "slack" ? SSVM_SLACK : SSVM_MARGIN;
-  wanted.imputes = false;
+
   const Cancellation cancellation = plugins.cancellation();
   plugins.run(threads, [&] {
     const Training training = Preparer(plugins.registry(), {{"train", data.examples}}).prepare(wanted);

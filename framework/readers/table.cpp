@@ -255,6 +255,10 @@ Dataset read_table(const TextTable& table, Schema& schema, Purpose purpose) {
   table.for_each_row([&](const TextRow& row) { reader.take(row); });
   Dataset data = std::move(reader).finish(schema.decimal_marks);
   data.notes.insert(data.notes.end(), notes.begin(), notes.end());
+  constexpr std::size_t few_cells = 10'000'000;
+  const std::size_t cells = data.lines() * schema.columns.size();
+  data.is_table = true;
+  data.is_usually_scaled = table.types.empty() || cells <= std::max(few_cells, 10 * data.rows.values().size());
   return data;
 }
 

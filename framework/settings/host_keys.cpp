@@ -75,22 +75,18 @@ bool if_kernel(const TrialOptions& trial) { return unless_distance(trial) && tri
 bool if_rbf(const TrialOptions& trial) { return trial.kernel == rbf; }
 bool if_polynomial(const TrialOptions& trial) { return trial.kernel == polynomial; }
 
-constexpr double largest_count = 0x1p53;
-constexpr const char* needs_psd = "or the kernel is not positive semi-definite, which would void the proof";
-
 Key file(const char* name) { return {name, SSVM_FILE}; }
 Key choice(const char* name, const char* choices) { return {name, SSVM_TEXT, nullptr, choices}; }
-Key whole(const char* name, double least, double most = largest_count) {
-  return {name, SSVM_INTEGER, nullptr, nullptr, least, most};
-}
-Key number(const char* name, double least, double most = HUGE_VAL, const char* reason = nullptr) {
-  return {name, SSVM_NUMBER, nullptr, nullptr, least, most, reason};
-}
+Key whole(const char* name, Range range) { return {name, SSVM_INTEGER, nullptr, nullptr, range}; }
+Key number(const char* name, Range range) { return {name, SSVM_NUMBER, nullptr, nullptr, range}; }
+// The model has the ranges of its own options.
+Key whole(const char* name) { return whole(name, range_of(short_name(name, {}))); }
+Key number(const char* name) { return number(name, range_of(short_name(name, {}))); }
 
 // clang-format off
 std::vector<HostKey> make_table() { return {
     fills(&O::name, {"experiment.name"}, to_the_sweep, "names the results; the file's stem if not set"),
-    fills(&O::seed, whole("experiment.seed", 0), always, "seeds the folds, the generators and the order of visits"),
+    fills(&O::seed, whole("experiment.seed"), always, "seeds the folds, the generators and the order of visits"),
 
     fills(&O::train, file("data.train"), if_read, "the training examples; - is standard input"),
     fills(&O::validation, file("data.validation"), if_read, "held-out examples that choose the best trial"),
@@ -113,15 +109,15 @@ std::vector<HostKey> make_table() { return {
     fills(&O::weight, {"data.weight"}, if_read, "tables: the column of factors on each example's C"),
     fills(&O::group, {"data.group"}, if_read, "tables: the column whose equal cells must share a fold"),
     fills(&O::feature_template, file("data.template"), if_read, "column files: the feature template"),
-    fills(&O::limit, whole("data.limit", 1), if_read, "keeps only so many training examples, from the start"),
-    fills(&O::max_length, whole("data.max_length", 1), if_read, "leaves out the examples of more lines, from every file"),
-    fills(&O::fraction, number("data.fraction", above_zero, 1), always,
+    fills(&O::limit, whole("data.limit", {1, largest_count}), if_read, "keeps only so many training examples, from the start"),
+    fills(&O::max_length, whole("data.max_length", {1, largest_count}), if_read, "leaves out the examples of more lines, from every file"),
+    fills(&O::fraction, number("data.fraction", {above_zero, 1}), always,
           "keeps a seeded share of the training examples, stratified, whole groups at a time"),
     fills(&O::scale, choice("data.scale", "none standard minmax"), always,
           "fitted on the training rows; standard for tables if not set, else none"),
     fills(&O::generator, choice("data.generator", generator_names), if_generated, "makes data, in place of files"),
-    fills(&O::examples, whole("data.examples", 2, 1e8), if_generated, "training examples to generate"),
-    fills(&O::test_examples, whole("data.test_examples", 0, 1e8), if_generated, "test examples to generate"),
+    fills(&O::examples, whole("data.examples", {2, 1e8}), if_generated, "training examples to generate"),
+    fills(&O::test_examples, whole("data.test_examples", {0, 1e8}), if_generated, "test examples to generate"),
 
     fills(&O::features, {"features.name"}, always, "the features plugin; auto takes one that suits the data"),
     fills(&O::loss, {"loss.name"}, always, "the loss plugin; auto takes the features' usual one"),
@@ -130,19 +126,19 @@ std::vector<HostKey> make_table() { return {
     fills(&O::learner,
           choice("learner.name", "svm perceptron mean-distance kernel-density prototypes nearest-neighbours"), always,
           "what learns the model"),
-    fills(&O::count, whole("learner.count", 1), if_counted, "of neighbours, or of each class's prototypes"),
-    fills(&O::epochs, whole("learner.epochs", 1), if_perceptron, "of the perceptron"),
+    fills(&O::count, whole("learner.count"), if_counted, "of neighbours, or of each class's prototypes"),
+    fills(&O::epochs, whole("learner.epochs"), if_perceptron, "of the perceptron"),
 
     fills(&O::kernel, choice("kernel.name", "linear rbf polynomial precomputed"), unless_distance,
           "linear if not set, but rbf for kernel-density and prototypes"),
-    fills(&O::gamma, number("kernel.gamma", above_zero, HUGE_VAL, needs_psd), if_kernel,
+    fills(&O::gamma, number("kernel.gamma"), if_kernel,
           "1 / (the sum of the columns' variances) if not set"),
-    fills(&O::bandwidth, number("kernel.bandwidth", 1e-150, 1e150), if_rbf, "h, in place of gamma = 1/2h²"),
-    fills(&O::coef0, number("kernel.coef0", 0, HUGE_VAL, needs_psd), if_polynomial, "the polynomial's constant"),
-    fills(&O::degree, whole("kernel.degree", 1, 1000), if_polynomial, "the polynomial's degree"),
-    fills(&O::cache_mb, number("kernel.cache_mb", 0, 1e9), if_kernel, "for kernel values; never changes a result"),
+    fills(&O::bandwidth, number("kernel.bandwidth"), if_rbf, "h, in place of gamma = 1/2h²"),
+    fills(&O::coef0, number("kernel.coef0"), if_polynomial, "the polynomial's constant"),
+    fills(&O::degree, whole("kernel.degree"), if_polynomial, "the polynomial's degree"),
+    fills(&O::cache_mb, number("kernel.cache_mb"), if_kernel, "for kernel values; never changes a result"),
 
-    fills(&O::c, number("objective.c", above_zero), if_svm, "the cost of slack"),
+    fills(&O::c, number("objective.c"), if_svm, "the cost of slack"),
     fills(&O::class_weight, {"objective.class_weight"}, if_svm,
           "a factor on C by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     fills(&O::rescaling, choice("objective.rescaling", "margin slack"), if_svm, "what the loss scales"),
@@ -152,12 +148,12 @@ std::vector<HostKey> make_table() { return {
           "if not set, free for numbers and for two classes with a kernel, else regularized"),
 
     fills(&O::solver, choice("solver.name", "auto n-slack one-slack smo coordinate multiclass"), if_svm, "never changes the optimum"),
-    fills(&O::tolerance, number("solver.tolerance", 1e-14, 0.5), if_svm, "the relative duality gap to prove"),
-    fills(&O::max_passes, whole("solver.max_passes", 1), if_svm, "stops a fit after so many passes"),
-    fills(&O::max_seconds, number("solver.max_seconds", 0), if_svm, "stops a fit after so long; 0 is no limit"),
+    fills(&O::tolerance, number("solver.tolerance"), if_svm, "the relative duality gap to prove"),
+    fills(&O::max_passes, whole("solver.max_passes"), if_svm, "stops a fit after so many passes"),
+    fills(&O::max_seconds, number("solver.max_seconds"), if_svm, "stops a fit after so long; 0 is no limit"),
 
-    fills(&O::folds, whole("evaluation.folds", 0), always, "cross-validates each trial, unless 0"),
-    fills(&O::repeats, whole("evaluation.repeats", 1, 1000), if_folded, "of the folds, each with a seed of its own"),
+    fills(&O::folds, whole("evaluation.folds"), always, "cross-validates each trial, unless 0"),
+    fills(&O::repeats, whole("evaluation.repeats"), if_folded, "of the folds, each with a seed of its own"),
     fills(&O::select, {"evaluation.select"}, to_the_sweep, "the metric that picks the best trial"),
 }; }
 // clang-format on

@@ -24,11 +24,8 @@ Value Key::parse(const Assignment& assignment, const std::string& text) const {
     reject("one of: " + join(words(choices)));
   }
   const double value = to_number(text).value_or(NAN);
-  if (std::isnan(value)) reject("a number, such as 0.5 or 1e-3");
-  if (type == SSVM_INTEGER && value != std::floor(value)) reject("a whole number");
-  const std::string why = reason != nullptr ? std::string(", ") + reason : "";
-  if (value < least) reject((least == above_zero ? "above 0" : fmt::format("at least {}", least)) + why);
-  if (value > most) reject(fmt::format("at most {}", most));
+  if (type == SSVM_INTEGER && value > std::floor(value)) reject("a whole number");
+  if (const auto rule = range.rule_broken_by(value)) reject(*rule);
   return value;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include "model/ranges.hpp"
 #include "settings/experiment.hpp"
 #include "store/settings.hpp"
 
@@ -21,13 +22,8 @@ struct Key {
   ssvm_option_type type = SSVM_TEXT;
   const char* fallback = nullptr;  // null: there is none, or it depends on other keys
   const char* choices = nullptr;
-  double least = -HUGE_VAL;
-  double most = HUGE_VAL;
-  const char* reason = nullptr;  // for the range
+  Range range = {};
 };
-
-/// As Key::least, it asks for a value above 0.
-inline constexpr double above_zero = std::numeric_limits<double>::min();
 
 /// Refuses the assignment's key, naming the nearest of the known ones.
 [[noreturn]] void refuse_unknown_key(const Assignment& assignment, std::span<const Key> known);

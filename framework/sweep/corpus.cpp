@@ -110,14 +110,6 @@ void read_splits(const TrialOptions& options, const Plugin* features, Corpus& co
 
 }  // namespace
 
-bool Corpus::is_usually_scaled() const {
-  constexpr std::size_t few_cells = 10'000'000;
-  if (!train().is_file) return false;
-  const std::size_t cells = train().lines() * schema.columns.size();
-  return schema.format == "csv" ||
-         (schema.format == "arff" && cells <= std::max(few_cells, 10 * train().rows.values().size()));
-}
-
 Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Experiment& experiment) {
   Corpus corpus;
   corpus.schema.format = "svmlight";

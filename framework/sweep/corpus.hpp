@@ -10,9 +10,6 @@ namespace ssvm {
 /// The data sets of a trial, as read or generated.
 struct Corpus {
   const Dataset& train() const { return *splits.at("train"); }
-  /// A table's columns have all sorts of units. But a large sparse one is a bag of words, which centring would fill.
-  /// A program that gives its own has scaled it as it wants.
-  bool is_usually_scaled() const;
 
   Schema schema;
   Splits splits;  // train, and perhaps test and validation

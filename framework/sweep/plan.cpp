@@ -1,6 +1,7 @@
 #include "sweep/plan.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/evaluate.hpp"
 #include "model/start.hpp"
@@ -39,13 +40,9 @@ class Planner {
     }
     Source& source = source_for(options);
     const bool is_guessed = is_automatic(options.features);
-    adapt_to(source, options);
-    // An option that only the features for many classes have, such as hidden states, asks for those.
-    if (is_guessed && (source.guessed_features->features_table.suits & SSVM_TWO_CLASSES) != 0 &&
-        point.options_for(*source.guessed_features).options.empty()) {
-      const Plugin& of_many = registry_.suited_to(SSVM_CLASSES);
-      if (!point.options_for(of_many).options.empty()) options.features.name = of_many.name;
-    }
+    options.format = source.corpus->schema.format;
+    if (is_guessed && !std::exchange(source.is_task_evident, true))
+      blaming({"features"}, [&] { require_evident_task(*source.corpus, registry_); });
     const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
     Trial trial{source.preparer.prepare(options, configure), source.corpus};
     take_notes(trial, is_guessed);
@@ -63,7 +60,7 @@ class Planner {
   struct Source {
     std::shared_ptr<const Corpus> corpus;
     Preparer preparer;
-    const Plugin* guessed_features = nullptr;
+    bool is_task_evident = false;
   };
 
   Source& source_for(const TrialOptions& options) {
@@ -74,20 +71,6 @@ class Planner {
     if (const auto found = sources_.find(identity); found != sources_.end()) return found->second;
     const auto corpus = std::make_shared<const Corpus>(load_corpus(options, named, experiment_));
     return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;
-  }
-
-  /// Settles what depends on the files' format.
-  void adapt_to(Source& source, TrialOptions& options) const {
-    options.format = source.corpus->schema.format;
-    // No other format can hold a missing value, and a mean for each of a million features is a waste.
-    options.imputes = source.corpus->schema.is_table();
-    if (!options.scale && options.kernel != Kernel::Kind::precomputed && source.corpus->is_usually_scaled())
-      options.scale = Scale::standard;
-    if (!is_automatic(options.features)) return;
-    if (source.guessed_features == nullptr) {
-      source.guessed_features = blaming({"features"}, [&] { return &guess_features(*source.corpus, registry_); });
-    }
-    options.features.name = source.guessed_features->name;
   }
 
   void take_notes(const Trial& trial, bool is_guessed) {

@@ -54,7 +54,7 @@ bool may_hold_grades(const Dataset& data) {
 
 }  // namespace
 
-const Plugin& guess_features(const Corpus& corpus, const Registry& registry) {
+void require_evident_task(const Corpus& corpus, const Registry& registry) {
   const Dataset& data = corpus.train();
   if (data.holds_records)
     refuse("{} holds records, which only their own plugin can read; name it in features.name", data.source);
@@ -65,7 +65,6 @@ const Plugin& guess_features(const Corpus& corpus, const Registry& registry) {
   }
   if (corpus.schema.is_table()) refuse_loose_tokens(corpus, registry);
   if (corpus.schema.format == "csv" && data.kind != SSVM_LABEL_SETS) refuse_doubtful_csv(corpus, registry);
-  return registry.suited_to(kind_of(data));
 }
 
 }  // namespace ssvm

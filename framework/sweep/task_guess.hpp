@@ -4,7 +4,7 @@
 
 namespace ssvm {
 
-/// What `features.name = auto` stands for. Refuses where a guess could train the wrong task.
-const Plugin& guess_features(const Corpus& corpus, const Registry& registry);
+/// Refuses data on which `features.name = auto` could train the wrong task.
+void require_evident_task(const Corpus& corpus, const Registry& registry);
 
 }  // namespace ssvm

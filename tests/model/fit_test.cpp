@@ -162,6 +162,9 @@ TEST_F(Fits, AnErrorNamesTheOptionAtFault) {
   std::map<std::string, FitOptions> faults;
   faults["c"].c = -1;
   faults["gamma"].gamma = NAN;
+  faults["tolerance"].tolerance = 0.9;
+  faults["max_seconds"].max_seconds = -1;
+  faults["folds"].folds = 1;
   faults["intercept"].intercept = Intercept::free;
   faults["solver"].solver = Solver::smo;
   faults["oracle"].oracle.name = "viterbi";
