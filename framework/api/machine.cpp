@@ -2,7 +2,7 @@
 #include <ssvm/ssvm.hpp>
 
 #include "model/predictor.hpp"
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm {
 namespace {
@@ -40,7 +40,9 @@ TrialResult train_one(const Experiment& with_data, const Machine::Keys& keys) {
   experiment.source = "the keys";
   for (const auto& [key, value] : keys) experiment.assignments.push_back({key, {value}, experiment.source, {}});
   const Registry registry;
-  return run_trial(make_plan(experiment, registry).trials.front());
+  std::vector<std::string> notes;
+  const Trial trial = only_trial(experiment, registry, notes);
+  return result_of(trial, fit(trial));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "sweep/ranks.hpp"
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm::cli {
 namespace {

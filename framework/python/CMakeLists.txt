@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(ssvm_python NO_EXTRAS ${sources})
 set_target_properties(ssvm_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(ssvm_python PRIVATE SSVM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ssvm_python PRIVATE ssvm_checker ssvm_sweep)
+target_link_libraries(ssvm_python PRIVATE ssvm_checker ssvm_trial)
 add_dependencies(ssvm_python ssvm_product)
 
 file(MAKE_DIRECTORY ${package})

@@ -2,7 +2,7 @@
 #include "checker/checker.hpp"
 #include "model/predictor.hpp"
 #include "python/plugins.hpp"
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm::python {
 namespace {
@@ -16,14 +16,15 @@ const StoredModel& model_in(const TrialResult& result) {
   return *result.model;
 }
 
-Plan plan_for(const Plugins& plugins, const Data& data, const Schema& schema, const Keys& keys) {
+Trial trial_for(const Plugins& plugins, const Data& data, const Schema& schema, const Keys& keys,
+                std::vector<std::string>& notes) {
   data.examples->content_hash = content_hash_of(*data.examples);
   Experiment experiment{.source = "the estimator", .given_data = data.examples, .given_schema = schema};
   for (const auto& [origin, key, value] : keys) experiment.assignments.push_back({key, {value}, origin, {}});
-  return make_plan(experiment, plugins.registry());
+  return only_trial(experiment, plugins.registry(), notes);
 }
 
-/// Returns the planner's notes too.
+/// Returns the notes on the data and the keys too.
 std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const Data& data, const Schema& schema,
                                                         const Keys& keys, std::size_t threads,
                                                         const py::object& on_progress, const TrialResult* start) {
@@ -37,10 +38,9 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const 
   const auto result = std::make_shared<TrialResult>();
   std::vector<std::string> notes;
   plugins.run(threads, [&] {
-    Plan plan = plan_for(plugins, data, schema, keys);
-    if (start != nullptr) plan.trials.front().start_from(model_in(*start));
-    notes = plan.notes;
-    *result = run_trial(plan.trials.front(), control);
+    Trial trial = trial_for(plugins, data, schema, keys, notes);
+    if (start != nullptr) trial.start_from(model_in(*start));
+    *result = result_of(trial, fit(trial, control));
     const Summary& summary = result->record.summary;
     if (summary.is_worth_retrying) throw std::bad_alloc();
     if (summary.status == status::failed) fail("{}", summary.reason);
@@ -54,7 +54,8 @@ std::vector<std::array<std::string, 3>> check(Plugins& plugins, const Data& data
   std::vector<std::array<std::string, 3>> results;
   const auto take = [&](const CheckResult& result) { results.push_back({result.word(), result.claim, result.detail}); };
   plugins.run(1, [&] {
-    const Trial trial = plan_for(plugins, data, schema, keys).trials.front();
+    std::vector<std::string> notes;
+    const Trial trial = trial_for(plugins, data, schema, keys, notes);
     check_plugins(trial.problem(trial.task->train()), trial.options.seed, {[](const std::string&) {}, take});
   });
   return results;

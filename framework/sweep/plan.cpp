@@ -1,101 +1,12 @@
 #include "sweep/plan.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "model/evaluate.hpp"
-#include "model/start.hpp"
 #include "settings/grid.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
-#include "sweep/task_guess.hpp"
 
 namespace ssvm {
 namespace {
-
-std::string short_id(std::uint64_t sum) { return fmt::format("{:016x}", sum).substr(0, 12); }
-
-std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
-  std::string decisive = fmt::format("{} {}\n", build_hash(own_file()), trial.corpus->content_hash);
-  for (const Instance* instance : trial.instances()) {
-    decisive += fmt::format("{} {}\n", build_hash(instance->plugin().file), instance->record().identity());
-  }
-  for (const auto& [key, value] : trial.settings) {
-    if (!paths.contains(key) && key != "kernel.cache_mb") decisive += fmt::format("{}={}\n", key, to_text(value));
-  }
-  return short_id(hash(decisive));
-}
-
-/// Resolves points into trials, reading each corpus once.
-class Planner {
- public:
-  Planner(const Experiment& experiment, const Registry& registry, std::vector<std::string>& notes)
-      : experiment_(experiment), registry_(registry), notes_(notes) {}
-
-  Trial resolve(Point& point) {
-    TrialOptions options = point.options();
-    if (experiment_.given_data) {
-      options.train.reset();
-      options.generator.reset();
-    }
-    Source& source = source_for(options);
-    const bool is_guessed = is_automatic(options.features);
-    options.format = source.corpus->schema.format;
-    if (is_guessed && !std::exchange(source.is_task_evident, true))
-      blaming({"features"}, [&] { require_evident_task(*source.corpus, registry_); });
-    const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
-    Trial trial{source.preparer.prepare(options, configure), source.corpus};
-    take_notes(trial, is_guessed);
-    static_cast<FitOptions&>(options) = trial.options;
-    point.record(options);
-    for (const Instance* instance : trial.instances()) point.record(*instance);
-    trial.settings = point.settings;
-    trial.id = id_of(trial, point.paths);
-    return trial;
-  }
-
- private:
-  /// With the seed, where that counts, and what the features tell a reader.
-  using SourceKey = std::tuple<DataOptions, std::uint64_t, std::optional<bool>, bool>;
-  struct Source {
-    std::shared_ptr<const Corpus> corpus;
-    Preparer preparer;
-    bool is_task_evident = false;
-  };
-
-  Source& source_for(const TrialOptions& options) {
-    const Plugin* const named = registry_.find("features", options.features.name);
-    const Schema told = named != nullptr ? schema_for(*named, {}) : Schema();
-    const bool is_seeded = options.generator || options.fraction;
-    const SourceKey identity(options, is_seeded ? options.seed : 0, told.has_label_sets, told.has_single_lines);
-    if (const auto found = sources_.find(identity); found != sources_.end()) return found->second;
-    const auto corpus = std::make_shared<const Corpus>(load_corpus(options, named, experiment_));
-    return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;
-  }
-
-  void take_notes(const Trial& trial, bool is_guessed) {
-    const auto note = [&](const std::string& text) {
-      if (std::ranges::count(notes_, text) == 0) notes_.push_back(text);
-    };
-    const Instance& features = trial.task->features();
-    const std::size_t classes = features.has(SSVM_ITEMS) ? 0 : features.fitted().labels.size();
-    if (is_guessed)
-      note(fmt::format("features.name = {}{}", features.plugin().name,
-                       classes > 0 ? ", with " + count_of(classes, "class") : ""));
-    if (noted_tasks_.insert(trial.task.get()).second) {
-      if (const auto twins = near_twins(std::span(features.fitted().labels).first(classes)))
-        note(fmt::format("{}: the labels {}", trial.corpus->train().source, *twins));
-      for (const auto& entry : trial.task->splits()) std::ranges::for_each(notes_on(features, *entry.second), note);
-    }
-    if (!trial.caveat.empty()) note(spell_keys(trial.caveat));
-  }
-
-  const Experiment& experiment_;
-  const Registry& registry_;
-  std::vector<std::string>& notes_;
-  std::map<SourceKey, Source> sources_;
-  std::set<const Task*> noted_tasks_;
-};
 
 std::set<std::string> values_of(const Plan& plan, const std::string& key) {
   std::set<std::string> values;
@@ -105,27 +16,6 @@ std::set<std::string> values_of(const Plan& plan, const std::string& key) {
   return values;
 }
 
-/// The metric that judges the trials of one variant on one data set.
-std::string take_selection(const TrialOptions& options, const std::vector<Trial*>& trials) {
-  std::vector<std::string> shared;
-  for (const MetricKind& kind : metric_kinds(trials.front()->task->features())) {
-    const auto has_it = [&](const Trial* trial) {
-      return std::ranges::count(metric_kinds(trial->task->features()), kind.name, &MetricKind::name) > 0;
-    };
-    if (std::ranges::all_of(trials, has_it)) shared.push_back(kind.name);
-  }
-  // Losses of different kinds or scales cannot be compared.
-  const auto loss_of = [](const Trial* trial) { return trial->options.loss.identity(); };
-  const bool loss_is_swept = std::ranges::count(trials, loss_of(trials.front()), loss_of) < std::ssize(trials);
-  const bool has_error = std::ranges::count(shared, "error") > 0;
-  const std::string usual = shared.front() == "loss" && loss_is_swept && has_error ? "error" : shared.front();
-  std::string select = lower_case(options.select.value_or(usual));
-  if (std::ranges::count(shared, select) == 0) {
-    reject({"select"}, "`select` is {}, but must be one of: {}", cite(select), join(shared));
-  }
-  return select;
-}
-
 void take_selections(const Experiment& experiment, const std::vector<GridPoint>& grid, Plan& plan) {
   std::map<std::pair<std::string, std::uint64_t>, std::vector<Trial*>> groups;
   for (Trial& trial : plan.trials) {
@@ -133,7 +23,8 @@ void take_selections(const Experiment& experiment, const std::vector<GridPoint>&
   }
   for (const auto& [identity, trials] : groups) {
     const Point point(experiment, std::ranges::find(grid, identity.first, &GridPoint::variant)->choices);
-    const std::string select = point.explaining([&] { return take_selection(point.options(), trials); });
+    const std::string select =
+        point.explaining([&] { return selecting_metric(point.options(), {trials.begin(), trials.end()}); });
     for (Trial* trial : trials) trial->settings[select_key] = select;
   }
   for (const Trial& trial : plan.trials) plan.sweep.selects.push_back(trial.settings.text(select_key));
@@ -144,9 +35,6 @@ void find_axes(const Experiment& experiment, Plan& plan) {
   if (!experiment.variants.empty()) axes.emplace_back(variant_key);
   for (const Assignment* assignment : assignments_of(experiment)) {
     const std::size_t count = values_of(plan, assignment->key).size();
-    const std::string note = fmt::format("{}: no trial uses {}", assignment->origin, assignment->key);
-    if (count == 0 && assignment->key != "data.if_missing" && std::ranges::count(plan.notes, note) == 0)
-      plan.notes.push_back(note);
     if (count > 1 && assignment->values.size() > 1 && std::ranges::count(axes, assignment->key) == 0)
       axes.push_back(assignment->key);
   }
@@ -154,11 +42,11 @@ void find_axes(const Experiment& experiment, Plan& plan) {
 
 void add_trials(const Experiment& experiment, const Registry& registry, Plan& plan) {
   const std::vector<GridPoint> grid = grid_of(experiment);
-  Planner planner(experiment, registry, plan.notes);
+  Resolver resolver(experiment, registry, plan.notes);
   std::set<std::pair<std::string, std::string>> seen;
   for (const auto& [variant, choices] : grid) {
     Point point(experiment, choices);
-    Trial trial = point.explaining([&] { return planner.resolve(point); });
+    Trial trial = point.explaining([&] { return resolver.resolve(point); });
     if (!seen.emplace(variant, trial.id).second) continue;
     if (!variant.empty()) trial.settings[variant_key] = variant;
     plan.sweep.ids.push_back(trial.id);
@@ -169,6 +57,7 @@ void add_trials(const Experiment& experiment, const Registry& registry, Plan& pl
   take_selections(experiment, grid, plan);
   for (Trial& trial : plan.trials) trial.settings["experiment.name"] = plan.sweep.name;
   find_axes(experiment, plan);
+  note_unused_keys(experiment, plan.trials, plan.notes);
 }
 
 }  // namespace
@@ -178,18 +67,6 @@ Plan make_plan(const Experiment& experiment, const Registry& registry) {
   Plan plan;
   add_trials(without_missing_variants(experiment, registry, plan.notes), registry, plan);
   return plan;
-}
-
-void Trial::start_from(const Model& earlier) {
-  try {
-    start = std::make_shared<Weights>(ssvm::start_from(earlier, *this));
-  } catch (const InputError& error) {
-    refuse("{}", spell_keys(error.what()));
-  }
-  std::uint64_t sum = hash(id);
-  for (const Matrix* matrix : {&start->input, &start->intercept, &start->edge, &start->constant})
-    sum = hash({reinterpret_cast<const char*>(matrix->values.data()), matrix->values.size() * sizeof(double)}, sum);
-  id = short_id(sum);
 }
 
 std::string Plan::describe(std::size_t i) const { return describe_settings(trials[i].settings, sweep.axes); }

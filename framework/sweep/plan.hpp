@@ -1,22 +1,9 @@
 #pragma once
 
-#include "model/training.hpp"
-#include "settings/experiment.hpp"
 #include "store/folder.hpp"
-#include "sweep/corpus.hpp"
+#include "trial/trial.hpp"
 
 namespace ssvm {
-
-/// One point of the grid, with every key resolved and its plugins matched.
-struct Trial : Training {
-  /// The fit on all the examples then starts from this model, which gives the trial another id.
-  void start_from(const Model& earlier);
-
-  std::shared_ptr<const Corpus> corpus;
-
-  Settings settings = {};
-  std::string id = {};
-};
 
 /// An experiment that has passed every check that needs no training.
 struct Plan {

@@ -6,7 +6,7 @@
 #include "support/hash.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm {
 

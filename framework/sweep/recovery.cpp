@@ -11,7 +11,7 @@
 
 #include "store/claim.hpp"
 #include "support/process.hpp"
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm {
 namespace {

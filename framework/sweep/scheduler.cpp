@@ -7,7 +7,7 @@
 #include "store/claim.hpp"
 #include "support/parallel.hpp"
 #include "sweep/kernel_memory.hpp"
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm {
 namespace {

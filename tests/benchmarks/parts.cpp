@@ -8,7 +8,8 @@
 #include "search/search.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
-#include "sweep/trial_run.hpp"
+#include "sweep/plan.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm::test {
 namespace {

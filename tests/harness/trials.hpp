@@ -1,7 +1,8 @@
 #pragma once
 
 #include "harness/harness.hpp"
-#include "sweep/trial_run.hpp"
+#include "sweep/plan.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm::test {
 

@@ -1,4 +1,4 @@
-#include "sweep/trial_run.hpp"
+#include "trial/result.hpp"
 
 #include <fmt/chrono.h>
 #include <hwy/targets.h>
@@ -12,6 +12,7 @@
 #include "readers/names.hpp"
 #include "settings/host_keys.hpp"
 #include "store/checkpoint.hpp"
+#include "store/folder.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {

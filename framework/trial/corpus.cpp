@@ -1,4 +1,4 @@
-#include "sweep/corpus.hpp"
+#include "trial/corpus.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "model/fit.hpp"
-#include "sweep/plan.hpp"
+#include "store/trial.hpp"
+#include "trial/trial.hpp"
 
 namespace ssvm {
 

@@ -1,4 +1,4 @@
-#include "sweep/task_guess.hpp"
+#include "trial/task_guess.hpp"
 
 #include <algorithm>
 #include <cmath>

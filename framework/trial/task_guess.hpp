@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sweep/corpus.hpp"
+#include "trial/corpus.hpp"
 
 namespace ssvm {
 
