@@ -15,7 +15,7 @@ std::string values_of(const Key& key) {
 
 int keys(const Arguments& /*arguments*/) {
   for (const HostKey& key : host_keys()) {
-    const std::optional<Value> usual = key.get({});
+    const std::optional<Value> usual = key.fallback != nullptr ? Value(key.fallback) : key.get({});
     print(
         fmt::format("{:<34}{}\n    {}\n", key.name + (usual ? " = " + to_text(*usual) : ""), values_of(key), key.help));
   }

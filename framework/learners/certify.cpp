@@ -171,7 +171,7 @@ Certificate certify(const Job& job, const Weights& weights, const KnownViolator&
     sums = {found, bound, allowance, calls};
   });
   const auto [found, bound, allowance, calls] = sums;
-  const double c = job.options.c;
+  const double c = job.options.cost();
   const Costs& of_weights = certifier.of_weights;
   return {of_weights.found + c * found, of_weights.bound + c * bound, of_weights.allowance + c * allowance,
           static_cast<std::uint64_t>(calls), std::move(certifier.input_scores)};

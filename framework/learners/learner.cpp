@@ -57,7 +57,7 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
   if (options.risk == Risk::mean) {
     double total_weight = 0;
     for (const std::size_t e : usable) total_weight += weights[e];
-    per_example.c /= total_weight;
+    per_example.c = options.cost() / total_weight;
   }
   std::optional<Completions> completions;
   if (std::ranges::any_of(usable, [&](std::size_t e) { return problem.examples.is_latent(e); })) {

@@ -120,7 +120,7 @@ class OneSlack final : public ConvexSolver {
         share_(job.control.share),
         space_(space),
         referee_(referee),
-        planes_(space, job.options.c),
+        planes_(space, job.options.cost()),
         workers_(Worker{Search(job.problem), {}}) {
     for (std::size_t i = share_.index; i < job.examples.size(); i += share_.count) examples_.push_back(job.examples[i]);
     found_.resize(examples_.size());
@@ -146,7 +146,7 @@ class OneSlack final : public ConvexSolver {
 
   /// A plane sums all the examples, so none outlives a change of truths.
   void follow(std::span<const TruthMove> /*moves*/) override {
-    planes_ = {space_, job_.options.c};
+    planes_ = {space_, job_.options.cost()};
     found_.assign(examples_.size(), {});
     run_pass(best);
   }
@@ -206,7 +206,7 @@ class OneSlack final : public ConvexSolver {
     referee_.count_oracle_calls(static_cast<std::uint64_t>(totals.calls));
 
     const double half_norm = space_.inner(w, w) / 2;
-    const double c = job_.options.c;
+    const double c = job_.options.cost();
     const bool is_better = referee_.offer_primal({half_norm + c * totals.found, half_norm + c * totals.bound});
     if (is_better) best = w;
     // A loose bound cannot tell which w is better, and would hold the passes back for ever.

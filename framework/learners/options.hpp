@@ -16,6 +16,8 @@ enum class Intercept : std::uint8_t { regularized, none, free };
 /// What to learn, and how well. What is left empty or automatic is chosen to suit the task, before any learner runs.
 /// Messages name a member in backticks, which each way in replaces with its own name for it.
 struct LearnerOptions {
+  double cost() const { return c.value_or(1); }
+
   SpaceOptions space() const {
     Kernel function{kernel.value_or(Kernel::Kind::linear), gamma.value_or(1)};
     if (kernel == Kernel::Kind::polynomial) {
@@ -37,7 +39,7 @@ struct LearnerOptions {
   unsigned degree = 3;
   double cache_mb = 1000;
 
-  double c = 1;
+  std::optional<double> c;
   ClassWeights class_weight;
   Risk risk = Risk::sum;
   Penalty penalty = Penalty::linear;

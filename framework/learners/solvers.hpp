@@ -11,8 +11,8 @@ class Completions;
 class Referee;
 
 struct Job {
-  /// Cᵢ. Here options.c is that of an example of weight 1, whatever the risk.
-  double cost(std::size_t example) const { return options.c * weights[example]; }
+  /// Cᵢ. Here the options' C is that of an example of weight 1, whatever the risk.
+  double cost(std::size_t example) const { return options.cost() * weights[example]; }
 
   Space space() const {
     SpaceOptions wanted = options.space();

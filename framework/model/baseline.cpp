@@ -108,6 +108,12 @@ class Constant {
   std::vector<std::int32_t> states_;
 };
 
+bool has_varied_targets(const Task& task) {
+  const std::vector<double>& targets = task.train().data().targets;
+  return task.features().has(SSVM_FREE_INTERCEPT) && task.features().has(SSVM_PREDICTS_SCORES) &&
+         std::ranges::min(targets) < std::ranges::max(targets);
+}
+
 double typical_length(const Rows& rows) {
   double squares = 0;
   for (std::size_t r = 0; r < rows.count(); ++r) squares += squared_norm(rows[r]);
@@ -158,7 +164,14 @@ std::optional<std::string> warn_of_constant(const Training& training, const Summ
     if (losses.contains(held_out)) split = held_out;
   }
   const double to_beat = loss_on(split);
+  if (to_beat == 0 && has_varied_targets(task)) {
+    return "the model is no better than a constant prediction, which has no loss either: the targets all lie within "
+           "loss.epsilon of it, so lower that or scale them";
+  }
   if (!(to_beat > 0) || losses.at(split) < clearly_better * to_beat) return std::nullopt;
+  // Weights ask for more mistakes on some examples, so a higher loss than the constant's may be just what was wanted.
+  const bool is_weighted = !training.options.class_weight.empty() || !task.train().data().weights.empty();
+  if (is_weighted && clearly_better * losses.at(split) > to_beat) return std::nullopt;
   const bool fits_training_set = losses.at("train") < loss_on("train") / 2;
   return fmt::format("the model is no better than a constant prediction, whose {} loss is {:.4g}: {}", split, to_beat,
                      join(likely_causes(training, summary.status == status::stopped, fits_training_set), "; "));

@@ -147,6 +147,8 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry) {
   resolve_kernel(options, task, linear);
   resolve_intercept(options, features, registry);
   if (options.learner != Learner::svm) return;
+  // With targets s times as large, ‖w‖² grows by s² and the slacks by s. Squared slacks grow alike.
+  if (!options.c) options.c = options.penalty == Penalty::linear ? task.unit_of_targets().value_or(1) : 1;
   if (options.class_weight.empty()) return;
   blaming({"class_weight"},
           [&] { options.class_weight.factors(features.fitted(), task.train(), task.train().data().all()); });

@@ -5,6 +5,7 @@
 #include <ssvm/labels.hpp>
 
 #include "data/limits.hpp"
+#include "model/evaluate.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -130,6 +131,13 @@ double Task::default_gamma() const {
   const ExampleRows& input = train().inputs().input;
   const double variance = total_variance(input.rows, input.start, train().data().all(), train().data().weights);
   return variance > 0 ? 1 / variance : 1;
+}
+
+std::optional<double> Task::unit_of_targets() const {
+  const Dataset& data = train().data();
+  if (!data.is_table || !data.is_file || label_kind(features_) != LabelKind::numbers) return std::nullopt;
+  const double variance = total_variance(Rows::dense(data.targets, 1), data.example_start, data.all(), data.weights);
+  return variance > 0 && std::isfinite(variance) ? std::optional(std::sqrt(variance)) : std::nullopt;
 }
 
 std::vector<std::string> notes_on(const Instance& features, const Examples& examples) {

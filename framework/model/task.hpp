@@ -28,6 +28,8 @@ class Task {
   std::vector<std::int32_t> strata() const;
   /// 1 / (the sum of the columns' variances), which no shift of a column changes.
   double default_gamma() const;
+  /// The targets' standard deviation, if they are numbers in a table's file, and so may have any unit.
+  std::optional<double> unit_of_targets() const;
 
  private:
   Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback,

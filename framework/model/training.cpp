@@ -1,6 +1,7 @@
 #include "model/training.hpp"
 
 #include <algorithm>
+#include <ssvm/labels.hpp>
 
 #include "model/data_kind.hpp"
 #include "model/precomputed.hpp"
@@ -44,6 +45,18 @@ PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const Pl
     }
   }
   return record;
+}
+
+/// A loss's `epsilon` is a distance between targets, so its default is taken in their unit.
+PluginRecord in_unit_of_targets(const Plugin& loss, PluginRecord given, const Task& task) {
+  const std::optional<double> unit = task.unit_of_targets();
+  if (!unit || find_option(given, "epsilon") != nullptr) return given;
+  for (const ssvm_option& option : loss.declared_options()) {
+    if (option.name != std::string_view("epsilon") || option.fallback == nullptr) continue;
+    if (const auto usual = to_number(option.fallback))
+      given.options.push_back({option.name, fmt::format("{}", *usual * *unit)});
+  }
+  return given;
 }
 
 void settle_options_of_parts(Training& training) {
@@ -165,7 +178,7 @@ void Preparer::add_loss(Training& training, const Configure& configure, std::str
   blaming(culprits, [&] { require_fit(registry_, features, plugin); });
   const PluginRecord given = configure(plugin);
   training.options_of_parts.loss = {plugin.name, {}, given.options};
-  record = completed(plugin, given, features.record());
+  record = completed(plugin, in_unit_of_targets(plugin, given, *training.task), features.record());
   identity += record.identity() + '\n';
   const auto open = [&] { return std::make_shared<const Instance>(plugin, record, features.fitted()); };
   training.loss = once(instances_, identity, [&] { return blaming(culprits, open); });

@@ -138,7 +138,8 @@ std::vector<HostKey> make_table() { return {
     fills(&O::degree, whole("kernel.degree"), if_polynomial, "the polynomial's degree"),
     fills(&O::cache_mb, number("kernel.cache_mb"), if_kernel, "for kernel values; never changes a result"),
 
-    fills(&O::c, number("objective.c"), if_svm, "the cost of slack"),
+    fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_svm,
+          "the cost of slack; for a table's regression, the target's deviation if not set"),
     fills(&O::class_weight, {"objective.class_weight"}, if_svm,
           "a factor on C by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     fills(&O::rescaling, choice("objective.rescaling", "margin slack"), if_svm, "what the loss scales"),

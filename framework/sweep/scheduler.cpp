@@ -115,7 +115,7 @@ std::vector<std::size_t> running_order(const Plan& plan) {
   }
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) {
     const Trial& trial = plan.trials[i];
-    return std::tuple(group[i], trial.options.c, trial.method.rescaling);
+    return std::tuple(group[i], trial.options.cost(), trial.method.rescaling);
   });
   return order;
 }

@@ -87,6 +87,11 @@ void Resolver::take_notes(const Trial& trial, bool is_guessed) {
       note(fmt::format("{}: the labels {}", trial.corpus->train().source, *twins));
     for (const auto& entry : trial.task->splits()) std::ranges::for_each(notes_on(features, *entry.second), note);
   }
+  if (const auto unit = trial.task->unit_of_targets(); unit && !trial.options_of_parts.c) {
+    note(fmt::format(
+        "the target's standard deviation is {:.4g}; objective.c and loss.epsilon follow it unless they are set",
+        *unit));
+  }
   if (!trial.caveat.empty()) note(spell_keys(trial.caveat));
 }
 

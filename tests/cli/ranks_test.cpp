@@ -103,7 +103,7 @@ TEST_F(Ranks, TheLeaderAloneDecidesWhenToStop) {
     control.share = {rank, 2,
                      exchange([&] { std::ranges::transform(offered[0], offered[1], offered[0].begin(), std::plus()); }),
                      exchange([&] { std::ranges::copy(offered[0], offered[1].begin()); })};
-    if (rank == 1) options.c *= 3;
+    if (rank == 1) options.c = 3 * options.cost();
     if (rank == 1) options.tolerance = 0.5;
     Summary summary;
     with_threads(1, [&] {

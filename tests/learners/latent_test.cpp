@@ -63,7 +63,7 @@ double objective_of(const Trial& trial, const Model& model) {
     const Violation violation({.rescaling = trial.options.rescaling, .truth_score = best_by_loss.at(0)});
     for (const auto& [loss, score] : best_by_loss) slacks[e] = std::max(slacks[e], violation(loss, score));
   });
-  return squared_norm_of(model.weights) / 2 + trial.options.c * std::reduce(slacks.begin(), slacks.end());
+  return squared_norm_of(model.weights) / 2 + trial.options.cost() * std::reduce(slacks.begin(), slacks.end());
 }
 
 TEST(Latent, TheObjectiveNeverRisesAndBoundsThatOfTheModel) {

@@ -23,7 +23,7 @@ TEST(Origin, WhereItIsOptimalItIsSoonProvenFarBeyondTheTolerance) {
                               "solver.name=n-slack,multiclass", "solver.max_passes=400"});
   for (const Trial& trial : plan.trials) {
     const Summary summary = trial.fit().summary;
-    const double c = trial.options.c;
+    const double c = trial.options.cost();
     EXPECT_EQ(summary.status, "converged") << trial.settings.text("solver.name") << ": " << summary.reason;
     EXPECT_NEAR(summary.primal, 320 * c, 1e-9 * c);
     EXPECT_LE(summary.gap(), 1e-6);

@@ -33,7 +33,7 @@ class WholeProgramme {
     for (const std::size_t e : problem.examples.trainable(problem.examples.data().all())) {
       example.select(e);
       const Sparse truth = psi_of(example, e, example.truth());
-      std::vector<Row>& rows = examples_.emplace_back(1, Row{{}, 0, trial.options.c});
+      std::vector<Row>& rows = examples_.emplace_back(1, Row{{}, 0, trial.options.cost()});
       for (const States& y : all_outputs(example)) {
         Sparse difference = truth;
         for (const auto& [place, value] : psi_of(example, e, y)) difference[place] -= value;

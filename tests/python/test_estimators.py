@@ -199,3 +199,32 @@ def test_a_fit_that_stops_short_warns_and_progress_shows_when_asked(capsys):
         warnings.simplefilter("error")
         assert ssvm.SVC().fit(X, y).gap_ <= 1e-3
     assert capsys.readouterr().err == ""
+
+
+def test_a_model_that_is_no_better_than_a_constant_warns():
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    with pytest.warns(UserWarning, match="no better than a constant"):
+        ssvm.SVC(C=1e-6).fit(X, np.arange(60) % 10 == 0)
+    with pytest.warns(UserWarning, match="no better than a constant"):
+        ssvm.SVR().fit(X, 1e-3 * X[:, 0])
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("rates", [[0.965, 0.035], [0.9, 0.07, 0.03]])
+@pytest.mark.filterwarnings("ignore:the model is no better")
+def test_probabilities_have_the_rates_of_rare_classes(kernel, class_weight, rates):
+    random = np.random.default_rng(1)
+    y = random.choice(len(rates), 5000, p=rates)
+    X = random.normal(size=(5000, 3)) + 1.2 * np.eye(3)[y]
+    model = ssvm.SVC(kernel=kernel, class_weight=class_weight, probability=True).fit(X[:2000], y[:2000])
+    p = model.predict_proba(X[2000:])
+    np.testing.assert_allclose(p.mean(axis=0), rates, atol=0.015)
+    assert -np.log(p[np.arange(3000), y[2000:]]).mean() < -np.log(rates)[y[2000:]].mean() + 0.003
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_balanced_model_may_make_more_mistakes_than_a_constant():
+    y = np.arange(400) % 20 == 0
+    X = np.random.default_rng(0).normal(size=(400, 2)) + y[:, None]
+    assert ssvm.SVC(class_weight="balanced").fit(X, y).score(X, y) < 0.9

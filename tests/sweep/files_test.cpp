@@ -1,5 +1,6 @@
 // Files of other tools, and awkward ones, from their bytes to a planned trial. The inputs are in tests/files.
 #include "harness/trials.hpp"
+#include "support/random.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -161,6 +162,34 @@ TEST_F(Files, ABLineWithAMacroMakesTransitionsDependOnTheInput) {
   };
   EXPECT_GT(error_with("U:%x[0,0]\nB\n"), 0);
   EXPECT_EQ(error_with("U:%x[0,0]\nB:%x[0,0]\n"), 0);
+}
+
+TEST(Regression, OnATableNeedsNoSettingInAnyUnit) {
+  const Scratch scratch;
+  const auto file_with = [&](double unit, const char* header, const char* row) {
+    Random random(2);
+    std::string text = header;
+    for (int line = 0; line < 80; ++line) {
+      const double size = random.normal();
+      const double age = random.normal();
+      text += fmt::format(fmt::runtime(row), size, age, unit * (9 + 2 * size - age + 0.2 * random.normal()));
+    }
+    return "data.train=" + scratch.write("data", text);
+  };
+  const auto r2_with = [&](double unit, const std::string& kernel) {
+    return train_with({file_with(unit, "size,age,price\n", "{},{},{}\n"), kernel}).record.metric("train", "r2");
+  };
+  for (const std::string kernel : {"kernel.name=linear", "kernel.name=rbf"}) {
+    EXPECT_GT(r2_with(1, kernel), 0.9);
+    for (const double unit : {1e-5, 1e5}) EXPECT_NEAR(r2_with(unit, kernel), r2_with(1, kernel), 0.002);
+  }
+  const Settings given =
+      plan_for({file_with(1e5, "size,age,price\n", "{},{},{}\n"), "objective.c=1"}).trials[0].settings;
+  EXPECT_EQ(given.number("objective.c"), 1);
+  EXPECT_GT(given.number("loss.epsilon"), 1e4);
+  const Settings libsvm = plan_for({file_with(1e5, "", "{2} 1:{0} 2:{1}\n")}).trials[0].settings;
+  EXPECT_EQ(libsvm.number("objective.c"), 1);
+  EXPECT_EQ(libsvm.number("loss.epsilon"), 0.1);
 }
 
 }  // namespace

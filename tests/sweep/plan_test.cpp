@@ -90,7 +90,7 @@ TEST_F(Planning, TheLocaleDoesNotMatter) {
   const std::locale before = std::locale::global(std::locale(std::locale::classic(), new Commas));
   const Plan made = with_data("[objective]\nc = 0.5\n");
   std::locale::global(before);
-  EXPECT_EQ(made.trials[0].options.c, 0.5);
+  EXPECT_EQ(made.trials[0].options.cost(), 0.5);
 }
 
 TEST_F(Planning, AnOptionMultipliesOnlyTheChoicesThatTakeIt) {

@@ -142,6 +142,8 @@ class Machine(Tags, BaseEstimator):
         if self.status_ == "stopped" or "stopped_folds" in core.facts():
             message = f"training stopped at a gap of {self.gap_:.2g}: {core.summary()['reason']}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        if "warning" in core.facts():
+            warnings.warn(core.facts()["warning"], stacklevel=3)
         return self
 
     def _adopt(self, model: Model) -> None:
