@@ -1,7 +1,11 @@
-// Probabilities from scores. The best label gets a share of 1. One whose best output lies `gap` under it gets
-// exp(−g(gap) − h(lead)), where `lead` is the least such gap. g and h rise and are linear between a few knots, so the
-// likeliest label is the predicted one. With g alone and no knots it would be Guo, Pleiss, Sun and Weinberger's
-// temperature scaling (2017).
+// Probabilities from scores. A label whose best output lies `gap` under the best label's gets a share of
+//
+//     exp(bias − g(gap) − h(lead)),
+//
+// where `lead` is the least such gap, and h is left out for the best label itself. g and h rise from 0 and are linear
+// between a few knots. With g alone and no knots it would be Guo, Pleiss, Sun and Weinberger's temperature scaling
+// (2017). The biases are Platt's intercept (1999). Under class weights or rare labels the machine's boundary is not
+// where two labels are equally likely, and they make up for that.
 #pragma once
 
 #include <span>
@@ -11,6 +15,10 @@
 
 namespace ssvm {
 
+/// For each way to make a choice, the number of the model's label that it gives, or no_label. It may be empty.
+using LabelsOfChoice = std::span<const std::int32_t>;
+inline constexpr std::int32_t no_label = -1;
+
 /// Held-out choices among labels.
 struct ChoiceSample {
   std::size_t size() const { return truths.size(); }
@@ -18,11 +26,18 @@ struct ChoiceSample {
     return std::span(gaps).subspan(start[choice], start[choice + 1] - start[choice]);
   }
 
+  LabelsOfChoice labels_of(std::size_t choice) const {
+    return std::span(labels).subspan(start[choice], start[choice + 1] - start[choice]);
+  }
+  /// How often each label is the true one, up to the last label that any choice offers.
+  std::vector<std::size_t> true_counts() const;
+
   /// Leaves out a choice that the truth cannot win.
-  void add(std::span<const double> scores, std::int32_t truth);
+  void add(std::span<const double> scores, std::int32_t truth, LabelsOfChoice labels_of_scores = {});
   void add(const ChoiceSample& other);
 
   std::vector<double> gaps;
+  std::vector<std::int32_t> labels;  // one for each gap
   Starts start{0};
   std::vector<std::size_t> truths;
 };
@@ -41,11 +56,12 @@ struct Calibration {
 
   bool empty() const { return slopes.empty(); }
   /// Turns the scores of one choice into probabilities.
-  void apply(std::span<double> scores) const;
+  void apply(std::span<double> scores, LabelsOfChoice labels = {}) const;
   Reliability reliability_on(const ChoiceSample& sample) const;
 
-  std::vector<double> knots;   // from 0
-  std::vector<double> slopes;  // from each knot on: of g, and then of h
+  std::vector<double> knots;        // from 0
+  std::vector<double> slopes;       // from each knot on: of g, and then of h
+  std::vector<double> biases = {};  // by label; empty where the sample shows no need for them
 };
 
 }  // namespace ssvm

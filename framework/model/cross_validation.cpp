@@ -33,6 +33,16 @@ void respell_numbers(std::vector<std::string>& texts, const std::vector<std::str
   }
 }
 
+/// Numbers the labels of a fold's choices as the whole does.
+ChoiceSample in_terms_of(const Instance& whole, const Instance& fold, ChoiceSample sample) {
+  Labels labels;
+  for (const std::string& name : whole.fitted().labels) labels.add(name);
+  std::vector<std::int32_t> numbers;
+  for (const std::string& name : fold.fitted().labels) numbers.push_back(std::max(labels.find(name), no_label));
+  for (std::int32_t& label : sample.labels) label = label == no_label ? no_label : numbers[label];
+  return sample;
+}
+
 /// A fold may lack some labels, and so have other metrics. This gives its predictions those of the whole.
 Predictions in_terms_of(const Instance& whole, const Instance& fold, Predictions predictions) {
   const std::vector<std::string> wanted = names_of_ratios(whole);
@@ -80,7 +90,9 @@ Summary CrossValidation::run(std::size_t fold, const Control& control) {
   const Problem problem = part.problem(held_out, control.cancellation);
   predictions_[fold] =
       in_terms_of(training_.task->features(), features, evaluate(problem, fit.model, held_out.data().all()));
-  choices_[fold] = sample_choices(problem, fit.model, 1 / static_cast<double>(folds_.size()), fit.summary);
+  const double share = 1 / static_cast<double>(folds_.size());
+  choices_[fold] =
+      in_terms_of(training_.task->features(), features, sample_choices(problem, fit.model, share, fit.summary));
   return std::move(fit.summary);
 }
 

@@ -142,6 +142,7 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
 ChoiceSample sample_choices(const Problem& problem, const Model& model, double share, const Summary& training) {
   const std::uint64_t most_calls = 100 + training.oracle_calls / 10;
   constexpr double enough_choices = 10'000;
+  constexpr double enough_of_each_label = 100;
   constexpr double most_scores = 300'000;
   const LineLabels labels(problem.features, problem.examples);
   if (labels.names().empty()) return {};
@@ -151,8 +152,10 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, double s
   ChoiceSample sample;
   std::atomic<std::uint64_t> calls = 0;
   const auto wants_more = [&] {
-    return static_cast<double>(sample.size()) < share * enough_choices &&
-           static_cast<double>(sample.gaps.size()) < share * most_scores && calls < most_calls;
+    if (static_cast<double>(sample.gaps.size()) >= share * most_scores || calls >= most_calls) return false;
+    const auto is_rare = [&](std::size_t count) { return static_cast<double>(count) < share * enough_of_each_label; };
+    return static_cast<double>(sample.size()) < share * enough_choices ||
+           std::ranges::any_of(sample.true_counts(), is_rare);
   };
   // Batches grow, so that a costly oracle soon stops it and a cheap one has work for all cores.
   for (std::size_t first = 0; first < examples.size() && wants_more();) {
@@ -168,7 +171,7 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, double s
         calls += search.oracle_calls() - earlier_calls;  // one is no burden
       const std::vector<std::int32_t> truths = labels.true_choices(search.example());
       for (std::size_t r = 0; r < choices.rows; ++r)
-        parts[i].add({&choices.values[r * choices.stride()], choices.columns}, truths[r]);
+        parts[i].add({&choices.values[r * choices.stride()], choices.columns}, truths[r], labels.labels_of_choice(r));
     };
     model.score(problem.examples.inputs(), {batch.begin(), batch.end()}, take, problem.cancellation);
     for (const ChoiceSample& part : parts) sample.add(part);

@@ -1,8 +1,10 @@
 #include "model/line_labels.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "model/calibration.hpp"
 #include "model/evaluate.hpp"
 #include "support/text.hpp"
 
@@ -51,6 +53,7 @@ LineLabels::LineLabels(const Instance& features, const Examples& examples) {
     most_states = std::max(most_states, examples[e].shape.states / examples.hidden_states(e));
   if (names_.size() < most_states) {
     names_.clear();
+    are_numbered_ = true;
     for (std::size_t state = 0; state < most_states; ++state) names_.push_back(std::to_string(state));
   }
   for (const std::string& name : names_) labels_.add(name);
@@ -87,6 +90,13 @@ Matrix LineLabels::choices(Search& search) const {
     }
   }
   return scores;
+}
+
+std::vector<std::int32_t> LineLabels::labels_of_choice(std::size_t row) const {
+  if (are_sets()) return {no_label, static_cast<std::int32_t>(row)};
+  std::vector<std::int32_t> labels(are_numbered_ ? 0 : names_.size());
+  std::iota(labels.begin(), labels.end(), 0);
+  return labels;
 }
 
 std::vector<std::int32_t> LineLabels::true_choices(const ScoredExample& example) const {

@@ -19,6 +19,8 @@ class LineLabels {
   /// A row for each choice in the loaded example, with the best whole output's score for each way to make it: for each
   /// line, its labels; or for each member of a set, off and on. Rows may be shorter than the names.
   Matrix choices(Search& search) const;
+  /// The model's label that each way to make that row's choice gives.
+  std::vector<std::int32_t> labels_of_choice(std::size_t row) const;
   /// How the truth makes each choice, or SSVM_UNSEEN.
   std::vector<std::int32_t> true_choices(const ScoredExample& example) const;
   /// Adds what it takes to give the line this label. False if that is none that it can have.
@@ -37,6 +39,7 @@ class LineLabels {
   std::vector<std::vector<std::pair<std::int32_t, std::int32_t>>> items_by_line(const ScoredExample& example) const;
 
   Kind kind_ = Kind::none;
+  bool are_numbered_ = false;  // the names are not the model's labels
   Labels labels_;
   std::vector<std::string> names_;
 };

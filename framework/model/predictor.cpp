@@ -161,7 +161,7 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calib
     Matrix choices = labels.choices(search);
     for (std::size_t r = 0; r < choices.rows; ++r) {
       const std::span row(&choices(r, 0), choices.columns);
-      if (is_calibrated) model_.calibration.apply(row);
+      if (is_calibrated) model_.calibration.apply(row, labels.labels_of_choice(r));
       if (labels.are_sets()) {
         result.values(data.example_start[e], r) = row[1];
       } else {

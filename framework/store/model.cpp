@@ -262,6 +262,7 @@ void write_model(const Group& group, const StoredModel& model) {
     const Group calibration = group.create("calibration");
     calibration.write("knots", model.calibration.knots);
     calibration.write("slopes", model.calibration.slopes);
+    if (!model.calibration.biases.empty()) calibration.write("biases", model.calibration.biases);
   }
   const Group plugins = group.create("plugins");
   write_plugin(plugins.create("features"), model.features);
@@ -290,6 +291,7 @@ StoredModel read_model(const Group& group) {
     const Group calibration = group.open("calibration");
     model.calibration = {calibration.read<double>("knots"), calibration.read<double>("slopes")};
     require(2 * model.calibration.knots.size() == model.calibration.slopes.size(), "the knots and the slopes");
+    if (calibration.has("biases")) model.calibration.biases = calibration.read<double>("biases");
   }
   const Group plugins = group.open("plugins");
   model.features = read_plugin(plugins.open("features"));

@@ -53,5 +53,24 @@ TEST(Calibration, ANarrowLeadCanMeanThatAnyLabelMayBeRight) {
   EXPECT_GT(wide[0], 0.98);
 }
 
+TEST(Calibration, BiasesAreKeptOnlyWhereTheBoundaryIsNotAtEvenOdds) {
+  constexpr std::array both{0, 1};
+  for (const double bias : {0.0, -3.0}) {
+    Random random(6);
+    ChoiceSample sample;
+    for (int choice = 0; choice < 40'000; ++choice) {
+      const std::array scores{0.0, random.normal()};
+      sample.add(scores, random.uniform() < 1 / (1 + std::exp(-bias - 2 * scores[1])) ? 1 : 0, both);
+    }
+    const Calibration calibration = Calibration::fit(sample);
+    EXPECT_EQ(calibration.biases.empty(), bias == 0);
+    for (const double lead : {-1.0, 0.2, 1.5}) {
+      std::array scores{0.0, lead};
+      calibration.apply(scores, both);
+      EXPECT_NEAR(scores[1], 1 / (1 + std::exp(-bias - 2 * lead)), 0.04);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test
