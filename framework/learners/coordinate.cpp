@@ -182,7 +182,11 @@ class Coordinate final : public ConvexSolver {
 }  // namespace
 
 std::unique_ptr<ConvexSolver> coordinate(const Job& job, Referee& referee) {
-  return std::make_unique<Coordinate>(job, referee);
+  constexpr double visits_per_step = 5;  // of each example, with those that measure
+  const Examples& all = job.problem.examples;
+  const double cost_of_step =
+      visits_per_step * static_cast<double>(job.examples.size()) * cost_of_visit(all.inputs().input.rows, all.size());
+  return with_dense_finish(std::make_unique<Coordinate>(job, referee), cost_of_step, job, referee);
 }
 
 }  // namespace ssvm

@@ -7,6 +7,8 @@
 // group's D-weighted mean, the step that changes each αs by t is
 //
 //     (I + Σ D ã ãᵀ) Δw = Σ α a − w + Σ (t/s) ã,   Δs = ã·Δw + Σ(t/s) / Σ D,   Δα = t/s − D Δs.
+//
+// A free intercept has a 0 in the place of its 1 in I, and of its weight in w.
 #include "learners/interior_point.hpp"
 
 #include <Eigen/Cholesky>
@@ -63,6 +65,8 @@ class InteriorPoint {
     normals_.leftCols(std::ssize(used_columns_)) = all(Eigen::seqN(0, all.rows()), used_columns_);
     weighted_.resizeLike(normals_);
     w_.setZero(normals_.cols());
+    penalised_.setOnes(normals_.cols());
+    if (problem.has_free_intercept) penalised_[std::ssize(used_columns_) - 1] = 0;
     alpha_.setOnes(offsets_.size());
     room_ = 2 * offsets_.abs().maxCoeff() - offsets_;
     fill_budgets();
@@ -70,9 +74,10 @@ class InteriorPoint {
 
   double relative_gap() const {
     const ArrayXd violations = offsets_ - product(normals_, w_).array();
-    double primal = w_.squaredNorm() / 2;
+    double primal = w_.cwiseProduct(penalised_).squaredNorm() / 2;
     for_each_group([&](auto group, double cost) { primal += cost * violations(group).maxCoeff(); });
-    const double dual = (alpha_ * offsets_).sum() - v_.squaredNorm() / 2;
+    const VectorXd imbalance = v_ - v_.cwiseProduct(penalised_);
+    const double dual = (alpha_ * offsets_).sum() - (v_ - imbalance).squaredNorm() / 2 - std::abs(imbalance.dot(w_));
     return 1 - dual / primal;
   }
 
@@ -128,7 +133,7 @@ class InteriorPoint {
       for (Index j = group.first(); j < group.first() + group.size(); ++j)
         weighted_.row(j) = roots_[j] * (normals_.row(j) - mean);
     });
-    RowMajor system = RowMajor::Identity(w_.size(), w_.size());
+    RowMajor system = penalised_.asDiagonal();
     simd::add_gram(table_of(weighted_), weighted_.rows(), table_of(system));
     system.diagonal() *= 1 + ridge;
     factors_.compute(system);
@@ -137,7 +142,7 @@ class InteriorPoint {
   Step step_for(const ArrayXd& change_of_products) const {
     const ArrayXd pull = change_of_products / room_;
     Step step;
-    step.w = factors_.solve(v_ - w_ + sum_of_rows(weighted_, pull / roots_));
+    step.w = factors_.solve(v_ - w_.cwiseProduct(penalised_) + sum_of_rows(weighted_, pull / roots_));
     step.room = product(weighted_, step.w).array() / roots_;
     for_each_group([&](auto group, double /*cost*/) { step.room(group) += pull(group).sum() / ratios_(group).sum(); });
     step.alpha = pull - ratios_ * step.room;
@@ -153,6 +158,7 @@ class InteriorPoint {
   ArrayXd offsets_, alpha_, room_;
   ArrayXd ratios_, roots_;  // D and √D
   VectorXd w_, v_;
+  VectorXd penalised_;  // 1 for each weight, but 0 for a free intercept
   Eigen::LDLT<Eigen::MatrixXd> factors_;
 };
 

@@ -13,6 +13,7 @@ struct DenseProblem {
   std::vector<double> offsets;
   std::vector<std::size_t> group_starts{0};
   std::vector<double> costs;
+  bool has_free_intercept = false;  // the last weight is then left out of ‖w‖², and Σ α a must be 0 there
 };
 
 struct DenseSolution {

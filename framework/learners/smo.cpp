@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "learners/hinge.hpp"
+#include "learners/proximal.hpp"
 #include "learners/referee.hpp"
 #include "scoring/kernel_block.hpp"
 #include "scoring/score_errors.hpp"
@@ -297,7 +298,12 @@ class Smo final : public ConvexSolver {
 }  // namespace
 
 std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee) {
-  return std::make_unique<Smo>(job, space, referee);
+  // A step scores every example, and solves for the working set at about ten operations for each pair.
+  const Examples& all = job.problem.examples;
+  const double cost_of_step =
+      static_cast<double>(job.examples.size()) * cost_of_visit(all.inputs().input.rows, all.size()) +
+      10 * std::pow(std::min(job.examples.size(), working_set_size), 2);
+  return with_dense_finish(std::make_unique<Smo>(job, space, referee), cost_of_step, job, referee);
 }
 
 }  // namespace ssvm

@@ -73,6 +73,11 @@ std::unique_ptr<ConvexSolver> coordinate(const Job& job, Referee& referee);
 /// For a linear model that has a column for each of very many classes.
 std::unique_ptr<ConvexSolver> multiclass(const Job& job, Space& space, Referee& referee);
 
+/// For a linear model with a free intercept, lets an interior-point method take over from a solver that crawls. The
+/// cost of that one's steps is in units of a row's entry.
+std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
+                                                const Job& job, Referee& referee);
+
 /// Runs the job's solver until the referee ends it.
 Solution optimise(const Job& job);
 

@@ -93,5 +93,36 @@ TEST(Coordinate, IsChosenOnlyWhereItSuits) {
               HasSubstr("only linear models"));
 }
 
+// Shifting a column changes only a free intercept, so the centred file has the same optimum.
+TEST(FreeIntercept, ConvergesOnRawColumnsInFewPasses) {
+  const Scratch scratch;
+  for (const std::string features : {"regression", "binary"}) {
+    const auto data_with = [&](double year) {
+      Random random(9);
+      std::string text;
+      for (int line = 0; line < 600; ++line) {
+        const std::array x{random.normal(), random.normal(), random.normal()};
+        const double target = x[0] - x[1] + x[2] + random.normal();
+        text += fmt::format("{} 1:{} 2:{} 3:{}\n", features == "binary" ? std::copysign(1, target) : target,
+                            year + 10 * x[0], 0.01 * x[1], 300 * x[2]);
+      }
+      return "data.train=" + scratch.write("data", text);
+    };
+    const auto summary_of = [&](double year, const std::string& solver) {
+      return train_with({data_with(year), "features.name=" + features, "objective.intercept=free", "objective.c=100",
+                         "solver.name=" + solver})
+          .record.summary;
+    };
+    const Summary centred = summary_of(0, "auto");
+    for (const std::string solver : {"smo", "coordinate"}) {
+      const Summary raw = summary_of(2000, solver);
+      EXPECT_EQ(raw.status, "converged") << features << ' ' << solver << ": " << raw.reason;
+      EXPECT_LT(raw.passes, 40);
+      EXPECT_LE(raw.dual, centred.primal);
+      EXPECT_GE(raw.primal, centred.dual);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test
