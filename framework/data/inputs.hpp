@@ -18,6 +18,9 @@ struct ExampleRows {
 /// The numbers that weights multiply.
 struct Inputs {
   ExampleRows input, edge;
+  /// For each input row, its features that training never saw, where there are any. No weight multiplies them, but they
+  /// add to a distance.
+  Rows unseen = {};
 };
 
 /// Puts any data set's rows into the columns and on the scale of the training data.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <cmath>
 #include <numeric>
 
 #include "support/error.hpp"
@@ -114,6 +115,26 @@ Rows Rows::aligned_to(const std::vector<std::uint64_t>& wanted) const {
   Rows aligned(std::move(result), {});
   aligned.ids_ = &wanted;
   return aligned;
+}
+
+Rows Rows::outside(const std::vector<std::uint64_t>& wanted) const {
+  constexpr std::size_t absent = SIZE_MAX;
+  std::vector<std::uint64_t> others;
+  std::vector<std::size_t> target(width(), absent);
+  for (std::size_t column = 0; column < width(); ++column) {
+    if (std::ranges::binary_search(wanted, ids()[column])) continue;
+    target[column] = others.size();
+    others.push_back(ids()[column]);
+  }
+  SparseRows result;
+  for (std::size_t r = 0; r < count(); ++r) {
+    const RowView row = (*this)[r];
+    for (std::size_t k = 0; k < row.size; ++k) {
+      if (target[row.column[k]] != absent && !std::isnan(row.value[k])) result.add(target[row.column[k]], row.value[k]);
+    }
+    result.end_row();
+  }
+  return {std::move(result), std::move(others)};
 }
 
 std::uint32_t& RowCollector::slot_of(std::uint64_t id) {

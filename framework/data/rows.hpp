@@ -74,6 +74,8 @@ class Rows {
   Rows only(std::span<const std::size_t> chosen) const;
   /// The same rows over other columns. Features that `wanted` lacks are left out, and it must outlive the result.
   Rows aligned_to(const std::vector<std::uint64_t>& wanted) const;
+  /// The features that that leaves out, but for their missing values.
+  Rows outside(const std::vector<std::uint64_t>& wanted) const;
 
  private:
   struct Kept {

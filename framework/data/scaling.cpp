@@ -87,13 +87,16 @@ Scaling Scaling::fit(Scale scale, const Rows& rows, const Starts& row_start, con
   return scaling;
 }
 
+bool Scaling::keeps_values() const {
+  return std::ranges::count(shift, 0) == std::ssize(shift) && std::ranges::count(factor, 1) == std::ssize(factor);
+}
+
 Rows Scaling::apply(const Rows& rows) const {
   std::vector<std::uint32_t> shifted;
   for (std::uint32_t column = 0; column < shift.size(); ++column) {
     if (shift[column] != 0) shifted.push_back(column);
   }
-  const bool is_identity = shifted.empty() && std::ranges::count(factor, 1) == std::ssize(factor);
-  if (is_identity && !has_missing_values(rows)) return rows;
+  if (keeps_values() && !has_missing_values(rows)) return rows;
   if (empty()) refuse("a value is missing, and the model has kept no means to fill it with");
   if (shifted.size() * rows.count() > limits::dense_entries / 4) {
     refuse("scaling would fill {} sparse features in all {} rows; use no scaling, or minmax on values from 0 up",

@@ -16,6 +16,8 @@ struct Scaling {
                      std::span<const double> weights = {}, std::span<const IdRange> unscaled = {});
 
   bool empty() const { return shift.empty(); }
+  /// Whether it does nothing but fill in missing values.
+  bool keeps_values() const;
   /// Rows that it would not change are not copied. An empty scaling refuses missing values.
   Rows apply(const Rows& rows) const;
 

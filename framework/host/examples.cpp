@@ -118,7 +118,11 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
     inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input));
   if (inputs_.edge.start.empty()) inputs_.edge.start.resize(data_->size() + 1);
   if (encoding != nullptr) {
-    unseen_features_ = align(inputs_.input, encoding->feature_ids) + align(inputs_.edge, encoding->edge_feature_ids);
+    const Rows given = inputs_.input.rows;
+    const std::size_t unseen_inputs = align(inputs_.input, encoding->feature_ids);
+    unseen_features_ = unseen_inputs + align(inputs_.edge, encoding->edge_feature_ids);
+    // A scaling has no scale for them, and leaves them out as it does a column that was constant.
+    if (unseen_inputs > 0 && encoding->scaling.keeps_values()) inputs_.unseen = given.outside(encoding->feature_ids);
     inputs_.input.rows = encoding->scaling.apply(inputs_.input.rows);
   }
   views_ = views_of(*data_, inputs_.input);

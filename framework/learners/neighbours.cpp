@@ -11,9 +11,10 @@ namespace {
 
 Matrix vote(std::size_t count, const Weights& weights, const Expansion& expansion, const Inputs& inputs,
             std::span<const std::size_t> examples, const Cancellation& cancellation) {
-  const std::vector<RowView> rows = views_of(inputs.input, examples);
+  const QueryRows queries(expansion, inputs, rows_of(inputs.input, examples));
+  const std::span<const RowView> rows = queries.views;
   const SparseRows& points = expansion.support_vectors;
-  const KernelBasis basis(expansion.kernel, views_of(points), points.width);
+  const KernelBasis basis(expansion.kernel, views_of(points), queries.width);
   const std::size_t voters = std::min(count, points.count());
   Matrix scores(rows.size(), weights.input.columns);
   constexpr std::size_t together = 64;
@@ -21,7 +22,7 @@ Matrix vote(std::size_t count, const Weights& weights, const Expansion& expansio
     std::vector<std::size_t> order(points.count());
     for (; begin < end; begin += together) {
       cancellation.check();
-      const Matrix similarity = basis.values(std::span(rows).subspan(begin, std::min(together, end - begin)));
+      const Matrix similarity = basis.values(rows.subspan(begin, std::min(together, end - begin)));
       for (std::size_t q = 0; q < similarity.rows; ++q) {
         std::iota(order.begin(), order.end(), 0);
         std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(voters), {},

@@ -1,6 +1,7 @@
 #include "model/predictor.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "model/line_labels.hpp"
 #include "model/options.hpp"
@@ -208,10 +209,10 @@ std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& exa
 Matrix Predictor::implicit_features(const Examples& examples, std::size_t first, std::size_t last) const {
   const auto& expansion = model_.weights.expansion;
   if (!expansion) refuse("the model is linear: it has no support vectors, and so no implicit features");
-  const Rows& rows = examples.inputs().input.rows;
-  std::vector<RowView> queries;
-  for (std::size_t r = first; r < last; ++r) queries.push_back(rows[r]);
-  return KernelBasis(expansion->kernel, views_of(expansion->support_vectors), rows.width()).values(queries);
+  Subset rows(last - first);
+  std::iota(rows.begin(), rows.end(), first);
+  const QueryRows queries(*expansion, examples.inputs(), rows);
+  return KernelBasis(expansion->kernel, views_of(expansion->support_vectors), queries.width).values(queries.views);
 }
 
 }  // namespace ssvm

@@ -6,19 +6,44 @@
 
 namespace ssvm {
 
+QueryRows::QueryRows(const Expansion& expansion, const Inputs& inputs, std::span<const std::size_t> rows)
+    : width(expansion.support_vectors.width) {
+  if (inputs.unseen.width() == 0 || !expansion.kernel.is_radial() || !expansion.counts_unseen_features) {
+    for (const std::size_t r : rows) views.push_back(inputs.input.rows[r]);
+    return;
+  }
+  for (const std::size_t r : rows) {
+    const RowView seen = inputs.input.rows[r];
+    const RowView unseen = inputs.unseen[r];
+    for (std::size_t k = 0; k < seen.size; ++k) joined_.add(seen.column[k], seen.value[k]);
+    for (std::size_t k = 0; k < unseen.size; ++k) joined_.add(width + unseen.column[k], unseen.value[k]);
+    joined_.end_row();
+  }
+  views = views_of(joined_);
+  width += inputs.unseen.width();
+}
+
+Subset rows_of(const ExampleRows& rows, std::span<const std::size_t> examples) {
+  Subset numbers;
+  for (const std::size_t e : examples) {
+    for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) numbers.push_back(r);
+  }
+  return numbers;
+}
+
 Matrix sum_of_kernels(const Weights& weights, const Expansion& expansion, const Inputs& inputs,
                       std::span<const std::size_t> examples, const Cancellation& cancellation) {
-  const std::vector<RowView> rows = views_of(inputs.input, examples);
+  const QueryRows queries(expansion, inputs, rows_of(inputs.input, examples));
   std::vector<Coefficient> coefficients;
   for (std::uint32_t r = 0; r < weights.input.rows; ++r) {
     for (std::uint32_t c = 0; c < weights.input.columns; ++c) {
       if (weights.input(r, c) != 0) coefficients.push_back({r, c, weights.input(r, c)});
     }
   }
-  const KernelBasis basis(expansion.kernel, rows, expansion.support_vectors.width);
+  const KernelBasis basis(expansion.kernel, queries.views, queries.width);
   Vector by_column(weights.input.columns * basis.length());
   basis.accumulate(views_of(expansion.support_vectors), coefficients, by_column.data(), cancellation);
-  Matrix scores(rows.size(), weights.input.columns);
+  Matrix scores(queries.views.size(), weights.input.columns);
   for (std::size_t r = 0; r < scores.rows; ++r) {
     for (std::size_t c = 0; c < scores.columns; ++c) {
       scores(r, c) = by_column[c * basis.length() + r] + (weights.intercept.rows > 0 ? weights.intercept(0, c) : 0);

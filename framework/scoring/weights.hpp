@@ -13,7 +13,8 @@ namespace ssvm {
 struct Expansion {
   Kernel kernel;
   SparseRows support_vectors;
-  Subset training_rows = {};  // the input row of the training set that each support vector is
+  Subset training_rows = {};           // the input row of the training set that each support vector is
+  bool counts_unseen_features = true;  // in a distance; the models of format versions 1 and 2 do not
 };
 
 /// All that a trained model needs to fill score tables.
@@ -24,6 +25,24 @@ struct Weights {
   Matrix edge;       // edge features × columns
   Matrix constant;
 };
+
+/// Input rows as an expansion sees them: with the features that training never saw in further columns.
+class QueryRows {
+ public:
+  /// `rows` count over all the examples.
+  QueryRows(const Expansion& expansion, const Inputs& inputs, std::span<const std::size_t> rows);
+  QueryRows(const QueryRows&) = delete;
+  QueryRows& operator=(const QueryRows&) = delete;
+
+  std::vector<RowView> views;
+  std::size_t width;
+
+ private:
+  SparseRows joined_;
+};
+
+/// The numbers of some examples' rows.
+Subset rows_of(const ExampleRows& rows, std::span<const std::size_t> examples);
 
 /// Gives a kernel model's input scores for the rows of some examples, one after another.
 using ExpansionRule = std::function<Matrix(const Weights&, const Expansion&, const Inputs&,

@@ -106,7 +106,8 @@ void write_weights(const Group& group, const Model& model) {
                                   {"gamma", kernel.gamma},
                                   {"coef0", kernel.coef0},
                                   {"degree", static_cast<double>(kernel.degree)},
-                                  {"neighbours", static_cast<double>(model.neighbours)}});
+                                  {"neighbours", static_cast<double>(model.neighbours)},
+                                  {"counts_unseen_features", flag(weights.expansion->counts_unseen_features)}});
   write_rows(group, "support_vectors", weights.expansion->support_vectors);
   write_matrix(group, "dual_coef", weights.input, Order::transposed);
 }
@@ -117,7 +118,9 @@ Expansion read_expansion(const Group& group, std::size_t width) {
   require(name != kernel_names.end(), "the kernel and the known kernels");
   return {{static_cast<Kernel::Kind>(name - kernel_names.begin()), about.number("gamma"), about.number("coef0"),
            static_cast<unsigned>(about.number("degree"))},
-          read_rows(group, "support_vectors", width)};
+          read_rows(group, "support_vectors", width),
+          {},
+          about.is_set("counts_unseen_features")};
 }
 
 void read_weights(const Group& group, Model& model) {

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "harness/trials.hpp"
+#include "model/predictor.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -239,6 +240,24 @@ TEST(Perceptron, LearnsChainsWithAndWithoutAKernel) {
     EXPECT_EQ(result.record.summary.status, "fitted");
     EXPECT_LT(result.record.metric("test", "error"), 0.5);  // guessing gives 0.83
   }
+}
+
+TEST(Kernels, AFeatureThatTrainingNeverSawAddsToTheDistance) {
+  const Scratch scratch;
+  const TrialResult result = train_with({"data.train=" + scratch.write("d", "a 1:-1\nb 1:1 5:1\n"), "kernel.name=rbf",
+                                         "kernel.gamma=0.5", "objective.intercept=none"});
+  save_trial(scratch / "m.h5", result);
+  const std::vector<double> queries{1, 0, 0, 0, 1, 0, 1, 0, 2, 0, 1, -1};
+  const auto scores_of = [&](const Model& model) {
+    const Predictor predictor(model, plugins());
+    return predictor.line_scores(*predictor.bind(Dataset::of(Rows::dense(queries, 6), {}))).values;
+  };
+  StoredModel model = load_model(scratch / "m.h5");
+  const Matrix scores = scores_of(model);
+  EXPECT_GT(scores(0, 0), 0.1);
+  EXPECT_NEAR(scores(1, 0), scores(0, 0) * std::exp(-0.5 * 5), 1e-14);
+  if (model.weights.expansion) model.weights.expansion->counts_unseen_features = false;
+  EXPECT_EQ(scores_of(model)(1, 0), scores(0, 0));
 }
 
 }  // namespace
