@@ -117,6 +117,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .content_hash = data.content_hash,
                .kind = data.kind,
                .labelled = data.labelled,
+               .unknown = data.unknown,
                .one_hot_ids = data.one_hot_ids,
                .grouped = data.grouped,
                .holds_records = data.holds_records,

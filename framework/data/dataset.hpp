@@ -71,6 +71,7 @@ struct Dataset {
 
   unsigned kind = 0;  // such as SSVM_CLASSES, where the file itself says what its labels are
   bool labelled = false;
+  std::string unknown;  // the label that stands for an unknown one, or "none"; empty if the user has not said
   std::vector<const char*> labels;
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/limits.hpp"
+#include "host/unknown_labels.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {
@@ -91,13 +92,14 @@ bool sort_items(Output y) {
          items.end();
 }
 
-std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows) {
+std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows, std::span<const char* const> labels) {
+  if (labels.empty()) labels = data.labels;
   std::vector<Example> views(data.size());
   for (std::size_t e = 0; e < views.size(); ++e) {
     const std::size_t first = data.example_start[e];
     Example& view = views[e];
     view.lines = data.example_start[e + 1] - first;
-    view.labels = data.labelled ? &data.labels[first] : nullptr;
+    view.labels = data.labelled ? &labels[first] : nullptr;
     view.targets = data.labelled ? &data.targets[first] : nullptr;
     view.fields = data.fields;
     view.text = data.text.data() + first * data.fields;
@@ -113,9 +115,10 @@ std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows) {
 Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data, const Encoding* encoding)
     : data_(std::move(data)),
       inputs_{{data_->rows, data_->example_start}, {data_->edge_rows, data_->edge_start}},
+      labels_(labels_for(features.plugin(), *data_, features.fitted().labels)),
       visible_labels_(features.has(SSVM_HIDDEN_STATES) ? features.fitted().labels.size() : 0) {
   if (features.features().rows != nullptr)
-    inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input));
+    inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input, labels_));
   if (inputs_.edge.start.empty()) inputs_.edge.start.resize(data_->size() + 1);
   if (encoding != nullptr) {
     const Rows given = inputs_.input.rows;
@@ -125,7 +128,7 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
     if (unseen_inputs > 0 && encoding->scaling.keeps_values()) inputs_.unseen = given.outside(encoding->feature_ids);
     inputs_.input.rows = encoding->scaling.apply(inputs_.input.rows);
   }
-  views_ = views_of(*data_, inputs_.input);
+  views_ = views_of(*data_, inputs_.input, labels_);
   cases_.resize(views_.size());
   for_each_example(*data_, [&](std::size_t e) { describe_output(features, e); });
   link();
@@ -134,12 +137,13 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
 Examples::Examples(const Examples& unscaled, const Scaling& scaling)
     : data_(unscaled.data_),
       inputs_(unscaled.inputs_),
+      labels_(unscaled.labels_),
       cases_(unscaled.cases_),
       truths_(unscaled.truths_),
       visible_labels_(unscaled.visible_labels_),
       has_unknown_labels_(unscaled.has_unknown_labels_) {
   inputs_.input.rows = scaling.apply(inputs_.input.rows);
-  views_ = views_of(*data_, inputs_.input);
+  views_ = views_of(*data_, inputs_.input, labels_);
   link();
 }
 
@@ -155,6 +159,13 @@ void Examples::describe_output(const Instance& features, std::size_t example) {
   const Output truth = std::span(truths_).last(known.parts);
   if (!truth.empty()) features.call(features.features().truth, &task, truth.data());
   if (has_items && !sort_items(truth)) features.blame("the truth has an item twice");
+  // Where ? is a real label, the plugin cannot be told of an unknown one, and takes it for unseen.
+  if (known.parts == known.example.lines && !data_->unknown.empty() && features.features().single_lines == 0 &&
+      !features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) {
+    for (std::size_t line = 0; line < truth.size(); ++line) {
+      if (truth[line] == SSVM_UNSEEN && is_unknown(*data_, known.example.labels[line])) truth[line] = SSVM_UNKNOWN;
+    }
+  }
   for (const std::int32_t state : has_items ? output_of(truth.data(), truth.size()) : truth) {
     if (state == SSVM_UNKNOWN && !features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) {
       has_unknown_labels_ = true;

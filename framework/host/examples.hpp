@@ -48,6 +48,7 @@ class Examples {
 
   std::shared_ptr<const Dataset> data_;
   Inputs inputs_;
+  std::vector<const char*> labels_;  // as labels_for() gives them
   std::vector<Example> views_;
   std::vector<ssvm_case> cases_;
   std::vector<std::int32_t> truths_;
@@ -59,7 +60,7 @@ class Examples {
 /// Puts an output's items in order. False if one is there twice.
 bool sort_items(Output y);
 
-/// The examples of a data set, with the given rows.
-std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows);
+/// The examples of a data set, with the given rows, and with the given labels unless those are empty.
+std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows, std::span<const char* const> labels = {});
 
 }  // namespace ssvm

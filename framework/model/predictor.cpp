@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/unknown_labels.hpp"
 #include "model/line_labels.hpp"
 #include "model/options.hpp"
 #include "model/precomputed.hpp"
@@ -48,8 +49,8 @@ std::optional<std::size_t> keep_given(Search& search, const LineLabels& labels, 
   }
   Starts ends;  // of the restrictions, after each line
   for (const std::string label : given) {
-    if (label != unknown_label && !label.empty() && !labels.keep(search.example(), ends.size(), label, restrictions))
-      return ends.size();
+    const bool is_given = !label.empty() && !is_unknown(search.example().problem().examples.data(), label);
+    if (is_given && !labels.keep(search.example(), ends.size(), label, restrictions)) return ends.size();
     ends.push_back(restrictions.size());
   }
   const auto can_be_met = [&](std::size_t end) {

@@ -5,6 +5,7 @@
 #include <ssvm/labels.hpp>
 
 #include "data/limits.hpp"
+#include "host/unknown_labels.hpp"
 #include "model/evaluate.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +14,10 @@ namespace {
 
 FittedState fit_on(const Plugin& plugin, const PluginRecord& record, const Dataset& data, const FittedState* fallback) {
   try {
-    return Instance::fit(plugin, record, views_of(data, {data.rows, data.example_start}));
+    const std::vector<const char*> labels = labels_for(plugin, data, {});
+    FittedState fitted = Instance::fit(plugin, record, views_of(data, {data.rows, data.example_start}, labels));
+    if (!labels.empty()) restore_labels(fitted);
+    return fitted;
   } catch (const PluginError& error) {
     if (fallback != nullptr) return *fallback;
     refuse("{}: {}", data.where(0), error.what());
@@ -44,6 +48,30 @@ void require_sound_truths(const Instance& features, const Examples& train) {
              features.plugin().title());
     }
   }
+}
+
+/// The lines whose label has been read as unknown.
+std::vector<std::pair<std::size_t, std::size_t>> unknown_lines(const Examples& examples) {
+  std::vector<std::pair<std::size_t, std::size_t>> lines;  // each one's example, and its place there
+  const Dataset& data = examples.data();
+  for (const std::size_t e : examples.is_latent() ? data.all() : Subset()) {
+    const Case task(examples[e]);
+    for (std::size_t line = 0; line < std::min(task.parts, task.example.lines); ++line) {
+      if (task.truth[line] == SSVM_UNKNOWN && is_unknown(data, data.labels[data.example_start[e] + line]))
+        lines.emplace_back(e, line);
+    }
+  }
+  return lines;
+}
+
+void require_evident_unknown_label(const FittedState& fitted, const Examples& train) {
+  if (!train.data().unknown.empty()) return;
+  const auto is_punctuation = [](const std::string& label) { return has_word(". , ! ; : ... … 。 ， ！", label); };
+  const auto other = std::ranges::find_if(fitted.labels, is_punctuation);
+  const auto lines = unknown_lines(train);
+  if (other == fitted.labels.end() || lines.empty()) return;
+  reject({}, "{}: the label ? may stand for an unknown one, or be punctuation like {}; set `unknown` to ? or to none",
+         train.data().where(lines.front().first, lines.front().second), cite(*other));
 }
 
 void require_weights_fit(const Layout& layout, const Encoding& encoding, const std::string& source) {
@@ -96,8 +124,7 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
       unscaled_(std::make_shared<Examples>(features_, std::move(train))) {
   require_sound_truths(features_, *unscaled_);
   require_evident_unknown_label(features_.fitted(), *unscaled_);
-  const ExampleRows& input = unscaled_->inputs().input;
-  const ExampleRows& edge = unscaled_->inputs().edge;
+  const auto& [input, edge] = unscaled_->inputs();
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
   const Scale scale = options.scale.value_or(Scale::none);
@@ -146,6 +173,12 @@ std::vector<std::string> notes_on(const Instance& features, const Examples& exam
   const Dataset& data = examples.data();
   std::vector<std::string> notes = data.notes;
   if (const auto note = note_on_spellings(features.fitted(), data)) notes.push_back(*note);
+  if (const auto lines = unknown_lines(examples); !lines.empty()) {
+    notes.push_back(fmt::format("{}: the label {} is read as unknown ({} in this file); see data.unknown",
+                                data.where(lines.front().first, lines.front().second),
+                                cite(data.unknown.empty() ? unknown_label : data.unknown),
+                                count_of(lines.size(), "time")));
+  }
   if (examples.unseen_features() > 0) {
     notes.push_back(fmt::format("{}: {} not seen in training, and given no weight", data.source,
                                 count_of(examples.unseen_features(), "feature")));

@@ -184,6 +184,7 @@ void define_schema(py::module_& module) {
       .def_readonly("format", &Schema::format)
       .def_readwrite("fields", &Schema::fields)
       .def_readwrite("label", &Schema::label)
+      .def_readonly("unknown", &Schema::unknown)
       .def_readwrite("label_is_text", &Schema::label_is_text)
       .def_readwrite("feature_template", &Schema::feature_template)
       .def_readwrite("columns_before_label", &Schema::columns_before_label)
@@ -202,6 +203,7 @@ void define_data(py::module_& module) {
   py::class_<Data>(module, "Data")
       .def(py::init(&make_data))
       .def("set_text", set_text)
+      .def("set_unknown", [](const Data& data, const std::string& label) { data.examples->unknown = label; })
       .def("apply_template", apply_template)
       .def("set_edges", set_edges)
       .def("set_unscaled",

@@ -23,7 +23,8 @@ struct Schema {
   std::optional<bool> has_label_sets = {};
   bool has_single_lines = false;
 
-  std::string label = {};  // its column, by name or by number from 1; empty for the last
+  std::string label = {};    // its column, by name or by number from 1; empty for the last
+  std::string unknown = {};  // as in Dataset
 
   // Column files.
   std::string feature_template = {};

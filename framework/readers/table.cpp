@@ -174,7 +174,8 @@ class RowReader {
     const std::string& cell = row.at(label_);
     const bool has_sets = schema_.has_label_sets == true;
     if ((cell.empty() && has_sets) || (cell == "None" && schema_.label_is_text)) return cell;
-    if (cell == unknown_label && example_ != absent && !schema_.has_single_lines) return cell;
+    const bool may_be_label = cell == unknown_label || (cell == schema_.unknown && !cell.empty());
+    if (may_be_label && example_ != absent && !schema_.has_single_lines) return cell;
     if (table_.lacks(cell)) return std::nullopt;
     const std::optional<std::string> number = has_sets ? std::nullopt : table_.plain(cell);
     if (number && !schema_.label_is_text)

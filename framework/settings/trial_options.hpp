@@ -11,7 +11,7 @@ struct DataOptions {
   std::optional<std::string> train, validation, test, train_edges, validation_edges, test_edges;
   std::string format = "auto";
   std::string encoding = "utf-8";
-  std::optional<std::string> label, header, decimal, example, weight, group, ignore, categorical, keep,
+  std::optional<std::string> label, unknown, header, decimal, example, weight, group, ignore, categorical, keep,
       feature_template;
   std::optional<std::size_t> limit, max_length;
   std::optional<double> fraction;

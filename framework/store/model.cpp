@@ -199,6 +199,7 @@ void write_schema(const Group& group, const Schema& schema) {
                  {"separator", std::string(1, schema.separator)},
                  {"example", schema.example},
                  {"label", schema.label},
+                 {"unknown", schema.unknown},
                  {"label_is_text", flag(schema.label_is_text)},
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
   group.write_texts("template", {&schema.feature_template, 1});
@@ -220,6 +221,7 @@ Schema read_schema(const Group& group) {
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
                 .label = about.text("label"),
+                .unknown = about.text("unknown"),
                 .feature_template = group.read_texts("template").at(0),
                 .splits_on_tabs = about.is_set("splits_on_tabs"),
                 .has_marks = about.is_set("has_marks"),

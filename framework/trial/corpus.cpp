@@ -33,6 +33,7 @@ Schema schema_asked(const DataOptions& options) {
   Schema schema{.format = options.format,
                 .encoding = options.encoding,
                 .label = options.label.value_or(""),
+                .unknown = options.unknown.value_or(""),
                 .template_source = options.feature_template.value_or("the template"),
                 .header = options.header.value_or("auto"),
                 .decimal = options.decimal.value_or("auto"),
@@ -116,6 +117,11 @@ Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Ex
   if (experiment.given_data) {
     corpus.splits["train"] = experiment.given_data;
     corpus.schema = experiment.given_schema;
+    if (options.unknown) {
+      const auto named = std::make_shared<Dataset>(*experiment.given_data);
+      named->unknown = corpus.schema.unknown = *options.unknown;
+      corpus.splits["train"] = named;
+    }
   } else if (options.generator) {
     if (options.train) reject({"generator"}, "`generator` stands in place of `train`; give one");
     generate_splits(*options.generator, options, corpus);

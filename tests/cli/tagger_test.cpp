@@ -89,5 +89,32 @@ TEST_F(Tagger, EachExampleIsAnsweredBeforeTheNextIsSent) {
   }
 }
 
+struct Punctuation : Workspace {
+  Punctuation() {
+    write("p", "how O\nare O\nyou ?\n\ni O\nam O\nfine .\n\nwho O\nis O\nit ?\n\nwell ,\nhe O\nwas .\n");
+  }
+};
+
+TEST_F(Punctuation, AQuestionMarkBesideItStopsTrainingUntilItIsExplained) {
+  const Outcome stopped = run("ssvm train p -o m.h5");
+  EXPECT_EQ(stopped.status, 2);
+  EXPECT_THAT(stopped.err, AllOf(HasSubstr("p:3"), HasSubstr("data.unknown")));
+  EXPECT_THAT(run("ssvm train p -o m.h5 --set 'data.unknown=?'").err, HasSubstr("read as unknown (2 times"));
+  EXPECT_EQ(shown("m.h5")[0]["status"], "local");
+  ok("ssvm train p -o m.h5 --set data.unknown=none");
+  EXPECT_EQ(shown("m.h5")[0]["status"], "converged");
+  EXPECT_THAT(ok("ssvm predict m.h5 p"), HasSubstr("you ? ?\n"));
+}
+
+TEST_F(Punctuation, AnotherTextMayStandForTheUnknownLabel) {
+  ok("sed 's/am O/am _/' p > q; sed 's/ ?/ Q/' q > r; sed 's/ _/ ?/' r > s");
+  ok("ssvm train s -o usual.h5 --set 'data.unknown=?'; ssvm train r -o other.h5 --set data.unknown=_");
+  EXPECT_EQ(shown("other.h5")[0]["primal"], shown("usual.h5")[0]["primal"]);
+  EXPECT_THAT(run("ssvm train q -o m.h5 --set data.unknown=_").err, HasSubstr("'_' is read as unknown (1 time"));
+  EXPECT_THAT(ok("ssvm predict m.h5 q --scores"), testing::StartsWith("prediction,\",\",.,?,O\n"));
+  write("given", "i ?\nam _\n");
+  EXPECT_THAT(ok("ssvm predict m.h5 given --given"), AllOf(HasSubstr("i ? ?\n"), Not(HasSubstr("_ _"))));
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -194,3 +194,14 @@ def test_a_study_runs_and_is_a_table(tmp_path):
     assert table["best"].sum() == len(ssvm.results(tmp_path / "a b", best=True)) == 1
     with pytest.raises(ValueError, match="missing.ini"):
         ssvm.run(tmp_path / "missing.ini")
+
+
+def test_a_question_mark_may_be_a_label_while_none_stays_unknown():
+    X = [["how", "so"], ["just", "so"], ["well", "then"]]
+    Y = [["O", "?"], ["O", "."], [None, "."]]
+    with pytest.raises(ValueError, match=r"data\.unknown"):
+        ssvm.StructuredSVM("chain").fit(X, Y)
+    model = ssvm.StructuredSVM("chain", C=100, settings={"data.unknown": "none"}).fit(X, Y)
+    assert model.classes_ == [".", "?", "O"]
+    assert model.predict(X[:2]) == Y[:2]
+    assert ssvm.StructuredSVM("chain").fit(X[1:], Y[1:]).status_ == "local"

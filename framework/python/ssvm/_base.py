@@ -20,9 +20,9 @@ from ._compat import Tags, validate
 from ._frames import feature_names, is_frame, is_text
 from ._inputs import Columns, Examples, holds_dicts, matrix_of, schema_for
 from ._keys import CALIBRATION_FOLDS, Keys, keys_of
-from ._labels import as_list
+from ._labels import UNKNOWN, as_list
 from ._model import Callbacks, Model
-from ._outputs import Outputs
+from ._outputs import Outputs, unknown_label_for
 
 
 @dataclass
@@ -94,7 +94,11 @@ class Machine(Tags, BaseEstimator):
         if "data.template" in keys and schema.format == "conll":
             schema.feature_template = Path(keys.pop("data.template")[1]).read_text(encoding="utf-8-sig")
         examples = Examples(self._matrix(X, True) if is_single else X, schema, is_single, Columns())
-        outputs = Outputs.of(Y, Outputs.kind_of(is_single, suits))
+        kind = Outputs.kind_of(is_single, suits)
+        unknown = unknown_label_for(Y, keys.get("data.unknown", ("", None))[1]) if kind == "sequences" else None
+        if unknown is not None:
+            keys["data.unknown"] = "settings", unknown
+        outputs = Outputs.of(Y, kind, unknown or UNKNOWN)
         labels = outputs.texts(Y, examples)
         weights = weights_of(sample_weight, examples.count)
         class_weight = getattr(self, "class_weight", None)

@@ -142,6 +142,7 @@ class Examples:
 
     def data(self, labels: list[str], weights: list[float]) -> _core.Data:
         data = _core.Data(self.rows, self.start, labels, weights, not self.is_single, self.columns.fills_gaps)
+        data.set_unknown(self.schema.unknown)
         if self.cells:
             data.set_text(len(self.cells) // self.start[-1], self.cells)
         if self.schema.format == "conll":

@@ -67,6 +67,8 @@ def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
     parameters = {name: rest.pop(KEYS[name]) for name in names}
     is_of_files = ("data.", "experiment.", "evaluation.select")
     parameters["settings"] = {
-        key: value for key, value in rest.items() if key == "data.scale" or not key.startswith(is_of_files)
+        key: value
+        for key, value in rest.items()
+        if key in ("data.scale", "data.unknown") or not key.startswith(is_of_files)
     }
     return parameters

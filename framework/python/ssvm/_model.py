@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._inputs import Columns, Examples
-from ._labels import Spelling
+from ._labels import UNKNOWN, Spelling
 from ._outputs import Outputs
 
 IN_PYTHON = "python"  # the name that a model file has for any plugin that is written in it
@@ -74,7 +74,8 @@ class Model:
         self.ids = core.feature_ids()
         traits = _core.Plugins().traits_of(core.settings()["features.name"])
         self.is_single, self.suits = bool(traits["single_lines"]), traits["suits"]
-        self.outputs = Outputs(Outputs.kind_of(self.is_single, self.suits), self.spelling, self.notes.get("sets", 0))
+        kind = Outputs.kind_of(self.is_single, self.suits)
+        self.outputs = Outputs(kind, self.spelling, self.notes.get("sets", 0), self.schema.unknown or UNKNOWN)
         self.predictor = _core.Predictor(core, callbacks.plugins(self.spelling, self.is_single))
         counts_from_zero = self.ids[:1].tolist() == [0] and core.settings().get("kernel.name") != "precomputed"
         fills_gaps = not self.notes and self.schema.format in ("csv", "arff")

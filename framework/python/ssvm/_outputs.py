@@ -41,6 +41,16 @@ def lists_in(Y: Any) -> list[list[Any]]:
     return [as_list(y) for y in Y]
 
 
+def unknown_label_for(Y: Any, asked: str | None) -> str | None:
+    """The value of data.unknown under which the core takes None for an unknown label, whatever it makes of "?"."""
+    labels = list(chain(*lists_in(Y)))
+    if None not in labels:
+        return asked
+    if asked == "none":
+        return "<None>"
+    return UNKNOWN if asked is None and UNKNOWN not in labels else asked
+
+
 def require_labels(lines: list[list[Any]]) -> None:
     for e, labels in enumerate(lines):
         if any(isinstance(label, float) and not np.isfinite(label) for label in labels):
@@ -54,6 +64,7 @@ class Outputs:
     kind: str
     spelling: Spelling
     indicator_width: int = 0
+    unknown: str = UNKNOWN  # the text that the core takes for an unknown label
 
     @staticmethod
     def kind_of(is_single: bool, suits: int) -> str:
@@ -64,7 +75,7 @@ class Outputs:
         return {_core.PARSES: "trees", _core.ALIGNMENTS: "alignments"}.get(suits, "sequences")
 
     @staticmethod
-    def of(Y: Any, kind: str) -> "Outputs":
+    def of(Y: Any, kind: str, unknown: str = UNKNOWN) -> "Outputs":
         if kind == "classes":
             return Outputs(kind, Spelling.of(as_list(Y)))
         if kind == "sets":
@@ -72,7 +83,9 @@ class Outputs:
             width = 0 if indicators is None else indicators.shape[1]
             return Outputs(kind, Spelling.of(chain(*sets_in(Y)), are_members=True), width)
         labels = chain(*lists_in(Y)) if kind == "sequences" else chain()
-        return Outputs(kind, Spelling.of(label for label in labels if label is not None and label != UNKNOWN))
+        return Outputs(
+            kind, Spelling.of(label for label in labels if label is not None and str(label) != unknown), 0, unknown
+        )
 
     def texts(self, Y: Any, examples: Examples) -> list[str]:
         count = Y.shape[0] if hasattr(Y, "shape") else len(Y)
@@ -108,6 +121,10 @@ class Outputs:
         members = {self.spelling.label(text) for text in texts[0].split(",") if text}
         return np.isin(np.arange(self.indicator_width), list(members)).astype(int) if self.indicator_width else members
 
+    @property
+    def _text_of_none(self) -> str:
+        return "" if self.unknown == "none" else self.unknown
+
     @staticmethod
     def _numbers(Y: Any) -> list[str]:
         targets = np.asarray(Y, dtype=np.float64)
@@ -120,4 +137,6 @@ class Outputs:
             return [_core.tree_labels(str(tree), f"example {e}") for e, tree in enumerate(Y)]
         lines = lists_in(Y)
         require_labels(lines)
-        return [[UNKNOWN if label is None else self.spelling.text(label) for label in labels] for labels in lines]
+        return [
+            [self._text_of_none if label is None else self.spelling.text(label) for label in labels] for labels in lines
+        ]
