@@ -72,10 +72,14 @@ struct GivenExample {
     if (!has_truth) {
       if (!search.best_if_any()) refuse("{}: the scores forbid every output", scored.where());
       output = search.output();
+      const ssvm_guarantee guarantee = scored.problem().oracle.oracle().guarantee;
+      if (guarantee != SSVM_EXACT)
+        note_shortfall(scored.score(output), guarantee == SSVM_BOUNDED ? search.oracle().latest_bound() : HUGE_VAL);
       return;
     }
     if (scored.score(scored.task().truth) == forbidden) refuse("{}: the scores forbid the truth", scored.where());
     const Separation found = search.most_violated();
+    note_shortfall(found.violation, found.bound);
     if (!found.is_new) return;
     value = found.violation;
     Constraint constraint;
@@ -88,12 +92,19 @@ struct GivenExample {
     }
   }
 
+  void note_shortfall(double found, double bound) {
+    constexpr double rounding = 1e-9;
+    if (bound - found > rounding * (1 + std::abs(found))) shortfall = bound - found;
+  }
+
   GivenTable unary, pairs;
   double value = 0;
+  double shortfall = 0;  // by which the true maximum may be higher
   States output = {};
 };
 
-/// For each example, its hinge loss and the two subgradients; or with no truth, its best output.
+/// For each example, its hinge loss and the two subgradients; or with no truth, its best output. Each comes with its
+/// shortfall.
 py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Array<double>>& unary,
                        const std::vector<Array<double>>& pairs, const std::map<std::string, std::string>& names,
                        bool has_truth, std::size_t threads) {
@@ -119,9 +130,11 @@ py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Arr
     });
   });
   py::list results;
-  for (const GivenExample& own : cases)
-    results.append(has_truth ? py::object(py::make_tuple(own.value, own.unary.gradient, own.pairs.gradient))
-                             : array_of(own.output));
+  for (const GivenExample& own : cases) {
+    const py::object answer = has_truth ? py::object(py::make_tuple(own.value, own.unary.gradient, own.pairs.gradient))
+                                        : array_of(own.output);
+    results.append(py::make_tuple(answer, own.shortfall));
+  }
   return results;
 }
 

@@ -57,9 +57,9 @@ double Oracle::call(const ScoredExample& example, States& y, Function function, 
   example.problem().cancellation.check();
   ++calls_;
   y.assign(example.task().parts, example.has_items() ? SSVM_NO_ITEM : 0);
-  double bound = NAN;
-  example.problem().oracle.call(function, args..., y.data(), &bound);
-  return bound;
+  bound_ = NAN;
+  example.problem().oracle.call(function, args..., y.data(), &bound_);
+  return bound_;
 }
 
 double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus bonus,

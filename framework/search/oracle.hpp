@@ -39,6 +39,8 @@ class Oracle {
   void max_marginals(const ScoredExample& example, Table scores);
 
   std::uint64_t calls() const { return calls_; }
+  /// As the plugin claimed it in its latest search.
+  double latest_bound() const { return bound_; }
 
  private:
   /// Returns what it has added to the score of each output that meets the restrictions.
@@ -49,6 +51,7 @@ class Oracle {
 
   Vector unary_, pairs_;
   std::uint64_t calls_ = 0;
+  double bound_ = NAN;
 };
 
 }  // namespace ssvm

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 
@@ -76,3 +78,42 @@ def test_minus_infinity_forbids_and_other_faults_are_named():
 
 def test_a_chain_of_one_label_has_one_output():
     assert list(ssvm.decode(np.arange(5.0).reshape(5, 1), np.ones((1, 1)))) == [0] * 5
+
+
+@pytest.mark.parametrize("structure", ["dependency-tree", "projective-tree"])
+def test_a_padded_tree_is_searched_as_it_is_alone(structure):
+    scores = np.random.default_rng(0).normal(size=(3, 6, 7))
+    lengths = [3, 6, 1]
+    truths = np.tile(np.arange(6), (3, 1))
+    for table, n in zip(scores, lengths, strict=True):
+        table[n:] = table[:, n + 1 :] = 99
+    heads = ssvm.decode(scores, structure=structure, lengths=lengths)
+    values, gradients, _ = ssvm.hinge(scores, None, truths, structure=structure, lengths=lengths)
+    assert gradients.shape == scores.shape
+    for e, n in enumerate(lengths):
+        alone = scores[e, :n, : n + 1]
+        assert heads[e].tolist() == ssvm.decode(alone, structure=structure).tolist() + [-1] * (6 - n)
+        value, gradient, _ = ssvm.hinge(alone, None, truths[e, :n], structure=structure)
+        assert values[e] == value
+        np.testing.assert_array_equal(gradients[e], np.pad(gradient, (0, 6 - n)))
+
+
+def test_a_tree_needs_a_column_for_the_root():
+    with pytest.raises(ValueError, match="4 words need 5 columns"):
+        ssvm.decode(np.zeros((4, 4)), structure="dependency-tree")
+
+
+def test_an_inexact_search_says_how_far_it_may_be_off():
+    random = np.random.default_rng(2)
+    edges = [(a, b) for a in range(7) for b in range(a)]
+    unary, pairs = random.normal(size=(7, 3)), 3 * random.normal(size=(len(edges), 3, 3))
+    truth = np.zeros(7, dtype=int)
+    graph = {"structure": "graph", "edges": edges}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        exact = ssvm.hinge(unary, pairs, truth, **graph)[0]
+    with pytest.warns(RuntimeWarning, match="not exact") as caught:
+        value = ssvm.hinge(unary, pairs, truth, oracle="message-passing", **graph)[0]
+    assert exact <= value + 1.01 * float(str(caught[0].message).split()[-1])
+    with pytest.warns(RuntimeWarning, match="not exact"):
+        ssvm.decode(unary, pairs, oracle="message-passing", **graph)

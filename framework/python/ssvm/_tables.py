@@ -1,5 +1,6 @@
 """The structured hinge loss and the best output, for scores that a network has made."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,32 @@ from ._labels import Spelling
 from ._model import IN_PYTHON, Callbacks
 
 
+TREES = "dependency-tree", "projective-tree"  # whose states are the heads: the root, and each word
+
+
+def require_shape(shape: tuple[int, int], structure: str, e: int) -> None:
+    rows, columns = shape
+    if structure in TREES and columns != rows + 1:
+        raise ValueError(
+            f"example {e}: {rows} words need {rows + 1} columns, for the root and each word, not {columns}"
+        )
+    if structure == "label-set" and columns != 2:
+        raise ValueError(f"example {e}: each label needs two columns, for off and on, not {columns}")
+    if structure == "choice" and rows != 1:
+        raise ValueError(f"example {e}: a choice has one row, not {rows}")
+
+
+def warn_if_inexact(shortfalls: list[float]) -> None:
+    inexact = [e for e, shortfall in enumerate(shortfalls) if shortfall > 0]
+    if inexact:
+        warnings.warn(
+            f"the search was not exact on {len(inexact)} of {len(shortfalls)} examples, first on example {inexact[0]}: "
+            f"the true maximum may be higher by up to {max(shortfalls):.3g}",
+            RuntimeWarning,
+            stacklevel=4,
+        )
+
+
 class Batch:
     """One example, a list of them, or a padded array, as lists."""
 
@@ -22,7 +49,9 @@ class Batch:
         tables = [unary] if self.is_one else list(unary)
         self.unary = [matrix_of(table, f"example {e}", None) for e, table in enumerate(tables)]
         if lengths is not None:
-            self._cut(np.ravel(lengths).tolist())
+            self._cut(np.ravel(lengths).tolist(), structure)
+        for e, table in enumerate(self.unary):
+            require_shape(table.shape, structure, e)
         sizes = [len(table) for table in self.unary]
         if edges is not None:
             listed = self.each(edges, "edges", is_shared=False)
@@ -45,12 +74,15 @@ class Batch:
             raise ValueError(f"there are {len(self.unary)} examples, and {name} for {len(values)}")
         return list(values)
 
-    def _cut(self, lengths: list[int]) -> None:
+    def _cut(self, lengths: list[int], structure: str) -> None:
         if len(lengths) != len(self.unary) or any(
             not 0 < n <= len(t) for n, t in zip(lengths, self.unary, strict=True)
         ):
             raise ValueError("each example needs a length from 1 to its number of rows")
-        self.unary = [table[:length] for table, length in zip(self.unary, lengths, strict=True)]
+        self.unary = [
+            table[:length, : length + 1] if structure in TREES else table[:length]
+            for table, length in zip(self.unary, lengths, strict=True)
+        ]
 
     def _pairs(self, e: int, given: Any) -> NDArray[Any]:
         states, edges = self.unary[e].shape[1], len(self.edges[e])
@@ -75,7 +107,9 @@ class Batch:
             plugins = callbacks.plugins(Spelling({}), False)
             results = _core.search_tables(plugins, data, unary, pairs, names, truths is not None, 1 if callbacks else 0)
             found |= dict(zip(chosen, results, strict=True))
-        return [found[e] for e in range(len(self.unary))]
+        answers, shortfalls = zip(*(found[e] for e in range(len(self.unary))), strict=True)
+        warn_if_inexact(list(shortfalls))
+        return list(answers)
 
     def truth(self, e: int, given: Any) -> NDArray[Any]:
         positions, states = self.unary[e].shape
@@ -92,9 +126,9 @@ class Batch:
     def like_unary(self, values: list[NDArray[Any]], filling: int) -> Any:
         if self.is_list:
             return values
-        padded = np.full((len(values), self.shape[-2], *values[0].shape[1:]), filling, dtype=values[0].dtype)
+        padded = np.full((len(values), *self.shape[-2:][: values[0].ndim]), filling, dtype=values[0].dtype)
         for row, own in zip(padded, values, strict=True):
-            row[: len(own)] = own
+            row[tuple(map(slice, own.shape))] = own
         return padded[0] if self.is_one else padded
 
 
