@@ -41,6 +41,9 @@ struct Summary : Bounds {
     return origin->primal - primal <= std::max(1e-3 * (origin->primal - dual), 1e-14 * primal);
   }
 
+  /// Whether training came to its end without the proof that it aimed at.
+  bool has_fallen_short() const { return status == status::stopped || status == status::uncertified; }
+
   std::string status;
   std::string reason;
   std::uint64_t oracle_calls = 0;

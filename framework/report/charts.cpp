@@ -103,6 +103,7 @@ std::vector<Figure> Charts::differences() {
       const Match* const match = study_.match(row, kernels[k]);
       if (match == nullptr || !match->paired.interval) continue;
       const MetricKind& metric = row.contest->metric;
+      if (match->outcome(metric) == Match::Outcome::wide_gap) continue;
       const double scale =
           (metric.higher_is_better ? 100 : -100) / std::abs(match->margin->metric(match->split, metric.name));
       if (!std::isfinite(scale)) continue;

@@ -37,8 +37,14 @@ std::string describe_best(const Contest& contest) {
                      describe_settings(best->settings, contest.axes), test);
 }
 
+const char* verdict_on(Match::Outcome outcome) {
+  if (outcome == Match::Outcome::slack_wins) return "slack is better";
+  if (outcome == Match::Outcome::margin_wins) return "margin is better";
+  if (outcome == Match::Outcome::wide_gap) return "no verdict, since a fit stopped with a wide gap";
+  return "no clear difference";
+}
+
 std::string describe_difference(const MetricKind& metric, const Match& match) {
-  constexpr std::array verdicts{"slack is better", "no clear difference", "margin is better"};
   const PairedDifference& paired = match.paired;
   const std::string text = fmt::format("slack - margin = {}{}", format_difference(metric.name, paired.difference),
                                        metric.name == "error" ? " points" : "");
@@ -46,8 +52,7 @@ std::string describe_difference(const MetricKind& metric, const Match& match) {
   return text + fmt::format(" (95% interval {} to {}, resampling {}): {}",
                             format_difference(metric.name, paired.interval->first),
                             format_difference(metric.name, paired.interval->second),
-                            count_of(paired.examples, "example"),
-                            verdicts.at(static_cast<std::size_t>(match.outcome(metric))));
+                            count_of(paired.examples, "example"), verdict_on(match.outcome(metric)));
 }
 
 std::string compare(const Contest& contest, const Match& match, const std::vector<std::string>& shared_keys) {

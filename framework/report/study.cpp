@@ -63,6 +63,16 @@ std::vector<const Candidate*> contenders(const Contest& contest) {
   return firsts;
 }
 
+/// Whether a fit behind the candidate's figures on this split has ended with a wide gap, or with none that is proven.
+bool has_stopped_with_wide_gap(const Candidate& candidate, const std::string& split) {
+  constexpr double wide = 0.01;
+  return std::ranges::any_of(candidate.runs, [&](const TrialRecord* run) {
+    if (split == "cv" && run->facts.contains("widest_fold_gap") && run->facts.number("widest_fold_gap") > wide)
+      return true;
+    return run->summary.has_fallen_short() && !(run->summary.gap() <= wide);
+  });
+}
+
 /// Lays the rows out, and counts the outcomes.
 class Tabulator {
  public:
@@ -117,8 +127,10 @@ class Tabulator {
     std::vector<std::string> counts;
     counts.reserve(outcomes.size() + 1);
     for (const auto& [name, outcome] : outcomes) counts.push_back(fmt::format("{} {}", name, count(outcome)));
-    if (const auto unknown = count(Match::Outcome::unknown); unknown > 0)
+    if (const auto unknown = count(Match::Outcome::too_few_examples); unknown > 0)
       counts.push_back(fmt::format("{} with too few examples to tell", unknown));
+    if (const auto unproven = count(Match::Outcome::wide_gap); unproven > 0)
+      counts.push_back(fmt::format("{} with too wide a gap to tell", unproven));
     table_.notes.push_back(
         fmt::format("Slack against margin{}: {}.", prefix.empty() ? "" : ", " + kernel, join(counts)));
   }
@@ -176,7 +188,8 @@ bool are_one_problem(const Candidate& margin, const Candidate& slack) {
 
 Match::Outcome Match::outcome(const MetricKind& metric) const {
   if (are_one_problem(*margin, *slack)) return Outcome::tie;
-  if (!paired.interval) return Outcome::unknown;
+  if (has_stopped_with_wide_gap(*margin, split) || has_stopped_with_wide_gap(*slack, split)) return Outcome::wide_gap;
+  if (!paired.interval) return Outcome::too_few_examples;
   if (paired.interval->first <= 0 && paired.interval->second >= 0) return Outcome::tie;
   return (paired.interval->first > 0) == metric.higher_is_better ? Outcome::slack_wins : Outcome::margin_wins;
 }

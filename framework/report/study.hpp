@@ -11,8 +11,13 @@ bool are_one_problem(const Candidate& margin, const Candidate& slack);
 
 /// Slack against margin, with one kernel on one data set.
 struct Match {
-  /// In a tie the interval holds 0, or the two are one problem. Too few examples give no interval.
-  enum class Outcome : std::uint8_t { slack_wins, tie, margin_wins, unknown };
+  enum class Outcome : std::uint8_t {
+    slack_wins,
+    tie,  // the interval holds 0, or the two are one problem
+    margin_wins,
+    too_few_examples,  // for an interval
+    wide_gap           // a side stopped so far from its optimum that the difference may be the solver's
+  };
 
   Outcome outcome(const MetricKind& metric) const;
 

@@ -38,6 +38,11 @@ void record_facts(const FitResult& fit, Settings& facts) {
   if (!assessment.reliability_split.empty()) facts["reliability_split"] = assessment.reliability_split;
   if (const auto stopped = std::ranges::count(assessment.folds, status::stopped, &Summary::status); stopped > 0)
     facts["stopped_folds"] = static_cast<double>(stopped);
+  double widest_gap = 0;
+  for (const Summary& fold : assessment.folds) {
+    if (fold.has_fallen_short()) widest_gap = std::max(widest_gap, std::isnan(fold.gap()) ? 1 : fold.gap());
+  }
+  if (widest_gap > 0) facts["widest_fold_gap"] = widest_gap;
   if (!assessment.warnings.empty()) facts["warning"] = spell_keys(join(assessment.warnings, "; "));
 }
 

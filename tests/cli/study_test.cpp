@@ -81,5 +81,10 @@ TEST_F(Studies, TheTableSaysWhereAGridIsTooNarrowAndWhereTheRescalingsAreOne) {
   EXPECT_THAT(ok("ssvm show o --best"), AllOf(Not(HasSubstr("edge")), Not(HasSubstr("0 or 1"))));
 }
 
+TEST_F(Studies, FitsThatAreCutShortGiveNoVerdict) {
+  ok("ssvm run s.ini --out o --set solver.max_passes=2 --set objective.c=100");
+  EXPECT_THAT(ok("ssvm show o --best"), HasSubstr("wins 0, ties 0, losses 0, 1 with too wide a gap"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -199,5 +199,23 @@ TEST(PairedDifferences, RoundingIsNoDifference) {
   EXPECT_EQ(paired.interval, std::pair(0.0, 0.0));
 }
 
+TEST_F(Reporting, ASideThatStoppedWithAWideGapNeitherWinsNorLoses) {
+  add("margin", 1, {{"cv", 40}});
+  add("slack", 1, {{"cv", 5}});
+  const auto counts = [&] { return Study(results, folder).table(true).notes.at(0); };
+  const std::string undecided = "wins 0, ties 0, losses 0, 1 with too wide a gap";
+  for (TrialRecord& side : results.trials) {
+    side.summary = {{.primal = 1, .dual = 0.5}, status::stopped};
+    EXPECT_THAT(counts(), HasSubstr(undecided));
+    EXPECT_THAT(Findings(results, Study(results, folder)).answers.back(), HasSubstr("no verdict"));
+    side.summary = {{}, status::uncertified};
+    EXPECT_THAT(counts(), HasSubstr(undecided));
+    side.summary = {{.primal = 1, .dual = 0.998}, status::stopped};
+    EXPECT_THAT(counts(), HasSubstr("wins 1, ties 0, losses 0."));
+  }
+  results.trials[0].facts["widest_fold_gap"] = 0.3;
+  EXPECT_THAT(counts(), HasSubstr(undecided));
+}
+
 }  // namespace
 }  // namespace ssvm::test
