@@ -82,10 +82,14 @@ struct Run {
     }
     const Backlog backlog(plan, folder, missing);
     ranks.share_trials(plan, folder, backlog.together, progress);
-    std::vector<std::string> command{own_file()};
-    command.insert(command.end(), arguments.words.begin(), arguments.words.end());
-    command.push_back(fmt::format("--{}", alone_flag.name));
-    train_apart(plan, folder, backlog.apart, command, progress);
+    // The flag goes first, since the user's words may end with -- and the operand.
+    const auto command_for = [&](const std::string& id) {
+      std::vector<std::string> command{own_file(), arguments.words.front(),
+                                       fmt::format("--{}={}", alone_flag.name, id)};
+      command.insert(command.end(), arguments.words.begin() + 1, arguments.words.end());
+      return command;
+    };
+    train_apart(plan, folder, backlog.apart, command_for, progress);
   }
 
   int publish() const {

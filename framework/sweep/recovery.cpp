@@ -46,8 +46,7 @@ bool reads_standard_input(const Trial& trial) {
   return std::ranges::any_of(trial.settings, [](const auto& entry) { return entry.second == Value("-"); });
 }
 
-Process::Ending run_child(const Trial& trial, std::vector<std::string> command) {
-  command.push_back(trial.id);
+Process::Ending run_child(const std::vector<std::string>& command) {
   Process child(command);
   while (child.is_running()) {
     if (interrupted()) child.send(SIGTERM);
@@ -92,7 +91,7 @@ Backlog::Backlog(const Plan& plan, const Folder& folder, const std::vector<std::
 }
 
 void train_apart(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
-                 const std::vector<std::string>& command, Observer& observer) {
+                 const CommandFor& command_for, Observer& observer) {
   for (const std::size_t index : trials) {
     if (interrupted()) return;
     const Trial& trial = plan.trials[index];
@@ -103,7 +102,7 @@ void train_apart(const Plan& plan, const Folder& folder, const std::vector<std::
       folder.remove_drafts(trial.id);
     }
     claim->mark_running();
-    const Process::Ending ending = run_child(trial, command);
+    const Process::Ending ending = run_child(command_for(trial.id));
     const bool has_stored = ending.status == EXIT_SUCCESS || ending.status == exit_on_interrupt;
     const bool is_there = has_stored && fs::exists(folder.trial_path(trial.id));
     if (!is_there && interrupted()) return;

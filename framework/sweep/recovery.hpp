@@ -20,10 +20,13 @@ struct Backlog {
   std::vector<std::size_t> apart;     // then each in a process of its own
 };
 
-/// Trains the trials one at a time, each by `command` and its id, which must call run_alone(). One that crashes or is
-/// killed there is stored as failed.
+/// The command for a process that calls run_alone() with this id.
+using CommandFor = std::function<std::vector<std::string>(const std::string& id)>;
+
+/// Trains the trials one at a time, each in a process of its own. One that crashes or is killed there is stored as
+/// failed.
 void train_apart(const Plan& plan, const Folder& folder, const std::vector<std::size_t>& trials,
-                 const std::vector<std::string>& command, Observer& observer);
+                 const CommandFor& command_for, Observer& observer);
 
 /// From now on, a crash says what to do next, and leaves its trace in the folder.
 void announce_crashes(const Folder& folder);

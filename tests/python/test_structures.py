@@ -205,3 +205,14 @@ def test_a_question_mark_may_be_a_label_while_none_stays_unknown():
     assert model.classes_ == [".", "?", "O"]
     assert model.predict(X[:2]) == Y[:2]
     assert ssvm.StructuredSVM("chain").fit(X[1:], Y[1:]).status_ == "local"
+
+
+def test_run_recovers_from_a_run_that_was_killed(tmp_path):
+    experiment = tmp_path / "e.ini"
+    experiment.write_text(f"[data]\ntrain = {CASES / 'classes.txt'}\n")
+    [trial] = ssvm.run(experiment, out=tmp_path / "o")
+    # A killed run leaves the trial's marker, and no model.
+    (tmp_path / "o" / trial["model"]).unlink()
+    (tmp_path / "o" / "trials" / f"{trial['id']}.running").write_text("running")
+    [again] = ssvm.run(experiment, out=tmp_path / "o")
+    assert (again["status"], again["primal"]) == ("converged", trial["primal"])
