@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
+#include "data/limits.hpp"
 #include "model/predictor.hpp"
 #include "model/task.hpp"
 #include "readers/stream.hpp"
@@ -49,7 +50,10 @@ class Answers {
     tell_new(notes_on(predictor_.features(), *examples));
     examples_ += examples->size();
     if (arguments_.has("implicit-features")) return print_implicit_features(*examples);
-    if (keeps_given || arguments_.has("top")) return print_alternatives(*examples);
+    if (arguments_.has("top")) return print_best_outputs(*examples);
+    if (keeps_given) return print_completions(*examples);
+    if (arguments_.has("scores") || arguments_.has("probabilities"))
+      require_affordable(*examples, predictor_.work_of_line_scores(*examples));
     const Predictions predictions = predictor_.predict(*examples);
     no_output_ += predictions.no_output;
     if (arguments_.has("scores")) {
@@ -117,31 +121,58 @@ class Answers {
     }
   }
 
-  void print_alternatives(const Examples& examples) {
-    const bool is_list = arguments_.has("top");
-    const auto found =
-        predictor_.best_outputs(examples, is_list ? arguments_.count("top") : 1, arguments_.has("given"));
-    // A plain prediction stands in where there is no output.
-    const bool needs_plain =
-        !is_list && std::ranges::any_of(found, [](const auto& own) { return own.outputs.empty(); });
-    std::vector<std::string> labels =
-        needs_plain ? predictor_.predict(examples).predicted : std::vector<std::string>(examples.data().lines());
-    std::string text;
-    for (std::size_t e = 0; e < found.size(); ++e) {
-      const auto& [outputs, unmet_line] = found[e];
-      if (unmet_line) {
-        tell({fmt::format("{}: no output has the labels that are given up to here, so this example's are ignored",
-                          examples.data().where(e, *unmet_line))});
-        has_unmet_labels_ = true;
-      }
-      if (is_list) text += to_json(outputs);
-      if (outputs.empty()) {
-        ++no_output_;
-      } else if (!is_list) {
-        std::ranges::copy(outputs.front().labels, &labels[examples.data().example_start[e]]);
-      }
+  void require_affordable(const Examples& examples, const std::vector<double>& work) const {
+    const auto costly =
+        std::ranges::find_if(work, [](double operations) { return operations > limits::work_of_answer; });
+    if (costly == work.end() || arguments_.has("unlimited")) return;
+    refuse(
+        "{}: this example's answer would take about {:.0e} operations, and the limit is {:.0e}; split the example, ask "
+        "for less, or give --unlimited",
+        examples.data().where(costly - work.begin()), *costly, limits::work_of_answer);
+  }
+
+  std::vector<Predictor::Alternatives> alternatives_of(const Examples& examples, const Subset& some,
+                                                       std::size_t wanted) {
+    auto found = predictor_.best_outputs(examples, some, wanted, arguments_.has("given"));
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const auto& [outputs, unmet_line] = found[i];
+      if (outputs.empty()) ++no_output_;
+      if (!unmet_line) continue;
+      tell({fmt::format("{}: no output has the labels that are given up to here, so this example's are ignored",
+                        examples.data().where(some[i], *unmet_line))});
+      has_unmet_labels_ = true;
     }
-    print(is_list ? text : with_predictions(examples.data(), schema_, labels));
+    return found;
+  }
+
+  /// In batches, since the lists of all the examples may not fit in memory.
+  void print_best_outputs(const Examples& examples) {
+    const std::size_t wanted = arguments_.count("top");
+    const std::vector<double> work = predictor_.work_of_best_outputs(examples, wanted);
+    require_affordable(examples, work);
+    for (std::size_t next = 0; next < examples.size();) {
+      Subset batch;
+      for (double batch_work = 0; next < examples.size() && batch_work < limits::work_of_answer; ++next) {
+        batch.push_back(next);
+        batch_work += work[next];
+      }
+      std::string text;
+      for (const Predictor::Alternatives& own : alternatives_of(examples, batch, wanted)) text += to_json(own.outputs);
+      print(text);
+    }
+  }
+
+  void print_completions(const Examples& examples) {
+    const Dataset& data = examples.data();
+    const auto found = alternatives_of(examples, data.all(), 1);
+    // A plain prediction stands in where there is no output.
+    const bool needs_plain = std::ranges::any_of(found, [](const auto& own) { return own.outputs.empty(); });
+    std::vector<std::string> labels =
+        needs_plain ? predictor_.predict(examples).predicted : std::vector<std::string>(data.lines());
+    for (std::size_t e = 0; e < found.size(); ++e) {
+      if (!found[e].outputs.empty()) std::ranges::copy(found[e].outputs.front().labels, &labels[data.example_start[e]]);
+    }
+    print(with_predictions(data, schema_, labels));
   }
 
   void tell_metrics(const std::string& measured) const {
@@ -219,6 +250,7 @@ Command predict_command() {
            {"probabilities", nullptr, "print CSV: each label's calibrated probability"},
            {"top", "K", "print a line of JSON for each example, with its K best outputs"},
            {"given", nullptr, "keep every label in DATA other than ?"},
+           {"unlimited", nullptr, "give scores or the K best even for an example on which that takes very long"},
            {"implicit-features", nullptr, "print CSV: each row's kernel value against each support vector"},
            variant_flag,
            {"edges", "FILE", "the edges of DATA, for graphs"},

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <ssvm/chunks.hpp>
 
+#include "data/limits.hpp"
 #include "model/line_labels.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -147,7 +148,11 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, double s
   const LineLabels labels(problem.features, problem.examples);
   if (labels.names().empty()) return {};
   Subset examples = problem.examples.data().all();
-  std::erase_if(examples, [&](std::size_t e) { return problem.examples.data().weight(e) == 0; });
+  ScoredExample example(problem);
+  std::erase_if(examples, [&](std::size_t e) {
+    example.select(e);
+    return problem.examples.data().weight(e) == 0 || labels.work_of_choices(example) > limits::work_of_answer;
+  });
   Random(0).shuffle(examples);
   ChoiceSample sample;
   std::atomic<std::uint64_t> calls = 0;

@@ -92,6 +92,11 @@ Matrix LineLabels::choices(Search& search) const {
   return scores;
 }
 
+double LineLabels::work_of_choices(const ScoredExample& example) const {
+  if (kind_ != Kind::tags) return work_of_max_marginals(example);
+  return static_cast<double>(example.task().example.lines * names_.size()) * work_of_search(example);
+}
+
 std::vector<std::int32_t> LineLabels::labels_of_choice(std::size_t row) const {
   if (are_sets()) return {no_label, static_cast<std::int32_t>(row)};
   std::vector<std::int32_t> labels(are_numbered_ ? 0 : names_.size());

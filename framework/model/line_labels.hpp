@@ -19,6 +19,8 @@ class LineLabels {
   /// A row for each choice in the loaded example, with the best whole output's score for each way to make it: for each
   /// line, its labels; or for each member of a set, off and on. Rows may be shorter than the names.
   Matrix choices(Search& search) const;
+  /// Roughly how many operations that takes.
+  double work_of_choices(const ScoredExample& example) const;
   /// The model's label that each way to make that row's choice gives.
   std::vector<std::int32_t> labels_of_choice(std::size_t row) const;
   /// How the truth makes each choice, or SSVM_UNSEEN.

@@ -140,12 +140,13 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
 
 Predictor::LineScores Predictor::probabilities(const Examples& examples) const { return by_line(examples, true); }
 
-void Predictor::search_each(const Examples& examples, const std::function<void(std::size_t, Search&)>& visit) const {
+void Predictor::search_each(const Examples& examples, const Subset& some,
+                            const std::function<void(std::size_t, Search&)>& visit) const {
   const Problem bound = problem(examples);
   PerThread<Search> searches{Search(bound)};
-  model_.score(examples.inputs(), examples.data().all(), [&](std::size_t e, const ssvm_scores& scores) {
-    searches.local().example().load(e, scores);
-    visit(e, searches.local());
+  model_.score(examples.inputs(), some, [&](std::size_t i, const ssvm_scores& scores) {
+    searches.local().example().load(some[i], scores);
+    visit(i, searches.local());
   });
 }
 
@@ -159,7 +160,7 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calib
   const Dataset& data = examples.data();
   LineScores result{labels.names(), Matrix(data.lines(), labels.names().size())};
   std::ranges::fill(result.values.values, is_calibrated ? 0 : forbidden);
-  search_each(examples, [&](std::size_t e, Search& search) {
+  search_each(examples, data.all(), [&](std::size_t e, Search& search) {
     Matrix choices = labels.choices(search);
     for (std::size_t r = 0; r < choices.rows; ++r) {
       const std::span row(&choices(r, 0), choices.columns);
@@ -185,26 +186,54 @@ std::shared_ptr<const Examples> Predictor::bind_given(Dataset data) const {
   return bind(std::move(data));
 }
 
-std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& examples, std::size_t wanted,
-                                                             bool keeps_given) const {
+std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& examples, const Subset& some,
+                                                             std::size_t wanted, bool keeps_given) const {
   if (features_.has(SSVM_PREDICTS_SCORES | SSVM_NO_POTENTIALS))
     refuse("{} has no potentials in which to look for other outputs", features_.plugin().title());
   const LineLabels labels(features_, examples);
   if (keeps_given && labels.names().empty() && !features_.has(SSVM_ITEMS))
     refuse("{} does not choose among labels for each line", features_.plugin().title());
   const Dataset& data = examples.data();
-  std::vector<Alternatives> result(data.size());
-  search_each(examples, [&](std::size_t e, Search& search) {
+  std::vector<Alternatives> result(some.size());
+  search_each(examples, some, [&](std::size_t i, Search& search) {
+    const std::size_t e = some[i];
     const auto given = std::span(data.labels).subspan(data.example_start[e], examples[e].example->lines);
     std::vector<Restriction> restrictions;
-    if (keeps_given) result[e].unmet_line = keep_given(search, labels, given, restrictions);
-    if (result[e].unmet_line) restrictions.clear();
+    if (keeps_given) result[i].unmet_line = keep_given(search, labels, given, restrictions);
+    if (result[i].unmet_line) restrictions.clear();
     for (const auto& [y, score] : ssvm::best_outputs(search, restrictions, wanted)) {
       search.example().spell(
-          y, result[e].outputs.emplace_back(Alternative{std::vector<std::string>(given.size()), score}).labels);
+          y, result[i].outputs.emplace_back(Alternative{std::vector<std::string>(given.size()), score}).labels);
     }
   });
   return result;
+}
+
+std::vector<double> Predictor::work_of_each(const Examples& examples,
+                                            const std::function<double(const ScoredExample&)>& work) const {
+  const Problem bound = problem(examples);
+  ScoredExample example(bound);
+  std::vector<double> operations(examples.size());
+  for (std::size_t e = 0; e < examples.size(); ++e) {
+    example.select(e);
+    operations[e] = work(example);
+  }
+  return operations;
+}
+
+std::vector<double> Predictor::work_of_line_scores(const Examples& examples) const {
+  const LineLabels labels(features_, examples);
+  if (labels.names().empty()) return std::vector<double>(examples.size());
+  return work_of_each(examples, [&](const ScoredExample& example) { return labels.work_of_choices(example); });
+}
+
+std::vector<double> Predictor::work_of_best_outputs(const Examples& examples, std::size_t wanted) const {
+  constexpr double per_label = 1000;  // to spell it, keep it and print it
+  if (features_.has(SSVM_PREDICTS_SCORES | SSVM_NO_POTENTIALS)) return std::vector<double>(examples.size());
+  return work_of_each(examples, [&](const ScoredExample& example) {
+    const auto labels = static_cast<double>(at_most_all(wanted, example) * example.task().example.lines);
+    return ssvm::work_of_best_outputs(example, wanted) + per_label * labels;
+  });
 }
 
 Matrix Predictor::implicit_features(const Examples& examples, std::size_t first, std::size_t last) const {

@@ -4,6 +4,7 @@
 
 namespace ssvm {
 
+class ScoredExample;
 class Search;
 
 /// A model with its plugins open.
@@ -45,20 +46,28 @@ class Predictor {
     std::optional<std::size_t>
         unmet_line;  // of the example, if no output keeps the given labels; they are then ignored
   };
-  /// Each example's best outputs.
-  std::vector<Alternatives> best_outputs(const Examples& examples, std::size_t wanted, bool keeps_given) const;
+  /// The best outputs of each of `some`.
+  std::vector<Alternatives> best_outputs(const Examples& examples, const Subset& some, std::size_t wanted,
+                                         bool keeps_given) const;
   /// For best_outputs() to keep the labels, but for ? and empty ones. Where outputs are not labels of lines, it keeps
   /// the truth's items.
   std::shared_ptr<const Examples> bind_given(Dataset data) const;
+  /// For each example, roughly how many operations its line scores or its best outputs take.
+  std::vector<double> work_of_line_scores(const Examples& examples) const;
+  std::vector<double> work_of_best_outputs(const Examples& examples, std::size_t wanted) const;
+
   /// The kernel values of input rows [first, last) against the support vectors, which pad the columns.
   Matrix implicit_features(const Examples& examples, std::size_t first, std::size_t last) const;
 
  private:
   Problem problem(const Examples& examples) const { return {features_, loss_, oracle_, examples, {}}; }
 
-  /// Calls visit(example, search) for each, on all cores, with the example loaded.
-  void search_each(const Examples& examples, const std::function<void(std::size_t, Search&)>& visit) const;
+  /// Calls visit(i, search) for each some[i], on all cores, with that example loaded.
+  void search_each(const Examples& examples, const Subset& some,
+                   const std::function<void(std::size_t, Search&)>& visit) const;
   LineScores by_line(const Examples& examples, bool is_calibrated) const;
+  std::vector<double> work_of_each(const Examples& examples,
+                                   const std::function<double(const ScoredExample&)>& work) const;
 
   std::shared_ptr<const Model> kept_;
   const Model& model_;

@@ -119,7 +119,7 @@ class OpenModel {
     std::vector<Predictor::Alternatives> found;
     plugins_.run(threads, [&] {
       const auto examples = keeps_given ? predictor_.bind_given(*data.examples) : predictor_.bind(*data.examples);
-      found = predictor_.best_outputs(*examples, wanted, keeps_given);
+      found = predictor_.best_outputs(*examples, examples->data().all(), wanted, keeps_given);
       for (std::size_t e = 0; e < found.size(); ++e) {
         if (const auto line = found[e].unmet_line)
           refuse("{}: no output has the given labels", examples->data().where(e, *line));

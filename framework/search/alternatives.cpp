@@ -84,15 +84,25 @@ bool has_free_parts(const ScoredExample& example) {
   return example.task().edge_count == 0 && example.problem().features.features().allows == nullptr;
 }
 
+bool has_own_ranking(const ScoredExample& example) {
+  return example.problem().oracle.oracle().best_outputs != nullptr && example.hidden_states() == 1;
+}
+
 }  // namespace
+
+std::size_t at_most_all(std::size_t wanted, const ScoredExample& example) {
+  const Case task = example.task();
+  const auto choices = static_cast<double>(example.has_items() ? task.states + 1 : task.states);
+  return static_cast<std::size_t>(std::min(static_cast<double>(wanted), std::pow(choices, task.parts)));
+}
 
 std::vector<ScoredOutput> best_outputs(Search& search, const Restrictions& restrictions, std::size_t wanted) {
   ScoredExample& example = search.example();
   std::vector<ScoredOutput> outputs;
-  if (example.problem().oracle.oracle().best_outputs == nullptr || example.hidden_states() > 1) {
+  if (!has_own_ranking(example)) {
     outputs = Ranking(search, wanted).of(restrictions);
   } else {
-    for (const States& y : search.oracle().best_outputs(example, restrictions, wanted))
+    for (const States& y : search.oracle().best_outputs(example, restrictions, at_most_all(wanted, example)))
       outputs.push_back({y, example.score(y)});
   }
   // An oracle that is not exact may find a better one late.
@@ -125,6 +135,30 @@ Matrix max_marginals(Search& search) {
     }
   }
   return scores;
+}
+
+double work_of_search(const ScoredExample& example) {
+  constexpr double per_part = 20;  // to check and score an output
+  const Instance& oracle = example.problem().oracle;
+  const Case task = example.task();
+  double effort = 0;
+  // An oracle that is not exact mostly ends long before the effort that it states.
+  if (oracle.oracle().effort != nullptr && oracle.oracle().guarantee == SSVM_EXACT)
+    oracle.call(oracle.oracle().effort, &example.query().task.shape, &effort);
+  return effort + static_cast<double>(example.rows() * task.states) + per_part * static_cast<double>(task.parts);
+}
+
+double work_of_best_outputs(const ScoredExample& example, std::size_t wanted) {
+  // Each output but the last splits what is left, by a search for each part.
+  const auto searches_each = static_cast<double>(has_own_ranking(example) ? 1 : example.task().parts);
+  const double searches = 1 + (static_cast<double>(at_most_all(wanted, example)) - 1) * searches_each;
+  return searches * work_of_search(example);
+}
+
+double work_of_max_marginals(const ScoredExample& example) {
+  const bool is_one_search = example.problem().oracle.oracle().max_marginals != nullptr || has_free_parts(example);
+  const Case task = example.task();
+  return static_cast<double>(is_one_search ? 1 : task.parts * task.states) * work_of_search(example);
 }
 
 }  // namespace ssvm

@@ -116,5 +116,23 @@ TEST_F(Punctuation, AnotherTextMayStandForTheUnknownLabel) {
   EXPECT_THAT(ok("ssvm predict m.h5 given --given"), AllOf(HasSubstr("i ? ?\n"), Not(HasSubstr("_ _"))));
 }
 
+TEST_F(Tagger, AnAnswerThatWouldTakeVeryLongIsRefusedWithItsLine) {
+  ok("printf 'Eve\\n\\n' > long; yes saw | head -10000 >> long; head -32 long > short");
+  const auto expect_refused = [&](const std::string& question) {
+    const Outcome outcome = run("ssvm predict m.h5 " + question);
+    EXPECT_EQ(outcome.status, 2) << question;
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr(":3: this example's answer"), HasSubstr("--unlimited")));
+  };
+  train("--set features.name=segments");
+  expect_refused("long --top 5");
+  expect_refused("long --scores");
+  train("--set features.hidden=2");
+  expect_refused("long --top 5");
+  train();
+  expect_refused("short --top 1000000");
+  EXPECT_EQ(lines_of(ok("ssvm predict m.h5 long --top 5")).size(), 2);
+  EXPECT_EQ(ok("head -4 long | ssvm predict m.h5 - --top 1000000"), ok("head -4 long | ssvm predict m.h5 - --top 99"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

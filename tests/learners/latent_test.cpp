@@ -141,7 +141,7 @@ TEST(Latent, AlternativesSpeakOfVisibleLabels) {
       score = std::max(score, example.score(y));
     }
   });
-  const auto outputs = predictor.best_outputs(*examples, 1000, false)[0].outputs;
+  const auto outputs = predictor.best_outputs(*examples, {0}, 1000, false)[0].outputs;
   ASSERT_EQ(outputs.size(), best.size());
   const auto [names, scores] = predictor.line_scores(*examples);
   for (const auto& [labels, score] : outputs) EXPECT_NEAR(score, best.at(labels), 1e-9);
@@ -150,7 +150,7 @@ TEST(Latent, AlternativesSpeakOfVisibleLabels) {
     EXPECT_NEAR(scores(1, c), std::ranges::find_if(outputs, has_it)->score, 1e-9);
   }
   const Sets truth(examples->data().labels.begin(), examples->data().labels.end());
-  EXPECT_NEAR(predictor.best_outputs(*predictor.bind_given(examples->data()), 1, true)[0].outputs[0].score,
+  EXPECT_NEAR(predictor.best_outputs(*predictor.bind_given(examples->data()), {0}, 1, true)[0].outputs[0].score,
               best.at(truth), 1e-9);
 }
 
