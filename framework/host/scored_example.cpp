@@ -6,6 +6,7 @@
 
 #include "scoring/simd.hpp"
 #include "support/error.hpp"
+#include "support/memory.hpp"
 
 namespace ssvm {
 namespace {
@@ -13,6 +14,15 @@ namespace {
 double* zeroed(Vector& buffer, std::size_t count) {
   std::fill_n(room_for(buffer, count), count, 0);
   return buffer.data();
+}
+
+/// A search takes about three tables of the size of the potentials. Filling the first would be a waste.
+void require_memory(const ScoredExample& example) {
+  constexpr double surely_enough = 1e8;
+  const double bytes = 3.0 * sizeof(double) * static_cast<double>(example.rows() * example.task().states);
+  if (bytes < surely_enough || bytes < memory_limit()) return;
+  throw LackOfMemory(
+      fmt::format("{}: {}: this example needs about {:.2g} GB", example.where(), out_of_memory, bytes / 1e9));
 }
 
 }  // namespace
@@ -51,6 +61,7 @@ void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   select(example);
   query_.scores = scores;
   largest_beside_unary_.reset();
+  if (!problem_.features.has(SSVM_NO_POTENTIALS)) require_memory(*this);
   if (has_items()) return load_items();
   const Instance& features = problem_.features;
   const Shape& shape = query_.task.shape;

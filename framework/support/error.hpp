@@ -18,9 +18,21 @@ inline constexpr int exit_on_bad_input = 2;
 
 inline constexpr const char* out_of_memory = "there was not enough memory";
 
+/// Memory that is known to be too little before any is asked for.
+class LackOfMemory : public std::bad_alloc {
+ public:
+  explicit LackOfMemory(const std::string& cause) : cause_(cause) {}
+  const char* what() const noexcept override { return cause_.what(); }
+
+ private:
+  std::runtime_error cause_;  // which is copied without throwing
+};
+
 /// What went wrong, in words.
 inline const char* cause_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? out_of_memory : error.what();
+  const bool says_nothing =
+      dynamic_cast<const std::bad_alloc*>(&error) != nullptr && dynamic_cast<const LackOfMemory*>(&error) == nullptr;
+  return says_nothing ? out_of_memory : error.what();
 }
 
 template <class... Args>

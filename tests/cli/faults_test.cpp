@@ -197,5 +197,16 @@ TEST_F(Faults, TwoRunsOnOneFolderShareTheWork) {
   expect_rerun_completes();
 }
 
+#ifndef SSVM_SANITIZED  // whose shadow memory fits under no such limit
+TEST_F(Faults, AnExampleThatCannotFitInMemoryIsRefusedBeforeItFillsAny) {
+  write("small.fasta", ">a\nAC-T\n>b\nACGT\n");
+  write("large.fasta", ">a\n" + std::string(20'000, 'A') + "\n>b\n" + std::string(20'000, 'C') + "\n");
+  ok("ssvm train small.fasta -o m.h5");
+  const Outcome outcome = run("ulimit -v 4000000; ssvm predict m.h5 large.fasta --threads 1");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("large.fasta:1"), HasSubstr("needs about 9.6 GB")));
+}
+#endif
+
 }  // namespace
 }  // namespace ssvm::test
