@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/limits.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -74,6 +75,8 @@ class TreeReader {
     if (peek() == ")") refuse("{}:{}: the bracket holds no word", source_, line);
     // Only a tree's outermost bracket has these labels, so the last tree has lost one.
     if (!open_.empty() && has_root_label(label) && !sentences_.back().empty()) refuse_unclosed();
+    if (open_.size() == limits::bracket_depth)
+      refuse("{}:{}: the brackets are nested deeper than the limit of {}", source_, line, limits::bracket_depth);
     if (open_.empty()) sentences_.emplace_back();
     open_.push_back({category_of(label), line, sentences_.back().size()});
   }

@@ -84,8 +84,9 @@ FeatureTemplate::FeatureTemplate(std::string_view text, const std::string& sourc
       if (line.empty() || line.starts_with('#')) continue;
       const std::string kind = lower_case(line.substr(0, 1));
       if (!has_word("u b *", kind)) refuse("a template line starts with U, B or *, not {}", cite(line));
-      if (kind != "b") token_rules_.push_back(parse_rule(line));
-      if (kind != "u") transition_rules_.push_back(parse_rule(line));
+      const std::string origin = fmt::format("{}:{}", source, number);
+      if (kind != "b") token_rules_.push_back(parse_rule(line, origin));
+      if (kind != "u") transition_rules_.push_back(parse_rule(line, origin));
     }
   } catch (const InputError& cause) {
     refuse("{}:{}: {}", source, number, cause.what());
@@ -93,12 +94,12 @@ FeatureTemplate::FeatureTemplate(std::string_view text, const std::string& sourc
   if (token_rules_.empty()) refuse("{}:1: the template has no U line", source);
 }
 
-FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line) {
+FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line, const std::string& origin) {
   Rule rule;
   for (std::size_t at = line.find('%'); at != std::string_view::npos; at = line.find('%')) {
     const std::string before(line.substr(0, at));
     line.remove_prefix(at);
-    const Macro macro = Macro::take(line);
+    const Macro macro = Macro::take(line, origin);
     if (macro.column == label_) refuse("the column in {} is the label", cite(macro.text));
     const std::size_t field = macro.column > label_ ? macro.column - 1 : macro.column;
     if (field >= fields_) refuse("the data has no column for {}; they count from 0", cite(macro.text));

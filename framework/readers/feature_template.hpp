@@ -35,7 +35,7 @@ class FeatureTemplate {
   };
   class Cells;
 
-  Rule parse_rule(std::string_view line);
+  Rule parse_rule(std::string_view line, const std::string& origin);
   static Rows rows_of(const Dataset& data, const Cells& cells, const std::vector<Rule>& rules, std::size_t skipped);
 
   std::size_t fields_, label_;

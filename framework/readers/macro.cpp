@@ -48,7 +48,7 @@ std::size_t closing_bracket(std::string_view text) {
 
 }  // namespace
 
-Macro Macro::take(std::string_view& text) {
+Macro Macro::take(std::string_view& text, const std::string& origin) {
   const std::size_t end = closing_bracket(text);
   const std::size_t quote = text.find('"');
   const bool is_framed =
@@ -60,7 +60,7 @@ Macro Macro::take(std::string_view& text) {
     refuse("expected %x[OFFSET,COLUMN], also with X or s, or %t[OFFSET,COLUMN,\"EXPRESSION\"], also with m; found {}",
            cite(text));
   }
-  Macro macro{std::string(text.substr(0, end + 1)), text[1], numbers[0].starts_with('@')};
+  Macro macro{origin, std::string(text.substr(0, end + 1)), text[1], numbers[0].starts_with('@')};
   const double offset = to_number(numbers[0].substr(macro.is_absolute ? 1 : 0)).value_or(0.5);
   if (offset != std::floor(offset) || std::abs(offset) > 1e6)
     refuse("the offset in {} is not a whole number", cite(macro.text));
@@ -78,7 +78,12 @@ Macro Macro::take(std::string_view& text) {
 
 std::string Macro::apply(std::string_view cell) const {
   if (letter == 's') return unicode::shape(cell);
-  const std::optional<std::string> found = pattern ? pattern->find(cell) : std::string(cell);
+  std::optional<std::string> found;
+  try {
+    found = pattern ? pattern->find(cell) : std::string(cell);
+  } catch (const InputError& cause) {
+    refuse("{}: {} {} on the token {}; use fewer * and ?", origin, cite(text), cause.what(), cite(cell));
+  }
   if (letter == 't' || letter == 'T') return found ? "true" : "false";
   return letter == 'X' || letter == 'M' ? unicode::lower_case(found.value_or("")) : found.value_or("");
 }

@@ -10,14 +10,15 @@ namespace ssvm {
 /// A template's %x[OFFSET,COLUMN] and its kin: something made from one cell near a token.
 struct Macro {
   /// Removes one from the front of `text`. Throws InputError with the cause alone.
-  static Macro take(std::string_view& text);
+  static Macro take(std::string_view& text, const std::string& origin);
 
   bool is_plain() const { return letter == 'x'; }
   /// Equal for macros that make the same of a cell.
   std::string recipe() const { return letter + expression; }
   std::string apply(std::string_view cell) const;
 
-  std::string text;  // as it was written
+  std::string origin;  // its file and line
+  std::string text;    // as it was written
   char letter = 'x';
   bool is_absolute = false;  // the offset counts from 1 at the start, or from −1 at the end
   std::ptrdiff_t offset = 0;

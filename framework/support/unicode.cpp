@@ -68,7 +68,10 @@ std::optional<std::string> Pattern::find(std::string_view text) const {
   const icu::UnicodeString letters = from_utf8(text);
   UErrorCode status = U_ZERO_ERROR;
   matcher_->regex.reset(letters);
+  // ICU counts in tens of thousands of steps, so the limit is the same on every machine.
+  matcher_->regex.setTimeLimit(100 + letters.length() / 100, status);
   const bool is_found = matcher_->regex.find(status) != 0;
+  if (status == U_REGEX_TIME_OUT) refuse("backtracks for too long");
   const std::optional<std::string> found =
       is_found ? std::optional(as_utf8(matcher_->regex.group(status))) : std::nullopt;
   check(status);

@@ -21,7 +21,7 @@ class Pattern {
  public:
   explicit Pattern(const std::string& expression);
 
-  /// The first part of the text that matches.
+  /// The first part of the text that matches. Throws InputError if the search backtracks for too long.
   std::optional<std::string> find(std::string_view text) const;
 
  private:

@@ -208,5 +208,20 @@ TEST_F(Faults, AnExampleThatCannotFitInMemoryIsRefusedBeforeItFillsAny) {
 }
 #endif
 
+TEST_F(Faults, InputThatWouldHangTheReaderIsRefusedWithItsLine) {
+  write("words", "a X\nb Y\n\n" + std::string(60, 'a') + " X\nc Y\n");
+  write("slow.template", "B\nU0:%t[0,0,\"a*a*a*a*a*a*a*a*a*a*a*a*b\"]\n");
+  const Outcome backtracking = run("ssvm train words -o m.h5 --set data.template=slow.template");
+  EXPECT_EQ(backtracking.status, 2);
+  EXPECT_THAT(backtracking.err, AllOf(HasSubstr("slow.template:2"), HasSubstr("backtracks")));
+
+  std::string opens;
+  for (int depth = 0; depth < 5000; ++depth) opens += "(A ";
+  write("trees", "(ROOT (B (NN y)))\n(ROOT " + opens + "(NN x)" + std::string(5001, ')') + "\n");
+  const Outcome deep = run("ssvm train trees -o m.h5");
+  EXPECT_EQ(deep.status, 2);
+  EXPECT_THAT(deep.err, HasSubstr("trees:2: the brackets are nested"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
