@@ -35,7 +35,7 @@ double tick_step(double span) {
 
 class Script {
  public:
-  Script(const Figure& figure, Image format) : figure_(figure), sheet_(figure) {
+  Script(const Figure& figure, Image format) : figure_(figure), format_(format), sheet_(figure) {
     // PNG has three times the pixels; cairo measures type in points, and its markers are larger.
     format == Image::svg
         ? add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded{}",
@@ -46,7 +46,7 @@ class Script {
     add("set encoding utf8\nunset key\nset tics out nomirror scale 0.6\nset border lc rgb '#444444' front\nset "
         "multiplot");
     if (!figure.title.empty())
-      add("set label {} at {} center font 'DejaVu Sans Bold'", gnuplot_text(figure.title), at(sheet_.width / 2, 18));
+      add("set label {} at {} center font 'DejaVu Sans Bold'", quoted(figure.title), at(sheet_.width / 2, 18));
     for (const Sheet::LegendEntry& entry : sheet_.legend) add_legend_entry(entry);
     for (std::size_t p = 0; p < figure.panels.size(); ++p) add_panel(figure.panels[p], sheet_.frames[p]);
     add("unset multiplot");
@@ -59,6 +59,16 @@ class Script {
   void add(fmt::format_string<Args...> line, Args&&... args) {
     fmt::format_to(std::back_inserter(text_), line, std::forward<Args>(args)...);
     text_ += '\n';
+  }
+
+  /// In SVG, gnuplot writes &#x as it stands, and never escapes a >, which XML forbids after ]].
+  std::string quoted(std::string text) const {
+    if (format_ == Image::svg) {
+      boost::replace_all(text, "&#x", "&#x26;#x");
+      boost::replace_all(text, "]]>", "]]&#x3e;");
+      for (const char* forbidden_in_xml : {"\uFFFE", "\uFFFF"}) boost::replace_all(text, forbidden_in_xml, "\uFFFD");
+    }
+    return gnuplot_text(text);
   }
 
   double across(double x) const { return x / sheet_.width; }
@@ -90,7 +100,7 @@ class Script {
     const auto& [series, x, y] = entry;
     if (has_stroke(*series)) add("set arrow from {} to {} nohead {}", at(x, y), at(x + 22, y), stroke_of(*series));
     if (has_markers(*series)) add("set label '' at {} point {}", at(x + 11, y), marker_of(*series, 0.8));
-    add("set label {} at {} left", gnuplot_text(series->label), at(x + 27, y));
+    add("set label {} at {} left", quoted(series->label), at(x + 27, y));
   }
 
   void add_axes(const Panel& panel, const Sheet::Frame& frame) {
@@ -105,14 +115,14 @@ class Script {
     if (panel.scales != "log-x") add("set xtics {}", tick_step(panel.range[1] - panel.range[0]));
     // A tick's text is a format.
     for (std::size_t row = 0; row < panel.y_names.size(); ++row)
-      add("set ytics {} ({} {})", row > 0 ? "add" : "",
-          gnuplot_text(boost::replace_all_copy(panel.y_names[row], "%", "%%")), -static_cast<double>(row));
+      add("set ytics {} ({} {})", row > 0 ? "add" : "", quoted(boost::replace_all_copy(panel.y_names[row], "%", "%%")),
+          -static_cast<double>(row));
     const double centre = frame.left + frame.width / 2;
     if (!panel.title.empty())
-      add("set label {} at {} center", gnuplot_text(panel.title), at(centre, frame.top - sheet_.caption_height + 6));
+      add("set label {} at {} center", quoted(panel.title), at(centre, frame.top - sheet_.caption_height + 6));
     if (panel.z_label.empty()) {
-      add("set label {} at {} center", gnuplot_text(panel.x_label), at(centre, frame.top + frame.height + 38));
-      add("set label {} at {} center rotate by 90", gnuplot_text(panel.y_label),
+      add("set label {} at {} center", quoted(panel.x_label), at(centre, frame.top + frame.height + 38));
+      add("set label {} at {} center rotate by 90", quoted(panel.y_label),
           at(frame.left - 54, frame.top + frame.height / 2));
       return;
     }
@@ -123,9 +133,8 @@ class Script {
     add("set view 80,30\nset xyplane 0\nset zrange [0:*]\nset grid xtics ytics ztics lt 1 lc rgb '#dddddd'");
     add("set xtics {} offset 0,-0.4\nset ytics {} offset 0.8,-0.2", (panel.range[1] - panel.range[0]) / 2,
         (panel.range[3] - panel.range[2]) / 2);
-    add("set xlabel {} offset 0,-0.8\nset ylabel {} offset 0,-0.8", gnuplot_text(panel.x_label),
-        gnuplot_text(panel.y_label));
-    add("set label {} at {} center rotate by 90", gnuplot_text(panel.z_label),
+    add("set xlabel {} offset 0,-0.8\nset ylabel {} offset 0,-0.8", quoted(panel.x_label), quoted(panel.y_label));
+    add("set label {} at {} center rotate by 90", quoted(panel.z_label),
         at(frame.left - 38, frame.top + frame.height / 2));
   }
 
@@ -193,6 +202,7 @@ class Script {
   }
 
   const Figure& figure_;
+  Image format_;
   Sheet sheet_;
   std::string text_;
 };

@@ -149,5 +149,15 @@ TEST_F(Figures, WithoutGnuplotTrainingStillFinishes) {
   EXPECT_THAT(ok("ssvm report o; ls o/figures"), HasSubstr("hyperplanes.png"));
 }
 
+TEST_F(Figures, AnyLabelLeavesTheSvgWellFormed) {
+  write("d.csv", "x,z,y\n0,0,a]]>\n1,1.5,&#x0;\n0.2,0.1,a]]>\n1.1,0.9,b\uFFFF\n");
+  write("e.ini", "[data]\ntrain = d.csv\n[figure r]\nkind = points\n");
+  ok("ssvm run e.ini --out o");
+  const std::string shown =
+      ok("/usr/bin/python3 -c \"import xml.etree.ElementTree as t; "
+         "print(*t.parse('o/figures/r.svg').getroot().itertext())\"");
+  EXPECT_THAT(shown, AllOf(HasSubstr("a]]>"), HasSubstr("&#x0;")));
+}
+
 }  // namespace
 }  // namespace ssvm::test
