@@ -46,6 +46,11 @@ void Plugins::keep(const py::error_already_set& raised) {
 }
 
 void Plugins::run(std::size_t threads, const std::function<void()>& body) {
+  std::unique_lock turn(turn_, std::defer_lock);
+  if (!owners_.empty()) {
+    const py::gil_scoped_release others_may_run;
+    turn.lock();
+  }
   std::string cause;
   try {
     unlocked(threads, body);

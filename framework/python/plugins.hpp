@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <ssvm/plugin.hpp>
 
 #include "host/plugin_record.hpp"
@@ -23,7 +24,7 @@ class Plugins {
   void add(std::shared_ptr<void> owner, std::initializer_list<ssvm_plugin> declared);
 
   /// Runs `body` without the interpreter's lock. If Python code raised meanwhile, that is raised in place of whatever
-  /// the framework made of it, which is added as a note.
+  /// the framework made of it, which is added as a note. Threads take turns if any plugin is Python code.
   void run(std::size_t threads, const std::function<void()>& body);
   /// Says yes once Python code has raised, as a signal's handler does after Ctrl-C. For the thread that calls run().
   Cancellation cancellation();
@@ -49,6 +50,7 @@ class Plugins {
   std::vector<std::shared_ptr<void>> owners_;
   std::optional<py::error_already_set> raised_;  // the first; guarded by the interpreter's lock
   std::atomic<bool> has_raised_ = false;
+  std::recursive_mutex turn_;  // so that an exception goes to the caller whose work raised it
 };
 
 /// It takes the first `arity` of unary, pairs and edges.

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -183,3 +184,23 @@ def test_the_tutorials_reach_their_exact_values():
     made = runpy.run_path(SOURCE / "examples/python/kernel_tutorial.py")
     assert sorted(made["svm"].dual_coef_[0]) == pytest.approx([-5.9092572, -1.7081409, 7.6173981], abs=1e-5)
     assert made["svm"].decision_function(made["query"]) == pytest.approx([-2.2872421], abs=1e-5)
+
+
+def test_threads_that_share_a_model_get_their_own_exceptions():
+    def oracle(unary, pairs):
+        if len(unary) > 50:
+            raise KeyError(len(unary))
+        return viterbi(unary, pairs)
+
+    model = ssvm.StructuredSVM("chain", oracle=oracle, n_jobs=1).fit(X, Y)
+    expected = model.predict(X)
+
+    def outcome(length):
+        try:
+            return model.predict([np.ones((length, X[0].shape[1]))] if length else X)
+        except KeyError as error:
+            return error.args[0]
+
+    lengths = [0, 51, 0, 52, 53] * 40
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(outcome, lengths)) == [length or expected for length in lengths]
