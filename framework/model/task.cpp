@@ -124,7 +124,8 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
       unscaled_(std::make_shared<Examples>(features_, std::move(train))) {
   require_sound_truths(features_, *unscaled_);
   require_evident_unknown_label(features_.fitted(), *unscaled_);
-  const auto& [input, edge] = unscaled_->inputs();
+  const ExampleRows& input = unscaled_->inputs().input;
+  const ExampleRows& edge = unscaled_->inputs().edge;
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
   const Scale scale = options.scale.value_or(Scale::none);

@@ -221,3 +221,10 @@ def test_probabilities_have_the_rates_of_rare_classes(kernel, class_weight, rate
     p = model.predict_proba(X[2000:])
     np.testing.assert_allclose(p.mean(axis=0), rates, atol=0.015)
     assert -np.log(p[np.arange(3000), y[2000:]]).mean() < -np.log(rates)[y[2000:]].mean() + 0.003
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_balanced_model_may_make_more_mistakes_than_a_constant():
+    y = np.arange(400) % 20 == 0
+    X = np.random.default_rng(0).normal(size=(400, 2)) + y[:, None]
+    assert ssvm.SVC(class_weight="balanced").fit(X, y).score(X, y) < 0.9
