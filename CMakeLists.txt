@@ -21,7 +21,11 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+# Eigen 5 rejects a request for 3.4, and 3.4 one for a range, so the version is checked afterwards.
+find_package(Eigen3 REQUIRED NO_MODULE)
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "ssvm needs Eigen 3.4 or later, and found ${Eigen3_VERSION}")
+endif()
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(Iconv REQUIRED)

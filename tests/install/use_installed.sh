@@ -24,7 +24,10 @@ else
   set +u # for the environment's own scripts
   eval "$(micromamba shell activate -s bash "$scratch/environment")"
   set -u
-  CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) pip install --no-build-isolation --no-index "git+file://$source"
+  # A library of the system's would hide one that the environment lacks, or has in a version that the build rejects.
+  CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) PKG_CONFIG_LIBDIR="$CONDA_PREFIX/lib/pkgconfig" \
+    pip install --no-build-isolation --no-index -C 'cmake.define.CMAKE_IGNORE_PREFIX_PATH=/;/usr;/usr/local' \
+    "git+file://$source"
   python -B -m pytest -q "$source/tests/python"
   prefix=$(python -c 'import ssvm; print(*ssvm.__path__)')
   [ -f "$prefix/py.typed" ]
