@@ -25,13 +25,23 @@ std::span<const T> span_of(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};
 }
 
+/// A new array, not yet filled. It is given its strides, since pybind11 before 2.12 misreads NumPy 2's item sizes.
+template <class T>
+Array<T> new_array(const std::vector<std::size_t>& shape) {
+  std::vector<std::size_t> strides(shape.size(), sizeof(T));
+  for (std::size_t axis = shape.size(); axis > 1; --axis) strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
+  return Array<T>(shape, strides);
+}
+
 template <class Range>
 auto array_of(const Range& values) {
-  return Array<std::ranges::range_value_t<Range>>(std::ssize(values), std::data(values));
+  auto array = new_array<std::ranges::range_value_t<Range>>({std::size(values)});
+  std::ranges::copy(values, array.mutable_data());
+  return array;
 }
 
 inline Array<double> array_of(const double* values, std::size_t rows, std::size_t columns, std::size_t stride) {
-  Array<double> array({rows, columns});
+  Array<double> array = new_array<double>({rows, columns});
   double* const copy = array.mutable_data();
   for (std::size_t r = 0; r < rows; ++r) std::copy_n(values + r * stride, columns, copy + r * columns);
   return array;

@@ -18,7 +18,7 @@ struct OracleCallee {
     const Array<double> unary = array_of(phi.unary.data, phi.parts, phi.states, phi.unary.stride);
     if (arity == 1) return function(unary);
     if (arity == 2) return function(unary, pairs_of(query));
-    Array<std::int64_t> edges({phi.edge_count, std::size_t{2}});
+    Array<std::int64_t> edges = new_array<std::int64_t>({phi.edge_count, 2});
     for (std::size_t e = 0; e < phi.edge_count; ++e) {
       edges.mutable_at(e, 0) = phi.edge(e).from;
       edges.mutable_at(e, 1) = phi.edge(e).to;
@@ -32,7 +32,7 @@ struct OracleCallee {
     const ssvm_potentials& tables = query.potentials;
     if (tables.edge_step == 0 && tables.pairs != nullptr)
       return array_of(tables.pairs, phi.states, phi.states, tables.pair_stride);
-    Array<double> pairs({phi.edge_count, phi.states, phi.states});
+    Array<double> pairs = new_array<double>({phi.edge_count, phi.states, phi.states});
     for (std::size_t e = 0; e < phi.edge_count; ++e) {
       for (std::size_t a = 0; a < phi.states; ++a)
         std::copy_n(phi.pairs(e).row(a), phi.states, pairs.mutable_data(e, a));

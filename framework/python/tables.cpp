@@ -38,7 +38,7 @@ struct GivenTable {
   GivenTable(const Array<double>& array, std::size_t width)
       : values(span_of(array)),
         columns(width),
-        gradient(std::vector(array.shape(), array.shape() + array.ndim())),
+        gradient(new_array<double>(std::vector<std::size_t>(array.shape(), array.shape() + array.ndim()))),
         sums(gradient.mutable_data()) {
     std::fill_n(sums, values.size(), 0);
   }
