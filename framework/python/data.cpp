@@ -2,11 +2,10 @@
 #include <ssvm/labels.hpp>
 
 #include "python/binding.hpp"
-#include "readers/brackets.hpp"
 #include "readers/columns.hpp"
 #include "readers/edges.hpp"
 #include "readers/feature_template.hpp"
-#include "readers/write_back.hpp"
+#include "readers/read.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 
@@ -160,7 +159,8 @@ void set_edges(Data& data, const Starts& start, const Array<std::uint32_t>& ends
 /// The label of each word of one tree in Penn brackets.
 std::vector<std::string> tree_labels(const std::string& tree, const std::string& place) {
   TextFile file(place, tree, 1);
-  const Dataset data = read_brackets(file, Purpose::training);
+  Schema schema{.format = "brackets"};
+  const Dataset data = format_named(schema.format).read(file, schema, Purpose::training);
   return {data.labels.begin(), data.labels.end()};
 }
 

@@ -1,7 +1,7 @@
-#include "readers/arff.hpp"
-
+// Weka's format, dense or sparse, with its rows' weights.
 #include <set>
 
+#include "readers/table.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -117,14 +117,13 @@ TextRow read_row(Words& words, const TextTable& table, const Nominals& nominals)
   return row;
 }
 
-}  // namespace
-
 bool is_arff(std::string_view text) {
   std::string_view line;
   while (!text.empty() && (line.empty() || line.starts_with('%'))) line = trim(take_line(text));
   return lower_case(line).starts_with("@relation");
 }
 
+/// The text must outlive the table.
 TextTable arff_table(std::string_view text, const std::string& source, const Schema& schema) {
   TextTable table{.source = source, .has_header = true};
   Nominals nominals;
@@ -159,5 +158,19 @@ TextTable arff_table(std::string_view text, const std::string& source, const Sch
   };
   return table;
 }
+
+Dataset read_arff(TextFile& file, Schema& schema, Purpose purpose) {
+  const std::string text = file.rest();
+  return read_table(arff_table(text, file.name(), schema), schema, purpose);
+}
+
+}  // namespace
+
+extern const Format arff_format{.name = "arff",
+                                .keys = "label example weight group ignore categorical keep",
+                                .is_table = true,
+                                .has_signature = is_arff,
+                                .read = read_arff,
+                                .cutter = nullptr};
 
 }  // namespace ssvm

@@ -1,8 +1,9 @@
-#include "readers/brackets.hpp"
-
+// Trees in Penn brackets, without their function tags and traces. A word is a line: its text is the word and its tag,
+// and its label the brackets around it, as in "(S(NP*" or "*))". For prediction, a file may hold only tagged words.
 #include <algorithm>
 
 #include "data/limits.hpp"
+#include "readers/format.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -128,9 +129,7 @@ std::vector<Sentence> tagged_words(std::string_view text, const std::string& sou
   return sentences;
 }
 
-}  // namespace
-
-Dataset read_brackets(TextFile& file, Purpose purpose) {
+Dataset read_brackets(TextFile& file, Schema& /*schema*/, Purpose purpose) {
   Dataset data{.source = file.name(), .kind = SSVM_PARSES, .grouped = true, .fields = 2};
   const std::size_t line = file.line();
   const std::string text = file.rest();
@@ -153,5 +152,54 @@ Dataset read_brackets(TextFile& file, Purpose purpose) {
   data.rows = Rows::empty(data.lines());
   return data;
 }
+
+bool is_brackets(const Sample& sample, const Schema& /*asked*/) {
+  const auto is_nested = [](std::string_view line) {
+    return line.starts_with('(') || line.starts_with(')') || line.ends_with(')');
+  };
+  return sample.lines[0].starts_with('(') &&
+         2 * std::ranges::count_if(sample.lines, is_nested) > std::ssize(sample.lines);
+}
+
+/// Puts the tag and the word in the place of the label's star.
+std::string in_brackets(const Dataset& data, std::size_t line, std::string_view label) {
+  const auto escaped = [](std::string_view atom) {
+    std::string text;
+    for (const char c : atom) text += c == '(' ? "-LRB-" : c == ')' ? "-RRB-" : std::string(1, c);
+    return text;
+  };
+  const std::size_t star = std::min(label.rfind('*'), label.size());
+  std::string text;
+  for (const char c : label.substr(0, star)) text += c == '(' && !text.empty() ? " (" : std::string(1, c);
+  return fmt::format("{}{}({} {}){} ", text, text.empty() ? "" : " ", escaped(data.text[line * data.fields + 1]),
+                     escaped(data.text[line * data.fields]), label.substr(std::min(star + 1, label.size())));
+}
+
+std::string write_brackets(const Dataset& data, const Schema& /*schema*/, Predicted predicted) {
+  std::string text;
+  for (std::size_t e = 0; e < data.size(); ++e) {
+    for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line)
+      text += in_brackets(data, line, predicted[line]);
+    text.back() = '\n';
+  }
+  return text;
+}
+
+Cutter cut_after_sentences(const Schema& /*schema*/) {
+  return [depth = std::ptrdiff_t{0}](std::string_view line) mutable {
+    const bool is_tree = depth > 0 || trim(line).starts_with('(');
+    if (is_tree) depth += std::ranges::count(line, '(') - std::ranges::count(line, ')');
+    const bool is_column = !is_tree && words(line).size() == 2 && words(line)[1].find('/') == std::string::npos;
+    return depth <= 0 && !is_column ? Cut::after : Cut::none;
+  };
+}
+
+}  // namespace
+
+extern const Format brackets_format{.name = "brackets",
+                                    .recognise = is_brackets,
+                                    .read = read_brackets,
+                                    .write = write_brackets,
+                                    .cutter = cut_after_sentences};
 
 }  // namespace ssvm

@@ -154,6 +154,36 @@ void choose_template(Dataset& data, Schema& schema, std::size_t label) {
       data.source, label + 1, columns));
 }
 
+std::string with_column(std::string_view line, std::string_view cell, const Schema& schema) {
+  const bool has_tabs = schema.splits_on_tabs || line.find('\t') != std::string_view::npos;
+  return fmt::format("{}{}{}", line, has_tabs ? '\t' : ' ', cell);
+}
+
+/// The file as it was, with the predictions as a new last column.
+std::string write_conll(const Dataset& data, const Schema& schema, Predicted predicted) {
+  std::string text;
+  std::size_t token = 0;
+  std::size_t number = data.verbatim_line;
+  for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
+    const std::string_view whole = take_line(rest);
+    // A token may be a space, so what stands before a leading tab is kept.
+    const bool starts_blank = whole.find('\t') < whole.find_first_not_of(" \t") && !trim(whole).empty();
+    const std::string_view line = starts_blank ? whole.substr(0, whole.find_last_not_of(" \t") + 1) : trim(whole);
+    if (token < data.lines() && data.line_numbers[token] == number) {
+      text += with_column(line, predicted[token], schema);
+      ++token;
+    } else {
+      // conlleval wants as many columns in a mark as in a token.
+      text += is_document_mark(line) ? with_column(line, "O", schema) : std::string(line);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+/// Whoever names a label's column in CoNLL-U wants to tag its words.
+bool is_conllu_to_tag(const Sample& sample, const Schema& asked) { return !asked.label.empty() && is_conllu(sample); }
+
 }  // namespace
 
 std::size_t label_column(const Schema& schema) {
@@ -202,5 +232,8 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   FeatureTemplate(schema.feature_template, schema.template_source, data.fields, label).apply_to(data);
   return data;
 }
+
+extern const Format conll_format{
+    .name = "conll", .keys = "label template", .recognise = is_conllu_to_tag, .read = read_conll, .write = write_conll};
 
 }  // namespace ssvm

@@ -13,7 +13,4 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose);
 /// From 0.
 std::size_t label_column(const Schema& schema);
 
-/// Whether the line is CoNLL-2003's mark for the start of a document.
-inline bool is_document_mark(std::string_view line) { return line.starts_with("-DOCSTART-"); }
-
 }  // namespace ssvm

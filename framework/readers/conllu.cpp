@@ -1,20 +1,15 @@
+// CoNLL-U or CoNLL-X. The label is HEAD, and the text is FORM, LEMMA, the two tags and FEATS.
 #include "readers/conllu.hpp"
+
+#include <algorithm>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
+namespace {
 
-std::vector<std::string> conllu_cells(std::string_view line) {
-  return line.find('\t') == std::string_view::npos ? words(line) : split(line, '\t');
-}
-
-bool is_extra_node(std::string_view id) {
-  const std::size_t mark = id.find_first_of("-.");
-  return mark != std::string_view::npos && is_digits(id.substr(0, mark)) && is_digits(id.substr(mark + 1));
-}
-
-Dataset read_conllu(TextFile& file) {
+Dataset read_conllu(TextFile& file, Schema& /*schema*/, Purpose /*purpose*/) {
   Dataset data{.source = file.name(), .kind = SSVM_TREES, .grouped = true, .fields = head_field - 1};
   data.verbatim_line = file.line();
   data.verbatim = file.rest();
@@ -41,5 +36,56 @@ Dataset read_conllu(TextFile& file) {
   data.rows = Rows::empty(data.lines());
   return data;
 }
+
+/// The true relations go too: they belong to other heads, and would flatter a labelled score.
+std::string with_head(std::string_view line, const std::string& head) {
+  std::vector<std::string> cells = conllu_cells(line);
+  cells[head_field] = head;
+  cells[head_field + 1] = head == "0" ? "root" : "dep";
+  cells[head_field + 2] = "_";
+  return join(cells, "\t");
+}
+
+std::string write_conllu(const Dataset& data, const Schema& /*schema*/, Predicted predicted) {
+  std::string text;
+  std::size_t word = 0;
+  std::size_t number = data.verbatim_line;
+  for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
+    const std::string_view line = trim(take_line(rest));
+    if (word < data.lines() && data.line_numbers[word] == number) {
+      text += with_head(line, predicted[word]);
+      ++word;
+    } else {
+      text += line;
+    }
+    text += '\n';
+  }
+  return text.ends_with("\n\n") ? text : text + '\n';
+}
+
+bool recognise(const Sample& sample, const Schema& /*asked*/) { return is_conllu(sample); }
+
+}  // namespace
+
+std::vector<std::string> conllu_cells(std::string_view line) {
+  return line.find('\t') == std::string_view::npos ? words(line) : split(line, '\t');
+}
+
+bool is_extra_node(std::string_view id) {
+  const std::size_t mark = id.find_first_of("-.");
+  return mark != std::string_view::npos && is_digits(id.substr(0, mark)) && is_digits(id.substr(mark + 1));
+}
+
+bool is_conllu(const Sample& sample) {
+  const auto is_word = [](const Sample::Cells& row) {
+    return row.size() == conllu_fields && (is_digits(row[0]) || is_extra_node(row[0])) &&
+           (is_digits(row[head_field]) || has_word("_ ?", row[head_field]));
+  };
+  const auto has_blank = [](const Sample::Cells& row) { return std::ranges::count(row, "_") > 0; };
+  return 2 * std::ranges::count_if(sample.rows, is_word) > std::ssize(sample.rows) &&
+         sample.rows[0][0].starts_with('1') && (!sample.breaks.empty() || std::ranges::any_of(sample.rows, has_blank));
+}
+
+extern const Format conllu_format{.name = "conllu", .recognise = recognise, .read = read_conllu, .write = write_conllu};
 
 }  // namespace ssvm

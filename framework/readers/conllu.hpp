@@ -1,15 +1,13 @@
 #pragma once
 
-#include "data/dataset.hpp"
-#include "readers/text_file.hpp"
+#include "readers/format.hpp"
 
 namespace ssvm {
 
 inline constexpr std::size_t conllu_fields = 10;
 inline constexpr std::size_t head_field = 6;
 
-/// CoNLL-U or CoNLL-X. The label is HEAD, and the text is FORM, LEMMA, the two tags and FEATS.
-Dataset read_conllu(TextFile& file);
+bool is_conllu(const Sample& sample);
 
 /// A form may hold spaces, so tabs separate the fields, unless the line has none.
 std::vector<std::string> conllu_cells(std::string_view line);

@@ -1,7 +1,9 @@
-#include "readers/crfsuite.hpp"
-
+// Lines of `LABEL <tab> NAME[:VALUE] <tab> ...`, with a blank line after each sequence. A feature's id is the hash of
+// its name, in which a backslash escapes a colon or itself.
+#include <set>
 #include <ssvm/labels.hpp>
 
+#include "readers/format.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -84,9 +86,7 @@ class Reader {
   std::size_t stray_colons_ = 0, first_stray_colon_ = 0;
 };
 
-}  // namespace
-
-Dataset read_crfsuite(TextFile& file) {
+Dataset read_crfsuite(TextFile& file, Schema& /*schema*/, Purpose /*purpose*/) {
   Reader reader(file.name());
   std::size_t number = file.line();
   for (std::string lines = file.next_lines(); !lines.empty(); lines = file.next_lines()) {
@@ -94,5 +94,31 @@ Dataset read_crfsuite(TextFile& file) {
   }
   return std::move(reader).finish();
 }
+
+bool is_crfsuite(const Sample& sample, const Schema& /*asked*/) {
+  const auto is_attribute = [](const std::string& cell) {
+    const std::size_t colon = cell.rfind(':');
+    const bool has_value =
+        colon != std::string::npos && !is_digits(cell.substr(0, 1)) && to_number(cell.substr(colon + 1));
+    return has_value || (cell.size() > 1 && cell.find('=') != std::string::npos) || has_word("__BOS__ __EOS__", cell);
+  };
+  if (!sample.has_tabs || std::ranges::none_of(sample.rows[0], is_attribute)) return false;
+  std::set<std::string> firsts;
+  std::set<std::string> others;
+  std::ptrdiff_t lead = 0;  // of attributes over other cells
+  for (const Sample::Cells& row : sample.rows) {
+    firsts.insert(row[0]);
+    others.insert(row.begin() + 1, row.end());
+    for (const std::string& cell : std::span(row).subspan(1)) lead += is_attribute(cell) ? 1 : -1;
+  }
+  if (lead > 0 && firsts.size() > others.size())
+    sample.refuse_both("crfsuite", "conll", "with the label first or last");
+  return lead > 0;
+}
+
+}  // namespace
+
+extern const Format crfsuite_format{
+    .name = "crfsuite", .recognise = is_crfsuite, .read = read_crfsuite, .write = a_blank_line_after_each_example};
 
 }  // namespace ssvm

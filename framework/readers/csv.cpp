@@ -1,7 +1,9 @@
+// Tables that are cut by commas, semicolons or tabs, or aligned with spaces.
 #include <set>
 #include <span>
 #include <unordered_set>
 
+#include "readers/table.hpp"
 #include "readers/text_table.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
@@ -131,8 +133,7 @@ void read_rows(const TextTable& table, std::string_view text, std::size_t first_
   if (open_quote != 0) refuse("{}: a quote that opens here is never closed", table.where(open_quote));
 }
 
-}  // namespace
-
+/// Finds the separator, what stands above the table, and its header. The text must outlive the table.
 TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema, std::size_t lines_before) {
   TextTable table{
       .source = source, .separator = csv::separator_of(text), .decimal = schema.decimal, .lines_before = lines_before};
@@ -167,5 +168,35 @@ TextTable csv_table(std::string_view text, const std::string& source, const Sche
   table.for_each_row = [table, text, first_row](const auto& visit) { read_rows(table, text, first_row, visit); };
   return table;
 }
+
+Dataset read_csv(TextFile& file, Schema& schema, Purpose purpose) {
+  const std::size_t lines_before = file.line() - 1;
+  const std::string text = file.rest();
+  return read_table(csv_table(text, file.name(), schema, lines_before), schema, purpose);
+}
+
+Cutter cut_after_rows(const Schema& /*schema*/) {
+  return [is_quoted = false](std::string_view line) mutable {
+    if (std::ranges::count(line, '"') % 2 == 1) is_quoted = !is_quoted;
+    // An empty row counts only if another follows it.
+    return !is_quoted && line.find_first_not_of(" \t,;") != std::string_view::npos ? Cut::after : Cut::none;
+  };
+}
+
+std::string heading_of(std::string_view text, const Schema& schema) {
+  std::string_view rows = text;
+  const TextTable table = csv_table(text, "standard input", schema, 0);
+  for (std::size_t line = 0; table.has_header && line < table.first_line; ++line) take_line(rows);
+  return std::string(text.substr(0, text.size() - rows.size()));
+}
+
+}  // namespace
+
+extern const Format csv_format{.name = "csv",
+                               .keys = "label header decimal example weight group ignore categorical keep",
+                               .is_table = true,
+                               .read = read_csv,
+                               .cutter = cut_after_rows,
+                               .heading = heading_of};
 
 }  // namespace ssvm

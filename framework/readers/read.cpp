@@ -2,40 +2,13 @@
 
 #include <algorithm>
 
-#include "readers/arff.hpp"
-#include "readers/brackets.hpp"
-#include "readers/columns.hpp"
-#include "readers/conllu.hpp"
-#include "readers/crfsuite.hpp"
 #include "readers/edges.hpp"
-#include "readers/format.hpp"
-#include "readers/records.hpp"
-#include "readers/svmlight.hpp"
-#include "readers/table.hpp"
+#include "readers/guess.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
-
-Dataset read_examples(TextFile& file, Schema& schema, Purpose purpose) {
-  if (schema.is_table()) {
-    const std::size_t lines_before = file.line() - 1;
-    const std::string text = file.rest();
-    // A model of one kind of table reads the other too.
-    const bool has_attributes = purpose == Purpose::training ? schema.format == "arff" : is_arff(text);
-    return read_table(
-        has_attributes ? arff_table(text, file.name(), schema) : csv_table(text, file.name(), schema, lines_before),
-        schema, purpose);
-  }
-  if (schema.format == "conll") return read_conll(file, schema, purpose);
-  if (schema.format == "conllu") return read_conllu(file);
-  if (schema.format == "crfsuite") return read_crfsuite(file);
-  if (schema.format == "fasta") return read_fasta(file, purpose);
-  if (schema.format == "brackets") return read_brackets(file, purpose);
-  if (schema.format == "records") return read_records(file);
-  return read_svmlight(file, schema);
-}
 
 /// A later file may hold a few empty rows, but a row of a table also reads as one long label with no features.
 void refuse_if_featureless(const Dataset& data, const Schema& schema, Purpose purpose) {
@@ -48,8 +21,19 @@ void refuse_if_featureless(const Dataset& data, const Schema& schema, Purpose pu
 
 }  // namespace
 
+const Format& format_of_later_file(std::string_view text, const std::string& source, const Schema& schema) {
+  const Format& own = format_named(schema.format);
+  const Format* const shown = format_by_signature(text);
+  if (shown == nullptr) return schema.is_table() ? format_named("csv") : own;
+  if (shown == &own || (shown->is_table && schema.is_table())) return *shown;
+  if (own.recognise == nullptr && !own.is_table) return own;  // its lines may hold anything
+  refuse("{}:1: this is {}, and the model was trained on {}", source, shown->name, own.name);
+}
+
 Dataset read_part(TextFile& file, Schema& schema, Purpose purpose, bool has_edges) {
-  Dataset data = read_examples(file, schema, purpose);
+  const Format& format = purpose == Purpose::training ? format_named(schema.format)
+                                                      : format_of_later_file(file.preview(), file.name(), schema);
+  Dataset data = format.read(file, schema, purpose);
   if (data.size() == 0) return data;
   if (data.rows.width() == 0 && data.fields == 0 && !has_edges) refuse_if_featureless(data, schema, purpose);
   if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));

@@ -3,8 +3,7 @@
 #include <string>
 
 #include "data/dataset.hpp"
-#include "readers/schema.hpp"
-#include "readers/text_file.hpp"
+#include "readers/format.hpp"
 
 namespace ssvm {
 
@@ -13,13 +12,10 @@ struct DataFiles {
   std::string edges = {};
 };
 
-enum class Purpose : std::uint8_t {
-  training,    // settles the schema
-  measuring,   // CSV rows with no label are left out, as in training
-  predicting,  // every row is kept
-};
-
 Dataset read_data(const DataFiles& files, Schema& schema, Purpose purpose);
+
+/// The format of a file that opens with this text, given the model's. Refuses one that the model cannot read.
+const Format& format_of_later_file(std::string_view text, const std::string& source, const Schema& schema);
 
 /// Of a file whose format is known. It may hold no example.
 Dataset read_part(TextFile& file, Schema& schema, Purpose purpose, bool has_edges = false);

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace ssvm {
+
+enum class Purpose : std::uint8_t {
+  training,    // settles the schema
+  measuring,   // CSV rows with no label are left out, as in training
+  predicting,  // every row is kept
+};
 
 struct TableColumn {
   std::string name;  // its number, from 1, in a file with no header
@@ -14,7 +21,7 @@ struct TableColumn {
 
 /// How files become examples. Reading the training file settles it; a model keeps it for later files.
 struct Schema {
-  bool is_table() const { return format == "csv" || format == "arff"; }
+  bool is_table() const { return !columns.empty(); }
 
   std::string format = "auto";
   std::string encoding = "utf-8";

@@ -1,3 +1,4 @@
+// Lines of `[LABEL] [qid:NAME] [cost:WEIGHT] INDEX:VALUE ... [# comment]`. Neighbours with one qid form an example.
 #include "readers/svmlight.hpp"
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "readers/builder.hpp"
+#include "readers/format.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -187,6 +189,42 @@ class Assembler {
   std::string declared_rows_, label_;
 };
 
+Dataset read_svmlight(TextFile& file, Schema& schema, Purpose /*purpose*/) {
+  using Item = std::shared_ptr<Block>;
+  Assembler assembler(file.name(), schema);
+  parallel_pipeline(
+      [&] {
+        const auto block = std::make_shared<Block>();
+        block->first_line = file.line();
+        block->text = file.next_lines();
+        return block->text.empty() ? std::any() : std::any(block);
+      },
+      [&](std::any& block) { std::any_cast<Item&>(block)->parse(file.name()); },
+      [&](std::any& block) { assembler.add(*std::any_cast<Item&>(block)); });
+  return std::move(assembler).finish(schema.has_label_sets.value_or(false));
+}
+
+bool is_svmlight(const Sample& sample, const Schema& /*asked*/) {
+  if (2 * std::ranges::count_if(sample.lines, is_svmlight_line) < std::ssize(sample.lines)) return false;
+  const auto has_space_or_qid = [](std::string_view line) {
+    return line.find(' ') < line.size() || line.find("qid:") < line.size();
+  };
+  if (!sample.breaks.empty() && sample.has_tabs && std::ranges::none_of(sample.lines, has_space_or_qid))
+    sample.refuse_both("svmlight", "crfsuite", "in which blank lines end sequences");
+  return true;
+}
+
+Cutter cut_by_qid(const Schema& schema) {
+  return [&schema, last_qid = std::string_view()](std::string_view whole) mutable {
+    const std::string_view line = whole.substr(0, whole.find(" #"));
+    if (trim(line).starts_with('#')) return Cut::none;
+    const std::size_t at = line.find("qid:");
+    if (at == std::string_view::npos || schema.has_single_lines) return Cut::after;
+    const std::string_view qid = first_word(line.substr(at));
+    return std::exchange(last_qid, qid) != qid ? Cut::before : Cut::none;
+  };
+}
+
 }  // namespace
 
 void parse_features(std::string_view text, std::vector<Feature>& row) {
@@ -219,19 +257,20 @@ void parse_features(std::string_view text, std::vector<Feature>& row) {
   if (repeat != row.end()) refuse("the index {} is given twice", repeat->id);
 }
 
-Dataset read_svmlight(TextFile& file, const Schema& schema) {
-  using Item = std::shared_ptr<Block>;
-  Assembler assembler(file.name(), schema);
-  parallel_pipeline(
-      [&] {
-        const auto block = std::make_shared<Block>();
-        block->first_line = file.line();
-        block->text = file.next_lines();
-        return block->text.empty() ? std::any() : std::any(block);
-      },
-      [&](std::any& block) { std::any_cast<Item&>(block)->parse(file.name()); },
-      [&](std::any& block) { assembler.add(*std::any_cast<Item&>(block)); });
-  return std::move(assembler).finish(schema.has_label_sets.value_or(false));
+bool is_svmlight_line(std::string_view line) {
+  const auto is_feature = [](const std::string& word) {
+    const std::string name = word.substr(0, word.find(':'));
+    return name.size() < word.size() && (is_digits(name) || name == "qid" || name == "cost");
+  };
+  const std::vector<std::string> all = words(line.substr(0, line.find(" #")));
+  const auto first = std::ranges::find_if(all, is_feature);
+  if (first == all.end() || all.back().find(':') == std::string::npos) return false;
+  const std::string label = join({all.begin(), first}, " ");
+  const bool is_one_label = first - all.begin() <= 1 + std::ranges::count(label, ',');
+  return is_one_label && (first + 1 != all.end() || first->find_first_of(",;") == std::string::npos);
 }
+
+extern const Format svmlight_format{
+    .name = "svmlight", .recognise = is_svmlight, .read = read_svmlight, .cutter = cut_by_qid};
 
 }  // namespace ssvm

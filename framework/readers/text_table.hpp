@@ -43,9 +43,4 @@ struct TextTable {
 /// Whether `mark` stands between groups of three digits, as in 1,200.
 bool groups_thousands(std::string_view cell, char mark);
 
-/// Finds the table in CSV text, or in text aligned with spaces: its separator, what stands above it, and its header.
-/// The text must outlive the table.
-TextTable csv_table(std::string_view text, const std::string& source, const Schema& schema,
-                    std::size_t lines_before = 0);
-
 }  // namespace ssvm

@@ -96,7 +96,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::test_edges, file("data.test_edges"), if_read, "the edges of the test graphs"),
     fills(&O::if_missing, choice("data.if_missing", "stop skip"), to_the_sweep,
           "skip leaves out, with a message, each variant that names a file that is not there"),
-    fills(&O::format, choice("data.format", format_choices), if_read, "of the data files"),
+    fills(&O::format, choice("data.format", format_choices()), if_read, "of the data files"),
     fills(&O::encoding, {"data.encoding"}, if_read, "any name that iconv knows"),
     fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),
     fills(&O::unknown, {"data.unknown"}, always,

@@ -238,7 +238,7 @@ Schema read_schema(const Group& group) {
     const bool is_text = categories.has(number);
     schema.columns.push_back({name, is_text, is_text ? categories.read_texts(number) : std::vector<std::string>()});
   }
-  require(!schema.is_table() || !schema.columns.empty(), "the format and the columns");
+  require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;
 }
 

@@ -54,22 +54,17 @@ void require_files(const TrialOptions& options) {
   }
 }
 
-void require_options_of_format(const DataOptions& options, const Corpus& corpus) {
-  const auto require = [&](const std::optional<std::string>& value, const char* option, const char* formats) {
-    if (!value || has_word(formats, corpus.schema.format)) return;
-    reject({option}, "`{}` is for {} files, and {} is read as {}; see `format`", option, join(words(formats)),
+void require_options_of_format(const TrialOptions& options, const Corpus& corpus) {
+  for (const HostKey& key : host_keys()) {
+    if (!key.name.starts_with("data.") || !key.get(options)) continue;
+    std::vector<std::string> takers;
+    for (const Format& format : formats()) {
+      if (has_word(format.keys, key.option())) takers.emplace_back(format.name);
+    }
+    if (takers.empty() || std::ranges::count(takers, corpus.schema.format) > 0) continue;
+    reject({key.name}, "{} is for {} files, and {} is read as {}; see `format`", key.name, join(takers),
            corpus.train().source, corpus.schema.format);
-  };
-  require(options.feature_template, "template", "conll");
-  require(options.label, "label", "csv arff conll");
-  require(options.header, "header", "csv");
-  require(options.ignore, "ignore", "csv arff");
-  require(options.categorical, "categorical", "csv arff");
-  require(options.keep, "keep", "csv arff");
-  require(options.decimal, "decimal", "csv");
-  require(options.weight, "weight", "csv arff");
-  require(options.group, "group", "csv arff");
-  require(options.example, "example", "csv arff");
+  }
 }
 
 Dataset without_long_examples(const Dataset& data, std::size_t max_length) {

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "readers/feature_template.hpp"
-#include "readers/write_back.hpp"
+#include "readers/read.hpp"
 #include "sweep/plan.hpp"
 
 namespace ssvm {

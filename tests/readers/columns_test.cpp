@@ -1,5 +1,5 @@
+#include "readers/read.hpp"
 #include "readers/reading.hpp"
-#include "readers/write_back.hpp"
 #include "support/hash.hpp"
 
 namespace ssvm::test {

@@ -1,18 +1,17 @@
-#include "readers/format.hpp"
-
+#include "readers/guess.hpp"
 #include "readers/reading.hpp"
 
 namespace ssvm::test {
 namespace {
 
-struct Format : Reading {
+struct Guessing : Reading {
   std::string guess(const std::string& text, const std::string& name = "d") const {
     TextFile file(scratch.write(name, text));
     return guess_format(file, asked);
   }
 };
 
-TEST_F(Format, TheContentDecidesAndNeverTheName) {
+TEST_F(Guessing, TheContentDecidesAndNeverTheName) {
   for (const auto& [text, format] :
        std::map<std::string, std::string>{{"1.5,2,a\n3,4,b\n", "csv"},
                                           {"when,kind\n2020-01-01 12:30,a\n2020-01-02 13:30,b\n", "csv"},
@@ -36,7 +35,7 @@ TEST_F(Format, TheContentDecidesAndNeverTheName) {
   }
 }
 
-TEST_F(Format, TwoPlausibleReadingsAreBothNamed) {
+TEST_F(Guessing, TwoPlausibleReadingsAreBothNamed) {
   for (const auto& [text, both] :
        std::map<std::string, std::string>{{"A\t1:0.5\nB\t2:1\n\nA\t1:1\n", "svmlight or crfsuite"},
                                           {"he\tCase=Nom\nshe\tCase=Nom\n\nhim\tCase=Acc\n", "crfsuite or conll"},
@@ -46,7 +45,7 @@ TEST_F(Format, TwoPlausibleReadingsAreBothNamed) {
   }
 }
 
-TEST_F(Format, AnUnknownOneGetsTheList) {
+TEST_F(Guessing, AnUnknownOneGetsTheList) {
   for (const char* text :
        {"{\"x\": 1, \"y\": \"a\"}\n{\"x\": 2, \"y\": \"b\"}\n", "Dear all\nthis is a letter\nBye\n"}) {
     EXPECT_THAT(refusal([&] { guess(text); }), HasSubstr("svmlight, csv, arff, conll, conllu, crfsuite"));

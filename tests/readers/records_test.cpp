@@ -1,5 +1,5 @@
+#include "readers/read.hpp"
 #include "readers/reading.hpp"
-#include "readers/write_back.hpp"
 
 namespace ssvm::test {
 namespace {
