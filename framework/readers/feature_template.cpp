@@ -112,6 +112,20 @@ FeatureTemplate::Rule FeatureTemplate::parse_rule(std::string_view line, const s
   return rule;
 }
 
+std::string FeatureTemplate::without_comments(std::string_view text) {
+  std::string kept;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    std::size_t end = 0;
+    while (end < line.size() && line.substr(end, 2) != " #" && line.substr(end, 2) != "\t#") {
+      const std::size_t macro_end = line[end] == '%' ? closing_bracket(line.substr(end)) : std::string_view::npos;
+      end += macro_end == std::string_view::npos ? 1 : macro_end;
+    }
+    kept.append(line.substr(0, end)).append("\n");
+  }
+  return kept + '\n';
+}
+
 std::string FeatureTemplate::usual(std::size_t first, std::size_t end) {
   constexpr int longest_affix = 4;
   std::string text = "B\n";

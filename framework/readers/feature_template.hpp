@@ -12,6 +12,9 @@ class FeatureTemplate {
   /// `fields` is the number of columns beside the label's, which is column `label`, from 0.
   FeatureTemplate(std::string_view text, const std::string& source, std::size_t fields, std::size_t label);
 
+  /// A user's template, as a schema keeps it. A # after a space starts a comment, unless it is inside a macro.
+  static std::string without_comments(std::string_view text);
+
   /// Each of these columns over a window of five tokens, and the pairs beside the token. The first holds the words, and
   /// gives their spelling too.
   static std::string usual(std::size_t first, std::size_t end);

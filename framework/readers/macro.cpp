@@ -35,7 +35,8 @@ std::string in_icu_syntax(std::string_view expression) {
   return result;
 }
 
-/// The end of the macro at the front of the text, or npos.
+}  // namespace
+
 std::size_t closing_bracket(std::string_view text) {
   bool is_quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -45,8 +46,6 @@ std::size_t closing_bracket(std::string_view text) {
   }
   return std::string_view::npos;
 }
-
-}  // namespace
 
 Macro Macro::take(std::string_view& text, const std::string& origin) {
   const std::size_t end = closing_bracket(text);

@@ -27,4 +27,7 @@ struct Macro {
   std::optional<unicode::Pattern> pattern = {};
 };
 
+/// The end of the macro at the front of the text, or npos.
+std::size_t closing_bracket(std::string_view text);
+
 }  // namespace ssvm

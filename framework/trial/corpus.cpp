@@ -4,6 +4,7 @@
 
 #include "data/generators.hpp"
 #include "model/folds.hpp"
+#include "readers/feature_template.hpp"
 #include "readers/text_file.hpp"
 #include "settings/host_keys.hpp"
 #include "store/model.hpp"
@@ -43,7 +44,8 @@ Schema schema_asked(const DataOptions& options) {
                 .ignored = names_in(options.ignore.value_or("")),
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
-  if (options.feature_template) schema.feature_template = TextFile(schema.template_source).rest() + '\n';
+  if (options.feature_template)
+    schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;
 }
 
