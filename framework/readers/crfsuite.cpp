@@ -11,6 +11,8 @@
 namespace ssvm {
 namespace {
 
+constexpr std::string_view weight_mark = "@weight:";
+
 /// Puts the text up to the first colon that is not escaped into `name`, and returns the rest.
 std::string_view take_name(std::string_view field, std::string& name) {
   name.clear();
@@ -30,10 +32,13 @@ bool is_spoilt_number(std::string_view text) {
 
 class Reader {
  public:
-  explicit Reader(const std::string& source) : data_{.source = source, .grouped = true} {}
+  Reader(const std::string& source, const Schema& schema)
+      : data_{.source = source, .grouped = true}, has_weights_(schema.rules >= 3) {}
 
   void read(std::string_view line, std::size_t number) {
     if (trim(line).empty()) return data_.end_example();
+    if (has_weights_ && line.starts_with(weight_mark))
+      return take_weight(trim(line.substr(weight_mark.size())), number);
     const std::string_view label = line.substr(0, line.find('\t'));
     if (label.size() == line.size() && words(label).size() > 1)
       refuse("{}:{}: expected tabs between the label and its attributes", data_.source, number);
@@ -51,6 +56,7 @@ class Reader {
 
   Dataset finish() && {
     data_.end_example();
+    if (!data_.weights.empty()) data_.weights.resize(data_.size(), 1);
     data_.rows = std::move(rows_).finish();
     data_.attribute_names = std::make_shared<FeatureNames>(std::move(names_));
     if (stray_colons_ > 0) {
@@ -62,6 +68,14 @@ class Reader {
   }
 
  private:
+  /// Of the sequence that it stands in, or before.
+  void take_weight(std::string_view text, std::size_t number) {
+    const std::optional<double> weight = to_number(text);
+    if (!weight) refuse("{}:{}: the weight {} is not a finite number", data_.source, number, cite(text));
+    data_.weights.resize(data_.size(), 1);
+    data_.weights.push_back(*weight);
+  }
+
   void add_attribute(std::string_view field, std::size_t number) {
     const std::string_view rest = take_name(field, name_);
     const std::optional<double> value = rest.empty() ? 1 : to_number(rest.substr(1));
@@ -79,6 +93,7 @@ class Reader {
   }
 
   Dataset data_;
+  bool has_weights_;
   RowCollector rows_;
   std::vector<Feature> row_;
   std::string name_;
@@ -86,8 +101,8 @@ class Reader {
   std::size_t stray_colons_ = 0, first_stray_colon_ = 0;
 };
 
-Dataset read_crfsuite(TextFile& file, Schema& /*schema*/, Purpose /*purpose*/) {
-  Reader reader(file.name());
+Dataset read_crfsuite(TextFile& file, Schema& schema, Purpose /*purpose*/) {
+  Reader reader(file.name(), schema);
   std::size_t number = file.line();
   for (std::string lines = file.next_lines(); !lines.empty(); lines = file.next_lines()) {
     for (std::string_view rest = lines; !rest.empty(); ++number) reader.read(take_line(rest), number);
@@ -102,6 +117,8 @@ bool is_crfsuite(const Sample& sample, const Schema& /*asked*/) {
         colon != std::string::npos && !is_digits(cell.substr(0, 1)) && to_number(cell.substr(colon + 1));
     return has_value || (cell.size() > 1 && cell.find('=') != std::string::npos) || has_word("__BOS__ __EOS__", cell);
   };
+  if (std::ranges::any_of(sample.lines, [](std::string_view line) { return line.starts_with(weight_mark); }))
+    return true;
   if (!sample.has_tabs || std::ranges::none_of(sample.rows[0], is_attribute)) return false;
   std::set<std::string> firsts;
   std::set<std::string> others;

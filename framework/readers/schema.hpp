@@ -23,6 +23,8 @@ struct TableColumn {
 struct Schema {
   bool is_table() const { return !columns.empty(); }
 
+  /// The format version whose rules of reading hold. A stored model keeps its own, and so predicts as it always did.
+  int rules = 3;
   std::string format = "auto";
   std::string encoding = "utf-8";
   std::size_t fields = 0;  // on a line of the training file, its label included

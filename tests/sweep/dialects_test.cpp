@@ -16,5 +16,13 @@ TEST_F(Files, ACommentMayFollowALineOfATemplate) {
   EXPECT_EQ(ids_with(scratch.write("t", "u:#%x[0,1]/%t[0,0,\"a #\"]\t# both\n")).size(), 2);
 }
 
+TEST_F(Files, CrfsuitesWeightIsNoToken) {
+  const Plan made = plan("crfsuite-weight.txt");
+  EXPECT_THAT(labels_of(made), ElementsAre("D", "N", "V"));
+  EXPECT_THAT(data_of(made).weights, ElementsAre(5, 1, 0.5, 2));
+  EXPECT_THAT(data_of(plan_on("A\tw=a\n\n@weight:3\nB\tw=b\n\nA\tw=c\n")).weights, ElementsAre(1, 3, 1));
+  EXPECT_THAT(refusal([&] { plan_on("A\tw=a\n\n@weight:x\nB\tw=b\n"); }), HasSubstr("d:3: the weight 'x'"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
