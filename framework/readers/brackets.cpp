@@ -22,10 +22,18 @@ std::string_view category_of(std::string_view label) {
   return label.starts_with('-') ? label : label.substr(0, label.find_first_of("-=", 1));
 }
 
+/// CorpusSearch writes an empty element as a word: *pro*, *T*-1, a bare * or, unless it is a number, 0.
+bool is_trace(std::string_view tag, std::string_view form) {
+  return form.starts_with('*') || (form == "0" && !tag.starts_with("NUM"));
+}
+
 class TreeReader {
  public:
-  TreeReader(std::string_view text, const std::string& source, std::size_t line)
-      : rest_(text), source_(source), line_(line) {}
+  TreeReader(std::string_view text, const std::string& source, std::size_t line, const Schema& schema)
+      : rest_(text),
+        source_(source),
+        line_(line),
+        is_corpussearch_(schema.rules >= 3 && text.find("(ID ") != std::string_view::npos) {}
 
   std::vector<Sentence> read() && {
     for (std::string_view token = next(); !token.empty(); token = next()) {
@@ -73,7 +81,12 @@ class TreeReader {
     const std::string_view label = next_atom();
     const std::string_view form = next_atom();
     if (!form.empty()) return add_word(label, form, line);
-    if (peek() == ")") refuse("{}:{}: the bracket holds no word", source_, line);
+    if (peek() == ")") {
+      refuse(
+          "{}:{}: the bracket holds no word. If words are wrapped in brackets of their own, as in (NN (cat)), convert "
+          "the file to Penn brackets, (NN cat)",
+          source_, line);
+    }
     // Only a tree's outermost bracket has these labels, so the last tree has lost one.
     if (!open_.empty() && has_root_label(label) && !sentences_.back().empty()) refuse_unclosed();
     if (open_.size() == limits::bracket_depth)
@@ -90,14 +103,16 @@ class TreeReader {
     const bool continues = !sentences_.empty() && !sentences_.back().empty() && sentences_.back().back().line == line &&
                            sentences_.back().front().opens.empty();
     if (open_.empty() && !continues) sentences_.emplace_back();
-    if (tag != "-NONE-") sentences_.back().push_back({line, std::string(form), std::string(tag)});
+    const bool is_no_word = is_corpussearch_ && (tag == "ID" || tag == "CODE" || is_trace(tag, form));
+    if (tag != "-NONE-" && !is_no_word) sentences_.back().push_back({line, std::string(form), std::string(tag)});
   }
 
   void close() {
     const Phrase phrase = open_.back();
     open_.pop_back();
     Sentence& words = sentences_.back();
-    if (open_.empty() && words.empty()) refuse("{}:{}: the tree has only traces", source_, phrase.line);
+    if (open_.empty() && words.empty() && !is_corpussearch_)
+      refuse("{}:{}: the tree has only traces", source_, phrase.line);
     if (phrase.first_word == words.size()) return;
     words[phrase.first_word].opens.insert(0, "(" + std::string(phrase.label));
     words.back().closes += ')';
@@ -106,6 +121,7 @@ class TreeReader {
   std::string_view rest_;
   const std::string& source_;
   std::size_t line_;
+  bool is_corpussearch_;  // whose trees end with their (ID ...), and may hold only a (CODE ...)
   std::vector<Phrase> open_;
   std::vector<Sentence> sentences_;
 };
@@ -129,7 +145,7 @@ std::vector<Sentence> tagged_words(std::string_view text, const std::string& sou
   return sentences;
 }
 
-Dataset read_brackets(TextFile& file, Schema& /*schema*/, Purpose purpose) {
+Dataset read_brackets(TextFile& file, Schema& schema, Purpose purpose) {
   Dataset data{.source = file.name(), .kind = SSVM_PARSES, .grouped = true, .fields = 2};
   const std::size_t line = file.line();
   const std::string text = file.rest();
@@ -137,7 +153,7 @@ Dataset read_brackets(TextFile& file, Schema& /*schema*/, Purpose purpose) {
   const bool has_trees =
       purpose != Purpose::predicting || (start != std::string::npos && text[start] == '(' && text[start + 1] != '/');
   for (const Sentence& sentence :
-       has_trees ? TreeReader(text, data.source, line).read() : tagged_words(text, data.source, line)) {
+       has_trees ? TreeReader(text, data.source, line, schema).read() : tagged_words(text, data.source, line)) {
     const bool is_tree = !sentence.empty() && !sentence.front().opens.empty();
     if (!is_tree && !sentence.empty() && purpose != Purpose::predicting)
       refuse("{}:{}: the word {} stands outside any tree", data.source, sentence.front().line,

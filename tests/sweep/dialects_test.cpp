@@ -24,5 +24,13 @@ TEST_F(Files, CrfsuitesWeightIsNoToken) {
   EXPECT_THAT(refusal([&] { plan_on("A\tw=a\n\n@weight:x\nB\tw=b\n"); }), HasSubstr("d:3: the weight 'x'"));
 }
 
+TEST_F(Files, CorpusSearchsIdsAndTracesAreNoWords) {
+  const Plan made = plan("corpussearch.psd");
+  EXPECT_EQ(data_of(made).lines(), 8);
+  EXPECT_EQ(primal_of(made), primal_of(plan("corpussearch-twin.ptb")));
+  EXPECT_EQ(data_of(plan_on("(ROOT (X (SYM *) (CD 0)))\n")).lines(), 2);
+  EXPECT_THAT(refused("wrapped-words.bracket"), AllOf(HasSubstr(":1:"), HasSubstr("convert the file to Penn")));
+}
+
 }  // namespace
 }  // namespace ssvm::test
