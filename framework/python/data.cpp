@@ -180,7 +180,8 @@ void define_schema(py::module_& module) {
       .def_readonly("is_text", &TableColumn::is_text)
       .def_readonly("categories", &TableColumn::categories);
   py::class_<Schema>(module, "Schema")
-      .def(py::init([](std::string format) { return Schema{.format = std::move(format)}; }))
+      .def(py::init(
+          [](std::string format) { return Schema{.format = std::move(format), .has_literal_alphabet = true}; }))
       .def_readonly("format", &Schema::format)
       .def_readwrite("fields", &Schema::fields)
       .def_readwrite("label", &Schema::label)

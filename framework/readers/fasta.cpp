@@ -1,5 +1,7 @@
 // Aligned FASTA, in which two records are an example. A record is a line: its text is the header and the letters, and
 // its label the letters with their gaps.
+#include "readers/fasta.hpp"
+
 #include <algorithm>
 
 #include "readers/format.hpp"
@@ -33,11 +35,12 @@ std::vector<Sequence> sequences_in(std::string_view text, const std::string& sou
   return sequences;
 }
 
-Dataset read_fasta(TextFile& file, Schema& /*schema*/, Purpose purpose) {
+Dataset read_fasta(TextFile& file, Schema& schema, Purpose purpose) {
   Dataset data{.source = file.name(), .kind = SSVM_ALIGNMENTS, .grouped = true, .fields = 2};
   const std::size_t first_line = file.line();
   const std::string text = file.rest();
-  const std::vector<Sequence> sequences = sequences_in(text, data.source, first_line);
+  std::vector<Sequence> sequences = sequences_in(text, data.source, first_line);
+  for (Sequence& sequence : sequences) sequence.letters = in_alphabet(std::move(sequence.letters), schema);
   const auto has_gap = [](const Sequence& sequence) { return sequence.letters.find('-') != std::string::npos; };
   // Sequences of one length and with no gaps are an alignment only where one is expected.
   const bool may_be_aligned = purpose != Purpose::predicting || std::ranges::any_of(sequences, has_gap);
@@ -87,7 +90,21 @@ Cutter cut_after_pairs(const Schema& /*schema*/) {
 
 }  // namespace
 
-extern const Format fasta_format{
-    .name = "fasta", .recognise = is_fasta, .read = read_fasta, .write = write_fasta, .cutter = cut_after_pairs};
+std::string in_alphabet(std::string letters, const Schema& schema) {
+  if (schema.has_literal_alphabet) return letters;
+  // A2M and Stockholm write insertions in lower case, with dots across from them. Genomes write repeats so.
+  for (char& letter : letters) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+    if (letter == '.') letter = '-';
+  }
+  return letters;
+}
+
+extern const Format fasta_format{.name = "fasta",
+                                 .keys = "alphabet",
+                                 .recognise = is_fasta,
+                                 .read = read_fasta,
+                                 .write = write_fasta,
+                                 .cutter = cut_after_pairs};
 
 }  // namespace ssvm

@@ -35,6 +35,9 @@ struct Schema {
   std::string label = {};    // its column, by name or by number from 1; empty for the last
   std::string unknown = {};  // as in Dataset
 
+  // FASTA.
+  bool has_literal_alphabet = false;  // else case does not count, and . is a gap too
+
   // Column files.
   std::string feature_template = {};
   std::string template_source = "the template";

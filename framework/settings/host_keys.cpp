@@ -63,6 +63,8 @@ bool always(const TrialOptions& /*trial*/) { return true; }
 /// The planner settles these for all the trials together, and they are no part of a trial's id.
 bool to_the_sweep(const TrialOptions& /*trial*/) { return false; }
 bool if_read(const TrialOptions& trial) { return trial.train.has_value(); }
+/// These say how examples become features, whether they come from files or from a program.
+bool unless_generated(const TrialOptions& trial) { return !trial.generator; }
 bool if_generated(const TrialOptions& trial) { return trial.generator.has_value(); }
 bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
 bool if_svm(const TrialOptions& trial) { return trial.learner == Learner::svm; }
@@ -111,6 +113,8 @@ std::vector<HostKey> make_table() { return {
     fills(&O::weight, {"data.weight"}, if_read, "tables: the column of factors on each example's C"),
     fills(&O::group, {"data.group"}, if_read, "tables: the column whose equal cells must share a fold"),
     fills(&O::feature_template, file("data.template"), if_read, "column files: the feature template"),
+    fills(&O::alphabet, choice("data.alphabet", "residues literal"), unless_generated,
+          "FASTA: among residues, case does not count and . is a gap; residues if not set"),
     fills(&O::limit, whole("data.limit", {1, largest_count}), if_read, "keeps only so many training examples, from the start"),
     fills(&O::max_length, whole("data.max_length", {1, largest_count}), if_read, "leaves out the examples of more lines, from every file"),
     fills(&O::fraction, number("data.fraction", {above_zero, 1}), always,

@@ -13,6 +13,7 @@ struct DataOptions {
   std::string encoding = "utf-8";
   std::optional<std::string> label, unknown, header, decimal, example, weight, group, ignore, categorical, keep,
       feature_template;
+  std::optional<std::string> alphabet;
   std::optional<std::size_t> limit, max_length;
   std::optional<double> fraction;
 

@@ -203,6 +203,7 @@ void write_schema(const Group& group, const Schema& schema) {
                  {"label_is_text", flag(schema.label_is_text)},
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
   group.set("rules", static_cast<double>(schema.rules));
+  group.set("has_literal_alphabet", flag(schema.has_literal_alphabet));
   group.write_texts("template", {&schema.feature_template, 1});
   std::vector<std::string> names;
   const Group categories = group.create("categories");
@@ -218,7 +219,7 @@ Schema read_schema(const Group& group) {
   // What format version 1 did not store, as it read files then.
   about.insert(
       {{"has_marks", 0.0}, {"decimal", "auto"}, {"decimal_marks", ".,"}, {"separator", ","}, {"label_is_text", 1.0}});
-  about.insert({{"rules", 2.0}});  // and likewise version 2
+  about.insert({{"rules", 2.0}, {"has_literal_alphabet", 1.0}});  // and likewise version 2
   Schema schema{.format = about.text("format"),
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
@@ -235,6 +236,7 @@ Schema read_schema(const Group& group) {
                 .label_is_text = about.is_set("label_is_text"),
                 .columns_before_label = about.count("columns_before_label")};
   schema.rules = static_cast<int>(about.number("rules"));
+  schema.has_literal_alphabet = about.is_set("has_literal_alphabet");
   const Group categories = group.open("categories");
   for (const std::string& name : group.read_texts("columns")) {
     const std::string number = std::to_string(schema.columns.size());

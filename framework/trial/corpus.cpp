@@ -44,6 +44,7 @@ Schema schema_asked(const DataOptions& options) {
                 .ignored = names_in(options.ignore.value_or("")),
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
+  schema.has_literal_alphabet = options.alphabet == "literal";
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;

@@ -32,5 +32,12 @@ TEST_F(Files, CorpusSearchsIdsAndTracesAreNoWords) {
   EXPECT_THAT(refused("wrapped-words.bracket"), AllOf(HasSubstr(":1:"), HasSubstr("convert the file to Penn")));
 }
 
+TEST_F(Files, DotsAreGapsAndCaseDoesNotCountAmongResidues) {
+  const TrialRecord twin = trained(plan("dots-twin.fasta", {"data.test=" + path_of("lower-test.fasta")}));
+  EXPECT_EQ(primal_of(plan("dots.a2m")), twin.summary.primal);
+  EXPECT_EQ(twin.metric("test", "pair_recall"), twin.metric("train", "pair_recall"));
+  EXPECT_THAT(labels_of(plan("dots.a2m", {"data.alphabet=literal"})), AllOf(Contains("."), Contains("s")));
+}
+
 }  // namespace
 }  // namespace ssvm::test
