@@ -27,7 +27,8 @@ struct Evidence {
       Cells below;
       for (const Cells& row : std::span(rows).subspan(rows.size() > 1 ? 1 : 0)) below.push_back(row[c]);
       const bool is_last = c + 1 == rows[0].size();
-      if (2 * std::ranges::count_if(below, is_number) > std::ssize(below)) {
+      // Tags may have 0 for O.
+      if (2 * std::ranges::count_if(below, is_number) > std::ssize(below) && !chunks::are_tags(below)) {
         has_header = has_header || !is_number(rows[0][c]);
         const bool numbers_tokens = c == 0 && std::cmp_equal(std::ranges::count(below, rows[0][0]), breaks);
         if (is_last || (numbers_tokens && breaks > 0 && is_digits(rows[0][0]))) continue;

@@ -47,8 +47,9 @@ ssvm::Fitted with_scheme(ssvm::Labels labels, std::span<const ssvm::Example> exa
     for (const std::string& tag : tags) labels.add(tag);
   }
   // A letter that the file never uses shows another scheme, such as one with E and no S.
+  const auto letter_of = [](const std::string& tag) { return chunks::parse(tag).value_or(chunks::Tag{}).letter; };
   const auto has_known_letter = [&](const std::string& tag) {
-    return std::ranges::count(given.names(), tag[0], [](const std::string& label) { return label[0]; }) > 0;
+    return std::ranges::count(given.names(), letter_of(tag), letter_of) > 0;
   };
   if (2 * strays > chunk_count || !std::ranges::all_of(labels.names(), has_known_letter)) return {given};
   return {labels.sorted(), scheme.text()};

@@ -14,40 +14,49 @@ class Scheme {
 
   /// The one that most of the chunks follow.
   static Scheme of(std::span<const ssvm::Example> examples, const std::vector<std::string>& labels) {
-    std::string letters = "BIES";
+    std::string spelling(usual_spelling);
     bool marks_ends = false;
     for (const std::string& label : labels) {
       const Tag tag = ssvm::chunks::parse(label).value_or(Tag{});
-      if (!tag.is_outside()) letters[places.find(tag.place)] = label[0];
+      spelling[places.find(tag.place)] = tag.letter;
+      if (!tag.type.empty())
+        spelling.replace(separator_at, 2, {tag.separator, tag.has_type_first ? type_first : type_last});
       marks_ends = marks_ends || tag.ends();
     }
     std::ptrdiff_t lead_of_b = 0;
     for (const ssvm::Example& x : examples) {
       for (const ssvm::chunks::Chunk& chunk : ssvm::chunks::find(std::span(x.labels, x.lines))) {
         if (chunk.first == 0 || x.labels[chunk.first - 1] != ssvm::unknown_label)
-          lead_of_b += x.labels[chunk.first][0] == 'B' ? 1 : -1;
+          lead_of_b += ssvm::chunks::parse(x.labels[chunk.first]).value_or(Tag{}).place == 'B' ? 1 : -1;
       }
     }
-    return {marks_ends ? Kind::iobes : lead_of_b >= 0 ? Kind::iob2 : Kind::iob1, letters};
+    return {marks_ends ? Kind::iobes : lead_of_b >= 0 ? Kind::iob2 : Kind::iob1, spelling};
   }
 
   static Scheme parse(std::string_view text) {
-    return {static_cast<Kind>(text.at(0) - '0'), std::string(text.substr(1, places.size()))};
+    // What the text leaves out is spelt as usual.
+    const std::string_view given = text.substr(1, usual_spelling.size());
+    return {static_cast<Kind>(text.at(0) - '0'), std::string(given).append(usual_spelling.substr(given.size()))};
   }
-  std::string text() const { return std::to_string(static_cast<int>(kind_)) + letters_; }
+  std::string text() const { return std::to_string(static_cast<int>(kind_)) + spelling_; }
+  std::string outside() const { return {spelling_[places.find('O')]}; }
 
   /// The tag of position t of a chunk, which may come right after another of its type.
   std::string tag(const ssvm::chunks::Chunk& chunk, std::size_t t, bool follows_its_type) const {
     const bool is_first = t == chunk.first && (kind_ != Kind::iob1 || follows_its_type);
     const bool is_last = t == chunk.last && kind_ == Kind::iobes;
     const char place = is_first ? (is_last ? 'S' : 'B') : (is_last ? 'E' : 'I');
-    return letters_[places.find(place)] + std::string(chunk.type.empty() ? "" : "-").append(chunk.type);
+    std::string letter{spelling_[places.find(place)]};
+    if (chunk.type.empty()) return letter;
+    const std::string type(chunk.type);
+    return spelling_.back() == type_first ? type + spelling_[separator_at] + letter
+                                          : letter + spelling_[separator_at] + type;
   }
 
-  /// The tags of `length` positions. Those outside the chunks get `outside`.
+  /// The tags of `length` positions. Those outside the chunks get `elsewhere`.
   std::vector<std::string> spell(const std::vector<ssvm::chunks::Chunk>& chunks, std::size_t length,
-                                 const char* outside = "O") const {
-    std::vector<std::string> tags(length, outside);
+                                 const std::string& elsewhere) const {
+    std::vector<std::string> tags(length, elsewhere);
     for (std::size_t c = 0; c < chunks.size(); ++c) {
       const bool follows = c > 0 && chunks[c - 1].last + 1 == chunks[c].first && chunks[c - 1].type == chunks[c].type;
       for (std::size_t t = chunks[c].first; t <= chunks[c].last; ++t) tags[t] = tag(chunks[c], t, follows);
@@ -66,15 +75,18 @@ class Scheme {
 
   /// An example's tags as this scheme spells the chunks that conlleval reads in them.
   std::vector<std::string> mended(const ssvm::Example& x) const {
-    return spell(ssvm::chunks::find(std::span(x.labels, x.lines)), x.lines);
+    return spell(ssvm::chunks::find(std::span(x.labels, x.lines)), x.lines, outside());
   }
 
  private:
   using Tag = ssvm::chunks::Tag;
-  static constexpr std::string_view places = "BIES";
+  static constexpr std::string_view places = "BIESO";
+  static constexpr std::size_t separator_at = places.size();
+  static constexpr char type_first = '<', type_last = '>';
+  static constexpr std::string_view usual_spelling = "BIESO->";
 
-  Scheme(Kind kind, std::string letters) : kind_(kind), letters_(std::move(letters)) {}
+  Scheme(Kind kind, std::string spelling) : kind_(kind), spelling_(std::move(spelling)) {}
 
   Kind kind_;
-  std::string letters_;  // the file's for B, I, E and S
+  std::string spelling_;  // the file's letters for the places, its separator, and where it puts the type
 };

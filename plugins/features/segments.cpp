@@ -142,7 +142,7 @@ class Segments {
     std::vector<std::string> tags = scheme_.spell(chunks_of(task, y), task.example.lines, "");
     for (const std::int32_t item : y) {
       const Segment segment = lattice_.segment_of(item, tags.size());
-      if (segment.type == 0) tags[segment.first] = "O";
+      if (segment.type == 0) tags[segment.first] = scheme_.outside();
     }
     for (const std::string& tag : tags) sink.text(tag);
   }

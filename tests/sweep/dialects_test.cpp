@@ -39,5 +39,21 @@ TEST_F(Files, DotsAreGapsAndCaseDoesNotCountAmongResidues) {
   EXPECT_THAT(labels_of(plan("dots.a2m", {"data.alphabet=literal"})), AllOf(Contains("."), Contains("s")));
 }
 
+TEST_F(Files, ChunkTagsHaveSeveralSpellings) {
+  const std::string source = path_of("other-spelling.conll");
+  const auto respelt = [&](const char* edit) { return scratch.ok(fmt::format("sed -E '{}' {}", edit, source)); };
+  for (const std::string features : {"features.name=chain", "features.name=segments"}) {
+    const double usual = primal_of(plan_on(respelt("s/_/-/"), {features, "solver.tolerance=1e-9"}));
+    for (const char* edit : {"", R"(s/([BI])_(.*)/\2-\1/)", "s/_/-/; s/ O$/ 0/"}) {
+      const TrialRecord record = trained(plan_on(respelt(edit), {features, "solver.tolerance=1e-9"}));
+      EXPECT_NEAR(record.summary.primal, usual, 1e-7) << edit;
+      EXPECT_EQ(record.metric("train", "chunk_f1"), 1) << edit;
+      EXPECT_EQ(record.metric("train", "error"), 0) << edit;
+    }
+  }
+  EXPECT_EQ(features_of(plan("zero-outside.conll")), "chain");
+  EXPECT_FALSE(trained(plan_on("a size-S\nb size-M\n\nc size-L\n")).metrics["train"].contains("chunk_f1"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -1,4 +1,5 @@
 // Chunk tags, such as B-NP, I-NP and O, in the schemes IOB1, IOB2, IOBES, BILOU and BMES, with or without a type.
+// B_NP and NP-B are the same tag, and 0 may stand for O.
 #pragma once
 
 #include <algorithm>
@@ -16,26 +17,40 @@ struct Tag {
 
   char place = 'O';  // B, I, E, S or O, whatever letters the scheme has for them
   std::string_view type = {};
+  // How it is spelt.
+  char letter = 'O';
+  char separator = '-';
+  bool has_type_first = false;
 };
 
 inline std::optional<Tag> parse(std::string_view text) {
   constexpr std::string_view letters = "BIMELSU";
   constexpr std::string_view places = "BIIEESS";
-  if (text == "O") return Tag{};
-  const bool has_type = text.size() > 2 && text[1] == '-';
-  if ((text.size() != 1 && !has_type) || letters.find(text[0]) == std::string_view::npos) return std::nullopt;
-  return Tag{places[letters.find(text[0])], has_type ? text.substr(2) : ""};
+  const auto tag = [&](char letter, std::string_view type, char separator, bool has_type_first) {
+    const std::size_t found = letters.find(letter);
+    if (found == std::string_view::npos || (separator != '-' && separator != '_')) return std::optional<Tag>();
+    return std::optional(Tag{places[found], type, letter, separator, has_type_first});
+  };
+  if (text == "O" || text == "0") return Tag{.letter = text[0]};
+  if (text.size() == 1) return tag(text[0], {}, '-', false);
+  if (text.size() < 3) return std::nullopt;
+  if (const std::optional<Tag> usual = tag(text[0], text.substr(2), text[1], false)) return usual;
+  return tag(text.back(), text.substr(0, text.size() - 2), text[text.size() - 2], true);
 }
 
-/// Whether the labels are the tags of a scheme. Bare letters must look like one: B and M may well be two diagnoses.
+/// Whether the labels are the tags of a scheme. Unless they are spelt like B-NP they must look like one: B and M may
+/// well be two diagnoses, and size-S and size-M two sizes.
 template <class Texts>
 bool are_tags(const Texts& labels) {
-  const auto has = [&](std::string_view text) { return std::ranges::count(labels, text) > 0; };
-  const auto is_tag = [](std::string_view label) { return parse(label).has_value(); };
-  const auto has_type = [](std::string_view label) { return label.size() > 1; };
-  if (!std::ranges::all_of(labels, is_tag)) return false;
-  return std::ranges::any_of(labels, has_type) || (has("I") && (has("B") || has("O"))) ||
-         (has("B") && (has("O") || has("E") || has("L")));
+  std::string letters;
+  for (const std::string_view label : labels) {
+    const std::optional<Tag> tag = parse(label);
+    if (!tag) return false;
+    const bool is_usual = !tag->type.empty() && tag->separator == '-' && !tag->has_type_first;
+    letters += is_usual ? '-' : tag->letter;
+  }
+  const auto has = [&](const char* any) { return letters.find_first_of(any) != std::string::npos; };
+  return has("-") || (has("I") && has("BO")) || (has("B") && has("OEL"));
 }
 
 struct Chunk {
