@@ -5,6 +5,7 @@
 #include <ssvm/chunks.hpp>
 #include <ssvm/labels.hpp>
 
+#include "readers/foreign.hpp"
 #include "readers/svmlight.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -82,6 +83,21 @@ bool is_markup(std::string_view line) {
   return line == "{" || line == "[" || std::ranges::any_of(words(R"({" [{ [[ <?xml <!doctype <html)"), opens);
 }
 
+/// A column file has its words first, where CRFsuite's has its labels, which are far fewer.
+bool may_have_label_first(const Sample& sample) {
+  std::vector<std::set<std::string>> values(sample.rows[0].size());
+  std::size_t changes = 0;  // of the first cell
+  for (std::size_t r = 0; r < sample.rows.size(); ++r) {
+    const Cells& row = sample.rows[r];
+    for (std::size_t c = 0; c < std::min(row.size(), values.size()); ++c) values[c].insert(row[c]);
+    if (r > 0 && row[0] != sample.rows[r - 1][0]) ++changes;
+  }
+  const std::size_t most = std::ranges::max(values, {}, &std::set<std::string>::size).size();
+  const bool has_words_later = most > 2 * values[0].size() && 4 * most > sample.rows.size();
+  const bool varies_within_sentences = changes > sample.breaks.size() && !std::ranges::all_of(values[0], is_digits);
+  return sample.has_tabs && has_words_later && varies_within_sentences && !chunks::are_tags(values.back());
+}
+
 /// Lines of plain cells have no mark of a format. Empty if they are not even that.
 std::string format_of_cells(const Sample& sample) {
   if (!sample.has_tabs && sample.most_lines_hold(",;")) return "csv";
@@ -100,7 +116,10 @@ std::string shown_by(const Sample& sample, const Schema& asked) {
   for (const Format& format : formats()) {
     if (format.recognise != nullptr && format.recognise(sample, asked)) return format.name;
   }
-  return format_of_cells(sample);
+  std::string format = format_of_cells(sample);
+  if (format == "conll" && asked.label.empty() && may_have_label_first(sample))
+    sample.refuse_both("crfsuite", "conll", "with the label first or last");
+  return format;
 }
 
 }  // namespace
@@ -118,6 +137,7 @@ std::string guess_format(TextFile& file, const Schema& asked) {
   if (!asked.feature_template.empty()) return "conll";
   const Sample sample(file);
   if (sample.lines.empty()) return "svmlight";
+  refuse_foreign_format(file.preview(), sample, asked);
   const bool is_told = asked.header != "auto" || asked.decimal != "auto" || !asked.example.empty() ||
                        !asked.weight.empty() || !asked.group.empty() || !asked.ignored.empty() ||
                        !asked.categorical.empty();

@@ -63,6 +63,12 @@ void require_evident_task(const Corpus& corpus, const Registry& registry) {
            data.names_documents ? "#docid comments" : "groups of lines with small whole labels from 0",
            registry.suited_to(SSVM_RANKINGS).name, registry.suited_to(SSVM_SEQUENCES).name);
   }
+  if (const LabelSurvey labels(data); data.grouped && labels.fractions > 0 && labels.numbers == data.lines()) {
+    refuse(
+        "{} has groups of lines with fractions as labels, which may be grades or quantities; set features.name to {}, "
+        "or to {}",
+        data.source, registry.suited_to(SSVM_RANKINGS).name, registry.suited_to(SSVM_NUMBERS).name);
+  }
   if (corpus.schema.is_table()) refuse_loose_tokens(corpus, registry);
   if (corpus.schema.format == "csv" && data.kind != SSVM_LABEL_SETS) refuse_doubtful_csv(corpus, registry);
 }

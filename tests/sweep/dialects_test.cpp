@@ -55,5 +55,21 @@ TEST_F(Files, ChunkTagsHaveSeveralSpellings) {
   EXPECT_FALSE(trained(plan_on("a size-S\nb size-M\n\nc size-L\n")).metrics["train"].contains("chunk_f1"));
 }
 
+TEST_F(Files, AFormatThatIsNotReadIsNamedWithWhatToConvertItTo) {
+  for (const auto& [name, format, wanted] :
+       {std::array{"pair.sto", "Stockholm", "FASTA"}, std::array{"pair.aln", "Clustal", "FASTA"},
+        std::array{"conll2009.txt", "CoNLL-2009", "CoNLL-U"}, std::array{"malt.tab", "Malt-TAB", "CoNLL-U"}}) {
+    EXPECT_THAT(refused(name), AllOf(HasSubstr(format), HasSubstr(wanted)));
+  }
+  EXPECT_THAT(labels_of(plan("malt.tab", {"data.label=2"})), Contains("VBP"));
+  EXPECT_EQ(features_of(plan_on("a 0 X\nb 1 Y\nc 2 X\n\nd 0 Y\ne 1 X\n")), "chain");
+}
+
+TEST_F(Files, AFileThatMayHoldAnotherTaskNamesBoth) {
+  EXPECT_THAT(refused("crfsuite-plain.txt"), HasSubstr("crfsuite or conll"));
+  EXPECT_THAT(labels_of(plan("crfsuite-plain.txt", {"data.format=crfsuite"})), ElementsAre("N", "V"));
+  EXPECT_THAT(refused("fractional-grades.txt"), HasSubstr("ranking, or to regression"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
