@@ -9,7 +9,31 @@
 namespace ssvm {
 namespace {
 
-Dataset read_conllu(TextFile& file, Schema& /*schema*/, Purpose /*purpose*/) {
+/// Some treebanks hang punctuation, or each clause, under the root. No parse can match such a sentence, so it is left
+/// out; in a file to predict, it only loses its heads.
+Dataset without_several_roots(Dataset data, Purpose purpose) {
+  Subset sound;
+  Subset others;
+  for (const std::size_t e : data.all()) {
+    const auto heads =
+        std::span(data.targets).subspan(data.example_start[e], data.example_start[e + 1] - data.example_start[e]);
+    (std::ranges::count(heads, 0) > 1 ? others : sound).push_back(e);
+  }
+  if (others.empty()) return data;
+  const std::string found =
+      fmt::format("{}: {} with several roots", data.where(others.front()), count_of(others.size(), "sentence"));
+  if (purpose != Purpose::predicting) {
+    if (sound.empty()) refuse("{} left out, and no other is there; put one word of each under the root", found);
+    data.notes.push_back(found + " left out");
+    return only(data, sound);
+  }
+  for (const std::size_t e : others)
+    std::fill(data.labels.data() + data.example_start[e], data.labels.data() + data.example_start[e + 1], "");
+  data.notes.push_back(found + " parsed, but left out of the metrics");
+  return data;
+}
+
+Dataset read_conllu(TextFile& file, Schema& /*schema*/, Purpose purpose) {
   Dataset data{.source = file.name(), .kind = SSVM_TREES, .grouped = true, .fields = head_field - 1};
   data.verbatim_line = file.line();
   data.verbatim = file.rest();
@@ -34,7 +58,7 @@ Dataset read_conllu(TextFile& file, Schema& /*schema*/, Purpose /*purpose*/) {
   }
   data.end_example();
   data.rows = Rows::empty(data.lines());
-  return data;
+  return without_several_roots(std::move(data), purpose);
 }
 
 /// The true relations go too: they belong to other heads, and would flatter a labelled score.

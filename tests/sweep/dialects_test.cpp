@@ -71,5 +71,15 @@ TEST_F(Files, AFileThatMayHoldAnotherTaskNamesBoth) {
   EXPECT_THAT(refused("fractional-grades.txt"), HasSubstr("ranking, or to regression"));
 }
 
+TEST_F(Files, SentencesWithSeveralRootsAreLeftOutAndCounted) {
+  const std::string mixed = scratch.ok("cat " + path_of("two-roots.conll") + " " + path_of("conll-x.conll"));
+  const Plan made = plan_on(mixed);
+  EXPECT_THAT(made.notes, Contains(HasSubstr("d:1: 2 sentences with several roots left out")));
+  EXPECT_EQ(primal_of(made), primal_of(plan("conll-x.conll")));
+  const Outcome parsed = scratch.run("ssvm train d -o m.h5 >/dev/null && ssvm predict m.h5 d");
+  EXPECT_EQ(parsed.status, 0);
+  EXPECT_THAT(parsed.out, HasSubstr("cats"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
