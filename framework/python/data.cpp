@@ -173,11 +173,12 @@ std::size_t count_distinct(const std::vector<std::string>& texts) {
 void define_schema(py::module_& module) {
   py::class_<TableColumn>(module, "Column")
       .def(py::init([](std::string name, std::optional<std::vector<std::string>> categories) {
-        return TableColumn{std::move(name), categories.has_value(),
+        return TableColumn{std::move(name), categories ? TableColumn::Kind::category : TableColumn::Kind::number,
                            std::move(categories).value_or(std::vector<std::string>())};
       }))
       .def_readonly("name", &TableColumn::name)
-      .def_readonly("is_text", &TableColumn::is_text)
+      .def_property_readonly("is_text",
+                             [](const TableColumn& column) { return column.kind == TableColumn::Kind::category; })
       .def_readonly("categories", &TableColumn::categories);
   py::class_<Schema>(module, "Schema")
       .def(py::init(

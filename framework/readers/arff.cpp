@@ -2,6 +2,7 @@
 #include <set>
 
 #include "readers/table.hpp"
+#include "support/dates.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -35,6 +36,13 @@ class Words {
     return std::string(word);
   }
 
+  /// Empty for a bare ?, which is missing. In quotes it is a value like any other.
+  std::string next_value(const char* wanted) {
+    const bool is_bare = !at_end() && rest_.starts_with('?');
+    const std::string word = next(wanted);
+    return is_bare && word == "?" ? "" : word;
+  }
+
   std::string where() const { return fmt::format("{}:{}", source_, number_); }
 
  private:
@@ -62,7 +70,12 @@ struct Nominal {
 };
 using Nominals = std::map<std::size_t, Nominal>;  // by column
 
-void read_attribute(Words& words, TextTable& table, Nominals& nominals) {
+struct Declarations {
+  Nominals nominals;
+  std::map<std::size_t, DatePattern> dates;  // by column
+};
+
+void read_attribute(Words& words, TextTable& table, Declarations& declared) {
   require_utf8(table.names.emplace_back(words.next("the attribute's name")), words.where());
   if (words.take('{')) {
     Nominal nominal{words.next("a value"), {}};
@@ -70,14 +83,18 @@ void read_attribute(Words& words, TextTable& table, Nominals& nominals) {
     while (!words.take('}')) nominal.values.insert(words.next("a value or }"));
     // As one number, a flag stays sparse.
     const bool is_flag = nominal.first == "0" && nominal.values == std::set<std::string>{"0", "1"};
-    table.types.push_back(is_flag ? TextTable::Type::flag : TextTable::Type::text);
-    if (!is_flag) nominals[table.width() - 1] = nominal;
+    table.types.push_back(is_flag ? TextTable::Type::flag : TextTable::Type::category);
+    if (!is_flag) declared.nominals[table.width() - 1] = nominal;
     return;
   }
   const std::string type = lower_case(words.next("the attribute's type"));
   if (!has_word("numeric real integer string date", type))
     refuse("{}: the type {} is not one of numeric, string, date or a {{list}}", words.where(), cite(type));
-  table.types.push_back(has_word("string date", type) ? TextTable::Type::text : TextTable::Type::number);
+  if (type != "date")
+    return table.types.push_back(type == "string" ? TextTable::Type::category : TextTable::Type::number);
+  table.types.push_back(TextTable::Type::date);
+  declared.dates.emplace(table.width() - 1,
+                         words.at_end() ? "yyyy-MM-dd'T'HH:mm:ss" : words.next("the date's pattern"));
 }
 
 void read_sparse_cells(Words& words, std::size_t width, const Nominals& nominals, TextRow& row) {
@@ -87,7 +104,7 @@ void read_sparse_cells(Words& words, std::size_t width, const Nominals& nominals
     const double column = is_digits(index) ? to_number(index).value_or(HUGE_VAL) : HUGE_VAL;
     if (column >= static_cast<double>(width))
       refuse("{}: the index {} is not from 0 to {}", words.where(), cite(index), width - 1);
-    if (!cells.emplace(static_cast<std::size_t>(column), words.next("a value")).second)
+    if (!cells.emplace(static_cast<std::size_t>(column), words.next_value("a value")).second)
       refuse("{}: the index {} is given twice", words.where(), index);
   }
   for (const auto& [column, nominal] : nominals) cells.try_emplace(column, nominal.first);
@@ -98,12 +115,26 @@ void read_sparse_cells(Words& words, std::size_t width, const Nominals& nominals
   }
 }
 
-TextRow read_row(Words& words, const TextTable& table, const Nominals& nominals) {
+void read_dates(const Words& words, const TextTable& table, const Declarations& declared, TextRow& row) {
+  row.numbers.assign(row.cells.size(), NAN);
+  for (std::size_t place = 0; place < row.cells.size(); ++place) {
+    const auto found = declared.dates.find(row.column_of(place));
+    if (found == declared.dates.end() || row.cells[place].empty()) continue;
+    const std::optional<double> date = found->second.parse(row.cells[place]);
+    if (!date)
+      refuse("{}: {} is no date in the pattern of {}", words.where(), cite(row.cells[place]),
+             cite(table.names[found->first]));
+    row.numbers[place] = *date;
+  }
+}
+
+TextRow read_row(Words& words, const TextTable& table, const Declarations& declared) {
+  const Nominals& nominals = declared.nominals;
   TextRow row;
   if (words.take('{')) {
     read_sparse_cells(words, table.width(), nominals, row);
   } else {
-    while (row.cells.size() < table.width()) row.cells.push_back(words.next("a value for each attribute"));
+    while (row.cells.size() < table.width()) row.cells.push_back(words.next_value("a value for each attribute"));
   }
   if (words.take('{')) {
     row.weight = to_number(words.next("a weight"));
@@ -111,9 +142,11 @@ TextRow read_row(Words& words, const TextTable& table, const Nominals& nominals)
   }
   if (!words.at_end()) refuse("{}: the row has more values than the {} attributes", words.where(), table.width());
   for (const auto& [column, nominal] : nominals) {
-    if (row.at(column) != "?" && !nominal.values.contains(row.at(column)))
-      refuse("{}: {} is not a declared value of {}", words.where(), cite(row.at(column)), cite(table.names[column]));
+    const std::string value = row.at(column).spelling();
+    if (!value.empty() && !nominal.values.contains(value))
+      refuse("{}: {} is not a declared value of {}", words.where(), cite(value), cite(table.names[column]));
   }
+  if (!declared.dates.empty()) read_dates(words, table, declared, row);
   return row;
 }
 
@@ -125,8 +158,8 @@ bool is_arff(std::string_view text) {
 
 /// The text must outlive the table.
 TextTable arff_table(std::string_view text, const std::string& source, const Schema& schema) {
-  TextTable table{.source = source, .has_header = true};
-  Nominals nominals;
+  TextTable table{.source = source, .has_header = true, .has_declarations = true};
+  Declarations declared;
   std::size_t number = 0;
   for (std::string keyword; keyword != "@data";) {
     ++number;
@@ -135,7 +168,7 @@ TextTable arff_table(std::string_view text, const std::string& source, const Sch
     Words words(line, source, number);
     if (words.at_end()) continue;
     keyword = lower_case(words.next("@attribute or @data"));
-    if (keyword == "@attribute") read_attribute(words, table, nominals);
+    if (keyword == "@attribute") read_attribute(words, table, declared);
     if (!has_word("@relation @attribute @data", keyword)) refuse("{}: expected @attribute or @data", words.where());
     if (keyword == "@relation" && line.find(" -C ") != std::string_view::npos && line.find(':') < line.find(" -C ") &&
         line.find("weka.") == std::string_view::npos && schema.label.empty()) {
@@ -146,12 +179,12 @@ TextTable arff_table(std::string_view text, const std::string& source, const Sch
     }
   }
   table.first_line = number;
-  table.for_each_row = [table, nominals, text](const auto& visit) {
+  table.for_each_row = [table, declared, text](const auto& visit) {
     std::size_t line = table.first_line + 1;
     for (std::string_view rest = text; !rest.empty(); ++line) {
       Words words(take_line(rest), table.source, line);
       if (words.at_end()) continue;
-      TextRow row = read_row(words, table, nominals);
+      TextRow row = read_row(words, table, declared);
       row.line = line;
       visit(row);
     }

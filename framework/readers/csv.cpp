@@ -19,7 +19,7 @@ std::size_t filled_cells(const csv::Record& record) {
 }
 
 bool has_number(const TextTable& table, const csv::Record& record) {
-  return std::ranges::any_of(record.cells, [&](const std::string& cell) { return table.number(cell).has_value(); });
+  return std::ranges::any_of(record.cells, [&](const std::string& cell) { return table.number({cell}).has_value(); });
 }
 
 std::size_t commonest_width(Records records) {
@@ -58,16 +58,17 @@ bool starts_with_header(const TextTable& table, Records records, const Schema& s
   std::unordered_set<std::string> known_names{lower_case(schema.label)};
   for (const TableColumn& column : schema.columns) known_names.insert(lower_case(column.name));
   const std::vector<std::string>& first = records[0].cells;
-  const auto is_number = [&](const std::string& cell) { return table.number(cell).has_value(); };
+  const auto is_number = [&](const std::string& cell) { return table.number({cell}).has_value(); };
   bool has_numeric_column = false;
   bool has_word_that_recurs = false;
   std::string lone_word;
   for (std::size_t c = 0; c < first.size(); ++c) {
     std::multiset<std::string> below;
     for (const csv::Record& row : records.subspan(1)) {
-      if (c < row.cells.size() && !table.lacks(row.cells[c])) below.insert(row.cells[c]);
+      if (c < row.cells.size() && !table.lacks({row.cells[c]}, c)) below.insert(row.cells[c]);
     }
-    const bool is_word = !table.lacks(first[c]) && !is_number(first[c]) && !has_word("inf -inf", lower_case(first[c]));
+    const bool is_word =
+        !table.lacks({first[c]}, c) && !is_number(first[c]) && !has_word("inf -inf", lower_case(first[c]));
     const bool is_numeric = 2 * std::ranges::count_if(below, is_number) > std::ssize(below);
     if (is_word && (is_numeric || known_names.contains(lower_case(first[c])))) return true;
     if (is_numeric) {

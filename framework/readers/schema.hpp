@@ -14,9 +14,11 @@ enum class Purpose : std::uint8_t {
 };
 
 struct TableColumn {
+  enum class Kind : std::uint8_t { number, date, category };
+
   std::string name;  // its number, from 1, in a file with no header
-  bool is_text = false;
-  std::vector<std::string> categories = {};  // of a text column, sorted: one feature each
+  Kind kind = Kind::number;
+  std::vector<std::string> categories = {};  // sorted: one feature each
 };
 
 /// How files become examples. Reading the training file settles it; a model keeps it for later files.

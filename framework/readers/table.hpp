@@ -5,8 +5,8 @@
 
 namespace ssvm {
 
-/// One line per row. A numeric column is one feature, which is NaN where its cell is missing; a text
-/// column is one feature for each of its values. Feature ids count from 1, in the training file's order.
+/// One line per row. A column of numbers or dates is one feature, which is NaN where its cell is missing; a column of
+/// categories is one feature for each of its values.
 Dataset read_table(const TextTable& table, Schema& schema, Purpose purpose);
 
 }  // namespace ssvm

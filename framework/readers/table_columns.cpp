@@ -3,86 +3,19 @@
 #include <set>
 #include <utility>
 
-#include "support/encoding.hpp"
+#include "readers/column_survey.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
 
-/// Whether a cell is a number but for a unit, grouping marks or the like.
-bool resembles_number(std::string_view cell) {
-  std::string bare;
-  std::ranges::copy_if(cell, std::back_inserter(bare), [](unsigned char c) {
-    return c < 0x80 && std::string_view("$%,.' ()").find(c) == std::string_view::npos;
-  });
-  const auto is_letter = [](unsigned char c) { return c >= 0xC3 && c != 0xE2; };  // not €, £, − or a hard space
-  return (to_number(bare) && std::ranges::none_of(cell, is_letter)) ||
-         has_word("nan inf -inf +inf infinity -infinity", lower_case(cell));
-}
+using Kind = TableColumn::Kind;
+using Type = TextTable::Type;
 
-/// What a column's cells show.
-struct Survey {
-  void add(const TextTable& table, const std::string& cell, std::size_t line) {
-    if (table.lacks(cell)) return;
-    if (const std::optional<double> value = table.number(cell)) {
-      if (numbers == 0 ? *value == std::floor(*value) : *value == last + 1) ++steps;
-      last = *value;
-      ++numbers;
-      return;
-    }
-    if (is_numeric()) first_odd = fmt::format("{}: {}", table.where(line), cite(cell));
-    ++(resembles_number(cell) ? lookalikes : words);
-  }
-
-  bool is_numeric() const { return words + lookalikes == 0; }
-
-  /// Numbers beside words may be codes or ranges. Many different ones are more likely spoilt measurements.
-  bool is_text() const {
-    constexpr std::size_t few = 10;
-    const auto like_numbers = static_cast<std::size_t>(std::ranges::count_if(values, resembles_number));
-    const std::size_t others = values.size() - like_numbers;
-    if (words > numbers + lookalikes) return like_numbers <= std::max(few, others);
-    return numbers == 0 && words > 0 && like_numbers <= others;
-  }
-
-  std::size_t numbers = 0, lookalikes = 0, words = 0;
-  std::size_t steps = 0;  // whole numbers that are one more than the last
-  double last = 0;
-  std::string first_odd;         // the place and text of the first cell that is no number
-  bool is_categorical = false;   // by the user's or the file's word
-  std::set<std::string> values;  // unless it is numeric
-};
-
-/// Fills the surveys of the named columns, and returns the number of rows.
-std::size_t survey(const TextTable& table, const std::vector<std::string>& names, std::vector<Survey>& surveys) {
-  std::size_t rows = 0;
-  table.for_each_row([&](const TextRow& row) {
-    if (row.columns || !csv::is_blank(row)) ++rows;
-    for (std::size_t k = 0; k < row.cells.size(); ++k) {
-      const std::size_t c = row.column_of(k);
-      if (c > 0 && table.names[c].empty() && !row.cells[k].empty())
-        refuse("{}: column {} holds data but has no name", table.where(row.line), c + 1);
-      if (!names[c].empty()) surveys[c].add(table, row.cells[k], row.line);
-    }
-  });
-  std::vector<std::size_t> listed;
-  for (std::size_t c = 0; c < names.size(); ++c) {
-    if (!names[c].empty() && (surveys[c].is_categorical || !surveys[c].is_numeric())) listed.push_back(c);
-  }
-  if (listed.empty()) return rows;
-  table.for_each_row([&](const TextRow& row) {
-    for (const std::size_t c : listed) {
-      const std::string& cell = row.at(c);
-      if (!table.lacks(cell) && surveys[c].values.insert(cell).second) require_utf8(cell, table.where(row.line));
-    }
-  });
-  return rows;
-}
-
-void settle_label(const TextTable& table, const Survey& label, std::size_t rows, Schema& schema) {
+void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t rows, Schema& schema) {
   constexpr std::size_t many_rows = 20;
-  schema.label_is_text = label.is_categorical || label.words > label.numbers + label.lookalikes;
+  schema.label_is_text = label.type == Type::category || label.words > label.numbers + label.lookalikes;
   const auto is_phrase = [](const std::string& value) { return words(value).size() > 2; };
   const bool is_varied = rows > 3 && 4 * label.values.size() > 3 * rows;
   const bool is_prose = 2 * std::ranges::count_if(label.values, is_phrase) > std::ssize(label.values);
@@ -94,7 +27,7 @@ void settle_label(const TextTable& table, const Survey& label, std::size_t rows,
   if (schema.has_label_sets) return;
   schema.has_label_sets = false;
   for (const std::string& value : label.values) {
-    if (value.find(',') == std::string::npos || table.number(value) || label.is_categorical) continue;
+    if (value.find(',') == std::string::npos || table.number({value}) || label.type == Type::category) continue;
     if (groups_thousands(value.substr(0, value.find('.')), ',')) {
       refuse(
           "{}: the label {} may be a number or a set; set data.decimal = point, or name the features in features.name",
@@ -110,7 +43,7 @@ void settle_label(const TextTable& table, const Survey& label, std::size_t rows,
 std::string describe(const Schema& schema, const std::string& source, std::size_t rows) {
   std::vector<std::string> one_hot;
   for (const TableColumn& column : schema.columns) {
-    if (!column.is_text) continue;
+    if (column.kind != Kind::category) continue;
     const char* const hint = column.categories.size() == rows ? ", one for each row: see data.ignore" : "";
     one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
   }
@@ -119,7 +52,7 @@ std::string describe(const Schema& schema, const std::string& source, std::size_
 }
 
 /// A file is often sorted by its label, which a column that counts the rows would then give away.
-std::vector<std::string> leave_out_counters(const TextTable& table, const std::vector<Survey>& surveys,
+std::vector<std::string> leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys,
                                             std::size_t rows, const Schema& schema, std::vector<std::string>& names) {
   constexpr std::size_t fewest_rows = 6;
   const ColumnIndex index(table);
@@ -128,7 +61,7 @@ std::vector<std::string> leave_out_counters(const TextTable& table, const std::v
   std::vector<std::string> notes;
   std::size_t left = names.size() - std::ranges::count(names, "");
   for (std::size_t c = 0; c < names.size() && left > 1 && rows >= fewest_rows; ++c) {
-    if (names[c].empty() || surveys[c].steps < rows || surveys[c].is_categorical || kept.contains(c)) continue;
+    if (names[c].empty() || surveys[c].steps < rows || surveys[c].kind() != Kind::number || kept.contains(c)) continue;
     notes.push_back(fmt::format("{}: the column {} only counts the rows, and is left out; data.keep would keep it",
                                 table.source, cite(std::exchange(names[c], {}))));
     --left;
@@ -181,11 +114,10 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
   schema.fields = table.width();
   schema.separator = table.separator;
 
-  std::vector<Survey> surveys(table.width());
-  for (std::size_t c = 0; c < table.types.size(); ++c)
-    surveys[c].is_categorical = table.types[c] == TextTable::Type::text;
+  std::vector<ColumnSurvey> surveys(table.width());
+  for (std::size_t c = 0; c < surveys.size(); ++c) surveys[c].type = table.type(c);
   for (const std::string& name : schema.categorical)
-    surveys[index.require(name, "data.categorical")].is_categorical = true;
+    surveys[index.require(name, "data.categorical")].type = Type::category;
   const std::size_t rows = survey(table, names, surveys);
   settle_label(table, surveys[label], rows, schema);
   names[label].clear();
@@ -195,12 +127,13 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (c == label) schema.columns_before_label = schema.columns.size();
     if (names[c].empty()) continue;
-    const Survey& column = surveys[c];
-    const bool is_text = column.is_categorical || (table.types.empty() && !column.is_numeric() && column.is_text());
-    if (!is_text && !column.is_numeric())
+    const ColumnSurvey& column = surveys[c];
+    const std::optional<Kind> kind = column.kind();
+    if (!kind)
       mixed.push_back(
           fmt::format("{} in the numeric column {} is not a plain, finite number", column.first_odd, cite(names[c])));
-    schema.columns.push_back({names[c], is_text, {column.values.begin(), column.values.end()}});
+    schema.columns.push_back({names[c], kind.value_or(Kind::number)});
+    if (kind == Kind::category) schema.columns.back().categories.assign(column.values.begin(), column.values.end());
     if (const auto twins = near_twins(schema.columns.back().categories))
       notes.push_back(fmt::format("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
   }

@@ -12,6 +12,9 @@ namespace {
 using h5::Group;
 
 constexpr std::array kernel_names{"linear", "rbf", "polynomial", "precomputed", "negative-distance"};
+const std::map<TableColumn::Kind, std::string> column_kinds{{TableColumn::Kind::number, "number"},
+                                                            {TableColumn::Kind::date, "date"},
+                                                            {TableColumn::Kind::category, "category"}};
 constexpr std::array block_keys{"input", "edge", "constant"};
 
 void require(bool holds, const char* what) {
@@ -187,6 +190,38 @@ FeatureNames read_names(const Group& group) {
   return names;
 }
 
+void write_columns(const Group& group, const std::vector<TableColumn>& columns) {
+  std::vector<std::string> names;
+  std::vector<std::string> kinds;
+  const Group categories = group.create("categories");
+  for (const TableColumn& column : columns) {
+    if (column.kind == TableColumn::Kind::category)
+      categories.write_texts(std::to_string(names.size()), column.categories);
+    names.push_back(column.name);
+    kinds.push_back(column_kinds.at(column.kind));
+  }
+  group.write_texts("columns", names);
+  group.write_texts("kinds", kinds);
+}
+
+std::vector<TableColumn> read_columns(const Group& group) {
+  const Group categories = group.open("categories");
+  const std::vector<std::string> kinds = group.has("kinds") ? group.read_texts("kinds") : std::vector<std::string>();
+  std::vector<TableColumn> columns;
+  for (const std::string& name : group.read_texts("columns")) {
+    const std::size_t c = columns.size();
+    TableColumn& column = columns.emplace_back(TableColumn{name});
+    if (categories.has(std::to_string(c))) {
+      column.kind = TableColumn::Kind::category;
+      column.categories = categories.read_texts(std::to_string(c));
+    }
+    for (const auto& [kind, word] : column_kinds) {
+      if (c < kinds.size() && kinds[c] == word) column.kind = kind;
+    }
+  }
+  return columns;
+}
+
 void write_schema(const Group& group, const Schema& schema) {
   group.set_all({{"format", schema.format},
                  {"encoding", schema.encoding},
@@ -205,13 +240,7 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set("rules", static_cast<double>(schema.rules));
   group.set("has_literal_alphabet", flag(schema.has_literal_alphabet));
   group.write_texts("template", {&schema.feature_template, 1});
-  std::vector<std::string> names;
-  const Group categories = group.create("categories");
-  for (const TableColumn& column : schema.columns) {
-    if (column.is_text) categories.write_texts(std::to_string(names.size()), column.categories);
-    names.push_back(column.name);
-  }
-  group.write_texts("columns", names);
+  write_columns(group, schema.columns);
 }
 
 Schema read_schema(const Group& group) {
@@ -237,12 +266,7 @@ Schema read_schema(const Group& group) {
                 .columns_before_label = about.count("columns_before_label")};
   schema.rules = static_cast<int>(about.number("rules"));
   schema.has_literal_alphabet = about.is_set("has_literal_alphabet");
-  const Group categories = group.open("categories");
-  for (const std::string& name : group.read_texts("columns")) {
-    const std::string number = std::to_string(schema.columns.size());
-    const bool is_text = categories.has(number);
-    schema.columns.push_back({name, is_text, is_text ? categories.read_texts(number) : std::vector<std::string>()});
-  }
+  schema.columns = read_columns(group);
   require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;
 }

@@ -17,7 +17,7 @@ void refuse_doubtful_csv(const Corpus& corpus, const Registry& registry) {
   const Schema& schema = corpus.schema;
   std::vector<std::string> text_columns;
   for (const TableColumn& column : schema.columns) {
-    if (column.is_text) text_columns.push_back(cite(column.name));
+    if (column.kind == TableColumn::Kind::category) text_columns.push_back(cite(column.name));
   }
   if (is_numeric && schema.label_is_guessed && !text_columns.empty() && schema.example.empty()) {
     refuse(

@@ -81,5 +81,29 @@ TEST_F(Files, SentencesWithSeveralRootsAreLeftOutAndCounted) {
   EXPECT_THAT(parsed.out, HasSubstr("cats"));
 }
 
+TEST_F(Files, DatesAreNumbers) {
+  constexpr double day = 86'400'000;
+  const Plan made = plan("date-train.arff", {"data.test=" + path_of("date-test.arff")});
+  EXPECT_THAT(data_of(made).rows.values().first(2), ElementsAre(18262 * day, (18262 + 31) * day));
+  EXPECT_EQ(trained(made).metric("test", "error"), 0);
+  const std::string spellings =
+      "t,y\n1970-01-02,a\n1970-01-02T06:00:00,b\n1970-01-02 06:00:00+06:00,a\n1970-01-01 00:00:01.5,b\n";
+  EXPECT_THAT(data_of(plan_on(spellings)).rows.values(), ElementsAre(day, 1.25 * day, day, 1500));
+  const std::string header = "@relation r\n@attribute d date \"dd/MM/yy\"\n@attribute c {a,b}\n@data\n01/02/20,a\n";
+  EXPECT_THAT(refusal([&] { plan_on(header + "01/13/20,b\n"); }), HasSubstr("d:6: '01/13/20' is no date"));
+}
+
+TEST_F(Files, AQuotedQuestionMarkIsAValueInArff) {
+  const Plan made = plan("quoted-question.arff");
+  EXPECT_THAT(labels_of(made), ElementsAre("?", "x"));
+  EXPECT_EQ(data_of(made).size(), 4);
+}
+
+TEST_F(Files, ACodeIsTheSameHoweverItsNumberIsWritten) {
+  const std::string test = "data.test=" + scratch.write("test", "code,on,y\n1.0,TRUE,a\n2.0,FALSE,b\n");
+  const Plan made = plan_on("code,on,y\n1,true,a\n2,false,b\n", {"data.categorical=code", test});
+  EXPECT_EQ(made.trials[0].corpus->splits.at("test")->rows.ids(), data_of(made).rows.ids());
+}
+
 }  // namespace
 }  // namespace ssvm::test

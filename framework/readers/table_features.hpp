@@ -1,0 +1,35 @@
+#pragma once
+
+#include "data/dataset.hpp"
+#include "readers/decimal_marks.hpp"
+
+namespace ssvm {
+
+/// Turns cells into features, as the schema's columns say. Their ids count from 1, in the training table's order.
+class TableFeatures {
+ public:
+  TableFeatures(const TextTable& table, const Schema& schema, DecimalMarks& marks);
+
+  /// Adds the features of a cell that stands in the table's column `at`, and in the schema's `column`.
+  void add(Cell cell, std::size_t at, std::size_t column, std::size_t line, std::vector<Feature>& row);
+  /// Tells the data what its features are.
+  void describe(Dataset& data) &&;
+
+ private:
+  struct Column {
+    std::uint64_t first_id;
+    std::map<double, std::size_t> by_value = {};  // the categories that are numbers, true or false
+  };
+
+  std::optional<double> value_of(Cell cell) const;
+  void add_category(Cell cell, std::size_t at, std::size_t column, std::vector<Feature>& row);
+  double quantity_in(Cell cell, std::size_t at, const TableColumn& column, std::size_t line);
+
+  const TextTable& table_;
+  const Schema& schema_;
+  DecimalMarks& marks_;
+  std::vector<Column> columns_;
+  std::size_t missing_ = 0;
+};
+
+}  // namespace ssvm
