@@ -118,6 +118,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .kind = data.kind,
                .labelled = data.labelled,
                .unknown = data.unknown,
+               .labels_are_codes = data.labels_are_codes,
                .one_hot_ids = data.one_hot_ids,
                .grouped = data.grouped,
                .holds_records = data.holds_records,

@@ -71,7 +71,8 @@ struct Dataset {
 
   unsigned kind = 0;  // such as SSVM_CLASSES, where the file itself says what its labels are
   bool labelled = false;
-  std::string unknown;  // the label that stands for an unknown one, or "none"; empty if the user has not said
+  std::string unknown;            // the label that stands for an unknown one, or "none"; empty if the user has not said
+  bool labels_are_codes = false;  // the file declares them, so 1.1 is not 1.10
   std::vector<const char*> labels;
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "data/limits.hpp"
-#include "host/unknown_labels.hpp"
+#include "host/label_spelling.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {

@@ -33,8 +33,7 @@ std::string ClassWeights::text() const {
 }
 
 void ClassWeights::keep_only(const std::vector<std::string>& names) {
-  Labels labels;
-  for (const std::string& name : names) labels.add(name);
+  const Labels labels = Labels::of_distinct(names);
   std::erase_if(by_label, [&](const auto& entry) { return labels.find(entry.first) == SSVM_UNSEEN; });
 }
 
@@ -51,8 +50,7 @@ std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examp
   const auto classes = static_cast<double>(totals.size() - std::ranges::count(totals, 0));
   const double fair_share = std::reduce(totals.begin(), totals.end()) / classes;
   for (std::size_t k = 0; is_balanced && k < totals.size(); ++k) result[k] = totals[k] > 0 ? fair_share / totals[k] : 0;
-  Labels labels;
-  for (const std::string& label : fitted.labels) labels.add(label);
+  const Labels labels = Labels::of_distinct(fitted.labels);
   for (const auto& [label, weight] : by_label) {
     if (labels.find(label) == SSVM_UNSEEN)
       refuse("`class_weight` names {}, which is no class; did you mean {}?", cite(label),

@@ -21,8 +21,7 @@ std::vector<std::string> names_of_ratios(const Instance& features) {
 
 /// A fold may have met 1.0 before 1.
 void respell_numbers(std::vector<std::string>& texts, const std::vector<std::string>& names) {
-  Labels labels;
-  for (const std::string& name : names) labels.add(name);
+  const Labels labels = Labels::of_distinct(names);
   if (!labels.are_numbers()) return;
   for (std::string& text : texts) {
     std::vector<std::string> members = split(text, ',');
@@ -35,8 +34,7 @@ void respell_numbers(std::vector<std::string>& texts, const std::vector<std::str
 
 /// Numbers the labels of a fold's choices as the whole does.
 ChoiceSample in_terms_of(const Instance& whole, const Instance& fold, ChoiceSample sample) {
-  Labels labels;
-  for (const std::string& name : whole.fitted().labels) labels.add(name);
+  const Labels labels = Labels::of_distinct(whole.fitted().labels);
   std::vector<std::int32_t> numbers;
   for (const std::string& name : fold.fitted().labels) numbers.push_back(std::max(labels.find(name), no_label));
   for (std::int32_t& label : sample.labels) label = label == no_label ? no_label : numbers[label];

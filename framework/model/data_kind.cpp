@@ -9,7 +9,8 @@ namespace ssvm {
 LabelSurvey::LabelSurvey(const Dataset& data) {
   Labels labels;
   for (std::size_t line = 0; line < data.lines(); ++line) {
-    if (labels.size() <= few && *data.labels[line] != '\0') labels.add(data.labels[line]);
+    if (labels.size() <= few && *data.labels[line] != '\0')
+      labels.add(data.labels_are_codes ? std::string(data.labels[line]) + ' ' : data.labels[line]);
     const double target = data.targets[line];
     if (!std::isnan(target)) ++numbers;
     if (std::abs(target - std::round(target)) > 0) ++fractions;

@@ -56,7 +56,7 @@ LineLabels::LineLabels(const Instance& features, const Examples& examples) {
     are_numbered_ = true;
     for (std::size_t state = 0; state < most_states; ++state) names_.push_back(std::to_string(state));
   }
-  for (const std::string& name : names_) labels_.add(name);
+  labels_ = Labels::of_distinct(names_);
 }
 
 std::vector<Covers> LineLabels::items_by_line(const ScoredExample& example) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/unknown_labels.hpp"
+#include "host/label_spelling.hpp"
 #include "model/line_labels.hpp"
 #include "model/options.hpp"
 #include "model/precomputed.hpp"

@@ -32,8 +32,7 @@ Sources by_label(std::size_t count, std::size_t old_count, const FittedState& fi
     if (count == old_count) std::iota(sources.begin(), sources.end(), 0);
     return sources;
   }
-  Labels old_labels;
-  for (const std::string& label : old.labels) old_labels.add(label);
+  const Labels old_labels = Labels::of_distinct(old.labels);
   for (std::size_t place = 0; place < count; ++place) {
     const std::int32_t label = old_labels.find(fitted.labels[place / block]);
     if (label != SSVM_UNSEEN) sources[place] = label * block + place % block;

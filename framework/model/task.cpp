@@ -5,7 +5,7 @@
 #include <ssvm/labels.hpp>
 
 #include "data/limits.hpp"
-#include "host/unknown_labels.hpp"
+#include "host/label_spelling.hpp"
 #include "model/evaluate.hpp"
 #include "support/text.hpp"
 
@@ -14,10 +14,7 @@ namespace {
 
 FittedState fit_on(const Plugin& plugin, const PluginRecord& record, const Dataset& data, const FittedState* fallback) {
   try {
-    const std::vector<const char*> labels = labels_for(plugin, data, {});
-    FittedState fitted = Instance::fit(plugin, record, views_of(data, {data.rows, data.example_start}, labels));
-    if (!labels.empty()) restore_labels(fitted);
-    return fitted;
+    return fit_on_labels(plugin, record, data);
   } catch (const PluginError& error) {
     if (fallback != nullptr) return *fallback;
     refuse("{}: {}", data.where(0), error.what());
@@ -89,8 +86,7 @@ void require_weights_fit(const Layout& layout, const Encoding& encoding, const s
 /// Names the labels, or members of label sets, that count as another spelling of the same number.
 std::optional<std::string> note_on_spellings(const FittedState& fitted, const Dataset& data) {
   constexpr std::size_t most_named = 3;
-  Labels known;
-  for (const std::string& label : fitted.labels) known.add(label);
+  const Labels known = Labels::of_distinct(fitted.labels);
   if (known.size() == 0 || !known.are_numbers()) return std::nullopt;
   std::set<const char*> seen;  // equal labels share their text
   std::vector<std::string> merges;

@@ -61,6 +61,8 @@ class RowReader {
     if (unlabelled_ > 0)
       data.notes.push_back(fmt::format("{}: {} with no label left out", data.source, count_of(unlabelled_, "row")));
     std::move(encoder_).describe(data);
+    data.labels_are_codes =
+        table_.has_declarations && label_ != absent && table_.type(label_) == TextTable::Type::category;
     if (schema_.has_label_sets == true) {
       data.kind = SSVM_LABEL_SETS;
     } else if (table_.has_declarations && label_ != absent) {

@@ -105,5 +105,12 @@ TEST_F(Files, ACodeIsTheSameHoweverItsNumberIsWritten) {
   EXPECT_EQ(made.trials[0].corpus->splits.at("test")->rows.ids(), data_of(made).rows.ids());
 }
 
+TEST_F(Files, DeclaredValuesThatSpellOneNumberStayApart) {
+  EXPECT_THAT(labels_of(plan("nominal-lookalikes.arff")), ElementsAre("1.1", "1.10", "2"));
+  const std::string path = path_of("nominal-lookalikes.arff");
+  scratch.ok("ssvm train " + path + " -o m.h5 --set objective.c=1000");
+  EXPECT_EQ(scratch.ok("ssvm predict m.h5 " + path), "1.1\n1.10\n2\n2\n");
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -38,6 +38,15 @@ inline constexpr std::string_view unknown_label = "?";
 /// any other text they are codes, and `1.1` is not `1.10`. So indices hold only once all labels have been added.
 class Labels {
  public:
+  /// Labels that are known to differ, as a fitted plugin's do, even if two spell one number.
+  template <class Texts>
+  static Labels of_distinct(const Texts& names) {
+    Labels labels;
+    for (const std::string_view name : names) labels.add(name);
+    if (labels.size() < labels.spellings_.size()) labels.tell_spellings_apart();
+    return labels;
+  }
+
   /// Adds a label at the end, unless it is there.
   void add(std::string_view label) {
     if (by_text_.contains(label)) return;

@@ -98,13 +98,8 @@ int guarded(ssvm_error* error, const Body& body) noexcept {
 template <class T>
 struct Instance {
   Instance(const ssvm_settings& settings, const ssvm_fitted& fitted)
-      : labels(read_labels(fitted)), plugin(make({{labels, fitted.state}, Options(settings)})) {}
-
-  static Labels read_labels(const ssvm_fitted& fitted) {
-    Labels labels;
-    for (const char* label : std::span(fitted.labels, fitted.label_count)) labels.add(label);
-    return labels;
-  }
+      : labels(Labels::of_distinct(std::span(fitted.labels, fitted.label_count))),
+        plugin(make({{labels, fitted.state}, Options(settings)})) {}
 
   static T make(const Setup& setup) {
     if constexpr (std::is_constructible_v<T, const Setup&>) {

@@ -1,5 +1,5 @@
-// To a plugin, ? is the unknown label unless it is one of the fitted labels. A user may choose another text, or none,
-// and the host then respells the labels that it hands over.
+// To a plugin, ? is the unknown label unless it is one of the fitted labels, and two spellings of a number are one
+// label unless both are. Where the user or the file says otherwise, the host respells the labels that it hands over.
 #pragma once
 
 #include "data/dataset.hpp"
@@ -16,7 +16,7 @@ bool is_unknown(const Dataset& data, std::string_view label);
 std::vector<const char*> labels_for(const Plugin& features, const Dataset& data,
                                     const std::vector<std::string>& fitted);
 
-/// Gives a plugin that has been fitted on such labels the data's own spelling back.
-void restore_labels(FittedState& fitted);
+/// Fits a features plugin on such labels, and gives the result the data's own spelling back.
+FittedState fit_on_labels(const Plugin& features, const PluginRecord& record, const Dataset& data);
 
 }  // namespace ssvm
