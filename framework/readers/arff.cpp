@@ -156,8 +156,18 @@ bool is_arff(std::string_view text) {
   return lower_case(line).starts_with("@relation");
 }
 
+/// MEKA counts the labels in the relation's name, as in 'Music: -C 6'. Weka's filters leave their own -C there.
+std::vector<std::string> meka_labels_in(std::string_view relation) {
+  const std::string_view name = relation.substr(0, relation.find("weka."));
+  const std::size_t flag = name.find("-C ", name.find(':'));
+  if (flag == std::string_view::npos) return {};
+  const std::string_view rest = trim(name.substr(flag + 3));
+  const std::string count(rest.substr(0, rest.find_first_not_of("0123456789", 1)));
+  return to_number(count) ? std::vector{count} : std::vector<std::string>();
+}
+
 /// The text must outlive the table.
-TextTable arff_table(std::string_view text, const std::string& source, const Schema& schema) {
+TextTable arff_table(std::string_view text, const std::string& source) {
   TextTable table{.source = source, .has_header = true, .has_declarations = true};
   Declarations declared;
   std::size_t number = 0;
@@ -170,13 +180,7 @@ TextTable arff_table(std::string_view text, const std::string& source, const Sch
     keyword = lower_case(words.next("@attribute or @data"));
     if (keyword == "@attribute") read_attribute(words, table, declared);
     if (!has_word("@relation @attribute @data", keyword)) refuse("{}: expected @attribute or @data", words.where());
-    if (keyword == "@relation" && line.find(" -C ") != std::string_view::npos && line.find(':') < line.find(" -C ") &&
-        line.find("weka.") == std::string_view::npos && schema.label.empty()) {
-      refuse(
-          "{}: MEKA's -C says that several attributes are labels; write them as one column of sets, or choose one with "
-          "data.label",
-          words.where());
-    }
+    if (keyword == "@relation") table.labels = meka_labels_in(line);
   }
   table.first_line = number;
   table.for_each_row = [table, declared, text](const auto& visit) {
@@ -194,13 +198,13 @@ TextTable arff_table(std::string_view text, const std::string& source, const Sch
 
 Dataset read_arff(TextFile& file, Schema& schema, Purpose purpose) {
   const std::string text = file.rest();
-  return read_table(arff_table(text, file.name(), schema), schema, purpose);
+  return read_table(arff_table(text, file.name()), schema, purpose);
 }
 
 }  // namespace
 
 extern const Format arff_format{.name = "arff",
-                                .keys = "label example weight group ignore categorical keep",
+                                .keys = "label example weight group ignore categorical keep labels",
                                 .is_table = true,
                                 .has_signature = is_arff,
                                 .read = read_arff,

@@ -194,7 +194,7 @@ std::string heading_of(std::string_view text, const Schema& schema) {
 }  // namespace
 
 extern const Format csv_format{.name = "csv",
-                               .keys = "label header decimal example weight group ignore categorical keep",
+                               .keys = "label header decimal example weight group ignore categorical keep labels",
                                .is_table = true,
                                .read = read_csv,
                                .cutter = cut_after_rows,

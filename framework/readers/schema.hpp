@@ -51,6 +51,8 @@ struct Schema {
   std::string decimal = "auto";
   std::string example = {};             // the column that joins rows
   std::string weight = {}, group = {};  // only the training file needs these columns
+  std::vector<std::string> labels =
+      {};  // the columns that make a set, in place of `label`; as asked, perhaps their count
   std::vector<std::string> ignored = {}, categorical = {}, kept = {};
   char separator = ',';            // of the training file
   std::string decimal_marks = {};  // those that a later file need not prove

@@ -46,7 +46,11 @@ class RowReader {
       for (const TextRow& blank : std::exchange(blanks_, {})) read(blank);
       read(row);
     } else if (purpose_ == Purpose::predicting) {
-      label_ == absent ? read(row) : blanks_.push_back(row);
+      if (label_ == absent && members_.empty()) {
+        read(row);
+      } else {
+        blanks_.push_back(row);
+      }
     }
   }
 
@@ -65,6 +69,7 @@ class RowReader {
         table_.has_declarations && label_ != absent && table_.type(label_) == TextTable::Type::category;
     if (schema_.has_label_sets == true) {
       data.kind = SSVM_LABEL_SETS;
+      data.labelled = data.labelled || !members_.empty();
     } else if (table_.has_declarations && label_ != absent) {
       data.kind = table_.types[label_] == TextTable::Type::number ? SSVM_NUMBERS : SSVM_CLASSES;
     } else if (schema_.label_is_text) {
@@ -116,7 +121,34 @@ class RowReader {
     return weight;
   }
 
+  /// None if a member's cell is missing.
+  std::optional<std::string> set_in(const TextRow& row) const {
+    std::vector<std::string> on;
+    for (std::size_t m = 0; m < members_.size(); ++m) {
+      const Cell cell = row.at(members_[m]);
+      if (table_.lacks(cell, members_[m])) return std::nullopt;
+      const std::optional<bool> is_on = truth_of(cell);
+      if (!is_on) {
+        refuse("{}: {} in the label column {} is none of 1, 0, -1, true, false, yes and no", table_.where(row.line),
+               cite(cell.spelling()), cite(schema_.labels[m]));
+      }
+      if (!*is_on) continue;
+      // A comma would part the name.
+      std::ranges::replace(on.emplace_back(schema_.labels[m]), ',', ';');
+    }
+    return join(on, ",");
+  }
+
+  std::optional<bool> truth_of(Cell cell) const {
+    if (const std::optional<double> number = table_.number(cell))
+      return std::abs(*number) == 1 || *number == 0 ? std::optional(*number > 0) : std::nullopt;
+    const std::string word = lower_case(cell.text);
+    if (word == "true" || word == "yes") return true;
+    return word == "false" || word == "no" ? std::optional(false) : std::nullopt;
+  }
+
   std::optional<std::string> label_in(const TextRow& row) {
+    if (!members_.empty()) return set_in(row);
     if (label_ == absent) return "";
     const std::string cell = row.at(label_).spelling();
     const bool has_sets = schema_.has_label_sets == true;
@@ -142,6 +174,9 @@ class RowReader {
       return found;
     };
     label_ = index.find(schema_.label);
+    const auto is_there = [&](const std::string& name) { return index.find(name) != absent; };
+    if (std::ranges::any_of(schema_.labels, is_there))
+      std::ranges::transform(schema_.labels, std::back_inserter(members_), require);
     if (!schema_.example.empty()) example_ = require(schema_.example);
     for (std::size_t c = 0; c < schema_.columns.size(); ++c) feature_at_[require(schema_.columns[c].name)] = c;
   }
@@ -150,7 +185,7 @@ class RowReader {
   void match_positions() {
     const std::size_t count = schema_.columns.size();
     const std::size_t width = table_.width() - (table_.names.back().empty() ? 1 : 0);
-    if (width != count && width != count + 1) {
+    if (width != count && (width != count + 1 || !schema_.labels.empty())) {
       refuse(
           "{}: the table has {}, and with no header to match them by, it needs the training file's {}, or those and "
           "the label",
@@ -166,6 +201,7 @@ class RowReader {
   bool is_task_known_;
   std::vector<std::size_t> feature_at_;  // for each of the table's columns, its place in the schema's
 
+  std::vector<std::size_t> members_;  // the columns of a set of labels
   std::size_t label_ = absent, example_ = absent, weight_ = absent, group_ = absent;
   std::size_t unlabelled_ = 0;
   std::string example_name_, group_name_;

@@ -12,6 +12,8 @@ namespace {
 
 using Kind = TableColumn::Kind;
 using Type = TextTable::Type;
+/// For each of a table's columns, its name while it is still to be placed.
+using Names = std::vector<std::string>;
 
 void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t rows, Schema& schema) {
   constexpr std::size_t many_rows = 20;
@@ -47,13 +49,15 @@ std::string describe(const Schema& schema, const std::string& source, std::size_
     const char* const hint = column.categories.size() == rows ? ", one for each row: see data.ignore" : "";
     one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
   }
-  return fmt::format("{}: predicting the column {} from {}{}", source, cite(schema.label),
-                     count_of(schema.columns.size(), "other"), one_hot.empty() ? "" : "; one-hot: " + join(one_hot));
+  const std::string target = schema.labels.empty() ? "the column " + cite(schema.label)
+                                                   : "a set of " + count_of(schema.labels.size(), "column");
+  return fmt::format("{}: predicting {} from {}{}", source, target, count_of(schema.columns.size(), "other"),
+                     one_hot.empty() ? "" : "; one-hot: " + join(one_hot));
 }
 
 /// A file is often sorted by its label, which a column that counts the rows would then give away.
 std::vector<std::string> leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys,
-                                            std::size_t rows, const Schema& schema, std::vector<std::string>& names) {
+                                            std::size_t rows, const Schema& schema, Names& names) {
   constexpr std::size_t fewest_rows = 6;
   const ColumnIndex index(table);
   std::set<std::size_t> kept;
@@ -67,6 +71,77 @@ std::vector<std::string> leave_out_counters(const TextTable& table, const std::v
     --left;
   }
   return notes;
+}
+
+/// The first so many columns or, if the count is negative, the last.
+Names counted_labels(const TextTable& table, Names names, double count) {
+  std::erase(names, "");
+  if (count == 0 || count != std::floor(count) || std::abs(count) >= static_cast<double>(names.size())) {
+    refuse("{}: data.labels or the header counts {} labels, and the table has {}", table.where(table.first_line),
+           std::abs(count), count_of(names.size(), "column"));
+  }
+  const auto length = static_cast<std::ptrdiff_t>(std::abs(count));
+  return count > 0 ? Names(names.begin(), names.begin() + length) : Names(names.end() - length, names.end());
+}
+
+/// Settles the columns that together make a set of labels, if there are any.
+void take_set_columns(const TextTable& table, Names& names, Schema& schema) {
+  if (schema.labels.empty() && schema.label.empty()) schema.labels = table.labels;
+  if (schema.labels.empty()) return;
+  if (!schema.label.empty() && schema.labels != table.labels) refuse("give data.label or data.labels, not both");
+  if (const std::optional<double> count = schema.labels.size() == 1 ? to_number(schema.labels[0]) : std::nullopt)
+    schema.labels = counted_labels(table, names, *count);
+  const ColumnIndex index(table);
+  for (std::string& name : schema.labels) {
+    const std::size_t column = index.require(name, "data.labels");
+    name = table.names[column];
+    names[column].clear();
+  }
+  schema.label.clear();
+  schema.has_label_sets = true;
+}
+
+std::size_t find_label(const TextTable& table, const Names& names, Schema& schema) {
+  schema.label_is_guessed = schema.label.empty();
+  if (!schema.label_is_guessed) return ColumnIndex(table).require(schema.label, "data.label");
+  std::size_t last = table.width() - 1;
+  while (last > 0 && names[last].empty()) --last;
+  // Mulan names its labels in another file.
+  const bool ends_in_flags = last > 0 && table.type(last) == Type::flag && table.type(last - 1) == Type::flag;
+  if (ends_in_flags && !has_word("class label target y", lower_case(names[last]))) {
+    refuse(
+        "{}: the last attributes are all 0 or 1, so one or several may be labels; set data.label to {}, or data.labels "
+        "to "
+        "their names, their count or Mulan's XML file",
+        table.where(table.first_line), cite(names[last]));
+  }
+  return last;
+}
+
+void take_feature_columns(const TextTable& table, const std::vector<ColumnSurvey>& surveys, const Names& names,
+                          Schema& schema, std::vector<std::string>& notes) {
+  std::vector<std::string> mixed;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (names[c].empty()) continue;
+    const ColumnSurvey& cells = surveys[c];
+    const std::optional<Kind> kind = cells.kind();
+    if (!kind)
+      mixed.push_back(
+          fmt::format("{} in the numeric column {} is not a plain, finite number", cells.first_odd, cite(names[c])));
+    TableColumn& column = schema.columns.emplace_back(TableColumn{names[c], kind.value_or(Kind::number)});
+    if (kind != Kind::category) continue;
+    column.categories.assign(cells.values.begin(), cells.values.end());
+    if (const auto twins = near_twins(column.categories))
+      notes.push_back(fmt::format("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
+  }
+  if (!mixed.empty()) {
+    refuse(
+        "{}\nWrite a missing value as NA or leave it empty, name a column of codes in data.categorical or data.ignore, "
+        "or set data.decimal for grouped thousands",
+        join(mixed, "\n"));
+  }
+  if (schema.columns.empty())
+    refuse("{}: there are no features: no column stands beside the label", table.where(table.first_line));
 }
 
 }  // namespace
@@ -97,7 +172,7 @@ std::size_t ColumnIndex::require(const std::string& name, const char* key) const
 
 std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) {
   const ColumnIndex index(table);
-  std::vector<std::string> names = table.names;  // of the columns that are still to be placed
+  Names names = table.names;
   for (const auto& [name, key] : {std::pair(&schema.example, "data.example"), std::pair(&schema.weight, "data.weight"),
                                   std::pair(&schema.group, "data.group")}) {
     if (name->empty()) continue;
@@ -105,46 +180,26 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
     *name = table.names[column];
     names[column].clear();
   }
-  schema.label_is_guessed = schema.label.empty();
-  std::size_t label = table.width() - 1;
-  while (label > 0 && names[label].empty()) --label;
-  if (!schema.label_is_guessed) label = index.require(schema.label, "data.label");
-  for (const std::string& name : schema.ignored) names[index.require(name, "data.ignore")].clear();
-  schema.label = names[label] = table.names[label];
   schema.fields = table.width();
   schema.separator = table.separator;
+  take_set_columns(table, names, schema);
+  const std::size_t label = schema.labels.empty() ? find_label(table, names, schema) : ColumnIndex::absent;
+  for (const std::string& name : schema.ignored) names[index.require(name, "data.ignore")].clear();
+  if (label != ColumnIndex::absent) names[label] = table.names[label];
 
   std::vector<ColumnSurvey> surveys(table.width());
   for (std::size_t c = 0; c < surveys.size(); ++c) surveys[c].type = table.type(c);
   for (const std::string& name : schema.categorical)
     surveys[index.require(name, "data.categorical")].type = Type::category;
   const std::size_t rows = survey(table, names, surveys);
-  settle_label(table, surveys[label], rows, schema);
-  names[label].clear();
+  if (label != ColumnIndex::absent) {
+    schema.label = std::exchange(names[label], {});
+    settle_label(table, surveys[label], rows, schema);
+  }
   std::vector<std::string> notes = leave_out_counters(table, surveys, rows, schema, names);
-
-  std::vector<std::string> mixed;
-  for (std::size_t c = 0; c < names.size(); ++c) {
-    if (c == label) schema.columns_before_label = schema.columns.size();
-    if (names[c].empty()) continue;
-    const ColumnSurvey& column = surveys[c];
-    const std::optional<Kind> kind = column.kind();
-    if (!kind)
-      mixed.push_back(
-          fmt::format("{} in the numeric column {} is not a plain, finite number", column.first_odd, cite(names[c])));
-    schema.columns.push_back({names[c], kind.value_or(Kind::number)});
-    if (kind == Kind::category) schema.columns.back().categories.assign(column.values.begin(), column.values.end());
-    if (const auto twins = near_twins(schema.columns.back().categories))
-      notes.push_back(fmt::format("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
-  }
-  if (!mixed.empty()) {
-    refuse(
-        "{}\nWrite a missing value as NA or leave it empty, name a column of codes in data.categorical or data.ignore, "
-        "or set data.decimal for grouped thousands",
-        join(mixed, "\n"));
-  }
-  if (schema.columns.empty())
-    refuse("{}: there are no features: no column stands beside the label", table.where(table.first_line));
+  const auto before_label = std::span(names).first(std::min(label, names.size()));
+  schema.columns_before_label = before_label.size() - std::ranges::count(before_label, "");
+  take_feature_columns(table, surveys, names, schema, notes);
   notes.push_back(describe(schema, table.source, rows));
   return notes;
 }

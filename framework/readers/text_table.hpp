@@ -59,9 +59,10 @@ struct TextTable {
   std::size_t lines_before = 0;  // in a stream of which its text is a part
   std::size_t first_line = 1;    // of the header, or else of the first row
   bool has_header = false;
-  bool has_declarations = false;        // of every column's type, as ARFF has
-  std::vector<std::string> names = {};  // else 1, 2, ...; empty for a column of row names or of nothing
-  std::vector<Type> types = {};         // empty for plain text
+  bool has_declarations = false;         // of every column's type, as ARFF has
+  std::vector<std::string> labels = {};  // as Schema has them, if the source names any
+  std::vector<std::string> names = {};   // else 1, 2, ...; empty for a column of row names or of nothing
+  std::vector<Type> types = {};          // empty for plain text
   std::vector<std::string> notes = {};
   /// A row's cells may all be empty.
   std::function<void(const std::function<void(const TextRow&)>&)> for_each_row = {};

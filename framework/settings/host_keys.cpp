@@ -101,6 +101,8 @@ std::vector<HostKey> make_table() { return {
     fills(&O::format, choice("data.format", format_choices()), if_read, "of the data files"),
     fills(&O::encoding, {"data.encoding"}, if_read, "any name that iconv knows"),
     fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),
+    fills(&O::labels, {.name = "data.labels", .file_ending = ".xml"}, if_read,
+          "tables: several label columns, as one quoted list, a Mulan XML file, or a count: 4 first, -4 last"),
     fills(&O::unknown, {"data.unknown"}, always,
           "sequences and graphs: the label that stands for an unknown one, or none; ? if not set"),
     fills(&O::header, choice("data.header", "auto yes no"), if_read, "tables: whether a row names the columns"),

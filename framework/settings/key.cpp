@@ -15,7 +15,8 @@ Value Key::parse(const Assignment& assignment, const std::string& text) const {
   const auto reject = [&](const std::string& rule) {
     refuse("{}: {} is {}, but must be {}", assignment.origin, name, cite(text), rule);
   };
-  if (type == SSVM_FILE) return assignment.path(text);
+  const bool names_file = file_ending != nullptr && lower_case(text).ends_with(file_ending);
+  if (type == SSVM_FILE || names_file) return assignment.path(text);
   if (type == SSVM_TEXT) {
     if (choices == nullptr) return text;
     for (const std::string& choice : words(choices)) {

@@ -23,6 +23,7 @@ struct Key {
   const char* fallback = nullptr;  // null: there is none, or it depends on other keys
   const char* choices = nullptr;
   Range range = {};
+  const char* file_ending = nullptr;  // a text that has it is a path
 };
 
 /// Refuses the assignment's key, naming the nearest of the known ones.

@@ -14,6 +14,7 @@ struct DataOptions {
   std::optional<std::string> label, unknown, header, decimal, example, weight, group, ignore, categorical, keep,
       feature_template;
   std::optional<std::string> alphabet;
+  std::optional<std::string> labels;
   std::optional<std::size_t> limit, max_length;
   std::optional<double> fraction;
 

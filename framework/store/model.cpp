@@ -239,6 +239,7 @@ void write_schema(const Group& group, const Schema& schema) {
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
   group.set("rules", static_cast<double>(schema.rules));
   group.set("has_literal_alphabet", flag(schema.has_literal_alphabet));
+  group.write_texts("labels", schema.labels);
   group.write_texts("template", {&schema.feature_template, 1});
   write_columns(group, schema.columns);
 }
@@ -266,6 +267,7 @@ Schema read_schema(const Group& group) {
                 .columns_before_label = about.count("columns_before_label")};
   schema.rules = static_cast<int>(about.number("rules"));
   schema.has_literal_alphabet = about.is_set("has_literal_alphabet");
+  if (group.has("labels")) schema.labels = group.read_texts("labels");
   schema.columns = read_columns(group);
   require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;

@@ -5,6 +5,7 @@
 #include "data/generators.hpp"
 #include "model/folds.hpp"
 #include "readers/feature_template.hpp"
+#include "readers/mulan.hpp"
 #include "readers/text_file.hpp"
 #include "settings/host_keys.hpp"
 #include "store/model.hpp"
@@ -30,6 +31,10 @@ std::vector<std::string> names_in(std::string list) {
   return names;
 }
 
+std::vector<std::string> label_names_in(const std::string& value) {
+  return lower_case(value).ends_with(".xml") ? read_mulan_labels(value) : names_in(value);
+}
+
 Schema schema_asked(const DataOptions& options) {
   Schema schema{.format = options.format,
                 .encoding = options.encoding,
@@ -45,6 +50,7 @@ Schema schema_asked(const DataOptions& options) {
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
   schema.has_literal_alphabet = options.alphabet == "literal";
+  schema.labels = label_names_in(options.labels.value_or(""));
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;
@@ -84,7 +90,7 @@ void read_splits(const TrialOptions& options, const Plugin* features, Corpus& co
   require_files(options);
   corpus.schema = schema_asked(options);
   if (features != nullptr) corpus.schema = schema_for(*features, corpus.schema);
-  corpus.content_hash = hash(corpus.schema.feature_template);
+  corpus.content_hash = hash(corpus.schema.feature_template + join(corpus.schema.labels));
   const auto read = [&](const std::string& split, const std::optional<std::string>& file,
                         const std::optional<std::string>& edges) {
     if (!file) return;

@@ -40,7 +40,7 @@ TEST_F(Arff, FaultsAreRefusedWithTheLine) {
     EXPECT_THAT(refused(header + "?,0,NA,2\n" + row + "\n", "d"), AllOf(HasSubstr("d:10:"), HasSubstr(cause)));
   }
   EXPECT_THAT(refused("@relation r\n@attribute bag relational\n", "d"), HasSubstr("d:2: the type 'relational'"));
-  EXPECT_THAT(refused("@relation 'Music: -C 6'\n", "d"), HasSubstr("several attributes are labels"));
+  EXPECT_THAT(refused("@relation 'Music: -C 6'\n@attribute a {0,1}\n@data\n", "d"), HasSubstr("counts 6 labels"));
 }
 
 }  // namespace

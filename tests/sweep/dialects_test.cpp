@@ -112,5 +112,20 @@ TEST_F(Files, DeclaredValuesThatSpellOneNumberStayApart) {
   EXPECT_EQ(scratch.ok("ssvm predict m.h5 " + path), "1.1\n1.10\n2\n2\n");
 }
 
+TEST_F(Files, SeveralLabelColumnsAreASet) {
+  const double twin = primal_of(plan("sets-twin.csv"));
+  EXPECT_EQ(primal_of(plan("meka.arff")), twin);
+  EXPECT_THAT(refused("mulan.arff"), HasSubstr("data.labels"));
+  for (const std::string& labels : {path_of("mulan.xml"), std::string("-3"), std::string("\"food, sport, travel\"")})
+    EXPECT_EQ(primal_of(plan("mulan.arff", {"data.labels=" + labels})), twin) << labels;
+
+  scratch.write("sets.csv", "a,b,x\nyes,-1,0.5\nFALSE,1,-2\n1,true,9\n0,0,-9\n1,,3\n");
+  scratch.ok("ssvm train sets.csv -o m.h5 --set data.labels=2 --set kernel.name=rbf --set objective.c=100");
+  EXPECT_EQ(scratch.ok("cut -d, -f3 sets.csv | head -5 | ssvm predict m.h5 -"), "a\nb\na,b\n\n");
+  EXPECT_THAT(scratch.run("ssvm predict m.h5 sets.csv").err, HasSubstr("error"));
+  EXPECT_THAT(refusal([&] { plan_on("a,b,x\n1,0,5\n0,2,7\n", {"data.labels=2"}); }),
+              HasSubstr("d:3: '2' in the label column 'b'"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
