@@ -119,7 +119,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .labelled = data.labelled,
                .unknown = data.unknown,
                .labels_are_codes = data.labels_are_codes,
-               .one_hot_ids = data.one_hot_ids,
+               .feature_groups = data.feature_groups,
                .grouped = data.grouped,
                .holds_records = data.holds_records,
                .names_documents = data.names_documents,

@@ -25,6 +25,13 @@ using Subset = std::vector<std::size_t>;
 /// The ids from `first` up to, but not including, `second`.
 using IdRange = std::pair<std::uint64_t, std::uint64_t>;
 
+/// The features of a table that are not scaled like the others.
+struct FeatureGroups {
+  std::vector<IdRange> one_hot;  // which stay 0 or 1
+  std::vector<IdRange> counts;   // each of which is scaled to unit length in each row
+  std::vector<IdRange> words;    // those among the counts that are first weighted by their rarity
+};
+
 using FeatureNames = std::unordered_map<std::uint64_t, std::string>;  // by id
 
 /// Keeps one copy of each distinct text, at a fixed address.
@@ -76,8 +83,8 @@ struct Dataset {
   std::vector<const char*> labels;
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;
-  std::vector<IdRange> one_hot_ids;  // the features of a table's text columns, which are never scaled
-  std::vector<double> weights;       // a factor on each example's C; empty if all are 1
+  FeatureGroups feature_groups;
+  std::vector<double> weights;  // a factor on each example's C; empty if all are 1
 
   bool grouped = false;                    // by qid or by blank lines
   bool holds_records = false;              // each line is its own label and text, for the features plugin to read
@@ -97,7 +104,7 @@ struct Dataset {
   /// What the file says of a features plugin's options, for those that the user leaves open.
   std::map<std::string, std::string> implied_options;
   std::vector<std::string> notes;                       // what the user should know about how the file was read
-  std::shared_ptr<const FeatureNames> attribute_names;  // of a CRFsuite file
+  std::shared_ptr<const FeatureNames> attribute_names;  // of a CRFsuite file, or of a table's words
   std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
 };
 

@@ -15,6 +15,7 @@ struct Moments {
     missing += std::isnan(value) ? times : 0;
     if (times <= 0 || std::isnan(value)) return;
     count += times;
+    if (value != 0) nonzero += times;
     const double step = value - mean;
     mean += step * (times / count);
     squares += times * step * (value - mean);
@@ -25,7 +26,7 @@ struct Moments {
   /// With the missing values at the mean.
   double variance() const { return squares / (count + missing); }
 
-  double count = 0, missing = 0, mean = 0, squares = 0;
+  double count = 0, nonzero = 0, missing = 0, mean = 0, squares = 0;
   double least = HUGE_VAL, most = -HUGE_VAL;
 };
 
@@ -53,6 +54,28 @@ std::vector<Moments> moments_of(const Rows& rows, const Starts& row_start, const
   return features;
 }
 
+/// The first column with one of the ids, and the end of them.
+std::pair<std::size_t, std::size_t> columns_of(IdRange ids, const Rows& rows) {
+  const auto place = [&](std::uint64_t id) { return std::ranges::lower_bound(rows.ids(), id) - rows.ids().begin(); };
+  return {place(ids.first), place(ids.second)};
+}
+
+/// Weights the counts in the row that is being built, and gives each run of them unit length.
+void normalise_last_row(const Scaling& scaling, SparseRows& rows) {
+  const auto columns = std::span(rows.column).subspan(rows.start.back());
+  const auto values = std::span(rows.value).subspan(rows.start.back());
+  for (std::size_t run = 0; run < scaling.unit_runs.size(); run += 2) {
+    const std::size_t first = std::ranges::lower_bound(columns, scaling.unit_runs[run]) - columns.begin();
+    const std::size_t end = std::ranges::lower_bound(columns, scaling.unit_runs[run + 1]) - columns.begin();
+    double squares = 0;
+    for (std::size_t k = first; k < end; ++k) {
+      values[k] *= scaling.idf[columns[k]];
+      squares += values[k] * values[k];
+    }
+    for (std::size_t k = first; k < end; ++k) values[k] /= std::sqrt(squares);
+  }
+}
+
 }  // namespace
 
 bool has_missing_values(const Rows& rows) {
@@ -67,28 +90,40 @@ double total_variance(const Rows& rows, const Starts& row_start, const Subset& e
 }
 
 Scaling Scaling::fit(Scale scale, const Rows& rows, const Starts& row_start, const Subset& examples,
-                     std::span<const double> weights, std::span<const IdRange> unscaled) {
+                     std::span<const double> weights, const FeatureGroups& groups) {
   Scaling scaling;
   const bool standard = scale == Scale::standard;
-  for (const Moments& feature : moments_of(rows, row_start, examples, weights)) {
+  const std::vector<Moments> features = moments_of(rows, row_start, examples, weights);
+  for (const Moments& feature : features) {
     const double spread = standard ? std::sqrt(feature.variance()) : feature.most - feature.least;
     const bool varies = feature.most > feature.least;
     scaling.shift.push_back(scale == Scale::none ? 0 : standard || !varies ? feature.mean : feature.least);
     scaling.factor.push_back(scale == Scale::none ? 1 : varies ? 1 / spread : 0);
     scaling.mean.push_back(feature.mean);
   }
-  for (const auto& [first, end] : unscaled) {
-    const std::vector<std::uint64_t>& ids = rows.ids();
-    for (auto id = std::ranges::lower_bound(ids, first); id != ids.end() && *id < end; ++id) {
-      scaling.shift[id - ids.begin()] = 0;
-      scaling.factor[id - ids.begin()] = 1;
-    }
+  const auto keep_as_they_are = [&](IdRange ids) {
+    const auto [first, end] = columns_of(ids, rows);
+    std::fill(scaling.shift.data() + first, scaling.shift.data() + end, 0);
+    std::fill(scaling.factor.data() + first, scaling.factor.data() + end, 1);
+  };
+  std::ranges::for_each(groups.one_hot, keep_as_they_are);
+  for (const IdRange& ids : groups.counts) {
+    keep_as_they_are(ids);
+    const auto [first, end] = columns_of(ids, rows);
+    scaling.unit_runs.insert(scaling.unit_runs.end(), {first, end});
+  }
+  if (!groups.counts.empty()) scaling.idf.assign(rows.width(), 1);
+  for (const IdRange& ids : groups.words) {
+    const auto [first, end] = columns_of(ids, rows);
+    for (std::size_t j = first; j < end; ++j)
+      scaling.idf[j] = 1 + std::log((1 + features[j].count) / (1 + features[j].nonzero));
   }
   return scaling;
 }
 
 bool Scaling::keeps_values() const {
-  return std::ranges::count(shift, 0) == std::ssize(shift) && std::ranges::count(factor, 1) == std::ssize(factor);
+  return unit_runs.empty() && std::ranges::count(shift, 0) == std::ssize(shift) &&
+         std::ranges::count(factor, 1) == std::ssize(factor);
 }
 
 Rows Scaling::apply(const Rows& rows) const {
@@ -116,6 +151,7 @@ Rows Scaling::apply(const Rows& rows) const {
       add(row.column[k], row.value[k]);
     }
     for (; next != shifted.end(); ++next) add(*next, 0);
+    normalise_last_row(*this, result);
     result.end_row();
   }
   return {std::move(result), rows.ids()};

@@ -10,10 +10,9 @@ enum class Scale : std::uint8_t { none, standard, minmax };
 
 /// x' = (x − shift) · factor for each feature. A missing x is taken as the mean. Features with no shift stay sparse.
 struct Scaling {
-  /// Only the rows of the chosen examples are looked at, each as often as its example's weight says. The features with
-  /// `unscaled` ids stay as they are.
+  /// Only the rows of the chosen examples are looked at, each as often as its example's weight says.
   static Scaling fit(Scale scale, const Rows& rows, const Starts& row_start, const Subset& examples,
-                     std::span<const double> weights = {}, std::span<const IdRange> unscaled = {});
+                     std::span<const double> weights = {}, const FeatureGroups& groups = {});
 
   bool empty() const { return shift.empty(); }
   /// Whether it does nothing but fill in missing values.
@@ -22,6 +21,10 @@ struct Scaling {
   Rows apply(const Rows& rows) const;
 
   std::vector<double> shift, factor, mean;
+  /// After that, where there are counts: each feature's weight, and the first and the end of each run of columns that
+  /// is then scaled to unit length.
+  std::vector<double> idf = {};
+  std::vector<std::uint64_t> unit_runs = {};
 };
 
 bool has_missing_values(const Rows& rows);

@@ -125,7 +125,8 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
   const Scale scale = options.scale.value_or(Scale::none);
-  is_scaled_ = scale != Scale::none || has_missing_values(input.rows);
+  is_scaled_ =
+      scale != Scale::none || has_missing_values(input.rows) || !unscaled_->data().feature_groups.counts.empty();
   // Later tables may lack values too. Other data cannot, and a mean for each of a million features is a waste.
   if (is_scaled_ || unscaled_->data().is_table) encoding_.scaling = fit_scaling(scale);
   splits_["train"] = is_scaled_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
@@ -141,7 +142,7 @@ Scaling Task::fit_scaling(Scale scale) const {
   const Dataset& data = unscaled_->data();
   const bool has_own_rows = features_.features().rows != nullptr;
   return Scaling::fit(scale, input.rows, input.start, data.all(), data.weights,
-                      has_own_rows ? std::span<const IdRange>() : data.one_hot_ids);
+                      has_own_rows ? FeatureGroups() : data.feature_groups);
 }
 
 std::vector<std::int32_t> Task::strata() const {

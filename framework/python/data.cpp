@@ -211,7 +211,7 @@ void define_data(py::module_& module) {
       .def("set_unscaled",
            [](const Data& data, std::vector<IdRange> ids) {
              data.examples->is_table = true;
-             data.examples->one_hot_ids = std::move(ids);
+             data.examples->feature_groups.one_hot = std::move(ids);
            })
       .def("trees", [](const Data& data, const std::vector<std::string>& labels) {
         return with_predictions(*data.examples, {.format = "brackets"}, labels);

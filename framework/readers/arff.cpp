@@ -203,11 +203,12 @@ Dataset read_arff(TextFile& file, Schema& schema, Purpose purpose) {
 
 }  // namespace
 
-extern const Format arff_format{.name = "arff",
-                                .keys = "label example weight group ignore categorical keep labels",
-                                .is_table = true,
-                                .has_signature = is_arff,
-                                .read = read_arff,
-                                .cutter = nullptr};
+extern const Format arff_format{
+    .name = "arff",
+    .keys = "label example weight group ignore categorical keep labels words letters letters_length",
+    .is_table = true,
+    .has_signature = is_arff,
+    .read = read_arff,
+    .cutter = nullptr};
 
 }  // namespace ssvm

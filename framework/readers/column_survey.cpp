@@ -59,6 +59,7 @@ void ColumnSurvey::add(const TextTable& table, Cell cell, std::size_t column, st
 }
 
 std::optional<Kind> ColumnSurvey::kind() const {
+  if (asked) return asked;
   if (type == Type::category) return Kind::category;
   if (type == Type::date) return Kind::date;
   if (is_numeric()) return holds_numbers_as_codes(*this) ? Kind::category : Kind::number;
@@ -80,7 +81,8 @@ std::size_t survey(const TextTable& table, const std::vector<std::string>& names
   });
   std::vector<std::size_t> listed;
   for (std::size_t c = 0; c < names.size(); ++c) {
-    if (!names[c].empty() && (!surveys[c].is_numeric() || surveys[c].kind() == Kind::category)) listed.push_back(c);
+    const bool may_be_text = !surveys[c].asked && !surveys[c].is_numeric();
+    if (!names[c].empty() && (may_be_text || surveys[c].kind() == Kind::category)) listed.push_back(c);
   }
   if (listed.empty()) return rows;
   table.for_each_row([&](const TextRow& row) {

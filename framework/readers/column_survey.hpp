@@ -14,7 +14,8 @@ struct ColumnSurvey {
   /// None if it mixes measurements with text.
   std::optional<TableColumn::Kind> kind() const;
 
-  TextTable::Type type = TextTable::Type::any;  // by the source's word, or the user's
+  TextTable::Type type = TextTable::Type::any;
+  std::optional<TableColumn::Kind> asked = {};  // by the user
   std::size_t numbers = 0, lookalikes = 0, words = 0;
   std::size_t typed = 0, fractions = 0;  // among the numbers
   std::size_t dates = 0;                 // among the others

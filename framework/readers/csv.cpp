@@ -193,11 +193,12 @@ std::string heading_of(std::string_view text, const Schema& schema) {
 
 }  // namespace
 
-extern const Format csv_format{.name = "csv",
-                               .keys = "label header decimal example weight group ignore categorical keep labels",
-                               .is_table = true,
-                               .read = read_csv,
-                               .cutter = cut_after_rows,
-                               .heading = heading_of};
+extern const Format csv_format{
+    .name = "csv",
+    .keys = "label header decimal example weight group ignore categorical keep labels words letters letters_length",
+    .is_table = true,
+    .read = read_csv,
+    .cutter = cut_after_rows,
+    .heading = heading_of};
 
 }  // namespace ssvm

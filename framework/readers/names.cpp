@@ -29,7 +29,8 @@ FeatureNames feature_names(const Dataset& data, const Schema& schema, std::vecto
 FeatureNames feature_names(const Schema& schema) {
   FeatureNames names;
   for (const TableColumn& column : schema.columns) {
-    if (column.kind != TableColumn::Kind::category) names.emplace(names.size() + 1, column.name);
+    if (column.kind != TableColumn::Kind::category && !column.is_counted())
+      names.emplace(names.size() + 1, column.name);
     for (const std::string& category : column.categories) names.emplace(names.size() + 1, column.name + "=" + category);
   }
   return names;

@@ -14,7 +14,15 @@ enum class Purpose : std::uint8_t {
 };
 
 struct TableColumn {
-  enum class Kind : std::uint8_t { number, date, category };
+  enum class Kind : std::uint8_t {
+    number,
+    date,
+    category,
+    words,   // tf-idf of words and word pairs
+    letters  // counts of runs of letters
+  };
+
+  bool is_counted() const { return kind == Kind::words || kind == Kind::letters; }
 
   std::string name;  // its number, from 1, in a file with no header
   Kind kind = Kind::number;
@@ -53,7 +61,8 @@ struct Schema {
   std::string weight = {}, group = {};  // only the training file needs these columns
   std::vector<std::string> labels =
       {};  // the columns that make a set, in place of `label`; as asked, perhaps their count
-  std::vector<std::string> ignored = {}, categorical = {}, kept = {};
+  std::vector<std::string> ignored = {}, categorical = {}, kept = {}, words = {}, letters = {};
+  std::size_t letters_length = 3;
   char separator = ',';            // of the training file
   std::string decimal_marks = {};  // those that a later file need not prove
   bool label_is_guessed = false;

@@ -23,7 +23,7 @@ class RowReader {
         is_task_known_(is_task_known),
         feature_at_(table.width(), absent),
         marks_(table),
-        encoder_(table, schema, marks_),
+        encoder_(table, schema, purpose, marks_),
         builder_(table.source, "name", schema.has_single_lines) {
     const ColumnIndex index(table);
     const bool is_named =

@@ -17,7 +17,8 @@ using Names = std::vector<std::string>;
 
 void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t rows, Schema& schema) {
   constexpr std::size_t many_rows = 20;
-  schema.label_is_text = label.type == Type::category || label.words > label.numbers + label.lookalikes;
+  const bool is_categorical = label.type == Type::category || label.asked;
+  schema.label_is_text = is_categorical || label.words > label.numbers + label.lookalikes;
   const auto is_phrase = [](const std::string& value) { return words(value).size() > 2; };
   const bool is_varied = rows > 3 && 4 * label.values.size() > 3 * rows;
   const bool is_prose = 2 * std::ranges::count_if(label.values, is_phrase) > std::ssize(label.values);
@@ -29,7 +30,7 @@ void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t
   if (schema.has_label_sets) return;
   schema.has_label_sets = false;
   for (const std::string& value : label.values) {
-    if (value.find(',') == std::string::npos || table.number({value}) || label.type == Type::category) continue;
+    if (value.find(',') == std::string::npos || table.number({value}) || is_categorical) continue;
     if (groups_thousands(value.substr(0, value.find('.')), ',')) {
       refuse(
           "{}: the label {} may be a number or a set; set data.decimal = point, or name the features in features.name",
@@ -42,11 +43,19 @@ void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t
   }
 }
 
+/// Whether most are phrases, or long strings.
+bool are_long(const std::vector<std::string>& values) {
+  const auto is_long = [](const std::string& value) { return characters(value) >= 20 || words(value).size() > 3; };
+  return 2 * std::ranges::count_if(values, is_long) > std::ssize(values);
+}
+
 std::string describe(const Schema& schema, const std::string& source, std::size_t rows) {
   std::vector<std::string> one_hot;
   for (const TableColumn& column : schema.columns) {
     if (column.kind != Kind::category) continue;
-    const char* const hint = column.categories.size() == rows ? ", one for each row: see data.ignore" : "";
+    std::string hint;
+    if (are_long(column.categories)) hint = ", which are long: see data.words or data.letters";
+    if (column.categories.size() == rows) hint = ", one for each row: see data.ignore, data.words or data.letters";
     one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
   }
   const std::string target = schema.labels.empty() ? "the column " + cite(schema.label)
@@ -118,6 +127,18 @@ std::size_t find_label(const TextTable& table, const Names& names, Schema& schem
   return last;
 }
 
+/// One-hot, a document or a protein would share nothing with any other.
+void refuse_documents(const TextTable& table, const std::string& name, const ColumnSurvey& cells) {
+  const std::size_t filled = cells.numbers + cells.lookalikes + cells.words;
+  if (cells.asked || filled <= 3 || 2 * cells.values.size() <= filled) return;
+  if (!are_long({cells.values.begin(), cells.values.end()})) return;
+  refuse(
+      "{}: the column {} has {} in {}; name it in data.words if it is free text, in data.letters if it holds strings "
+      "such "
+      "as proteins, or else in data.ignore or data.categorical",
+      table.where(table.first_line), cite(name), count_of(cells.values.size(), "long value"), count_of(filled, "row"));
+}
+
 void take_feature_columns(const TextTable& table, const std::vector<ColumnSurvey>& surveys, const Names& names,
                           Schema& schema, std::vector<std::string>& notes) {
   std::vector<std::string> mixed;
@@ -130,6 +151,7 @@ void take_feature_columns(const TextTable& table, const std::vector<ColumnSurvey
           fmt::format("{} in the numeric column {} is not a plain, finite number", cells.first_odd, cite(names[c])));
     TableColumn& column = schema.columns.emplace_back(TableColumn{names[c], kind.value_or(Kind::number)});
     if (kind != Kind::category) continue;
+    refuse_documents(table, names[c], cells);
     column.categories.assign(cells.values.begin(), cells.values.end());
     if (const auto twins = near_twins(column.categories))
       notes.push_back(fmt::format("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
@@ -189,8 +211,16 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
 
   std::vector<ColumnSurvey> surveys(table.width());
   for (std::size_t c = 0; c < surveys.size(); ++c) surveys[c].type = table.type(c);
-  for (const std::string& name : schema.categorical)
-    surveys[index.require(name, "data.categorical")].type = Type::category;
+  for (const auto& [listed, key, kind] : {std::tuple(&schema.categorical, "data.categorical", Kind::category),
+                                          std::tuple(&schema.words, "data.words", Kind::words),
+                                          std::tuple(&schema.letters, "data.letters", Kind::letters)}) {
+    for (const std::string& name : *listed) {
+      const std::size_t column = index.require(name, key);
+      if (std::exchange(surveys[column].asked, kind)) refuse("{} names {}, and so does another key", key, cite(name));
+      if (column == label && kind != Kind::category)
+        refuse("{} names {}, which is the column to predict; set data.label", key, cite(name));
+    }
+  }
   const std::size_t rows = survey(table, names, surveys);
   if (label != ColumnIndex::absent) {
     schema.label = std::exchange(names[label], {});

@@ -1,18 +1,53 @@
 #include "readers/table_features.hpp"
 
+#include "readers/names.hpp"
 #include "support/dates.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
+#include "support/unicode.hpp"
 
 namespace ssvm {
 
+namespace {
+
 using Kind = TableColumn::Kind;
 
-TableFeatures::TableFeatures(const TextTable& table, const Schema& schema, DecimalMarks& marks)
+constexpr std::uint64_t ids_per_text = 1ULL << 48U;
+
+std::vector<std::string> words_and_pairs(std::string_view text) {
+  std::vector<std::string> terms = unicode::words_of(text);
+  const std::size_t count = terms.size();
+  for (std::size_t k = 1; k < count; ++k) terms.push_back(terms[k - 1] + ' ' + terms[k]);
+  return terms;
+}
+
+std::vector<std::string> runs_of_letters(std::string_view text, std::size_t length) {
+  std::vector<std::size_t> starts;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (characters(text.substr(at, 1)) == 1) starts.push_back(at);
+  }
+  starts.push_back(text.size());
+  std::vector<std::string> runs;
+  for (std::size_t k = 0; k + length < starts.size(); ++k)
+    runs.emplace_back(text.substr(starts[k], starts[k + length] - starts[k]));
+  return runs;
+}
+
+}  // namespace
+
+TableFeatures::TableFeatures(const TextTable& table, const Schema& schema, Purpose purpose, DecimalMarks& marks)
     : table_(table), schema_(schema), marks_(marks) {
+  if (purpose == Purpose::training && has_hashed_features(schema)) names_ = feature_names(schema);
   std::uint64_t id = 1;
+  std::uint64_t texts = 0;
   for (const TableColumn& column : schema.columns) {
+    if (column.is_counted()) {
+      ++texts;
+      columns_.push_back({texts * ids_per_text});
+      continue;
+    }
     Column& own = columns_.emplace_back(Column{id});
     id += column.kind == Kind::category ? column.categories.size() : 1;
     for (std::size_t k = 0; k < column.categories.size(); ++k) {
@@ -32,7 +67,20 @@ std::optional<double> TableFeatures::value_of(Cell cell) const {
 void TableFeatures::add(Cell cell, std::size_t at, std::size_t column, std::size_t line, std::vector<Feature>& row) {
   const TableColumn& known = schema_.columns[column];
   if (known.kind == Kind::category) return add_category(cell, at, column, row);
-  row.push_back({columns_[column].first_id, quantity_in(cell, at, known, line)});
+  if (!known.is_counted()) return row.push_back({columns_[column].first_id, quantity_in(cell, at, known, line)});
+  require_utf8(cell.text, table_.where(line));
+  add_counts(cell.spelling(), column, row);
+}
+
+/// The row's collector adds up those that recur.
+void TableFeatures::add_counts(const std::string& text, std::size_t column, std::vector<Feature>& row) {
+  const TableColumn& known = schema_.columns[column];
+  for (const std::string& term :
+       known.kind == Kind::words ? words_and_pairs(text) : runs_of_letters(text, schema_.letters_length)) {
+    const std::uint64_t id = columns_[column].first_id + hash(term) % ids_per_text;
+    row.push_back({id, 1});
+    if (names_ && !names_->contains(id)) names_->emplace(id, known.name + ':' + term);
+  }
 }
 
 void TableFeatures::add_category(Cell cell, std::size_t at, std::size_t column, std::vector<Feature>& row) {
@@ -77,8 +125,12 @@ void TableFeatures::describe(Dataset& data) && {
   for (std::size_t c = 0; c < columns_.size(); ++c) {
     const TableColumn& column = schema_.columns[c];
     const std::uint64_t first = columns_[c].first_id;
-    if (column.kind == Kind::category) data.one_hot_ids.emplace_back(first, first + column.categories.size());
+    if (column.kind == Kind::category)
+      data.feature_groups.one_hot.emplace_back(first, first + column.categories.size());
+    if (column.is_counted()) data.feature_groups.counts.emplace_back(first, first + ids_per_text);
+    if (column.kind == Kind::words) data.feature_groups.words.emplace_back(first, first + ids_per_text);
   }
+  if (names_) data.attribute_names = std::make_shared<FeatureNames>(std::move(*names_));
   if (missing_ == 0) return;
   data.notes.push_back(
       fmt::format("{}: {} filled: a number with its column's training mean, a text with none of its values",

@@ -5,10 +5,11 @@
 
 namespace ssvm {
 
-/// Turns cells into features, as the schema's columns say. Their ids count from 1, in the training table's order.
+/// Turns cells into features, as the schema's columns say. Their ids count from 1, in the training table's order, but
+/// those of words and letters are hashes, in a range for each column.
 class TableFeatures {
  public:
-  TableFeatures(const TextTable& table, const Schema& schema, DecimalMarks& marks);
+  TableFeatures(const TextTable& table, const Schema& schema, Purpose purpose, DecimalMarks& marks);
 
   /// Adds the features of a cell that stands in the table's column `at`, and in the schema's `column`.
   void add(Cell cell, std::size_t at, std::size_t column, std::size_t line, std::vector<Feature>& row);
@@ -23,6 +24,7 @@ class TableFeatures {
 
   std::optional<double> value_of(Cell cell) const;
   void add_category(Cell cell, std::size_t at, std::size_t column, std::vector<Feature>& row);
+  void add_counts(const std::string& text, std::size_t column, std::vector<Feature>& row);
   double quantity_in(Cell cell, std::size_t at, const TableColumn& column, std::size_t line);
 
   const TextTable& table_;
@@ -30,6 +32,7 @@ class TableFeatures {
   DecimalMarks& marks_;
   std::vector<Column> columns_;
   std::size_t missing_ = 0;
+  std::optional<FeatureNames> names_;  // in training, if any ids are hashes
 };
 
 }  // namespace ssvm

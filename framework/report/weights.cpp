@@ -32,7 +32,8 @@ PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_ro
       labels.push_back(fmt::format("{} #{}", model.fitted.labels.at(c / hidden), c % hidden + 1));
   }
   const bool has_plain_ids = model.schema.format == "svmlight";
-  const FeatureNames names = model.schema.is_table() ? feature_names(model.schema) : model.feature_names;
+  FeatureNames names = feature_names(model.schema);
+  names.insert(model.feature_names.begin(), model.feature_names.end());
   if (weights.columns == 0 || (weights.columns > 1 && weights.columns != labels.size()))
     refuse("the model has no weight for each label and feature");
   if (names.empty() && !has_plain_ids)

@@ -15,7 +15,8 @@ struct DataOptions {
       feature_template;
   std::optional<std::string> alphabet;
   std::optional<std::string> labels;
-  std::optional<std::size_t> limit, max_length;
+  std::optional<std::string> words, letters;
+  std::optional<std::size_t> letters_length, limit, max_length;
   std::optional<double> fraction;
 
   std::optional<std::string> generator;

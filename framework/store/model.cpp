@@ -14,7 +14,9 @@ using h5::Group;
 constexpr std::array kernel_names{"linear", "rbf", "polynomial", "precomputed", "negative-distance"};
 const std::map<TableColumn::Kind, std::string> column_kinds{{TableColumn::Kind::number, "number"},
                                                             {TableColumn::Kind::date, "date"},
-                                                            {TableColumn::Kind::category, "category"}};
+                                                            {TableColumn::Kind::category, "category"},
+                                                            {TableColumn::Kind::words, "words"},
+                                                            {TableColumn::Kind::letters, "letters"}};
 constexpr std::array block_keys{"input", "edge", "constant"};
 
 void require(bool holds, const char* what) {
@@ -190,6 +192,27 @@ FeatureNames read_names(const Group& group) {
   return names;
 }
 
+void write_scaling(const Group& group, const Scaling& scaling) {
+  group.write("shift", scaling.shift);
+  group.write("mean", scaling.mean);
+  group.write("factor", scaling.factor);
+  if (scaling.unit_runs.empty()) return;
+  group.write("idf", scaling.idf);
+  group.write("unit_runs", scaling.unit_runs, {scaling.unit_runs.size() / 2, 2});
+}
+
+Scaling read_scaling(const Group& group, std::size_t width) {
+  Scaling scaling{group.read<double>("shift"), group.read<double>("factor"), group.read<double>("mean")};
+  require(scaling.shift.size() == width && scaling.mean.size() == width && scaling.factor.size() == width,
+          "the scaling and the features");
+  if (!group.has("unit_runs")) return scaling;
+  scaling.idf = group.read<double>("idf");
+  scaling.unit_runs = group.read<std::uint64_t>("unit_runs");
+  require(scaling.idf.size() == width && scaling.unit_runs.size() % 2 == 0,
+          "the weights of the counts and the features");
+  return scaling;
+}
+
 void write_columns(const Group& group, const std::vector<TableColumn>& columns) {
   std::vector<std::string> names;
   std::vector<std::string> kinds;
@@ -240,6 +263,7 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set("rules", static_cast<double>(schema.rules));
   group.set("has_literal_alphabet", flag(schema.has_literal_alphabet));
   group.write_texts("labels", schema.labels);
+  group.set("letters_length", static_cast<double>(schema.letters_length));
   group.write_texts("template", {&schema.feature_template, 1});
   write_columns(group, schema.columns);
 }
@@ -249,7 +273,7 @@ Schema read_schema(const Group& group) {
   // What format version 1 did not store, as it read files then.
   about.insert(
       {{"has_marks", 0.0}, {"decimal", "auto"}, {"decimal_marks", ".,"}, {"separator", ","}, {"label_is_text", 1.0}});
-  about.insert({{"rules", 2.0}, {"has_literal_alphabet", 1.0}});  // and likewise version 2
+  about.insert({{"rules", 2.0}, {"has_literal_alphabet", 1.0}, {"letters_length", 3.0}});  // and likewise version 2
   Schema schema{.format = about.text("format"),
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
@@ -268,6 +292,7 @@ Schema read_schema(const Group& group) {
   schema.rules = static_cast<int>(about.number("rules"));
   schema.has_literal_alphabet = about.is_set("has_literal_alphabet");
   if (group.has("labels")) schema.labels = group.read_texts("labels");
+  schema.letters_length = about.count("letters_length");
   schema.columns = read_columns(group);
   require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;
@@ -286,12 +311,7 @@ void write_model(const Group& group, const StoredModel& model) {
   group.write_texts("state", {&model.fitted.state, 1});
   group.write("feature_ids", model.encoding.feature_ids);
   group.write("edge_feature_ids", model.encoding.edge_feature_ids);
-  if (!model.encoding.scaling.empty()) {
-    const Group scaling = group.create("scaling");
-    scaling.write("shift", model.encoding.scaling.shift);
-    scaling.write("mean", model.encoding.scaling.mean);
-    scaling.write("factor", model.encoding.scaling.factor);
-  }
+  if (!model.encoding.scaling.empty()) write_scaling(group.create("scaling"), model.encoding.scaling);
   write_schema(group.create("schema"), model.schema);
   if (!model.feature_names.empty()) write_names(group.create("feature_names"), model.feature_names);
   if (!model.calibration.empty()) {
@@ -313,14 +333,7 @@ StoredModel read_model(const Group& group) {
   Encoding& encoding = model.encoding;
   encoding.feature_ids = group.read<std::uint64_t>("feature_ids");
   encoding.edge_feature_ids = group.read<std::uint64_t>("edge_feature_ids");
-  if (group.has("scaling")) {
-    const Group scaling = group.open("scaling");
-    encoding.scaling = {scaling.read<double>("shift"), scaling.read<double>("factor"), scaling.read<double>("mean")};
-    require(encoding.scaling.shift.size() == encoding.feature_ids.size() &&
-                encoding.scaling.mean.size() == encoding.feature_ids.size() &&
-                encoding.scaling.factor.size() == encoding.feature_ids.size(),
-            "the scaling and the features");
-  }
+  if (group.has("scaling")) encoding.scaling = read_scaling(group.open("scaling"), encoding.feature_ids.size());
   model.schema = read_schema(group.open("schema"));
   if (group.has("feature_names")) model.feature_names = read_names(group.open("feature_names"));
   if (group.has("calibration")) {

@@ -53,6 +53,20 @@ std::string shape(std::string_view text) {
   return as_utf8(result);
 }
 
+std::vector<std::string> words_of(std::string_view text) {
+  const icu::UnicodeString letters = from_utf8(text).toLower(icu::Locale::getRoot()).append(u' ');
+  std::vector<std::string> found;
+  std::int32_t start = 0;
+  for (std::int32_t at = 0; at < letters.length(); at = letters.moveIndex32(at, 1)) {
+    const UChar32 letter = letters.char32At(at);
+    if (letter == u'_' || (U_GET_GC_MASK(letter) & (U_GC_L_MASK | U_GC_M_MASK | U_GC_N_MASK)) != 0) continue;
+    if (letters.hasMoreChar32Than(start, at - start, 1) != 0)
+      found.push_back(as_utf8(letters.tempSubStringBetween(start, at)));
+    start = letters.moveIndex32(at, 1);
+  }
+  return found;
+}
+
 struct Pattern::Matcher {
   Matcher(const icu::UnicodeString& expression, UErrorCode& status) : regex(expression, 0, status) {}
   icu::RegexMatcher regex;

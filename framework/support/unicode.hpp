@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ssvm::unicode {
 
@@ -15,6 +16,9 @@ std::string lower_case(std::string_view text);
 
 /// X for each run of capitals, x for other letters and d for digits. Other characters stay, once for each run.
 std::string shape(std::string_view text);
+
+/// The runs of two or more letters, marks, digits or underscores, in lower case.
+std::vector<std::string> words_of(std::string_view text);
 
 /// A regular expression in ICU's syntax, for one thread.
 class Pattern {

@@ -51,6 +51,9 @@ Schema schema_asked(const DataOptions& options) {
                 .kept = names_in(options.keep.value_or(""))};
   schema.has_literal_alphabet = options.alphabet == "literal";
   schema.labels = label_names_in(options.labels.value_or(""));
+  schema.words = names_in(options.words.value_or(""));
+  schema.letters = names_in(options.letters.value_or(""));
+  schema.letters_length = options.letters_length.value_or(schema.letters_length);
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;

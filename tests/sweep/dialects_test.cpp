@@ -127,5 +127,15 @@ TEST_F(Files, SeveralLabelColumnsAreASet) {
               HasSubstr("d:3: '2' in the label column 'b'"));
 }
 
+TEST_F(Files, DocumentsAreNeverOneHotInSilence) {
+  const std::string table =
+      "text,y\nwin a prize right now,a\nsee you at the station,b\nwin two prizes at once,a\nwe are at the door,b\n";
+  EXPECT_THAT(refusal([&] { plan_on(table); }),
+              AllOf(HasSubstr("'text'"), HasSubstr("data.words"), HasSubstr("data.letters")));
+  EXPECT_EQ(data_of(plan_on(table, {"data.categorical=text"})).rows.width(), 4);
+  const std::string rows = table.substr(table.find('\n') + 1);
+  EXPECT_THAT(plan_on(table + rows + rows).notes, Contains(HasSubstr("data.words")));
+}
+
 }  // namespace
 }  // namespace ssvm::test
