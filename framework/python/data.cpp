@@ -2,10 +2,9 @@
 #include <ssvm/labels.hpp>
 
 #include "python/binding.hpp"
-#include "readers/columns.hpp"
 #include "readers/edges.hpp"
-#include "readers/feature_template.hpp"
 #include "readers/read.hpp"
+#include "readers/tokens.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 
@@ -135,10 +134,8 @@ void set_text(const Data& data, std::size_t fields, const std::vector<std::strin
 
 /// Gives a schema that has no template the usual one.
 void apply_template(const Data& data, Schema& schema) {
-  const std::size_t fields = data.examples->fields;
-  if (schema.feature_template.empty()) schema.feature_template = FeatureTemplate::usual(0, fields);
-  FeatureTemplate(schema.feature_template, schema.template_source, fields, label_column(schema))
-      .apply_to(*data.examples);
+  if (schema.feature_template.empty()) settle_tokens(*data.examples, schema);
+  add_token_features(*data.examples, schema);
 }
 
 /// With no rows, each edge has the constant 1.

@@ -6,7 +6,7 @@
 #include <ssvm/labels.hpp>
 
 #include "readers/conllu.hpp"
-#include "readers/feature_template.hpp"
+#include "readers/tokens.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -130,30 +130,6 @@ void settle(Layout& layout, Schema& schema, const std::string& source) {
   }
 }
 
-bool numbers_its_tokens(const Dataset& data) {
-  const double first = to_number(data.text[0]).value_or(-1);
-  for (std::size_t e = 0; e < data.size(); ++e) {
-    for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line) {
-      if (to_number(data.text[line * data.fields]) != first + static_cast<double>(line - data.example_start[e]))
-        return false;
-    }
-  }
-  return true;
-}
-
-/// What follows the label is often derived from it, as an annotator's name or a second layer of tags is.
-void choose_template(Dataset& data, Schema& schema, std::size_t label) {
-  const std::size_t skipped = data.fields > 1 && label > 0 && numbers_its_tokens(data) ? 1 : 0;
-  const std::size_t first = label > skipped ? skipped : label + 1;
-  const std::size_t end = label > skipped ? label : schema.fields;
-  schema.feature_template = FeatureTemplate::usual(first, end);
-  const std::string columns =
-      first + 1 == end ? fmt::format("column {}", end) : fmt::format("columns {} to {}", first + 1, end);
-  data.notes.push_back(fmt::format(
-      "{}: read as CoNLL columns, with the label in column {}; with no data.template, the features come from {}",
-      data.source, label + 1, columns));
-}
-
 std::string with_column(std::string_view line, std::string_view cell, const Schema& schema) {
   const bool has_tabs = schema.splits_on_tabs || line.find('\t') != std::string_view::npos;
   return fmt::format("{}{}{}", line, has_tabs ? '\t' : ' ', cell);
@@ -185,10 +161,6 @@ std::string write_conll(const Dataset& data, const Schema& schema, Predicted pre
 bool is_conllu_to_tag(const Sample& sample, const Schema& asked) { return !asked.label.empty() && is_conllu(sample); }
 
 }  // namespace
-
-std::size_t label_column(const Schema& schema) {
-  return static_cast<std::size_t>(to_number(schema.label).value_or(schema.fields)) - 1;
-}
 
 Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   Dataset data{.source = file.name(), .grouped = true};
@@ -228,12 +200,21 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   data.end_example();
   if (data.size() == 0) return data;
   if (comments > 0) data.notes.push_back(fmt::format("{}: {} passed over", data.source, count_of(comments, "comment")));
-  if (schema.feature_template.empty()) choose_template(data, schema, label);
-  FeatureTemplate(schema.feature_template, schema.template_source, data.fields, label).apply_to(data);
+  if (purpose == Purpose::training) {
+    if (const std::optional<std::string> used = settle_tokens(data, schema)) {
+      data.notes.push_back(fmt::format(
+          "{}: read as CoNLL columns, with the label in column {}; with no data.template, the features come from {}",
+          data.source, label + 1, *used));
+    }
+  }
+  add_token_features(data, schema);
   return data;
 }
 
-extern const Format conll_format{
-    .name = "conll", .keys = "label template", .recognise = is_conllu_to_tag, .read = read_conll, .write = write_conll};
+extern const Format conll_format{.name = "conll",
+                                 .keys = "label template numeric categorical",
+                                 .recognise = is_conllu_to_tag,
+                                 .read = read_conll,
+                                 .write = write_conll};
 
 }  // namespace ssvm

@@ -10,7 +10,4 @@ namespace ssvm {
 /// schema's template.
 Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose);
 
-/// From 0.
-std::size_t label_column(const Schema& schema);
-
 }  // namespace ssvm

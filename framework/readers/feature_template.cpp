@@ -1,6 +1,7 @@
 #include "readers/feature_template.hpp"
 
 #include <algorithm>
+#include <ssvm/labels.hpp>
 #include <unordered_map>
 #include <utility>
 
@@ -29,11 +30,12 @@ class FeatureTemplate::Cells {
     });
   }
 
-  /// The rule's feature at a line of an example.
-  void name(const Rule& rule, std::size_t example, std::size_t line, std::string& name) const {
+  /// Names the rule's feature at a line of an example, and returns its value.
+  double name(const Rule& rule, std::size_t example, std::size_t line, std::string& name) const {
     const auto first = static_cast<std::ptrdiff_t>(data_.example_start[example]);
     const auto end = static_cast<std::ptrdiff_t>(data_.example_start[example + 1]);
     name.clear();
+    double value = 1;
     for (const auto& [text, macro, view] : rule) {
       name += text;
       if (!macro) continue;
@@ -41,7 +43,9 @@ class FeatureTemplate::Cells {
       const std::ptrdiff_t at =
           (macro->is_absolute ? absolute_from : static_cast<std::ptrdiff_t>(line)) + macro->offset;
       const std::size_t field = views_[view].field;
-      if (at < first || at >= end) {
+      if (macro->is_number()) {
+        value *= at < first || at >= end ? 0 : number_at(at, field);
+      } else if (at < first || at >= end) {
         name += fmt::format("_B{:+}", at < first ? at - first : at - end + 1);
       } else if (macro->is_plain()) {
         name += data_.text[at * data_.fields + field];
@@ -49,9 +53,19 @@ class FeatureTemplate::Cells {
         name += made_[view][texts_[field].by_line[at]];
       }
     }
+    return value;
   }
 
  private:
+  double number_at(std::size_t line, std::size_t field) const {
+    const std::string_view cell = data_.text[line * data_.fields + field];
+    if (const std::optional<double> number = to_number(cell)) return *number;
+    if (stands_for_no_number(cell)) return 0;
+    const std::size_t example = std::ranges::upper_bound(data_.example_start, line) - data_.example_start.begin() - 1;
+    refuse("{}: {} in a numeric column is not a plain, finite number",
+           data_.where(example, line - data_.example_start[example]), cite(cell));
+  }
+
   struct Texts {
     std::vector<const char*> distinct;
     std::vector<std::uint32_t> by_line;
@@ -126,10 +140,13 @@ std::string FeatureTemplate::without_comments(std::string_view text) {
   return kept + '\n';
 }
 
-std::string FeatureTemplate::usual(std::size_t first, std::size_t end) {
+std::string FeatureTemplate::usual(const Subset& of_text, const Subset& of_numbers) {
   constexpr int longest_affix = 4;
   std::string text = "B\n";
-  for (std::size_t column = first; column < end; ++column) {
+  for (const std::size_t column : of_numbers) text += fmt::format("U:column{}=%n[0,{}]\n", column + 1, column);
+  if (of_text.empty()) return text;
+  const std::size_t first = of_text.front();
+  for (const std::size_t column : of_text) {
     const std::string name = column == first ? "word" : fmt::format("column{}", column + 1);
     for (int offset = -2; offset <= 2; ++offset) text += fmt::format("U:{0}[{1}]=%x[{1},{2}]\n", name, offset, column);
     for (int offset = -1; offset <= 0; ++offset)
@@ -183,8 +200,8 @@ Rows FeatureTemplate::rows_of(const Dataset& data, const Cells& cells, const std
         for (std::size_t e = first; e < last; ++e) {
           for (std::size_t line = data.example_start[e] + skipped; line < data.example_start[e + 1]; ++line) {
             for (const Rule& rule : rules) {
-              cells.name(rule, e, line, name);
-              features.push_back({hash(name), 1});
+              const double value = cells.name(rule, e, line, name);
+              features.push_back({hash(name), value});
             }
             std::ranges::sort(std::span(features).last(rules.size()), {}, &Feature::id);
           }

@@ -15,9 +15,9 @@ class FeatureTemplate {
   /// A user's template, as a schema keeps it. A # after a space starts a comment, unless it is inside a macro.
   static std::string without_comments(std::string_view text);
 
-  /// Each of these columns over a window of five tokens, and the pairs beside the token. The first holds the words, and
-  /// gives their spelling too.
-  static std::string usual(std::size_t first, std::size_t end);
+  /// Each column of text over a window of five tokens, with the pairs beside the token. The first holds the words, and
+  /// gives their spelling too. Each column of numbers gives the token's own.
+  static std::string usual(const Subset& of_text, const Subset& of_numbers);
 
   /// Gives the data its rows, its edges if transitions depend on the input, and the option that says which.
   void apply_to(Dataset& data) const;

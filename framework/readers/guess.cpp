@@ -59,6 +59,7 @@ struct Evidence {
 std::string table_or_sentences(const Sample& sample, const std::vector<Cells>& rows) {
   const Evidence shown(rows, sample.breaks.size());
   if (shown.has_tags && !shown.has_fractions && (!sample.breaks.empty() || !shown.has_header)) return "conll";
+  if (shown.has_tags && shown.has_words && !sample.breaks.empty() && !shown.has_header) return "conll";
   if (shown.has_header) return "csv";
   if (sample.breaks.empty() && (shown.has_numbers || sample.has_tabs)) return "csv";
   if (shown.has_fractions && !shown.has_words && !shown.has_tags && sample.breaks.size() <= 2) return "csv";
@@ -134,7 +135,7 @@ const Format* format_by_signature(std::string_view text) {
 
 std::string guess_format(TextFile& file, const Schema& asked) {
   if (const Format* const format = format_by_signature(file.preview())) return format->name;
-  if (!asked.feature_template.empty()) return "conll";
+  if (!asked.feature_template.empty() || !asked.numeric.empty()) return "conll";
   const Sample sample(file);
   if (sample.lines.empty()) return "svmlight";
   refuse_foreign_format(file.preview(), sample, asked);

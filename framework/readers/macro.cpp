@@ -1,6 +1,7 @@
 #include "readers/macro.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <map>
@@ -47,17 +48,23 @@ std::size_t closing_bracket(std::string_view text) {
   return std::string_view::npos;
 }
 
+bool stands_for_no_number(std::string_view cell) {
+  constexpr std::array<std::string_view, 7> marks{"", "_", "-", "?", "NA", "NaN", "nan"};
+  return std::ranges::count(marks, cell) > 0;
+}
+
 Macro Macro::take(std::string_view& text, const std::string& origin) {
   const std::size_t end = closing_bracket(text);
   const std::size_t quote = text.find('"');
   const bool is_framed =
-      end != std::string_view::npos && end > 2 && text[2] == '[' && has_word("x X s t T m M", text.substr(1, 1));
+      end != std::string_view::npos && end > 2 && text[2] == '[' && has_word("x X s n t T m M", text.substr(1, 1));
   const bool takes_expression = is_framed && has_word("t T m M", text.substr(1, 1));
   const std::vector<std::string> numbers =
       is_framed ? split(text.substr(3, std::min(end, quote) - 3), ',') : std::vector<std::string>();
   if (numbers.size() != (takes_expression ? 3 : 2) || takes_expression != (quote < end) || numbers[0].empty()) {
-    refuse("expected %x[OFFSET,COLUMN], also with X or s, or %t[OFFSET,COLUMN,\"EXPRESSION\"], also with m; found {}",
-           cite(text));
+    refuse(
+        "expected %x[OFFSET,COLUMN], also with X, s or n, or %t[OFFSET,COLUMN,\"EXPRESSION\"], also with m; found {}",
+        cite(text));
   }
   Macro macro{origin, std::string(text.substr(0, end + 1)), text[1], numbers[0].starts_with('@')};
   const double offset = to_number(numbers[0].substr(macro.is_absolute ? 1 : 0)).value_or(0.5);

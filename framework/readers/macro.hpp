@@ -12,7 +12,9 @@ struct Macro {
   /// Removes one from the front of `text`. Throws InputError with the cause alone.
   static Macro take(std::string_view& text, const std::string& origin);
 
-  bool is_plain() const { return letter == 'x'; }
+  bool is_number() const { return letter == 'n'; }
+  /// Whether it takes the cell as it stands.
+  bool is_plain() const { return letter == 'x' || is_number(); }
   /// Equal for macros that make the same of a cell.
   std::string recipe() const { return letter + expression; }
   std::string apply(std::string_view cell) const;
@@ -29,5 +31,8 @@ struct Macro {
 
 /// The end of the macro at the front of the text, or npos.
 std::size_t closing_bracket(std::string_view text);
+
+/// Whether the cell is a usual mark for a missing number.
+bool stands_for_no_number(std::string_view cell);
 
 }  // namespace ssvm

@@ -1,7 +1,7 @@
 #include "readers/names.hpp"
 
-#include "readers/columns.hpp"
 #include "readers/feature_template.hpp"
+#include "readers/tokens.hpp"
 
 namespace ssvm {
 

@@ -51,8 +51,9 @@ struct Schema {
   // Column files.
   std::string feature_template = {};
   std::string template_source = "the template";
-  bool splits_on_tabs = false;  // alone, since a token of the training file held a space
-  bool has_marks = true;        // if not, comments and document marks are tokens like any other
+  std::vector<std::string> numeric = {};  // columns of whole numbers that are quantities
+  bool splits_on_tabs = false;            // alone, since a token of the training file held a space
+  bool has_marks = true;                  // if not, comments and document marks are tokens like any other
 
   // Tables.
   std::string header = "auto";

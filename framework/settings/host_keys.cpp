@@ -120,6 +120,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::feature_template, file("data.template"), if_read, "column files: the feature template"),
     fills(&O::alphabet, choice("data.alphabet", "residues literal"), unless_generated,
           "FASTA: among residues, case does not count and . is a gap; residues if not set"),
+    fills(&O::numeric, {"data.numeric"}, unless_generated, "column files: columns of whole numbers that are quantities"),
     fills(&O::limit, whole("data.limit", {1, largest_count}), if_read, "keeps only so many training examples, from the start"),
     fills(&O::max_length, whole("data.max_length", {1, largest_count}), if_read, "leaves out the examples of more lines, from every file"),
     fills(&O::fraction, number("data.fraction", {above_zero, 1}), always,

@@ -16,6 +16,7 @@ struct DataOptions {
   std::optional<std::string> alphabet;
   std::optional<std::string> labels;
   std::optional<std::string> words, letters;
+  std::optional<std::string> numeric;
   std::optional<std::size_t> letters_length, limit, max_length;
   std::optional<double> fraction;
 

@@ -54,6 +54,7 @@ Schema schema_asked(const DataOptions& options) {
   schema.words = names_in(options.words.value_or(""));
   schema.letters = names_in(options.letters.value_or(""));
   schema.letters_length = options.letters_length.value_or(schema.letters_length);
+  schema.numeric = names_in(options.numeric.value_or(""));
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;

@@ -137,5 +137,26 @@ TEST_F(Files, DocumentsAreNeverOneHotInSilence) {
   EXPECT_THAT(plan_on(table + rows + rows).notes, Contains(HasSubstr("data.words")));
 }
 
+TEST_F(Files, NumbersBesideTokensAreQuantities) {
+  // The tag follows the size, and no size recurs in the test.
+  const auto sentences = [](int first, const char* form) {
+    std::string text;
+    for (int size = first; size < 30; size += 2)
+      text += fmt::format(fmt::runtime(form), size) + (size < 15 ? " O\n\n" : " B-X\n\n");
+    return "it _ O\n" + text;
+  };
+  const auto error_with = [&](const char* form, std::vector<std::string> sets) {
+    sets.insert(sets.end(),
+                {"data.format=conll", "objective.c=1000", "data.test=" + scratch.write("test", sentences(1, form))});
+    return trained(plan_on(sentences(0, form), sets)).metric("test", "error");
+  };
+  EXPECT_LT(error_with("it {}.5", {}), 0.1);
+  EXPECT_GT(error_with("it {}.5", {"data.categorical=2"}), 0.3);
+  EXPECT_LT(error_with("it {}", {"data.numeric=2"}), 0.1);
+  EXPECT_THAT(plan_on(sentences(0, "it {}"), {"data.format=conll"}).notes, Contains(HasSubstr("data.numeric")));
+  EXPECT_THAT(refusal([&] { plan_on("a 1 O\nb x B-X\n", {"data.numeric=2"}); }),
+              HasSubstr("d:2: 'x' in a numeric column"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
