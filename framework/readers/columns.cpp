@@ -212,7 +212,7 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
 }
 
 extern const Format conll_format{.name = "conll",
-                                 .keys = "label template numeric categorical",
+                                 .keys = "label template numeric categorical vectors",
                                  .recognise = is_conllu_to_tag,
                                  .read = read_conll,
                                  .write = write_conll};

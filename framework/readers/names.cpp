@@ -1,7 +1,10 @@
 #include "readers/names.hpp"
 
+#include <fmt/format.h>
+
 #include "readers/feature_template.hpp"
 #include "readers/tokens.hpp"
+#include "readers/word_vectors.hpp"
 
 namespace ssvm {
 
@@ -22,7 +25,8 @@ FeatureNames feature_names(const Dataset& data, const Schema& schema, std::vecto
                                                            .names_at(data, lines);
   const FeatureNames& all = data.attribute_names ? *data.attribute_names : expanded;
   FeatureNames names;
-  for (const std::uint64_t id : ids) names[id] = all.at(id);
+  const std::size_t of_vectors = schema.vectors ? schema.vectors->width() : 0;
+  for (const std::uint64_t id : ids) names[id] = id <= of_vectors ? fmt::format("vector[{}]", id - 1) : all.at(id);
   return names;
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace ssvm {
+
+class WordVectors;
 
 enum class Purpose : std::uint8_t {
   training,    // settles the schema
@@ -52,8 +55,10 @@ struct Schema {
   std::string feature_template = {};
   std::string template_source = "the template";
   std::vector<std::string> numeric = {};  // columns of whole numbers that are quantities
-  bool splits_on_tabs = false;            // alone, since a token of the training file held a space
-  bool has_marks = true;                  // if not, comments and document marks are tokens like any other
+  std::shared_ptr<const WordVectors> vectors = {};
+  std::size_t word_field = 0;   // of a token's text
+  bool splits_on_tabs = false;  // alone, since a token of the training file held a space
+  bool has_marks = true;        // if not, comments and document marks are tokens like any other
 
   // Tables.
   std::string header = "auto";

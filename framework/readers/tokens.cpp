@@ -5,6 +5,7 @@
 #include <ssvm/labels.hpp>
 
 #include "readers/feature_template.hpp"
+#include "readers/word_vectors.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -70,6 +71,7 @@ std::size_t label_column(const Schema& schema) {
 std::optional<std::string> settle_tokens(Dataset& data, Schema& schema) {
   const std::size_t label = label_column(schema);
   const std::size_t skipped = data.fields > 1 && label > 0 && numbers_its_tokens(data) ? 1 : 0;
+  schema.word_field = skipped;
   if (!schema.feature_template.empty()) {
     if (!schema.numeric.empty()) refuse("data.numeric is for the usual features; in a template, %n gives a number");
     return std::nullopt;
@@ -87,6 +89,7 @@ std::optional<std::string> settle_tokens(Dataset& data, Schema& schema) {
   require_columns(schema.numeric, "data.numeric", names, data);
   require_columns(schema.categorical, "data.categorical", names, data);
   schema.feature_template = FeatureTemplate::usual(of_text, of_numbers);
+  if (!of_text.empty()) schema.word_field = field_of(of_text.front(), schema);
   const std::string used =
       first + 1 == end ? fmt::format("column {}", end) : fmt::format("columns {} to {}", first + 1, end);
   return of_numbers.empty() ? used : fmt::format("{}, {} of them numeric", used, of_numbers.size());
@@ -94,6 +97,11 @@ std::optional<std::string> settle_tokens(Dataset& data, Schema& schema) {
 
 void add_token_features(Dataset& data, const Schema& schema) {
   FeatureTemplate(schema.feature_template, schema.template_source, data.fields, label_column(schema)).apply_to(data);
+  if (!schema.vectors) return;
+  if (schema.word_field >= data.fields) refuse("{}: the tokens lack the column of words", data.where(0));
+  if (const std::size_t lacking = schema.vectors->add_to(data, schema.word_field); lacking > 0)
+    data.notes.push_back(
+        fmt::format("{}: {} of {} have no vector", data.source, lacking, count_of(data.lines(), "token")));
 }
 
 }  // namespace ssvm

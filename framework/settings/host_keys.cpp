@@ -121,6 +121,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::alphabet, choice("data.alphabet", "residues literal"), unless_generated,
           "FASTA: among residues, case does not count and . is a gap; residues if not set"),
     fills(&O::numeric, {"data.numeric"}, unless_generated, "column files: columns of whole numbers that are quantities"),
+    fills(&O::vectors, file("data.vectors"), unless_generated, "column files: a text file of word2vec or GloVe, for each token's word"),
     fills(&O::limit, whole("data.limit", {1, largest_count}), if_read, "keeps only so many training examples, from the start"),
     fills(&O::max_length, whole("data.max_length", {1, largest_count}), if_read, "leaves out the examples of more lines, from every file"),
     fills(&O::fraction, number("data.fraction", {above_zero, 1}), always,

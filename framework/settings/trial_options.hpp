@@ -17,6 +17,7 @@ struct DataOptions {
   std::optional<std::string> labels;
   std::optional<std::string> words, letters;
   std::optional<std::string> numeric;
+  std::optional<std::string> vectors;
   std::optional<std::size_t> letters_length, limit, max_length;
   std::optional<double> fraction;
 

@@ -74,7 +74,8 @@ Handle reading_list() {
 
 template <class T>
 hid_t native_type() {
-  return std::is_floating_point_v<T> ? H5T_NATIVE_DOUBLE : sizeof(T) == 8 ? H5T_NATIVE_UINT64 : H5T_NATIVE_UINT32;
+  if (std::is_floating_point_v<T>) return sizeof(T) == 8 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+  return sizeof(T) == 8 ? H5T_NATIVE_UINT64 : H5T_NATIVE_UINT32;
 }
 
 Handle text_type(std::size_t width) {
@@ -236,6 +237,8 @@ std::vector<T> Group::read(const std::string& name) const {
 template void Group::write(const std::string&, const std::vector<double>&, Dimensions) const;
 template void Group::write(const std::string&, const std::vector<std::uint32_t>&, Dimensions) const;
 template void Group::write(const std::string&, const std::vector<std::uint64_t>&, Dimensions) const;
+template void Group::write(const std::string&, const std::vector<float>&, Dimensions) const;
+template std::vector<float> Group::read(const std::string&) const;
 template std::vector<double> Group::read(const std::string&) const;
 template std::vector<std::uint32_t> Group::read(const std::string&) const;
 template std::vector<std::uint64_t> Group::read(const std::string&) const;

@@ -40,7 +40,7 @@ class Group {
   void set_all(const Settings& values) const;
   Settings attributes() const;
 
-  /// T is double, or an unsigned integer of 32 or 64 bits. With no dimensions, it is a list.
+  /// T is a floating-point number or an unsigned integer, of 32 or 64 bits. With no dimensions, it is a list.
   template <class T>
   void write(const std::string& name, const std::vector<T>& values, Dimensions dimensions = {}) const;
   template <class T>

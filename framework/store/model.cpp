@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "readers/word_vectors.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -245,6 +246,17 @@ std::vector<TableColumn> read_columns(const Group& group) {
   return columns;
 }
 
+/// The words are one text with a line for each, since a list would give all the room of the longest.
+void write_vectors(const Group& group, const WordVectors& vectors) {
+  const std::string lines = join(vectors.words(), "\n");
+  group.write_texts("words", {&lines, 1});
+  group.write("values", vectors.values(), {vectors.words().size(), vectors.width()});
+}
+
+std::shared_ptr<const WordVectors> read_vectors(const Group& group) {
+  return std::make_shared<WordVectors>(split(group.read_texts("words").at(0), '\n'), group.read<float>("values"));
+}
+
 void write_schema(const Group& group, const Schema& schema) {
   group.set_all({{"format", schema.format},
                  {"encoding", schema.encoding},
@@ -264,6 +276,8 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set("has_literal_alphabet", flag(schema.has_literal_alphabet));
   group.write_texts("labels", schema.labels);
   group.set("letters_length", static_cast<double>(schema.letters_length));
+  group.set("word_field", static_cast<double>(schema.word_field));
+  if (schema.vectors) write_vectors(group.create("vectors"), *schema.vectors);
   group.write_texts("template", {&schema.feature_template, 1});
   write_columns(group, schema.columns);
 }
@@ -273,7 +287,10 @@ Schema read_schema(const Group& group) {
   // What format version 1 did not store, as it read files then.
   about.insert(
       {{"has_marks", 0.0}, {"decimal", "auto"}, {"decimal_marks", ".,"}, {"separator", ","}, {"label_is_text", 1.0}});
-  about.insert({{"rules", 2.0}, {"has_literal_alphabet", 1.0}, {"letters_length", 3.0}});  // and likewise version 2
+  about.insert({{"rules", 2.0},
+                {"has_literal_alphabet", 1.0},
+                {"letters_length", 3.0},
+                {"word_field", 0.0}});  // and likewise version 2
   Schema schema{.format = about.text("format"),
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
@@ -293,6 +310,8 @@ Schema read_schema(const Group& group) {
   schema.has_literal_alphabet = about.is_set("has_literal_alphabet");
   if (group.has("labels")) schema.labels = group.read_texts("labels");
   schema.letters_length = about.count("letters_length");
+  schema.word_field = about.count("word_field");
+  if (group.has("vectors")) schema.vectors = read_vectors(group.open("vectors"));
   schema.columns = read_columns(group);
   require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;

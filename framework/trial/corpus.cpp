@@ -7,6 +7,7 @@
 #include "readers/feature_template.hpp"
 #include "readers/mulan.hpp"
 #include "readers/text_file.hpp"
+#include "readers/word_vectors.hpp"
 #include "settings/host_keys.hpp"
 #include "store/model.hpp"
 #include "support/files.hpp"
@@ -55,9 +56,22 @@ Schema schema_asked(const DataOptions& options) {
   schema.letters = names_in(options.letters.value_or(""));
   schema.letters_length = options.letters_length.value_or(schema.letters_length);
   schema.numeric = names_in(options.numeric.value_or(""));
+  if (options.vectors) {
+    TextFile file(*options.vectors);
+    schema.vectors = WordVectors::read(file);
+  }
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;
+}
+
+/// Of what it has taken from other files than the data's.
+std::uint64_t hash_of_files_in(const Schema& schema) {
+  const std::uint64_t sum = hash(schema.feature_template + join(schema.labels));
+  if (!schema.vectors) return sum;
+  const std::span values(schema.vectors->values());
+  return hash({reinterpret_cast<const char*>(values.data()), values.size_bytes()},
+              hash(join(schema.vectors->words()), sum));
 }
 
 void require_files(const TrialOptions& options) {
@@ -94,7 +108,7 @@ void read_splits(const TrialOptions& options, const Plugin* features, Corpus& co
   require_files(options);
   corpus.schema = schema_asked(options);
   if (features != nullptr) corpus.schema = schema_for(*features, corpus.schema);
-  corpus.content_hash = hash(corpus.schema.feature_template + join(corpus.schema.labels));
+  corpus.content_hash = hash_of_files_in(corpus.schema);
   const auto read = [&](const std::string& split, const std::optional<std::string>& file,
                         const std::optional<std::string>& edges) {
     if (!file) return;

@@ -158,5 +158,21 @@ TEST_F(Files, NumbersBesideTokensAreQuantities) {
               HasSubstr("d:2: 'x' in a numeric column"));
 }
 
+TEST_F(Files, AModelKeepsTheVectorsOfWordsThatTrainingNeverSaw) {
+  scratch.write("train", "cat B-ANIMAL\n\ncar B-THING\n");
+  const std::string vectors = "cat 1 0.1\ncar -1 0.1\nox 0.9 0.2\nbus -0.8 0\nat home 0 1\n";
+  for (const std::string header : {"", "5 2\n"}) {
+    scratch.write("vectors", header + vectors);
+    scratch.ok("ssvm train train -o m.h5 --set data.vectors=vectors; rm vectors");
+    EXPECT_EQ(scratch.ok(R"(printf 'Ox\n\nbus\n' | ssvm predict m.h5 -)"), "Ox B-ANIMAL\n\nbus B-THING\n");
+    EXPECT_THAT(scratch.ok("ssvm show m.h5 --top-features 1"), HasSubstr("vector[0]"));
+  }
+  for (const std::string fault : {"dog 0.5\n", "dog 0.5 0.5 0.5\n", "dog x 0.5\n"}) {
+    scratch.write("vectors", vectors + fault);
+    EXPECT_THAT(scratch.run("ssvm train train -o m.h5 --set data.vectors=vectors").err,
+                HasSubstr("vectors:6: expected a word and 2"));
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test
