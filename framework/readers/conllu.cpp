@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "readers/columns.hpp"
+#include "readers/feature_template.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -33,7 +35,19 @@ Dataset without_several_roots(Dataset data, Purpose purpose) {
   return data;
 }
 
-Dataset read_conllu(TextFile& file, Schema& /*schema*/, Purpose purpose) {
+/// As a column file whose label is UPOS. The lemma is left out, since it is chosen with the tag in mind.
+Dataset read_to_tag(TextFile& file, Schema& schema) {
+  schema.format = "conll";
+  schema.label = "4";
+  schema.feature_template = FeatureTemplate::usual({1}, {});
+  Dataset data = read_conll(file, schema, Purpose::training);
+  data.notes.push_back(
+      fmt::format("{}: tagging UPOS from the words; data.label would choose another column", data.source));
+  return data;
+}
+
+Dataset read_conllu(TextFile& file, Schema& schema, Purpose purpose) {
+  if (purpose == Purpose::training && schema.tags_tokens) return read_to_tag(file, schema);
   Dataset data{.source = file.name(), .kind = SSVM_TREES, .grouped = true, .fields = head_field - 1};
   data.verbatim_line = file.line();
   data.verbatim = file.rest();

@@ -44,6 +44,7 @@ struct Schema {
   // What the features plugin tells, whatever the file shows.
   std::optional<bool> has_label_sets = {};
   bool has_single_lines = false;
+  bool tags_tokens = false;
 
   std::string label = {};    // its column, by name or by number from 1; empty for the last
   std::string unknown = {};  // as in Dataset

@@ -322,6 +322,7 @@ Schema read_schema(const Group& group) {
 Schema schema_for(const Plugin& features, Schema schema) {
   schema.has_label_sets = features.spells_whole_labels();
   schema.has_single_lines = features.features_table.single_lines != 0;
+  schema.tags_tokens = (features.features_table.suits & SSVM_SEQUENCES) != 0;
   return schema;
 }
 

@@ -67,7 +67,8 @@ Resolver::Source& Resolver::source_for(const TrialOptions& options) {
   const Plugin* const named = registry_.find("features", options.features.name);
   const Schema told = named != nullptr ? schema_for(*named, {}) : Schema();
   const bool is_seeded = options.generator || options.fraction;
-  const SourceKey identity(options, is_seeded ? options.seed : 0, told.has_label_sets, told.has_single_lines);
+  const SourceKey identity(options, is_seeded ? options.seed : 0, told.has_label_sets, told.has_single_lines,
+                           told.tags_tokens);
   if (const auto found = sources_.find(identity); found != sources_.end()) return found->second;
   const auto corpus = std::make_shared<const Corpus>(load_corpus(options, named, experiment_));
   return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;

@@ -28,7 +28,7 @@ class Resolver {
 
  private:
   /// With the seed, where that counts, and what the features tell a reader.
-  using SourceKey = std::tuple<DataOptions, std::uint64_t, std::optional<bool>, bool>;
+  using SourceKey = std::tuple<DataOptions, std::uint64_t, std::optional<bool>, bool, bool>;
 
   struct Source {
     std::shared_ptr<const Corpus> corpus;

@@ -174,5 +174,16 @@ TEST_F(Files, AModelKeepsTheVectorsOfWordsThatTrainingNeverSaw) {
   }
 }
 
+TEST_F(Files, AChainOnConlluTagsTheWords) {
+  const std::string treebank =
+      "# text = Dogs bark\n1\tDogs\tdog\tNOUN\tNNS\t_\t2\tnsubj\t_\t_\n2-3\tbark.\t_\t_\t_\t_\t_\t_\t_\t_\n"
+      "2\tbark\tbark\tVERB\tVBP\t_\t0\troot\t_\t_\n3\t.\t.\tPUNCT\t.\t_\t2\tpunct\t_\t_\n";
+  const Plan made = plan_on(treebank, {"features.name=chain", "solver.tolerance=1e-9"});
+  EXPECT_THAT(labels_of(made), ElementsAre("NOUN", "PUNCT", "VERB"));
+  EXPECT_NEAR(primal_of(made),
+              primal_of(plan_on("Dogs NOUN\nbark VERB\n. PUNCT\n", {"data.format=conll", "solver.tolerance=1e-9"})),
+              1e-8);
+}
+
 }  // namespace
 }  // namespace ssvm::test
