@@ -46,8 +46,9 @@ struct Schema {
   bool has_single_lines = false;
   bool tags_tokens = false;
 
-  std::string label = {};    // its column, by name or by number from 1; empty for the last
-  std::string unknown = {};  // as in Dataset
+  std::string label = {};                     // its column, by name or by number from 1; empty for the last
+  std::string unknown = {};                   // as in Dataset
+  std::vector<std::string> label_names = {};  // for the labels 0, 1, 2...
 
   // FASTA.
   bool has_literal_alphabet = false;  // else case does not count, and . is a gap too

@@ -103,6 +103,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),
     fills(&O::labels, {.name = "data.labels", .file_ending = ".xml"}, if_read,
           "tables: several label columns, as one quoted list, a Mulan XML file, or a count: 4 first, -4 last"),
+    fills(&O::label_names, {"data.label_names"}, unless_generated, "names for the labels 0, 1, 2..., as one quoted list"),
     fills(&O::unknown, {"data.unknown"}, always,
           "sequences and graphs: the label that stands for an unknown one, or none; ? if not set"),
     fills(&O::header, choice("data.header", "auto yes no"), if_read, "tables: whether a row names the columns"),

@@ -32,7 +32,7 @@ std::vector<std::string> names_in(std::string list) {
   return names;
 }
 
-std::vector<std::string> label_names_in(const std::string& value) {
+std::vector<std::string> label_columns_in(const std::string& value) {
   return lower_case(value).ends_with(".xml") ? read_mulan_labels(value) : names_in(value);
 }
 
@@ -51,7 +51,7 @@ Schema schema_asked(const DataOptions& options) {
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
   schema.has_literal_alphabet = options.alphabet == "literal";
-  schema.labels = label_names_in(options.labels.value_or(""));
+  schema.labels = label_columns_in(options.labels.value_or(""));
   schema.words = names_in(options.words.value_or(""));
   schema.letters = names_in(options.letters.value_or(""));
   schema.letters_length = options.letters_length.value_or(schema.letters_length);
@@ -60,6 +60,7 @@ Schema schema_asked(const DataOptions& options) {
     TextFile file(*options.vectors);
     schema.vectors = WordVectors::read(file);
   }
+  schema.label_names = names_in(options.label_names.value_or(""));
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return schema;

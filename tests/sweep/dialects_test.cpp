@@ -185,5 +185,13 @@ TEST_F(Files, AChainOnConlluTagsTheWords) {
               1e-8);
 }
 
+TEST_F(Files, WholeNumbersTakeTheirNamesAndMinusAHundredIsUnknown) {
+  const std::string text = "[CLS] -100\nAnn 1\nran 0\n\n[CLS] -100\nBo 1\n";
+  const std::string names = "data.label_names=\"O, B-PER\"";
+  EXPECT_THAT(labels_of(plan_on(text, {names})), ElementsAre("B-PER", "O"));
+  EXPECT_THAT(labels_of(plan_on(text, {"data.unknown=none"})), ElementsAre("-100", "0", "1"));
+  EXPECT_THAT(refusal([&] { plan_on(text + "Roe 2\n", {names}); }), HasSubstr("d:7: the label '2' has no name"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
