@@ -8,11 +8,11 @@
 namespace ssvm {
 
 extern const Format svmlight_format, csv_format, arff_format, conll_format, conllu_format, crfsuite_format,
-    fasta_format, brackets_format, records_format;
+    jsonl_format, fasta_format, brackets_format, records_format;
 
 std::span<const Format> formats() {
-  static const std::vector all{svmlight_format, csv_format,   arff_format,     conll_format,  conllu_format,
-                               crfsuite_format, fasta_format, brackets_format, records_format};
+  static const std::vector all{svmlight_format, csv_format,   arff_format,  conll_format,    conllu_format,
+                               crfsuite_format, jsonl_format, fasta_format, brackets_format, records_format};
   return all;
 }
 

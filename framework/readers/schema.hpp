@@ -53,7 +53,8 @@ struct Schema {
   // FASTA.
   bool has_literal_alphabet = false;  // else case does not count, and . is a gap too
 
-  // Column files.
+  // Tokens.
+  std::vector<std::string> token_fields = {};  // the names of the columns, where those are lists in JSON
   std::string feature_template = {};
   std::string template_source = "the template";
   std::vector<std::string> numeric = {};  // columns of whole numbers that are quantities

@@ -72,7 +72,8 @@ void read_stream(Schema& schema, const std::function<void(Dataset)>& take) {
     const std::string part(file.preview());
     // Lines that hold no example, such as a header, wait for the next.
     if (Dataset data = read_part(file, schema, Purpose::predicting); data.size() > 0) {
-      if (!has_examples && format.heading != nullptr) heading = format.heading(part, schema);
+      const auto heading_of = format_of_later_file(part, input_name, schema).heading;
+      if (!has_examples && heading_of != nullptr) heading = heading_of(part, schema);
       has_examples = true;
       first_line = file.line() - std::ranges::count(heading, '\n');
       text.erase(0, whole);

@@ -28,7 +28,9 @@ std::size_t field_of(std::size_t column, const Schema& schema) {
   return column > label_column(schema) ? column - 1 : column;
 }
 
-std::string name_of(std::size_t column, const Schema& /*schema*/) { return std::to_string(column + 1); }
+std::string name_of(std::size_t column, const Schema& schema) {
+  return schema.token_fields.empty() ? std::to_string(column + 1) : schema.token_fields[column];
+}
 
 /// Fractions prove a column to hold quantities. Whole numbers may as well be codes, as those of clusters are.
 bool holds_quantities(Dataset& data, std::size_t column, const Schema& schema) {
@@ -65,6 +67,7 @@ void require_columns(const std::vector<std::string>& listed, const char* key, co
 }  // namespace
 
 std::size_t label_column(const Schema& schema) {
+  if (!schema.token_fields.empty()) return schema.token_fields.size();
   return static_cast<std::size_t>(to_number(schema.label).value_or(schema.fields)) - 1;
 }
 

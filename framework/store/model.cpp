@@ -279,6 +279,7 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set("word_field", static_cast<double>(schema.word_field));
   if (schema.vectors) write_vectors(group.create("vectors"), *schema.vectors);
   group.write_texts("label_names", schema.label_names);
+  group.write_texts("token_fields", schema.token_fields);
   group.write_texts("template", {&schema.feature_template, 1});
   write_columns(group, schema.columns);
 }
@@ -314,6 +315,7 @@ Schema read_schema(const Group& group) {
   schema.word_field = about.count("word_field");
   if (group.has("vectors")) schema.vectors = read_vectors(group.open("vectors"));
   if (group.has("label_names")) schema.label_names = group.read_texts("label_names");
+  if (group.has("token_fields")) schema.token_fields = group.read_texts("token_fields");
   schema.columns = read_columns(group);
   require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;

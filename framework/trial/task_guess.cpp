@@ -70,7 +70,9 @@ void require_evident_task(const Corpus& corpus, const Registry& registry) {
         data.source, registry.suited_to(SSVM_RANKINGS).name, registry.suited_to(SSVM_NUMBERS).name);
   }
   if (corpus.schema.is_table()) refuse_loose_tokens(corpus, registry);
-  if (corpus.schema.format == "csv" && data.kind != SSVM_LABEL_SETS) refuse_doubtful_csv(corpus, registry);
+  const bool declares_its_task = corpus.schema.format == "arff";
+  if (corpus.schema.is_table() && !declares_its_task && data.kind != SSVM_LABEL_SETS)
+    refuse_doubtful_csv(corpus, registry);
 }
 
 }  // namespace ssvm

@@ -40,6 +40,10 @@ void parse(char kind, std::string_view bytes) {
       return void(FeatureTemplate(bytes, "fuzz", 2, 2));
     case 'e':
       return plan_with({train, "data.train_edges=" + file.path});
+    case 'v':
+      return plan_with({"data.train=" + TemporaryFile("words", "a B-X\nb O\n").path, "data.vectors=" + file.path});
+    case 'w':
+      return plan_with({"data.train=" + file.path, "data.words=1", "data.letters=2", "data.labels=-2"});
     case 'm':
       return plan_with({train, "loss.name=cost-matrix", "loss.file=" + file.path});
     case 'x':
@@ -47,8 +51,9 @@ void parse(char kind, std::string_view bytes) {
     default:
       break;
   }
-  static const std::map<char, std::string> formats{{'s', "svmlight"}, {'c', "csv"},  {'l', "conll"}, {'u', "conllu"},
-                                                   {'r', "crfsuite"}, {'f', "arff"}, {'p', "fasta"}, {'b', "brackets"}};
+  static const std::map<char, std::string> formats{{'s', "svmlight"}, {'c', "csv"},      {'l', "conll"},
+                                                   {'u', "conllu"},   {'r', "crfsuite"}, {'f', "arff"},
+                                                   {'p', "fasta"},    {'b', "brackets"}, {'j', "jsonl"}};
   Schema schema{.format = formats.contains(kind) ? formats.at(kind) : "auto"};
   const Dataset data = read_data({file.path}, schema, Purpose::training);
   with_predictions(data, schema, std::vector<std::string>(data.lines(), "0"));

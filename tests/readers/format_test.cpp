@@ -22,6 +22,7 @@ TEST_F(Guessing, TheContentDecidesAndNeverTheName) {
                                           {"ham\tsee you, bye\nspam\twin now\n", "csv"},
                                           {" 0.1  2  a\n 0.9  1  b\n", "csv"},
                                           {"% c\n@RELATION r\n", "arff"},
+                                          {"{\"x\": 1, \"y\": \"a\"}\n", "jsonl"},
                                           {"1,2 1:1\n3 1:2\n", "svmlight"},
                                           {"a 1:1,5 2:2,5\nb 1:0,5 2:1,5\n", "svmlight"},
                                           {"3 2 2\n0, 1 0:1\n1\n0 1:1\n", "svmlight"},
@@ -46,8 +47,7 @@ TEST_F(Guessing, TwoPlausibleReadingsAreBothNamed) {
 }
 
 TEST_F(Guessing, AnUnknownOneGetsTheList) {
-  for (const char* text :
-       {"{\"x\": 1, \"y\": \"a\"}\n{\"x\": 2, \"y\": \"b\"}\n", "Dear all\nthis is a letter\nBye\n"}) {
+  for (const char* text : {"[\n{\"x\": 1, \"y\": \"a\"}\n]\n", "Dear all\nthis is a letter\nBye\n"}) {
     EXPECT_THAT(refusal([&] { guess(text); }), HasSubstr("svmlight, csv, arff, conll, conllu, crfsuite"));
   }
 }
