@@ -2,6 +2,7 @@
 #include <ssvm/ssvm.hpp>
 
 #include "model/predictor.hpp"
+#include "readers/label_names.hpp"
 #include "trial/result.hpp"
 
 namespace ssvm {
@@ -61,8 +62,13 @@ struct Machine::State {
 
 Machine Machine::train(const Data& data, const Keys& keys) {
   Experiment experiment;
-  experiment.given_data = std::make_shared<Dataset>(dataset_of(data));
-  if (!experiment.given_data->labelled) refuse("the data has no labels to train on");
+  experiment.given_data = [&](Schema& schema) {
+    Dataset examples = dataset_of(data);
+    if (!examples.labelled) refuse("the data has no labels to train on");
+    schema.format = "svmlight";
+    apply_label_rules(examples, schema);
+    return examples;
+  };
   return Machine(std::make_shared<State>(train_one(experiment, keys)));
 }
 

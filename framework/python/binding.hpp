@@ -51,10 +51,20 @@ inline Array<double> array_of(const Matrix& matrix) {
   return array_of(matrix.values.data(), matrix.rows, matrix.columns, matrix.stride());
 }
 
-/// Examples, with the arrays that they borrow.
+class Frame;
+
+/// Examples as Python has given them, with the arrays that they borrow.
 struct Data {
+  /// Makes their features by the code that reads a file of the like. To predict, it uses them up.
+  Dataset read(Schema& schema, Purpose purpose);
+
   std::shared_ptr<Dataset> examples;
   py::object lender;
+  std::string format = "svmlight";  // of such a file
+  std::shared_ptr<const Frame> frame = {};
+  std::string label_name = "label";
+  /// Whether a number may be missing. Reading a frame for training sets it, if one is.
+  bool has_gaps = false;
 };
 
 /// Runs `body` without the interpreter's lock, on so many threads; 0 takes every core.

@@ -1,12 +1,20 @@
 // Python's arrays, dicts and texts as examples.
 #include <ssvm/labels.hpp>
+#include <utility>
 
+#include "data/scaling.hpp"
 #include "python/binding.hpp"
+#include "python/frames.hpp"
 #include "readers/edges.hpp"
+#include "readers/fasta.hpp"
+#include "readers/label_names.hpp"
+#include "readers/names.hpp"
 #include "readers/read.hpp"
+#include "readers/table.hpp"
 #include "readers/tokens.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::python {
 namespace {
@@ -116,26 +124,84 @@ void refuse_values(const Rows& rows, const Starts& start, const Predicate& is_ba
   refuse("example {}: {}", std::ranges::partition_point(start, is_before) - start.begin() - 1, cause);
 }
 
-Data make_data(const LentRows& rows, Starts start, const std::vector<std::string>& labels, std::vector<double> weights,
-               bool is_grouped, bool fills_gaps) {
-  const auto data = std::make_shared<Dataset>(Dataset::of(rows.rows, labels, std::move(start), std::move(weights)));
-  if (!fills_gaps)
-    refuse_values(data->rows, data->example_start, [](double x) { return std::isnan(x); }, "a value is NaN");
+void refuse_gaps(const Dataset& data) {
+  refuse_values(data.rows, data.example_start, [](double x) { return std::isnan(x); }, "a value is NaN");
+}
+
+/// Labels are texts, or an array of targets.
+Data make_data(const LentRows& rows, Starts start, const py::object& labels, std::vector<double> weights,
+               bool is_grouped) {
+  std::vector<std::string> texts;
+  if (py::isinstance<py::list>(labels)) {
+    texts = labels.cast<std::vector<std::string>>();
+  } else {
+    const Array<double> targets(labels);
+    for (const double target : span_of(targets)) texts.push_back(fmt::to_string(target));
+  }
+  const auto data = std::make_shared<Dataset>(Dataset::of(rows.rows, texts, std::move(start), std::move(weights)));
   data->grouped = is_grouped;
-  data->labelled = !labels.empty();
+  data->labelled = !texts.empty();
   data->attribute_names = rows.names;
   return {data, rows.lender};
+}
+
+void add_table_features(const Frame& frame, Dataset& data, Schema& schema, Purpose purpose) {
+  const TextTable table = frame.table(data);
+  if (purpose == Purpose::training) {
+    while (std::ranges::count(table.names, schema.label) > 0) schema.label += '_';
+    schema.label_is_text = std::ranges::any_of(data.targets, [](double target) { return std::isnan(target); });
+    schema.example.clear();
+  }
+  Dataset read = read_table(table, schema, purpose);
+  if (purpose == Purpose::training) ++schema.fields;
+  if (data.size() < data.lines() && !(read.weights.empty() && read.groups.empty()))
+    refuse("data.weight and data.group need an example in each row; give sample_weight");
+  if (!read.weights.empty() && !data.weights.empty()) refuse("give data.weight or sample_weight, not both");
+  if (!read.weights.empty()) data.weights = std::move(read.weights);
+  data.require_sound_weights();
+  data.groups = std::move(read.groups);
+  data.rows = read.rows;
+  data.is_table = true;
+  data.feature_groups = std::move(read.feature_groups);
+  data.attribute_names = read.attribute_names;
+  data.notes = std::move(read.notes);
+}
+
+/// A model of a file whose tokens are numbered takes bare words too.
+void number_tokens(Dataset& data) {
+  const std::vector<const char*> words = std::exchange(data.text, {});
+  for (std::size_t e = 0; e < data.size(); ++e) {
+    for (std::size_t line = data.example_start[e]; line < data.example_start[e + 1]; ++line)
+      data.text.insert(data.text.end(), {data.keep(std::to_string(line - data.example_start[e] + 1), 0), words[line]});
+  }
+  data.fields = 2;
+}
+
+void add_features_of_text(Dataset& data, Schema& schema, Purpose purpose) {
+  if (purpose == Purpose::training) {
+    schema.label.clear();
+    schema.fields = data.fields + 1;
+    settle_tokens(data, schema);
+  } else if (data.fields == 1 && schema.word_field == 1) {
+    number_tokens(data);
+  } else if (data.fields + 1 != schema.fields && data.fields != label_column(schema)) {
+    refuse("each token has {}, and the model was trained on {}", count_of(data.fields, "column"), schema.fields - 1);
+  }
+  add_token_features(data, schema);
+}
+
+void put_in_alphabet(Dataset& data, const Schema& schema) {
+  for (std::size_t line = 0; line < data.lines(); ++line) {
+    std::string letters = in_alphabet(data.text[2 * line + 1], schema);
+    std::erase(letters, '-');
+    data.text[2 * line + 1] = data.keep(letters, 0);
+    data.labels[line] = data.keep(in_alphabet(data.labels[line], schema), 0);
+  }
 }
 
 void set_text(const Data& data, std::size_t fields, const std::vector<std::string>& cells) {
   data.examples->fields = fields;
   for (const std::string& cell : cells) data.examples->text.push_back(data.examples->keep(cell, 0));
-}
-
-/// Gives a schema that has no template the usual one.
-void apply_template(const Data& data, Schema& schema) {
-  if (schema.feature_template.empty()) settle_tokens(*data.examples, schema);
-  add_token_features(*data.examples, schema);
 }
 
 /// With no rows, each edge has the constant 1.
@@ -167,30 +233,51 @@ std::size_t count_distinct(const std::vector<std::string>& texts) {
   return labels.size();
 }
 
+/// The format whose examples the model takes from Python.
+std::string form_of(const Schema& schema) {
+  if (schema.is_table()) return "csv";
+  return schema.feature_template.empty() ? schema.format : "conll";
+}
+
+std::vector<std::string> column_names(const Schema& schema) {
+  std::vector<std::string> names;
+  std::ranges::transform(schema.columns, std::back_inserter(names), &TableColumn::name);
+  return names;
+}
+
+bool has_only_numbers(const Schema& schema) {
+  return std::ranges::count(schema.columns, TableColumn::Kind::number, &TableColumn::kind) ==
+         std::ssize(schema.columns);
+}
+
 void define_schema(py::module_& module) {
-  py::class_<TableColumn>(module, "Column")
-      .def(py::init([](std::string name, std::optional<std::vector<std::string>> categories) {
-        return TableColumn{std::move(name), categories ? TableColumn::Kind::category : TableColumn::Kind::number,
-                           std::move(categories).value_or(std::vector<std::string>())};
-      }))
-      .def_readonly("name", &TableColumn::name)
-      .def_property_readonly("is_text",
-                             [](const TableColumn& column) { return column.kind == TableColumn::Kind::category; })
-      .def_readonly("categories", &TableColumn::categories);
   py::class_<Schema>(module, "Schema")
-      .def(py::init(
-          [](std::string format) { return Schema{.format = std::move(format), .has_literal_alphabet = true}; }))
-      .def_readonly("format", &Schema::format)
-      .def_readwrite("fields", &Schema::fields)
-      .def_readwrite("label", &Schema::label)
+      .def_readonly("rules", &Schema::rules)
       .def_readonly("unknown", &Schema::unknown)
-      .def_readwrite("label_is_text", &Schema::label_is_text)
-      .def_readwrite("feature_template", &Schema::feature_template)
-      .def_readwrite("columns_before_label", &Schema::columns_before_label)
-      .def_readwrite("columns", &Schema::columns);
+      .def_property_readonly("form", form_of)
+      .def_property_readonly("columns", column_names)
+      .def_property_readonly("has_only_numbers", has_only_numbers)
+      .def_property_readonly("has_hashed_features", has_hashed_features);
 }
 
 }  // namespace
+
+Dataset Data::read(Schema& schema, Purpose purpose) {
+  const bool is_training = purpose == Purpose::training;
+  Dataset data = is_training ? *examples : std::move(*examples);
+  if (is_training) {
+    schema.format = format;
+    schema.label = label_name;
+  }
+  if (frame) add_table_features(*frame, data, schema, purpose);
+  if (format == "conll") add_features_of_text(data, schema, purpose);
+  if (format == "fasta") put_in_alphabet(data, schema);
+  if (frame && is_training) has_gaps = has_missing_values(data.rows);
+  if (!has_gaps) refuse_gaps(data);
+  apply_label_rules(data, schema);
+  if (is_training) data.content_hash = content_hash_of(data);
+  return data;
+}
 
 void define_data(py::module_& module) {
   define_schema(module);
@@ -202,14 +289,12 @@ void define_data(py::module_& module) {
   py::class_<Data>(module, "Data")
       .def(py::init(&make_data))
       .def("set_text", set_text)
-      .def("set_unknown", [](const Data& data, const std::string& label) { data.examples->unknown = label; })
-      .def("apply_template", apply_template)
+      .def("set_frames", [](Data& data, std::vector<std::string> names, const py::list& frames,
+                            int rules) { data.frame = std::make_shared<Frame>(std::move(names), frames, rules); })
       .def("set_edges", set_edges)
-      .def("set_unscaled",
-           [](const Data& data, std::vector<IdRange> ids) {
-             data.examples->is_table = true;
-             data.examples->feature_groups.one_hot = std::move(ids);
-           })
+      .def_readwrite("format", &Data::format)
+      .def_readwrite("label_name", &Data::label_name)
+      .def_readwrite("has_gaps", &Data::has_gaps)
       .def("trees", [](const Data& data, const std::vector<std::string>& labels) {
         return with_predictions(*data.examples, {.format = "brackets"}, labels);
       });

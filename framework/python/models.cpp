@@ -2,6 +2,7 @@
 #include "checker/checker.hpp"
 #include "model/predictor.hpp"
 #include "python/plugins.hpp"
+#include "readers/names.hpp"
 #include "trial/result.hpp"
 
 namespace ssvm::python {
@@ -16,18 +17,17 @@ const StoredModel& model_in(const TrialResult& result) {
   return *result.model;
 }
 
-Trial trial_for(const Plugins& plugins, const Data& data, const Schema& schema, const Keys& keys,
-                std::vector<std::string>& notes) {
-  data.examples->content_hash = content_hash_of(*data.examples);
-  Experiment experiment{.source = "the estimator", .given_data = data.examples, .given_schema = schema};
+Trial trial_for(const Plugins& plugins, Data& data, const Keys& keys, std::vector<std::string>& notes) {
+  Experiment experiment{.source = "the estimator"};
+  experiment.given_data = [&](Schema& schema) { return data.read(schema, Purpose::training); };
   for (const auto& [origin, key, value] : keys) experiment.assignments.push_back({key, {value}, origin, {}});
   return only_trial(experiment, plugins.registry(), notes);
 }
 
 /// Returns the notes on the data and the keys too.
-std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const Data& data, const Schema& schema,
-                                                        const Keys& keys, std::size_t threads,
-                                                        const py::object& on_progress, const TrialResult* start) {
+std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, Data& data, const Keys& keys,
+                                                        std::size_t threads, const py::object& on_progress,
+                                                        const TrialResult* start) {
   Control control{.cancellation = plugins.cancellation()};
   if (!on_progress.is_none()) {
     control.on_progress = [&](const Bounds& bounds) {
@@ -38,7 +38,7 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const 
   const auto result = std::make_shared<TrialResult>();
   std::vector<std::string> notes;
   plugins.run(threads, [&] {
-    Trial trial = trial_for(plugins, data, schema, keys, notes);
+    Trial trial = trial_for(plugins, data, keys, notes);
     if (start != nullptr) trial.start_from(model_in(*start));
     *result = result_of(trial, fit(trial, control));
     const Summary& summary = result->record.summary;
@@ -49,13 +49,12 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, const 
 }
 
 /// Each check's verdict, claim and detail.
-std::vector<std::array<std::string, 3>> check(Plugins& plugins, const Data& data, const Schema& schema,
-                                              const Keys& keys) {
+std::vector<std::array<std::string, 3>> check(Plugins& plugins, Data& data, const Keys& keys) {
   std::vector<std::array<std::string, 3>> results;
   const auto take = [&](const CheckResult& result) { results.push_back({result.word(), result.claim, result.detail}); };
   plugins.run(1, [&] {
     std::vector<std::string> notes;
-    const Trial trial = trial_for(plugins, data, schema, keys, notes);
+    const Trial trial = trial_for(plugins, data, keys, notes);
     check_plugins(trial.problem(trial.task->train()), trial.options.seed, {[](const std::string&) {}, take});
   });
   return results;
@@ -96,17 +95,29 @@ py::dict dict_of(const Settings& settings) {
 class OpenModel {
  public:
   OpenModel(const SharedResult& result, Plugins& plugins)
-      : plugins_(plugins), predictor_({result, &model_in(*result)}, plugins.registry()) {}
+      : plugins_(plugins),
+        predictor_({result, &model_in(*result)}, plugins.registry()),
+        schema_(schema_for(predictor_.features().plugin(), model_in(*result).schema)) {}
 
   bool predicts_scores() const { return predictor_.features().has(SSVM_PREDICTS_SCORES); }
 
-  std::vector<std::string> predict(const Data& data, std::size_t threads) const {
-    std::vector<std::string> labels;
-    plugins_.run(threads, [&] { labels = predictor_.predict(*bind(data)).predicted; });
-    return labels;
+  /// The different labels, and each line's number among them.
+  py::tuple predict(Data& data, std::size_t threads) const {
+    std::vector<std::string> names;
+    std::vector<std::int64_t> numbers;
+    plugins_.run(threads, [&] {
+      std::unordered_map<std::string, std::int64_t> known;
+      const Predictions predictions = predictor_.predict(*bind(data));
+      for (const std::string& label : predictions.predicted) {
+        const auto [found, is_new] = known.try_emplace(label, std::ssize(names));
+        if (is_new) names.push_back(label);
+        numbers.push_back(found->second);
+      }
+    });
+    return py::make_tuple(names, array_of(numbers));
   }
 
-  py::tuple scores(const Data& data, std::size_t threads, bool are_probabilities) const {
+  py::tuple scores(Data& data, std::size_t threads, bool are_probabilities) const {
     Predictor::LineScores scores;
     plugins_.run(threads, [&] {
       scores = are_probabilities ? predictor_.probabilities(*bind(data)) : predictor_.line_scores(*bind(data));
@@ -115,10 +126,10 @@ class OpenModel {
   }
 
   /// For each example, pairs of its lines' labels and their score.
-  py::list best_outputs(const Data& data, std::size_t threads, std::size_t wanted, bool keeps_given) const {
+  py::list best_outputs(Data& data, std::size_t threads, std::size_t wanted, bool keeps_given) const {
     std::vector<Predictor::Alternatives> found;
     plugins_.run(threads, [&] {
-      const auto examples = keeps_given ? predictor_.bind_given(*data.examples) : predictor_.bind(*data.examples);
+      const auto examples = keeps_given ? predictor_.bind_given(read(data)) : bind(data);
       found = predictor_.best_outputs(*examples, examples->data().all(), wanted, keeps_given);
       for (std::size_t e = 0; e < found.size(); ++e) {
         if (const auto line = found[e].unmet_line)
@@ -135,7 +146,7 @@ class OpenModel {
   }
 
   /// Each metric's name, value and whether higher is better, the task's own first.
-  py::list metrics(const Data& data, std::size_t threads) const {
+  py::list metrics(Data& data, std::size_t threads) const {
     std::map<std::string, double> values;
     plugins_.run(threads, [&] { values = predictor_.metrics(predictor_.predict(*bind(data))); });
     py::list metrics;
@@ -145,10 +156,18 @@ class OpenModel {
   }
 
  private:
-  std::shared_ptr<const Examples> bind(const Data& data) const { return predictor_.bind(std::move(*data.examples)); }
+  Dataset read(Data& data) const {
+    // Only the reader of tables may change a schema, which the threads share.
+    if (!data.frame) return data.read(schema_, Purpose::predicting);
+    Schema own = schema_;
+    return data.read(own, Purpose::predicting);
+  }
+
+  std::shared_ptr<const Examples> bind(Data& data) const { return predictor_.bind(read(data)); }
 
   Plugins& plugins_;
   Predictor predictor_;
+  mutable Schema schema_;
 };
 
 }  // namespace
@@ -173,7 +192,11 @@ void define_models(py::module_& module) {
       .def("schema", [](const TrialResult& result) { return model_in(result).schema; })
       .def("is_calibrated", [](const TrialResult& result) { return !model_in(result).calibration.empty(); })
       .def("feature_ids", [](const TrialResult& result) { return array_of(model_in(result).encoding.feature_ids); })
-      .def("feature_names", [](const TrialResult& result) { return model_in(result).feature_names; });
+      .def("feature_names", [](const TrialResult& result) {
+        FeatureNames names = feature_names(model_in(result).schema);
+        names.insert(model_in(result).feature_names.begin(), model_in(result).feature_names.end());
+        return names;
+      });
   py::class_<OpenModel>(module, "Predictor")
       .def(py::init<const SharedResult&, Plugins&>(), py::keep_alive<1, 3>())
       .def("predicts_scores", &OpenModel::predicts_scores)

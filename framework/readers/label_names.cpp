@@ -40,7 +40,8 @@ void mark_ignored_labels(Dataset& data, const Schema& schema) {
 
 }  // namespace
 
-void name_labels(Dataset& data, const Schema& schema) {
+void apply_label_rules(Dataset& data, const Schema& schema) {
+  data.unknown = schema.unknown;
   mark_ignored_labels(data, schema);
   if (schema.label_names.empty()) return;
   std::unordered_map<const char*, const char*> names;  // equal labels share their text

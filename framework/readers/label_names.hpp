@@ -5,8 +5,9 @@
 
 namespace ssvm {
 
-/// Gives labels that are whole numbers the schema's names for them. In a sequence, −100 becomes the unknown label, as
+/// Tells the data which label is unknown, and gives whole numbers the schema's names for them.
+/// In a sequence, −100 becomes the unknown label, as
 /// which PyTorch and Hugging Face use it.
-void name_labels(Dataset& data, const Schema& schema);
+void apply_label_rules(Dataset& data, const Schema& schema);
 
 }  // namespace ssvm

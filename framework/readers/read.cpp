@@ -39,8 +39,8 @@ Dataset read_part(TextFile& file, Schema& schema, Purpose purpose, bool has_edge
   if (data.rows.width() == 0 && data.fields == 0 && !has_edges) refuse_if_featureless(data, schema, purpose);
   if (!data.labelled && purpose != Purpose::predicting) refuse("{}: the examples have no labels", data.where(0));
   if (purpose == Purpose::training) data.require_sound_weights();
-  name_labels(data, schema);
-  data.unknown = schema.unknown;
+  apply_label_rules(data, schema);
+
   data.content_hash = file.content_hash();
   return data;
 }

@@ -30,7 +30,7 @@ class RowReader {
         std::ranges::any_of(schema.columns, [](const TableColumn& column) { return !to_number(column.name); });
     const bool has_names = table.has_header ? is_named || index.find(schema.columns[0].name) != absent
                                             : !is_named && table.width() == schema.fields;
-    if (has_names || !schema.example.empty()) {
+    if (has_names || (table.has_labels && !schema.example.empty())) {
       match_names(index);
     } else {
       match_positions();
@@ -173,12 +173,13 @@ class RowReader {
         refuse("{}: the training file's column {} is missing", table_.where(table_.first_line), cite(name));
       return found;
     };
+    for (std::size_t c = 0; c < schema_.columns.size(); ++c) feature_at_[require(schema_.columns[c].name)] = c;
+    if (!table_.has_labels) return;
     label_ = index.find(schema_.label);
     const auto is_there = [&](const std::string& name) { return index.find(name) != absent; };
     if (std::ranges::any_of(schema_.labels, is_there))
       std::ranges::transform(schema_.labels, std::back_inserter(members_), require);
     if (!schema_.example.empty()) example_ = require(schema_.example);
-    for (std::size_t c = 0; c < schema_.columns.size(); ++c) feature_at_[require(schema_.columns[c].name)] = c;
   }
 
   /// With no names to go by, the file must hold just the features, in order, and perhaps the label in its place.

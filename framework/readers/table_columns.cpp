@@ -204,8 +204,9 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
   }
   schema.fields = table.width();
   schema.separator = table.separator;
-  take_set_columns(table, names, schema);
-  const std::size_t label = schema.labels.empty() ? find_label(table, names, schema) : ColumnIndex::absent;
+  if (table.has_labels) take_set_columns(table, names, schema);
+  const std::size_t label =
+      table.has_labels && schema.labels.empty() ? find_label(table, names, schema) : ColumnIndex::absent;
   for (const std::string& name : schema.ignored) names[index.require(name, "data.ignore")].clear();
   if (label != ColumnIndex::absent) names[label] = table.names[label];
 

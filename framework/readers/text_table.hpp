@@ -59,6 +59,7 @@ struct TextTable {
   std::size_t lines_before = 0;  // in a stream of which its text is a part
   std::size_t first_line = 1;    // of the header, or else of the first row
   bool has_header = false;
+  bool has_labels = true;                // else they come apart from it, as Python's do
   bool has_declarations = false;         // of every column's type, as ARFF has
   std::vector<std::string> labels = {};  // as Schema has them, if the source names any
   std::vector<std::string> names = {};   // else 1, 2, ...; empty for a column of row names or of nothing

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -44,8 +45,9 @@ struct Experiment {
   std::string default_name = "model";
   std::vector<Assignment> assignments;
   std::vector<NamedSection> variants, figures;
-  std::shared_ptr<const Dataset> given_data;     // by a program, in place of data.train
-  Schema given_schema = {.format = "svmlight"};  // of files that hold the like
+  /// A program's own examples, in place of data.train. It reads them as the schema asks, and settles that for files
+  /// that hold the like.
+  std::function<Dataset(Schema&)> given_data = {};
 };
 
 }  // namespace ssvm

@@ -36,7 +36,7 @@ std::vector<std::string> label_columns_in(const std::string& value) {
   return lower_case(value).ends_with(".xml") ? read_mulan_labels(value) : names_in(value);
 }
 
-Schema schema_asked(const DataOptions& options) {
+Schema schema_asked(const DataOptions& options, const Plugin* features) {
   Schema schema{.format = options.format,
                 .encoding = options.encoding,
                 .label = options.label.value_or(""),
@@ -63,7 +63,7 @@ Schema schema_asked(const DataOptions& options) {
   schema.label_names = names_in(options.label_names.value_or(""));
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
-  return schema;
+  return features != nullptr ? schema_for(*features, schema) : schema;
 }
 
 /// Of what it has taken from other files than the data's.
@@ -84,7 +84,7 @@ void require_files(const TrialOptions& options) {
 
 void require_options_of_format(const TrialOptions& options, const Corpus& corpus) {
   for (const HostKey& key : host_keys()) {
-    if (!key.name.starts_with("data.") || !key.get(options)) continue;
+    if (!key.name.starts_with("data.") || !key.get(options) || !key.applies(options)) continue;
     std::vector<std::string> takers;
     for (const Format& format : formats()) {
       if (has_word(format.keys, key.option())) takers.emplace_back(format.name);
@@ -107,8 +107,7 @@ Dataset without_long_examples(const Dataset& data, std::size_t max_length) {
 
 void read_splits(const TrialOptions& options, const Plugin* features, Corpus& corpus) {
   require_files(options);
-  corpus.schema = schema_asked(options);
-  if (features != nullptr) corpus.schema = schema_for(*features, corpus.schema);
+  corpus.schema = schema_asked(options, features);
   corpus.content_hash = hash_of_files_in(corpus.schema);
   const auto read = [&](const std::string& split, const std::optional<std::string>& file,
                         const std::optional<std::string>& edges) {
@@ -138,13 +137,10 @@ Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Ex
   Corpus corpus;
   corpus.schema.format = "svmlight";
   if (experiment.given_data) {
-    corpus.splits["train"] = experiment.given_data;
-    corpus.schema = experiment.given_schema;
-    if (options.unknown) {
-      const auto named = std::make_shared<Dataset>(*experiment.given_data);
-      named->unknown = corpus.schema.unknown = *options.unknown;
-      corpus.splits["train"] = named;
-    }
+    corpus.schema = schema_asked(options, features);
+    corpus.splits["train"] = std::make_shared<Dataset>(experiment.given_data(corpus.schema));
+    corpus.content_hash = hash_of_files_in(corpus.schema);
+    require_options_of_format(options, corpus);
   } else if (options.generator) {
     if (options.train) reject({"generator"}, "`generator` stands in place of `train`; give one");
     generate_splits(*options.generator, options, corpus);

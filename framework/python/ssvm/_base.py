@@ -5,7 +5,6 @@ import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -17,12 +16,15 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from . import _core
 from ._compat import Tags, validate
-from ._frames import feature_names, is_frame, is_text
-from ._inputs import Columns, Examples, holds_dicts, matrix_of, schema_for
+from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame, matrix_of
 from ._keys import CALIBRATION_FOLDS, Keys, keys_of
 from ._labels import UNKNOWN, as_list
 from ._model import Callbacks, Model
 from ._outputs import Outputs, unknown_label_for
+
+
+# A note that names one of these says that a column may have been misread.
+DOUBTS = "data.keep", "data.words", "data.numeric"
 
 
 @dataclass
@@ -31,10 +33,9 @@ class Problem:
 
     plugins: _core.Plugins
     data: _core.Data
-    schema: _core.Schema
     keys: Keys
     outputs: Outputs | None = None
-    width: int | None = None
+    examples: Examples | None = None
 
     @property
     def assignments(self) -> list[tuple[str, str, str]]:
@@ -78,7 +79,7 @@ class Machine(Tags, BaseEstimator):
         return int(effective_n_jobs(self.n_jobs))
 
     def _matrix(self, X: Any, reset: bool) -> Any:
-        """Single lines, after scikit-learn's checks. Dicts and tables with text stay as they are."""
+        """Single lines, after scikit-learn's checks. Dicts and data frames stay as they are."""
         if type(X) is np.ndarray and not reset and not hasattr(self, "feature_names_in_"):
             is_plain = X.ndim == 2 and X.dtype == np.float64 and len(X) > 0
             if is_plain and X.shape[1] == getattr(self, "n_features_in_", X.shape[1]):
@@ -86,14 +87,16 @@ class Machine(Tags, BaseEstimator):
         is_programs = not reset and not self._model.notes
         if holds_dicts(X) or (is_programs and is_frame(X)):
             return X
-        has_text = is_frame(X) and any(is_text(X[name]) for name in X.columns)
-        return validate(self, X, reset, names_only=has_text)
+        is_table = is_frame(X) if reset else self._model.schema.form == "csv"
+        if not reset and self._model.schema.form == "crfsuite":
+            return X
+        return validate(
+            self, X, reset, names_only=is_table and (is_frame(X) or not self._model.expected.takes_matrices)
+        )
 
     def _problem(self, X: Any, Y: Any, sample_weight: Any, keys: Keys, is_single: bool, suits: int) -> Problem:
-        schema = schema_for(X, is_single, suits)
-        if "data.template" in keys and schema.format == "conll":
-            schema.feature_template = Path(keys.pop("data.template")[1]).read_text(encoding="utf-8-sig")
-        examples = Examples(self._matrix(X, True) if is_single else X, schema, is_single, Columns())
+        expected = Expected(form_of(X, is_single, suits), is_single)
+        examples = Examples(self._matrix(X, True) if is_single else X, expected)
         kind = Outputs.kind_of(is_single, suits)
         unknown = unknown_label_for(Y, keys.get("data.unknown", ("", None))[1]) if kind == "sequences" else None
         if unknown is not None:
@@ -112,11 +115,9 @@ class Machine(Tags, BaseEstimator):
             keys.setdefault("evaluation.folds", ("probability", str(min(CALIBRATION_FOLDS, examples.count))))
         if keys.get("kernel.gamma", ("", ""))[1] in ("scale", "auto"):
             keys["kernel.gamma"] = "gamma", repr(libsvm_gamma(keys["kernel.gamma"][1], X))
-        if schema.format == "csv":
-            schema.label = str(getattr(Y, "name", None) or "label")
-            schema.label_is_text = any(isinstance(label, str) for label in outputs.spelling.labels.values())
-        plugins = self._callbacks().plugins(outputs.spelling, is_single)
-        return Problem(plugins, examples.data(labels, weights), schema, keys, outputs, examples.width)
+        data = examples.data(labels, weights)
+        data.label_name = str(getattr(Y, "name", None) or "label")
+        return Problem(self._callbacks().plugins(outputs.spelling, is_single), data, keys, outputs, examples)
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
         raise NotImplementedError
@@ -132,14 +133,12 @@ class Machine(Tags, BaseEstimator):
         problem = self._pose(X, Y, sample_weight)
         progress = Progress() if self.verbose else None
         start = self._model.core if self.warm_start and hasattr(self, "_model") else None
-        core, notes = _core.train(
-            problem.plugins, problem.data, problem.schema, problem.assignments, self._threads(), progress, start
-        )
-        Model.note(core, type(self).__name__, problem.outputs, problem.width)
+        core, notes = _core.train(problem.plugins, problem.data, problem.assignments, self._threads(), progress, start)
+        Model.note(core, type(self).__name__, problem.outputs, problem.examples, problem.data.has_gaps)
         self._adopt(Model(core, self._callbacks(), problem.outputs.spelling if problem.outputs else None))
         self.notes_ = notes + self.notes_
         for note in notes:
-            if note.startswith("settings: "):
+            if note.startswith("settings: ") or any(key in note for key in DOUBTS):
                 warnings.warn(note, stacklevel=3)
         if self.verbose:
             print(*self.notes_, f"{self.status_} after {self.n_iter_} passes", sep="\n", file=sys.stderr)
@@ -213,10 +212,8 @@ class Machine(Tags, BaseEstimator):
 
     @property
     def feature_names_(self) -> list[str | None]:
-        """Of the columns of coef_. Of dicts and tokens, the model names each label's 1,000 heaviest."""
+        """Of the columns of coef_. Of dicts, tokens and words, the model names each label's 1,000 heaviest."""
         model = self._fitted
-        if model.callbacks.features is None and model.schema.columns:
-            return list(feature_names(model.schema.columns))
         names = model.core.feature_names()
         if not names:
             raise AttributeError("the features have no names")

@@ -93,9 +93,7 @@ def check(estimator: Any, X: Any, y: Any) -> list[Check]:
         checks = list(check_structure(Structure(estimator.features, X, y), estimator.exact))
     else:
         problem = estimator._pose(X, y)
-        checks = [
-            Check(*texts) for texts in _core.check(problem.plugins, problem.data, problem.schema, problem.assignments)
-        ]
+        checks = [Check(*texts) for texts in _core.check(problem.plugins, problem.data, problem.assignments)]
     if faults := [str(result) for result in checks if result.verdict in ("FAILED", "UNTRIED")]:
         raise AssertionError("\n".join(faults))
     return checks

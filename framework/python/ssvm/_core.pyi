@@ -12,22 +12,13 @@ TREES: int
 ALIGNMENTS: int
 PARSES: int
 
-class Column:
-    name: str
-    is_text: bool
-    categories: list[str]
-    def __init__(self, name: str, categories: list[str] | None, /) -> None: ...
-
 class Schema:
-    format: str
-    fields: int
-    label: str
-    label_is_text: bool
+    rules: int
     unknown: str
-    feature_template: str
-    columns_before_label: int
-    columns: list[Column]
-    def __init__(self, format: str, /) -> None: ...
+    form: str
+    columns: list[str]
+    has_only_numbers: bool
+    has_hashed_features: bool
 
 class Rows:
     @staticmethod
@@ -40,14 +31,15 @@ class Rows:
     def empty(count: int, /) -> Rows: ...
 
 class Data:
+    format: str
+    label_name: str
+    has_gaps: bool
     def __init__(
-        self, rows: Rows, start: list[int], labels: list[str], weights: list[float], grouped: bool, fills_gaps: bool, /
+        self, rows: Rows, start: list[int], labels: list[str] | NDArray[Any], weights: list[float], grouped: bool, /
     ) -> None: ...
     def set_text(self, fields: int, cells: list[str], /) -> None: ...
-    def set_unknown(self, label: str) -> None: ...
-    def apply_template(self, schema: Schema, /) -> None: ...
+    def set_frames(self, names: list[str], frames: list[Any], rules: int, /) -> None: ...
     def set_edges(self, start: list[int], ends: NDArray[Any], rows: Rows | None, /) -> None: ...
-    def set_unscaled(self, ids: list[tuple[int, int]], /) -> None: ...
     def trees(self, labels: list[str], /) -> str: ...
 
 class Plugins:
@@ -76,7 +68,7 @@ class Model:
 class Predictor:
     def __init__(self, model: Model, plugins: Plugins, /) -> None: ...
     def predicts_scores(self) -> bool: ...
-    def predict(self, data: Data, threads: int, /) -> list[str]: ...
+    def predict(self, data: Data, threads: int, /) -> tuple[list[str], NDArray[Any]]: ...
     def scores(self, data: Data, threads: int, calibrated: bool, /) -> tuple[list[str], NDArray[Any]]: ...
     def best_outputs(self, data: Data, threads: int, k: int, given: bool, /) -> list[list[tuple[list[str], float]]]: ...
     def metrics(self, data: Data, threads: int, /) -> list[tuple[str, float, bool]]: ...
@@ -84,14 +76,13 @@ class Predictor:
 def train(
     plugins: Plugins,
     data: Data,
-    schema: Schema,
     keys: list[tuple[str, str, str]],
     threads: int,
     on_progress: Callable[[float, float, float, float], None] | None,
     start: Model | None,
     /,
 ) -> tuple[Model, list[str]]: ...
-def check(plugins: Plugins, data: Data, schema: Schema, keys: list[tuple[str, str, str]], /) -> list[list[str]]: ...
+def check(plugins: Plugins, data: Data, keys: list[tuple[str, str, str]], /) -> list[list[str]]: ...
 def search_tables(
     plugins: Plugins,
     data: Data,

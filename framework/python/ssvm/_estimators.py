@@ -80,7 +80,8 @@ class SVC(ClassifierMixin, Machine):
 
     def predict(self, X: Any) -> NDArray[Any]:
         data = self._examples(X).data([], [])
-        return self.classes_[[self._places[text] for text in self._model.predictor.predict(data, self._threads())]]
+        texts, numbers = self._model.predictor.predict(data, self._threads())
+        return np.asarray(self.classes_[[self._places[text] for text in texts]][numbers])
 
     def decision_function(self, X: Any) -> NDArray[Any]:
         """A column for each class; for two, the lead of classes_[1]."""
@@ -228,7 +229,8 @@ class StructuredSVM(Machine):
             outputs = [found[0][0] for found in self.predict_top(X, 1, given)]
         else:
             examples = self._examples(X)
-            outputs = model.outputs.of_lines(model.predictor.predict(examples.data([], []), self._threads()), examples)
+            texts, numbers = model.predictor.predict(examples.data([], []), self._threads())
+            outputs = model.outputs.of_lines([texts[number] for number in numbers.tolist()], examples)
         are_scalars = model.outputs.kind == "classes" and all(np.isscalar(label) for label in self.classes_)
         return np.array(outputs) if are_scalars or model.outputs.indicator_width else outputs
 
@@ -241,8 +243,8 @@ class StructuredSVM(Machine):
         found = model.predictor.best_outputs(data, self._threads(), k, given is not None)
 
         def output_of(texts: list[str], e: int) -> Any:
-            if model.outputs.kind == "trees":
-                return model.outputs.of_lines(texts, model.examples([X[e]]))[0]
+            if model.outputs.kind in ("trees", "alignments"):
+                return model.outputs.of_lines(texts, model.examples([list(X)[e]]))[0]
             return model.outputs.of_example(texts)
 
         return [[(output_of(texts, e), score) for texts, score in own] for e, own in enumerate(found)]
@@ -319,8 +321,9 @@ class StructuredSVM(Machine):
         plugins.add_structure(structure, self.exact)
         keys |= {f"{kind}.name": ("features", IN_PYTHON) for kind in PLUGINS}
         numbers = list(map(str, range(len(X))))
-        data = _core.Data(_core.Rows.empty(len(X)), [], numbers, weights_of(sample_weight, len(X)), False, False)
-        return Problem(plugins, data, _core.Schema("records"), keys)
+        data = _core.Data(_core.Rows.empty(len(X)), [], numbers, weights_of(sample_weight, len(X)), False)
+        data.format = "records"
+        return Problem(plugins, data, keys)
 
     def _adopt(self, model: Model) -> None:
         super()._adopt(model)

@@ -10,10 +10,14 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
-from ._frames import columns_of, is_frame, one_hot_ids, table_of
+
 
 TEXT_FORMATS = {_core.TREES: "conllu", _core.ALIGNMENTS: "fasta", _core.PARSES: "brackets"}
 CONLLU_FIELDS = "form", "lemma", "upos", "xpos", "feats"
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "columns") and all(isinstance(name, str) for name in X.columns)
 
 
 def first_of(values: Any) -> Any:
@@ -34,24 +38,18 @@ def is_graph(example: Any) -> bool:
     return isinstance(example, tuple) and len(example) in (2, 3) and np.ndim(example[0]) == 2
 
 
-def schema_for(X: Any, is_single: bool, suits: int) -> _core.Schema:
-    """How a file would hold the same examples, so that the program can use the model."""
+def form_of(X: Any, is_single: bool, suits: int) -> str:
+    """The format of a file that would hold the same examples, so that the program can use the model."""
     if suits in TEXT_FORMATS:
-        return _core.Schema(TEXT_FORMATS[suits])
-    if is_single and is_frame(X):
-        schema = _core.Schema("csv")
-        schema.columns = columns_of(X)
-        schema.columns_before_label = len(schema.columns)
-        schema.fields = len(schema.columns) + 1
-        return schema
-    line = first_of(X) if is_single else first_of(first_of(X))
+        return TEXT_FORMATS[suits]
+    first = first_of(X)
+    lines = X if is_single else first[0] if is_graph(first) else first
+    if is_frame(lines):
+        return "csv"
+    line = first_of(lines)
     if isinstance(line, dict):
-        return _core.Schema("crfsuite")
-    if is_single or not isinstance(first_of(line), str):
-        return _core.Schema("svmlight")
-    schema = _core.Schema("conll")
-    schema.fields = 1 + (1 if isinstance(line, str) else len(line))
-    return schema
+        return "crfsuite"
+    return "conll" if not is_single and isinstance(first_of(line), str) else "svmlight"
 
 
 def matrix_of(values: Any, place: str, width: int | None) -> Any:
@@ -97,35 +95,49 @@ def starts_of(examples: Sequence[Any]) -> list[int]:
     return [0, *accumulate(example.shape[0] if hasattr(example, "shape") else len(example) for example in examples)]
 
 
-def cells_of(token: Any, format: str) -> Sequence[Any]:
-    if format == "fasta":
-        return ">", token.replace("-", "")
-    if format == "conllu" and isinstance(token, Mapping):
+def cells_of(token: Any, form: str) -> Sequence[Any]:
+    if form == "fasta":
+        return ">", token
+    if form == "conllu" and isinstance(token, Mapping):
         return [str(token.get(field) or "_") for field in CONLLU_FIELDS]
-    if format == "conllu" and len(token) == 2:
+    if form == "conllu" and len(token) == 2:
         return token[0], "_", token[1], "_", "_"
-    return (token,) if isinstance(token, str) else tuple(token)
+    if isinstance(token, str):
+        return (token,)
+    if isinstance(token, Mapping):
+        raise TypeError
+    word, *others = token
+    return word, *(
+        str(cell) if form == "conll" and isinstance(cell, int | float | np.number) else cell for cell in others
+    )
 
 
 @dataclass
-class Columns:
-    """What a model knows of the columns of its matrices."""
+class Expected:
+    """What a model knows of its examples; or, before it is trained, their form alone."""
 
+    form: str
+    is_single: bool
     is_training: bool = True
+    rules: int = 3  # the format version whose rules of reading hold
     width: int | None = None
     first_id: int = 1
-    fills_gaps: bool = False
+    names: Sequence[str] = ()  # of a table's columns, in the order of a matrix that stands for it
+    takes_matrices: bool = False  # as they are, since each of those columns is one feature
+    has_gaps: bool = False
 
 
 class Examples:
     """The lines of X, which still lack their labels."""
 
-    def __init__(self, X: Any, schema: _core.Schema, is_single: bool, columns: Columns) -> None:
-        self.schema, self.is_single, self.columns = schema, is_single, columns
+    def __init__(self, X: Any, expected: Expected) -> None:
+        self.expected, self.is_single = expected, expected.is_single
         self.graphs: list[Any] = []
+        self.frames: list[Any] = []
         self.cells: list[str] = []
-        self.width = columns.width
-        if is_single:
+        self.start: list[int] = []
+        self.width = expected.width
+        if self.is_single:
             self._read_lines(X)
             return
         if isinstance(X, str) or not hasattr(X, "__len__") or len(X) == 0:
@@ -140,61 +152,76 @@ class Examples:
     def lengths(self) -> list[int]:
         return [end - start for start, end in pairwise(self.start)] if self.start else [1] * self.count
 
-    def data(self, labels: list[str], weights: list[float]) -> _core.Data:
-        data = _core.Data(self.rows, self.start, labels, weights, not self.is_single, self.columns.fills_gaps)
-        data.set_unknown(self.schema.unknown)
+    def data(self, labels: list[str] | NDArray[Any], weights: list[float]) -> _core.Data:
+        data = _core.Data(self.rows, self.start, labels, weights, not self.is_single)
+        data.format, data.has_gaps = self.expected.form, self.expected.has_gaps
         if self.cells:
             data.set_text(len(self.cells) // self.start[-1], self.cells)
-        if self.schema.format == "conll":
-            data.apply_template(self.schema)
-        if self.schema.format == "csv" and self.columns.is_training:
-            data.set_unscaled(one_hot_ids(self.schema.columns))
+        if self.frames:
+            data.set_frames(self.names, self.frames, self.expected.rules)
         if self.graphs:
             self._add_edges(data)
         return data
 
     def _read_lines(self, X: Any) -> None:
-        self.start: list[int] = []
-        if self.schema.format == "crfsuite":
-            self.count = len(X)
+        if self.expected.form == "crfsuite":
+            self.count = X.shape[0] if hasattr(X, "shape") else len(X)
             self.rows = _core.Rows.named([line] for line in X)
             return
         if holds_dicts(X):
             raise TypeError("X holds dicts, and the model was trained on a matrix")
-        matrix = (
-            table_of(X, self.schema.columns) if is_frame(X) and self.schema.columns else matrix_of(X, "X", self.width)
-        )
-        self.count, self.width = matrix.shape
-        self.rows = rows_of([matrix], self.columns.first_id, self.columns.is_training)
+        self.count = self._read_rows([X], ["X"])[-1]
 
     def _read_groups(self, examples: list[Any]) -> None:
-        is_numeric = self.schema.format in ("svmlight", "csv", "arff")
-        if is_numeric:
-            examples = [
-                table_of(x, self.schema.columns) if is_frame(x) and self.schema.columns else x for x in examples
-            ]
-            examples = matrices_of(examples, self.width)
-            self.width = examples[0].shape[1]
+        self.count = len(examples)
         for e, example in enumerate(examples):
             if isinstance(example, str | Mapping) or not hasattr(example, "__len__"):
                 raise TypeError(f"example {e}: expected a list of positions, not {type(example).__name__}")
-        self.count, self.start = len(examples), starts_of(examples)
+        self.start = starts_of(examples)
         if 0 in self.lengths:
             raise ValueError(f"example {self.lengths.index(0)}: it is empty")
-        if is_numeric:
-            self.rows = rows_of(examples, self.columns.first_id, self.columns.is_training)
-        elif self.schema.format == "crfsuite":
+        if self.expected.form in ("svmlight", "csv"):
+            self._read_rows(examples, [f"example {e}" for e in range(self.count)])
+        elif self.expected.form == "crfsuite":
             self.rows = _core.Rows.named(examples)
         else:
             self._read_text(examples)
 
+    def _read_rows(self, blocks: list[Any], places: list[str]) -> list[int]:
+        """Returns where each block starts, and where the last ends."""
+        expected = self.expected
+        if expected.form == "csv" and (any(map(is_frame, blocks)) or not expected.takes_matrices):
+            return self._read_frames(blocks, places)
+        self.width = self.width or matrix_of(blocks[0], places[0], None).shape[1]
+        matrices = [matrix_of(block, place, self.width) for block, place in zip(blocks, places, strict=True)]
+        self.rows = rows_of(matrices, expected.first_id, expected.is_training)
+        return starts_of(matrices)
+
+    def _read_frames(self, blocks: list[Any], places: list[str]) -> list[int]:
+        self.names = list(blocks[0].columns if is_frame(blocks[0]) else self.expected.names)
+        for block, place in zip(blocks, places, strict=True):
+            if is_frame(block) and set(block.columns) != set(self.names):
+                odd = sorted(set(block.columns) ^ set(self.names))
+                raise ValueError(f"{place}: its columns differ from the first example's in {odd}")
+            self.frames.append(block if is_frame(block) else self._named_columns(block, place))
+        start = starts_of(blocks)
+        self.rows = _core.Rows.empty(start[-1])
+        return start
+
+    def _named_columns(self, matrix: Any, place: str) -> dict[str, NDArray[Any]]:
+        names = self.expected.names or self.names
+        cells = matrix.toarray() if scipy.sparse.issparse(matrix) else np.asarray(matrix, dtype=object)
+        if cells.shape[1:] != (len(names),) or set(names) != set(self.names):
+            raise ValueError(f"{place}: the shape is {cells.shape}, and the model takes a table of {list(names)}")
+        return dict(zip(names, cells.T, strict=True))
+
     def _read_text(self, examples: list[Any]) -> None:
-        format = self.schema.format
-        fields = {"fasta": 2, "brackets": 2, "conllu": len(CONLLU_FIELDS), "records": 1}.get(format)
+        form = self.expected.form
+        fields = {"fasta": 2, "brackets": 2, "conllu": len(CONLLU_FIELDS), "records": 1}.get(form)
         for e, example in enumerate(examples):
             try:
-                tokens = [cells_of(token, format) for token in example]
-            except (TypeError, AttributeError):
+                tokens = [cells_of(token, form) for token in example]
+            except (TypeError, AttributeError, ValueError):
                 raise TypeError(f"example {e}: each token must be a text, or a tuple of texts") from None
             fields = fields or len(tokens[0])
             if not all(len(cells) == fields and all(isinstance(cell, str) for cell in cells) for cells in tokens):

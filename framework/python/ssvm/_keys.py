@@ -26,6 +26,7 @@ KEYS = {
     "random_state": "experiment.seed",
 }
 PLUGINS = "features", "loss", "oracle"
+OF_ANY_DATA = "scale", "unknown", "alphabet", "categorical", "keep", "words", "letters", "letters_length", "numeric"
 CALIBRATION_FOLDS = 5  # as in LIBSVM
 Keys = dict[str, tuple[str, str]]  # by key: the parameter that set it, and its value
 
@@ -54,6 +55,12 @@ def keys_of(estimator: Any) -> Keys:
     return keys | {key.lower(): ("settings", text_of(value)) for key, value in (estimator.settings or {}).items()}
 
 
+def is_of_files(key: str) -> bool:
+    if key.startswith("data."):
+        return key.removeprefix("data.") not in OF_ANY_DATA
+    return key.startswith(("experiment.", "evaluation.select"))
+
+
 def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
     """Those that would train a stored model again."""
     rest = {
@@ -65,10 +72,5 @@ def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
         del rest["kernel.bandwidth"]
     names = [name for name in inspect.signature(kind).parameters if KEYS.get(name) in rest]
     parameters = {name: rest.pop(KEYS[name]) for name in names}
-    is_of_files = ("data.", "experiment.", "evaluation.select")
-    parameters["settings"] = {
-        key: value
-        for key, value in rest.items()
-        if key in ("data.scale", "data.unknown") or not key.startswith(is_of_files)
-    }
+    parameters["settings"] = {key: value for key, value in rest.items() if not is_of_files(key)}
     return parameters

@@ -22,7 +22,12 @@ def kind_of(model: Model) -> Any:
 
 
 def load(
-    path: str | os.PathLike[str], *, features: Any = None, loss: Any = None, oracle: Any = None
+    path: str | os.PathLike[str],
+    *,
+    features: Any = None,
+    loss: Any = None,
+    oracle: Any = None,
+    first_index: int | str = "auto",
 ) -> SVC | SVR | StructuredSVM:
     """Opens a model of `save` or of the program. A file holds no Python code: give again what training was given."""
     os.stat(path)
@@ -44,9 +49,8 @@ def load(
     estimator: SVC | SVR | StructuredSVM = kind(**parameters)
     estimator._adopt(model)
     if "features" not in needed and model.is_single and model.notes:
-        names = [column.name for column in model.schema.columns]
-        if names:
-            estimator.feature_names_in_ = np.array(names, dtype=object)
-        if names or model.columns.width:
-            estimator.n_features_in_ = len(names) or model.columns.width
+        if model.expected.names:
+            estimator.feature_names_in_ = np.array(model.expected.names, dtype=object)
+        if model.expected.width:
+            estimator.n_features_in_ = model.expected.width
     return estimator

@@ -14,7 +14,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import Columns, Examples
+from ._inputs import Examples, Expected
 from ._labels import UNKNOWN, Spelling
 from ._outputs import Outputs
 
@@ -77,13 +77,27 @@ class Model:
         kind = Outputs.kind_of(self.is_single, self.suits)
         self.outputs = Outputs(kind, self.spelling, self.notes.get("sets", 0), self.schema.unknown or UNKNOWN)
         self.predictor = _core.Predictor(core, callbacks.plugins(self.spelling, self.is_single))
-        counts_from_zero = self.ids[:1].tolist() == [0] and core.settings().get("kernel.name") != "precomputed"
-        fills_gaps = not self.notes and self.schema.format in ("csv", "arff")
-        self.columns = Columns(False, self.notes.get("width"), 0 if counts_from_zero else 1, fills_gaps)
+        self.expected = self._expected()
+
+    def _expected(self) -> Expected:
+        schema, notes = self.schema, self.notes
+        expected = Expected(schema.form, self.is_single, False, schema.rules, notes.get("width"))
+        if schema.form == "csv":
+            expected.names = notes.get("names", schema.columns)
+            expected.width = len(expected.names)
+            expected.takes_matrices = schema.has_only_numbers and expected.names == schema.columns
+            expected.has_gaps = not notes or notes.get("has_gaps", False)
+        elif self.ids[:1].tolist() == [0] and self.core.settings().get("kernel.name") != "precomputed":
+            expected.first_id = 0
+        return expected
 
     @staticmethod
-    def note(core: _core.Model, estimator: str, outputs: Outputs | None, width: int | None) -> None:
-        notes: dict[str, Any] = {"estimator": estimator, "width": width}
+    def note(
+        core: _core.Model, estimator: str, outputs: Outputs | None, examples: Examples | None, has_gaps: bool
+    ) -> None:
+        notes: dict[str, Any] = {"estimator": estimator, "width": examples and examples.width, "has_gaps": has_gaps}
+        if examples is not None and examples.frames:
+            notes["names"] = examples.names
         if outputs is not None:
             notes["sets"] = outputs.indicator_width
             if all(isinstance(label, str | int | float) for label in outputs.spelling.labels.values()):
@@ -106,7 +120,7 @@ class Model:
     def examples(self, X: Any) -> Examples:
         if self.callbacks.features is not None:
             raise TypeError("a structure that is written in Python has only predict and score")
-        return Examples(X, self.schema, self.is_single, self.columns)
+        return Examples(X, self.expected)
 
     @cached_property
     def arrays(self) -> dict[str, Any]:
@@ -123,9 +137,9 @@ class Model:
 
     def in_columns_of_x(self, matrix: Any) -> Any:
         """A model of a file has no column for a feature that never came. Hashed features keep the model's order."""
-        if self.schema.format not in ("svmlight", "csv", "arff") or self.ids.size == 0:
+        if self.schema.form not in ("svmlight", "csv") or self.schema.has_hashed_features or self.ids.size == 0:
             return matrix
-        places = self.ids.astype(np.int64) - self.columns.first_id
+        places = self.ids.astype(np.int64) - self.expected.first_id
         if places[-1] + 1 == len(places):
             return matrix
         spread = scipy.sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), places)))

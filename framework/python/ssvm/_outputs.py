@@ -51,6 +51,12 @@ def unknown_label_for(Y: Any, asked: str | None) -> str | None:
     return UNKNOWN if asked is None and UNKNOWN not in labels else asked
 
 
+def with_letters_of(given: str, aligned: str) -> str:
+    """The core may have folded the case of the letters, and taken dots for gaps."""
+    letters = (letter for letter in given if letter != "-" and (letter != "." or "." in aligned))
+    return "".join(column if column == "-" else next(letters) for column in aligned)
+
+
 def require_labels(lines: list[list[Any]]) -> None:
     for e, labels in enumerate(lines):
         if any(isinstance(label, float) and not np.isfinite(label) for label in labels):
@@ -87,7 +93,8 @@ class Outputs:
             kind, Spelling.of(label for label in labels if label is not None and str(label) != unknown), 0, unknown
         )
 
-    def texts(self, Y: Any, examples: Examples) -> list[str]:
+    def texts(self, Y: Any, examples: Examples) -> list[str] | NDArray[Any]:
+        """A label for each line, or the targets as they are."""
         count = Y.shape[0] if hasattr(Y, "shape") else len(Y)
         if count != examples.count:
             raise ValueError(f"X has {examples.count} examples, and y has {count}")
@@ -110,6 +117,8 @@ class Outputs:
         """An output for each example."""
         if self.kind == "trees":
             return examples.data([], []).trees(texts).splitlines()
+        if self.kind == "alignments":
+            texts = list(map(with_letters_of, examples.cells[1::2], texts))
         return [self.of_example(texts[start:end]) for start, end in pairwise(examples.start or range(len(texts) + 1))]
 
     def of_example(self, texts: list[str]) -> Any:
@@ -126,11 +135,11 @@ class Outputs:
         return "" if self.unknown == "none" else self.unknown
 
     @staticmethod
-    def _numbers(Y: Any) -> list[str]:
+    def _numbers(Y: Any) -> NDArray[Any]:
         targets = np.asarray(Y, dtype=np.float64)
         if not np.isfinite(targets).all():
             raise ValueError(f"example {np.argmin(np.isfinite(targets))}: y is NaN or infinite")
-        return list(map(repr, targets.tolist()))
+        return targets
 
     def _lines(self, Y: Any) -> list[list[str]]:
         if self.kind == "trees":

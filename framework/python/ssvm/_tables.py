@@ -102,7 +102,7 @@ class Batch:
             unary, pairs, edges = ([values[e] for e in chosen] for values in (self.unary, self.pairs, self.edges))
             start = starts_of(unary)
             labels = ["0"] * start[-1] if truths is None else [str(s) for e in chosen for s in truths[e].tolist()]
-            data = _core.Data(_core.Rows.empty(start[-1]), start, labels, [], True, False)
+            data = _core.Data(_core.Rows.empty(start[-1]), start, labels, [], True)
             data.set_edges(starts_of(edges), np.concatenate(edges), None)
             plugins = callbacks.plugins(Spelling({}), False)
             results = _core.search_tables(plugins, data, unary, pairs, names, truths is not None, 1 if callbacks else 0)
