@@ -225,6 +225,9 @@ int predict(const Arguments& arguments) {
   const Predictor predictor(std::move(model), registry);
   schema = schema_for(predictor.features().plugin(), schema);
   schema.encoding = arguments.one("encoding", schema.encoding);
+  schema.first_index = arguments.one("first-index", schema.first_index);
+  if (!has_word("auto 0 1", schema.first_index))
+    refuse("--first-index is {}, but must be 0 or 1", cite(schema.first_index));
   tell_if_unfinished(path);
   tell(predictor.notes());
   Answers answers(arguments, predictor, schema);
@@ -255,6 +258,7 @@ Command predict_command() {
            variant_flag,
            {"edges", "FILE", "the edges of DATA, for graphs"},
            {"oracle", "NAME", "search with another oracle than the model was trained with"},
+           {"first-index", "0|1", "for a model of a matrix: the svmlight index that is its first column"},
            {"encoding", "NAME", "the encoding of DATA (default: the training file's)"},
            threads_flag,
            plugin_dir_flag},

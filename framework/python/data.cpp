@@ -254,6 +254,7 @@ void define_schema(py::module_& module) {
   py::class_<Schema>(module, "Schema")
       .def_readonly("rules", &Schema::rules)
       .def_readonly("unknown", &Schema::unknown)
+      .def_readonly("first_index", &Schema::first_index)
       .def_property_readonly("form", form_of)
       .def_property_readonly("columns", column_names)
       .def_property_readonly("has_only_numbers", has_only_numbers)
@@ -268,6 +269,7 @@ Dataset Data::read(Schema& schema, Purpose purpose) {
   if (is_training) {
     schema.format = format;
     schema.label = label_name;
+    if (format == "svmlight") schema.matrix_width = data.rows.width();
   }
   if (frame) add_table_features(*frame, data, schema, purpose);
   if (format == "conll") add_features_of_text(data, schema, purpose);

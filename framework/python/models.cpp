@@ -190,6 +190,10 @@ void define_models(py::module_& module) {
                           const std::string& text) { result.record.facts[name] = text; })
       .def("labels", [](const TrialResult& result) { return model_in(result).fitted.labels; })
       .def("schema", [](const TrialResult& result) { return model_in(result).schema; })
+      .def("set_first_index",
+           [](TrialResult& result, const std::string& index) {
+             if (result.model) result.model->schema.first_index = index;
+           })
       .def("is_calibrated", [](const TrialResult& result) { return !model_in(result).calibration.empty(); })
       .def("feature_ids", [](const TrialResult& result) { return array_of(model_in(result).encoding.feature_ids); })
       .def("feature_names", [](const TrialResult& result) {

@@ -50,6 +50,10 @@ struct Schema {
   std::string unknown = {};                   // as in Dataset
   std::vector<std::string> label_names = {};  // for the labels 0, 1, 2...
 
+  // svmlight.
+  std::string first_index = "auto";  // or 0 or 1: the index that is a matrix's first column
+  std::size_t matrix_width = 0;      // if the model was trained on a matrix, whose columns have the ids from 1
+
   // FASTA.
   bool has_literal_alphabet = false;  // else case does not count, and . is a gap too
 

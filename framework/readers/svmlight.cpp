@@ -189,7 +189,36 @@ class Assembler {
   std::string declared_rows_, label_;
 };
 
-Dataset read_svmlight(TextFile& file, Schema& schema, Purpose /*purpose*/) {
+/// An index 0 proves that a file counts from 0, and one for a matrix's last column that it counts from 1.
+void settle_first_index(const Dataset& data, Schema& schema) {
+  const std::vector<std::uint64_t>& ids = data.rows.ids();
+  if (ids.empty()) return;
+  if (ids.front() == 0 && schema.first_index == "1")
+    refuse("{}: the file has an index 0, and data.first_index is 1", data.source);
+  if (schema.first_index != "auto") return;
+  if (ids.front() == 0) {
+    schema.first_index = "0";
+  } else if (schema.matrix_width > 0 && ids.back() >= schema.matrix_width) {
+    schema.first_index = "1";
+  } else if (schema.matrix_width > 0) {
+    refuse(
+        "{}: the model was trained on a matrix of {}, and the indices from {} to {} do not show whether they count "
+        "from 0 "
+        "or from 1; give --first-index, or train with data.first_index",
+        data.source, count_of(schema.matrix_width, "column"), ids.front(), ids.back());
+  }
+}
+
+Rows counted_from_one(const Rows& rows) {
+  SparseRows copy;
+  for (std::size_t r = 0; r < rows.count(); ++r) copy.append(rows[r]);
+  std::vector<std::uint64_t> ids = rows.ids();
+  if (!ids.empty() && ids.back() == UINT64_MAX) refuse("the index {} is no column of a matrix", ids.back());
+  for (std::uint64_t& id : ids) ++id;
+  return {std::move(copy), std::move(ids)};
+}
+
+Dataset read_svmlight(TextFile& file, Schema& schema, Purpose purpose) {
   using Item = std::shared_ptr<Block>;
   Assembler assembler(file.name(), schema);
   parallel_pipeline(
@@ -201,7 +230,10 @@ Dataset read_svmlight(TextFile& file, Schema& schema, Purpose /*purpose*/) {
       },
       [&](std::any& block) { std::any_cast<Item&>(block)->parse(file.name()); },
       [&](std::any& block) { assembler.add(*std::any_cast<Item&>(block)); });
-  return std::move(assembler).finish(schema.has_label_sets.value_or(false));
+  Dataset data = std::move(assembler).finish(schema.has_label_sets.value_or(false));
+  if (purpose == Purpose::training || schema.matrix_width > 0) settle_first_index(data, schema);
+  if (schema.matrix_width > 0 && schema.first_index == "0") data.rows = counted_from_one(data.rows);
+  return data;
 }
 
 bool is_svmlight(const Sample& sample, const Schema& /*asked*/) {
@@ -271,6 +303,6 @@ bool is_svmlight_line(std::string_view line) {
 }
 
 extern const Format svmlight_format{
-    .name = "svmlight", .recognise = is_svmlight, .read = read_svmlight, .cutter = cut_by_qid};
+    .name = "svmlight", .keys = "first_index", .recognise = is_svmlight, .read = read_svmlight, .cutter = cut_by_qid};
 
 }  // namespace ssvm

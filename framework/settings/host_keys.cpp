@@ -123,6 +123,8 @@ std::vector<HostKey> make_table() { return {
           "FASTA: among residues, case does not count and . is a gap; residues if not set"),
     fills(&O::numeric, {"data.numeric"}, unless_generated, "column files: columns of whole numbers that are quantities"),
     fills(&O::vectors, file("data.vectors"), unless_generated, "column files: a text file of word2vec or GloVe, for each token's word"),
+    fills(&O::first_index, choice("data.first_index", "auto 0 1"), unless_generated,
+ "svmlight: the index that stands for a matrix's first column"),
     fills(&O::limit, whole("data.limit", {1, largest_count}), if_read, "keeps only so many training examples, from the start"),
     fills(&O::max_length, whole("data.max_length", {1, largest_count}), if_read, "leaves out the examples of more lines, from every file"),
     fills(&O::fraction, number("data.fraction", {above_zero, 1}), always,

@@ -19,6 +19,7 @@ struct DataOptions {
   std::optional<std::string> numeric;
   std::optional<std::string> vectors;
   std::optional<std::string> label_names;
+  std::optional<std::string> first_index;
   std::optional<std::size_t> letters_length, limit, max_length;
   std::optional<double> fraction;
 

@@ -280,6 +280,7 @@ void write_schema(const Group& group, const Schema& schema) {
   if (schema.vectors) write_vectors(group.create("vectors"), *schema.vectors);
   group.write_texts("label_names", schema.label_names);
   group.write_texts("token_fields", schema.token_fields);
+  group.set_all({{"first_index", schema.first_index}, {"matrix_width", static_cast<double>(schema.matrix_width)}});
   group.write_texts("template", {&schema.feature_template, 1});
   write_columns(group, schema.columns);
 }
@@ -292,7 +293,9 @@ Schema read_schema(const Group& group) {
   about.insert({{"rules", 2.0},
                 {"has_literal_alphabet", 1.0},
                 {"letters_length", 3.0},
-                {"word_field", 0.0}});  // and likewise version 2
+                {"word_field", 0.0},
+                {"first_index", "auto"},
+                {"matrix_width", 0.0}});  // and likewise version 2
   Schema schema{.format = about.text("format"),
                 .encoding = about.text("encoding"),
                 .fields = about.count("fields"),
@@ -316,6 +319,8 @@ Schema read_schema(const Group& group) {
   if (group.has("vectors")) schema.vectors = read_vectors(group.open("vectors"));
   if (group.has("label_names")) schema.label_names = group.read_texts("label_names");
   if (group.has("token_fields")) schema.token_fields = group.read_texts("token_fields");
+  schema.first_index = about.text("first_index");
+  schema.matrix_width = about.count("matrix_width");
   schema.columns = read_columns(group);
   require(!has_word("csv arff", schema.format) || schema.is_table(), "the format and the columns");
   return schema;

@@ -61,6 +61,7 @@ Schema schema_asked(const DataOptions& options, const Plugin* features) {
     schema.vectors = WordVectors::read(file);
   }
   schema.label_names = names_in(options.label_names.value_or(""));
+  schema.first_index = options.first_index.value_or("auto");
   if (options.feature_template)
     schema.feature_template = FeatureTemplate::without_comments(TextFile(schema.template_source).rest());
   return features != nullptr ? schema_for(*features, schema) : schema;
@@ -139,6 +140,8 @@ Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Ex
   if (experiment.given_data) {
     corpus.schema = schema_asked(options, features);
     corpus.splits["train"] = std::make_shared<Dataset>(experiment.given_data(corpus.schema));
+    // LIBSVM's files of kernel values count from 1, and keep the index 0 for a serial number.
+    if (options.kernel == Kernel::Kind::precomputed) corpus.schema.matrix_width = 0;
     corpus.content_hash = hash_of_files_in(corpus.schema);
     require_options_of_format(options, corpus);
   } else if (options.generator) {

@@ -1,5 +1,6 @@
 """X, in any of its forms, as the core's examples."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -121,10 +122,30 @@ class Expected:
     is_training: bool = True
     rules: int = 3  # the format version whose rules of reading hold
     width: int | None = None
-    first_id: int = 1
+    first_id: int | None = 1  # that of a matrix's first column, unless the model's file left it open
+    last_id: int | None = None  # of a model of an svmlight file
     names: Sequence[str] = ()  # of a table's columns, in the order of a matrix that stands for it
     takes_matrices: bool = False  # as they are, since each of those columns is one feature
     has_gaps: bool = False
+
+    def first_id_for(self, width: int) -> int:
+        first = 1 if self.first_id is None else self.first_id
+        if self.last_id is None:
+            return first
+        if first + width <= self.last_id:
+            self._refuse(f"X has {width} columns, and the model's file has indices up to {self.last_id}")
+        elif self.first_id is None and width > self.last_id:
+            self._refuse(
+                f"X has {width} columns, so the indices up to {self.last_id} in the model's file may count from 0 or "
+                "from 1; give ssvm.load(path, first_index=0) or first_index=1"
+            )
+        return first
+
+    def _refuse(self, cause: str) -> None:
+        """A model of version 2 must predict as it did."""
+        if self.rules >= 3:
+            raise ValueError(cause)
+        warnings.warn(cause, stacklevel=2)
 
 
 class Examples:
@@ -194,7 +215,7 @@ class Examples:
             return self._read_frames(blocks, places)
         self.width = self.width or matrix_of(blocks[0], places[0], None).shape[1]
         matrices = [matrix_of(block, place, self.width) for block, place in zip(blocks, places, strict=True)]
-        self.rows = rows_of(matrices, expected.first_id, expected.is_training)
+        self.rows = rows_of(matrices, expected.first_id_for(matrices[0].shape[1]), expected.is_training)
         return starts_of(matrices)
 
     def _read_frames(self, blocks: list[Any], places: list[str]) -> list[int]:

@@ -22,16 +22,18 @@ def kind_of(model: Model) -> Any:
 
 
 def load(
-    path: str | os.PathLike[str],
-    *,
-    features: Any = None,
-    loss: Any = None,
-    oracle: Any = None,
-    first_index: int | str = "auto",
+    path: str | os.PathLike[str], *, features: Any = None, loss: Any = None, oracle: Any = None, first_index: int | str = "auto"
 ) -> SVC | SVR | StructuredSVM:
-    """Opens a model of `save` or of the program. A file holds no Python code: give again what training was given."""
+    """Opens a model of `save` or of the program. A file holds no Python code: give again what training was given.
+
+    first_index says whether a matrix's first column is the index 0 or 1 of an svmlight file.
+    """
     os.stat(path)
     core = _core.Model.load(os.fsencode(path))
+    if str(first_index) not in ("auto", "0", "1"):
+        raise ValueError(f"first_index is {first_index!r}, but must be 'auto', 0 or 1")
+    if first_index != "auto":
+        core.set_first_index(str(first_index))
     given = {"features": features, "loss": loss, "oracle": oracle}
     stored = core.settings()
     needed = [kind for kind in PLUGINS if stored[f"{kind}.name"] == IN_PYTHON]

@@ -87,8 +87,9 @@ class Model:
             expected.width = len(expected.names)
             expected.takes_matrices = schema.has_only_numbers and expected.names == schema.columns
             expected.has_gaps = not notes or notes.get("has_gaps", False)
-        elif self.ids[:1].tolist() == [0] and self.core.settings().get("kernel.name") != "precomputed":
-            expected.first_id = 0
+        elif schema.form == "svmlight" and not notes and self.core.settings().get("kernel.name") != "precomputed":
+            expected.first_id = 0 if 0 in self.ids[:1] else {"0": 0, "1": 1}.get(schema.first_index)
+            expected.last_id = int(self.ids[-1]) if self.ids.size > 0 else None
         return expected
 
     @staticmethod
@@ -139,7 +140,7 @@ class Model:
         """A model of a file has no column for a feature that never came. Hashed features keep the model's order."""
         if self.schema.form not in ("svmlight", "csv") or self.schema.has_hashed_features or self.ids.size == 0:
             return matrix
-        places = self.ids.astype(np.int64) - self.expected.first_id
+        places = self.ids.astype(np.int64) - (0 if self.expected.first_id == 0 else 1)
         if places[-1] + 1 == len(places):
             return matrix
         spread = scipy.sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), places)))
