@@ -51,6 +51,15 @@ inline Array<double> array_of(const Matrix& matrix) {
   return array_of(matrix.values.data(), matrix.rows, matrix.columns, matrix.stride());
 }
 
+struct LentRows {
+  Rows rows;
+  py::object lender = py::none();
+  std::shared_ptr<const FeatureNames> names = {};
+};
+
+/// A row for each position of each example, from a dict or a list of attributes. `rules` is as in Schema.
+LentRows rows_of_attributes(const py::iterable& examples, int rules);
+
 class Frame;
 
 /// Examples as Python has given them, with the arrays that they borrow.

@@ -13,17 +13,10 @@
 #include "readers/table.hpp"
 #include "readers/tokens.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace ssvm::python {
 namespace {
-
-struct LentRows {
-  Rows rows;
-  py::object lender = py::none();
-  std::shared_ptr<const FeatureNames> names = {};
-};
 
 /// The rows of the blocks, one after another. Where leaving out the zeros takes less memory, that is faster too.
 LentRows dense_rows(const std::vector<Array<double>>& blocks, std::uint64_t first_id) {
@@ -67,54 +60,6 @@ LentRows sparse_rows(const Array<std::size_t>& start, const Array<std::uint32_t>
   }
   return {std::move(rows).finish()};
 }
-
-/// Reads feature dicts as python-crfsuite does, so that the names are those of a CRFsuite file.
-class DictReader {
- public:
-  LentRows read(const py::iterable& examples) && {
-    for (const py::handle example : examples) {
-      for (const py::handle line : example) {
-        if (!py::isinstance<py::dict>(line)) reject("a dict of features", line);
-        row_.clear();
-        add(line, "");
-        rows_.add(row_);
-      }
-      ++example_;
-    }
-    return {std::move(rows_).finish(), py::none(), std::make_shared<FeatureNames>(std::move(names_))};
-  }
-
- private:
-  void add(py::handle value, const std::string& name) {
-    const auto child = [&](py::handle key) { return (name.empty() ? "" : name + ':') + std::string(py::str(key)); };
-    if (py::isinstance<py::str>(value)) {
-      add_feature(child(value), 1);
-    } else if (py::isinstance<py::dict>(value)) {
-      for (const auto& [key, member] : value.cast<py::dict>()) add(member, child(key));
-    } else if (py::isinstance<py::list>(value) || py::isinstance<py::set>(value)) {
-      for (const py::handle member : value) add_feature(child(member), 1);
-    } else if (py::hasattr(value, "__float__")) {
-      add_feature(name, value.cast<double>());
-    } else {
-      reject("a number or a text as the feature '" + name + "'", value);
-    }
-  }
-
-  void add_feature(const std::string& name, double value) {
-    row_.push_back({hash(name), value});
-    names_.try_emplace(row_.back().id, name);
-  }
-
-  [[noreturn]] void reject(const std::string& wanted, py::handle value) const {
-    throw py::type_error(
-        fmt::format("example {}: expected {}, not {}", example_, wanted, Py_TYPE(value.ptr())->tp_name));
-  }
-
-  RowCollector rows_;
-  std::vector<Feature> row_;
-  FeatureNames names_;
-  std::size_t example_ = 0;
-};
 
 template <class Predicate>
 void refuse_values(const Rows& rows, const Starts& start, const Predicate& is_bad, const char* cause) {
@@ -286,7 +231,7 @@ void define_data(py::module_& module) {
   py::class_<LentRows>(module, "Rows")
       .def_static("dense", dense_rows)
       .def_static("sparse", sparse_rows)
-      .def_static("named", [](const py::iterable& examples) { return DictReader().read(examples); })
+      .def_static("named", rows_of_attributes)
       .def_static("empty", [](std::size_t count) { return LentRows{Rows::empty(count)}; });
   py::class_<Data>(module, "Data")
       .def(py::init(&make_data))

@@ -93,6 +93,7 @@ void define_plugins(py::module_& module) {
   for (const auto& [name, kind] :
        {std::pair("TWO_CLASSES", SSVM_TWO_CLASSES), std::pair("CLASSES", SSVM_CLASSES),
         std::pair("NUMBERS", SSVM_NUMBERS), std::pair("LABEL_SETS", SSVM_LABEL_SETS), std::pair("TREES", SSVM_TREES),
+        std::pair("SEQUENCES", SSVM_SEQUENCES), std::pair("GRAPHS", SSVM_GRAPHS),
         std::pair("ALIGNMENTS", SSVM_ALIGNMENTS), std::pair("PARSES", SSVM_PARSES)})
     module.attr(name) = static_cast<unsigned>(kind);
 }

@@ -1,5 +1,6 @@
 """A model takes the input that it was trained on, and refuses any other."""
 
+import itertools
 import pickle
 import subprocess
 
@@ -42,3 +43,40 @@ def test_they_stop_where_the_indices_do_not(tmp_path, first_index):
         program("predict", model, data)
     assert "data.first_index" in refusal.value.stderr
     assert program("predict", model, data, "--first-index", first_index).split() == list(map(str, y))
+
+
+WORDS = [["Mira", "left", "Oslo", "."], ["In", "Lima", "Tom", "Ray", "sang"], ["Rain", "fell"]]
+TAGS = [["B-PER", "O", "B-LOC", "O"], ["O", "B-LOC", "B-PER", "I-PER", "O"], ["O", "O"]]
+
+
+def chain_on(features, tags=TAGS):
+    return ssvm.StructuredSVM("chain").fit([list(map(features, words)) for words in WORDS], tags)
+
+
+def test_lists_of_attributes_and_bytes_are_python_crfsuites():
+    of_dicts = chain_on(lambda word: {"w=" + word: 1, "title": word.istitle()})
+    of_lists = chain_on(lambda word: ["w=" + word] + ["title"] * word.istitle())
+    of_bytes = chain_on(lambda word: {b"w=" + word.encode(): 1, b"title": word.istitle()})
+    assert of_lists.primal_ == of_dicts.primal_ == of_bytes.primal_
+    assert of_dicts.predict([[["title", "w=Mira"], ["w=left"]]]) == [["B-PER", "O"]]
+
+
+@pytest.mark.parametrize("vector", [list, tuple, np.array])
+def test_numbers_beside_tokens_stay_numbers(vector):
+    of_vectors = chain_on(lambda word: {"v": vector([len(word) / 4, 0.5 * word.istitle()])})
+    assert sorted(of_vectors.feature_names_) == ["v:0", "v:1"]
+    assert of_vectors.primal_ == chain_on(lambda word: {"v:0": len(word) / 4, "v:1": 0.5 * word.istitle()}).primal_
+    assert "U:column2=" in chain_on(lambda word: (word, len(word) / 4)).feature_names_
+
+
+def test_minus_a_hundred_is_an_unknown_label():
+    numbers = [[-100, *(len(tag) for tag in tags[1:])] for tags in TAGS]
+    assert chain_on(str, numbers).classes_ == [1, 5]
+
+
+def test_a_model_refuses_another_kind_of_position():
+    kinds = str, lambda word: (word, word[0]), lambda word: {"w": word}, lambda word: [len(word), 1.0]
+    for trained, given in itertools.permutations(kinds, 2):
+        if (trained, given) != (kinds[2], kinds[1]):  # a tuple of texts may be attributes
+            with pytest.raises((TypeError, ValueError)):
+                chain_on(trained).predict([list(map(given, WORDS[0]))])

@@ -95,7 +95,10 @@ class Machine(Tags, BaseEstimator):
         )
 
     def _problem(self, X: Any, Y: Any, sample_weight: Any, keys: Keys, is_single: bool, suits: int) -> Problem:
-        expected = Expected(form_of(X, is_single, suits), is_single)
+        # Where the features are made of a token's text, a list holds its columns.
+        needs_text = "data.template" in keys or "data.vectors" in keys
+        is_chain = "features.name" not in keys or bool(suits & _core.SEQUENCES)
+        expected = Expected(form_of(X, is_single, suits, is_chain and not needs_text), is_single)
         examples = Examples(self._matrix(X, True) if is_single else X, expected)
         kind = Outputs.kind_of(is_single, suits)
         unknown = unknown_label_for(Y, keys.get("data.unknown", ("", None))[1]) if kind == "sequences" else None

@@ -8,6 +8,8 @@ TWO_CLASSES: int
 CLASSES: int
 NUMBERS: int
 LABEL_SETS: int
+SEQUENCES: int
+GRAPHS: int
 TREES: int
 ALIGNMENTS: int
 PARSES: int
@@ -27,7 +29,7 @@ class Rows:
     @staticmethod
     def sparse(start: Any, column: Any, value: Any, width: int, first_id: int, keeps_all: bool, /) -> Rows: ...
     @staticmethod
-    def named(examples: Iterable[Iterable[Any]], /) -> Rows: ...
+    def named(examples: Iterable[Iterable[Any]], rules: int, /) -> Rows: ...
     @staticmethod
     def empty(count: int, /) -> Rows: ...
 

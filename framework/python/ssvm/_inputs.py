@@ -39,7 +39,7 @@ def is_graph(example: Any) -> bool:
     return isinstance(example, tuple) and len(example) in (2, 3) and np.ndim(example[0]) == 2
 
 
-def form_of(X: Any, is_single: bool, suits: int) -> str:
+def form_of(X: Any, is_single: bool, suits: int, takes_attributes: bool) -> str:
     """The format of a file that would hold the same examples, so that the program can use the model."""
     if suits in TEXT_FORMATS:
         return TEXT_FORMATS[suits]
@@ -50,7 +50,11 @@ def form_of(X: Any, is_single: bool, suits: int) -> str:
     line = first_of(lines)
     if isinstance(line, dict):
         return "crfsuite"
-    return "conll" if not is_single and isinstance(first_of(line), str) else "svmlight"
+    if is_single:
+        return "svmlight"
+    if takes_attributes and isinstance(line, list | set) and all(isinstance(item, str | bytes) for item in line):
+        return "crfsuite"
+    return "conll" if isinstance(first_of(line), str) else "svmlight"
 
 
 def matrix_of(values: Any, place: str, width: int | None) -> Any:
@@ -187,7 +191,7 @@ class Examples:
     def _read_lines(self, X: Any) -> None:
         if self.expected.form == "crfsuite":
             self.count = X.shape[0] if hasattr(X, "shape") else len(X)
-            self.rows = _core.Rows.named([line] for line in X)
+            self.rows = _core.Rows.named(([line] for line in X), self.expected.rules)
             return
         if holds_dicts(X):
             raise TypeError("X holds dicts, and the model was trained on a matrix")
@@ -204,7 +208,7 @@ class Examples:
         if self.expected.form in ("svmlight", "csv"):
             self._read_rows(examples, [f"example {e}" for e in range(self.count)])
         elif self.expected.form == "crfsuite":
-            self.rows = _core.Rows.named(examples)
+            self.rows = _core.Rows.named(examples, self.expected.rules)
         else:
             self._read_text(examples)
 
