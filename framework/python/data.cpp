@@ -245,6 +245,7 @@ void define_data(py::module_& module) {
       .def("trees", [](const Data& data, const std::vector<std::string>& labels) {
         return with_predictions(*data.examples, {.format = "brackets"}, labels);
       });
+  module.attr("CONSTANT_EDGE_FEATURE") = constant_edge_feature;
   module.def("tree_labels", tree_labels);
   module.def("count_distinct", count_distinct);
 }

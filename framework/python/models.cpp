@@ -195,6 +195,8 @@ void define_models(py::module_& module) {
              if (result.model) result.model->schema.first_index = index;
            })
       .def("is_calibrated", [](const TrialResult& result) { return !model_in(result).calibration.empty(); })
+      .def("edge_feature_ids",
+           [](const TrialResult& result) { return array_of(model_in(result).encoding.edge_feature_ids); })
       .def("feature_ids", [](const TrialResult& result) { return array_of(model_in(result).encoding.feature_ids); })
       .def("feature_names", [](const TrialResult& result) {
         FeatureNames names = feature_names(model_in(result).schema);

@@ -80,3 +80,13 @@ def test_a_model_refuses_another_kind_of_position():
         if (trained, given) != (kinds[2], kinds[1]):  # a tuple of texts may be attributes
             with pytest.raises((TypeError, ValueError)):
                 chain_on(trained).predict([list(map(given, WORDS[0]))])
+
+
+def test_a_graph_needs_the_edge_features_that_it_was_trained_on():
+    edges = np.c_[np.arange(29), np.arange(1, 30)]
+    graphs = [[(X, edges)], [(X, edges, np.ones((29, 1)))], [(X, edges, np.ones((29, 2)))], [X]]
+    for trained, given in itertools.permutations(graphs, 2):
+        with pytest.raises((TypeError, ValueError), match="edges"):
+            ssvm.StructuredSVM().fit(trained, [y]).predict(given)
+    with pytest.raises(ValueError, match=r"example 0: .* y\.ravel"):
+        ssvm.StructuredSVM("graph").fit(graphs[0], [y.reshape(5, 6)])

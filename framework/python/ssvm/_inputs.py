@@ -1,7 +1,7 @@
 """X, in any of its forms, as the core's examples."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
@@ -131,6 +131,7 @@ class Expected:
     names: Sequence[str] = ()  # of a table's columns, in the order of a matrix that stands for it
     takes_matrices: bool = False  # as they are, since each of those columns is one feature
     has_gaps: bool = False
+    edge_widths: Container[int] | None = None  # the numbers of edge features that it takes; None if it takes no graphs
 
     def first_id_for(self, width: int) -> int:
         first = 1 if self.first_id is None else self.first_id
@@ -168,7 +169,9 @@ class Examples:
         if isinstance(X, str) or not hasattr(X, "__len__") or len(X) == 0:
             raise ValueError("X must be a list of one or more examples")
         examples = list(X)
-        if is_graph(examples[0]):
+        if expected.edge_widths is not None or is_graph(examples[0]):
+            if expected.edge_widths is None and not expected.is_training:
+                raise TypeError("X holds graphs, and the model was trained without edges")
             self.graphs = examples
             examples = [self._nodes_of(graph, e) for e, graph in enumerate(examples)]
         self._read_groups(examples)
@@ -263,11 +266,13 @@ class Examples:
     def _add_edges(self, data: _core.Data) -> None:
         pairs = enumerate(zip(self.graphs, self.lengths, strict=True))
         edges = [edges_of(graph[1], nodes, f"example {e}") for e, (graph, nodes) in pairs]
-        rows = None
+        rows, width = None, 0
         if any(len(graph) == 3 for graph in self.graphs):
             features = matrices_of([graph[2] if len(graph) == 3 else None for graph in self.graphs], None)
             for e, (ends, block) in enumerate(zip(edges, features, strict=True)):
                 if block.shape[0] != len(ends):
                     raise ValueError(f"example {e}: there are {len(ends)} edges, and features for {block.shape[0]}")
-            rows = rows_of(features, 1, True)
+            rows, width = rows_of(features, 1, True), features[0].shape[1]
+        if self.expected.edge_widths is not None and width not in self.expected.edge_widths:
+            raise ValueError(f"the edges have {width} features, and the model was trained on another number")
         data.set_edges(starts_of(edges), np.concatenate(edges), rows)

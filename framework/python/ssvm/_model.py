@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import sys
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
@@ -79,9 +80,18 @@ class Model:
         self.predictor = _core.Predictor(core, callbacks.plugins(self.spelling, self.is_single))
         self.expected = self._expected()
 
+    def _edge_widths(self) -> range | None:
+        """A file may never have named the last edge features."""
+        ids = self.core.edge_feature_ids().tolist()
+        if not self.suits & _core.GRAPHS and (self.schema.form == "conll" or not ids):
+            return None  # a template makes its own edges
+        named = max((number for number in ids if number != _core.CONSTANT_EDGE_FEATURE), default=0)
+        return range(named, named + 1 if self.notes or named == 0 else sys.maxsize)
+
     def _expected(self) -> Expected:
         schema, notes = self.schema, self.notes
         expected = Expected(schema.form, self.is_single, False, schema.rules, notes.get("width"))
+        expected.edge_widths = self._edge_widths()
         if schema.form == "csv":
             expected.names = notes.get("names", schema.columns)
             expected.width = len(expected.names)

@@ -38,6 +38,8 @@ def lists_in(Y: Any) -> list[list[Any]]:
     for e, y in enumerate(Y):
         if isinstance(y, str) or not hasattr(y, "__len__"):
             raise TypeError(f"example {e}: expected a list of labels, not {type(y).__name__}")
+        if getattr(y, "ndim", 1) > 1:
+            raise ValueError(f"example {e}: its labels have the shape {y.shape}; give one for each row, as y.ravel()")
     return [as_list(y) for y in Y]
 
 
