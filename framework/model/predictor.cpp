@@ -130,7 +130,7 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
   const bool has_one_score = features_.layout().input.columns == 1 &&
                              examples.inputs().input.start == data.example_start &&
                              label_kind(features_) != LabelKind::sets && !features_.has(SSVM_ITEMS);
-  if (!has_one_score) return by_line(examples, false);
+  if (!has_one_score) return by_line(examples, Answer::scores);
   LineScores result{{"score"}, Matrix(data.lines(), 1)};
   model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
     std::copy_n(scores.block[SSVM_INPUT].data, examples[e].example->lines, &result.values(data.example_start[e], 0));
@@ -138,7 +138,13 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
   return result;
 }
 
-Predictor::LineScores Predictor::probabilities(const Examples& examples) const { return by_line(examples, true); }
+Predictor::LineScores Predictor::probabilities(const Examples& examples) const {
+  return by_line(examples, Answer::probabilities);
+}
+
+Predictor::LineScores Predictor::decision_values(const Examples& examples) const {
+  return label_kind(features_) == LabelKind::sets ? by_line(examples, Answer::leads) : line_scores(examples);
+}
 
 void Predictor::search_each(const Examples& examples, const Subset& some,
                             const std::function<void(std::size_t, Search&)>& visit) const {
@@ -150,7 +156,8 @@ void Predictor::search_each(const Examples& examples, const Subset& some,
   });
 }
 
-Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calibrated) const {
+Predictor::LineScores Predictor::by_line(const Examples& examples, Answer answer) const {
+  const bool is_calibrated = answer == Answer::probabilities;
   const LineLabels labels(features_, examples);
   if (labels.names().empty()) refuse("{} does not choose among labels for each line", features_.plugin().title());
   if (is_calibrated && model_.calibration.empty())
@@ -166,7 +173,7 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, bool is_calib
       const std::span row(&choices(r, 0), choices.columns);
       if (is_calibrated) model_.calibration.apply(row, labels.labels_of_choice(r));
       if (labels.are_sets()) {
-        result.values(data.example_start[e], r) = row[1];
+        result.values(data.example_start[e], r) = answer == Answer::leads ? row[1] - row[0] : row[1];
       } else {
         std::ranges::copy(row, &result.values(data.example_start[e] + r, 0));
       }

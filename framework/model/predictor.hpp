@@ -34,6 +34,8 @@ class Predictor {
   /// For each line and label, the score of the best whole output that gives the line that label; or a line's one
   /// decision value.
   LineScores line_scores(const Examples& examples) const;
+  /// The same, but for sets: how far the best set with each label leads the best without it.
+  LineScores decision_values(const Examples& examples) const;
   /// Refuses a model that is not calibrated.
   LineScores probabilities(const Examples& examples) const;
 
@@ -65,7 +67,8 @@ class Predictor {
   /// Calls visit(i, search) for each some[i], on all cores, with that example loaded.
   void search_each(const Examples& examples, const Subset& some,
                    const std::function<void(std::size_t, Search&)>& visit) const;
-  LineScores by_line(const Examples& examples, bool is_calibrated) const;
+  enum class Answer : std::uint8_t { scores, leads, probabilities };
+  LineScores by_line(const Examples& examples, Answer answer) const;
   std::vector<double> work_of_each(const Examples& examples,
                                    const std::function<double(const ScoredExample&)>& work) const;
 

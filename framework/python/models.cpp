@@ -120,7 +120,7 @@ class OpenModel {
   py::tuple scores(Data& data, std::size_t threads, bool are_probabilities) const {
     Predictor::LineScores scores;
     plugins_.run(threads, [&] {
-      scores = are_probabilities ? predictor_.probabilities(*bind(data)) : predictor_.line_scores(*bind(data));
+      scores = are_probabilities ? predictor_.probabilities(*bind(data)) : predictor_.decision_values(*bind(data));
     });
     return py::make_tuple(scores.names, array_of(scores.values));
   }

@@ -25,6 +25,7 @@ from ._outputs import Outputs, unknown_label_for
 
 # A note that names one of these says that a column may have been misread.
 DOUBTS = "data.keep", "data.words", "data.numeric"
+NEVER_ON = -1.0  # the decision value of such a label of a set: at the margin
 
 
 @dataclass
@@ -182,7 +183,7 @@ class Machine(Tags, BaseEstimator):
         """Writes the file that `ssvm train` writes. It holds no Python code."""
         self._fitted.core.save(os.fsencode(path))
 
-    def _in_class_order(self, weights: NDArray[Any]) -> NDArray[Any]:
+    def _in_class_order(self, weights: NDArray[Any], absent: float = 0) -> NDArray[Any]:
         return weights
 
     @property
@@ -197,7 +198,7 @@ class Machine(Tags, BaseEstimator):
 
     @property
     def intercept_(self) -> NDArray[Any]:
-        return self._in_class_order(self._fitted.weights()[1])
+        return self._in_class_order(self._fitted.weights()[1], NEVER_ON)
 
     @property
     def dual_coef_(self) -> NDArray[Any]:

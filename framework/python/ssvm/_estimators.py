@@ -12,7 +12,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _core
-from ._base import Machine, Problem, weights_of
+from ._base import NEVER_ON, Machine, Problem, weights_of
 from ._inputs import Examples, holds_single_lines
 from ._keys import PLUGINS, Keys
 from ._labels import as_list
@@ -113,7 +113,7 @@ class SVC(ClassifierMixin, Machine):
             self.classes_[place] = label
         self._places = {text: place for place, text in enumerate(model.spelling.labels)}
 
-    def _in_class_order(self, weights: NDArray[Any]) -> NDArray[Any]:
+    def _in_class_order(self, weights: NDArray[Any], absent: float = 0) -> NDArray[Any]:
         """The core orders "9" before "10", and NumPy after it."""
         order = np.argsort([self._places[text] for text in self._model.core.labels()])
         if len(weights) == 1:
@@ -293,7 +293,7 @@ class StructuredSVM(Machine):
 
     def _by_example(self, examples: Examples, calibrated: bool) -> Any:
         names, scores = self._scores(examples, calibrated)
-        scores = scores[:, 0] if names == ["score"] else scores
+        scores = scores[:, 0] if names == ["score"] else self._in_class_order(scores.T, 0 if calibrated else NEVER_ON).T
         return scores if examples.is_single else [scores[start:end] for start, end in pairwise(examples.start)]
 
     def _callbacks(self) -> Callbacks:
@@ -328,3 +328,14 @@ class StructuredSVM(Machine):
     def _adopt(self, model: Model) -> None:
         super()._adopt(model)
         self.classes_ = list(map(model.spelling.label, model.core.labels()))
+        if model.callbacks.features is None and model.outputs.indicator_width:
+            self.classes_ = list(range(model.outputs.indicator_width))
+
+    def _in_class_order(self, weights: NDArray[Any], absent: float = 0) -> NDArray[Any]:
+        """The core knows nothing of an indicator that is never on."""
+        model = self._model
+        if model.callbacks.features is not None or model.outputs.kind != "sets":
+            return weights
+        spread = np.full((len(self.classes_), *weights.shape[1:]), absent, dtype=np.float64)
+        spread[[self.classes_.index(model.spelling.label(text)) for text in model.core.labels()]] = weights
+        return spread

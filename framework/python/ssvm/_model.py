@@ -76,7 +76,8 @@ class Model:
         traits = _core.Plugins().traits_of(core.settings()["features.name"])
         self.is_single, self.suits = bool(traits["single_lines"]), traits["suits"]
         kind = Outputs.kind_of(self.is_single, self.suits)
-        self.outputs = Outputs(kind, self.spelling, self.notes.get("sets", 0), self.schema.unknown or UNKNOWN)
+        width, marks = self.notes.get("sets", 0), self.notes.get("marks", (0, 1))
+        self.outputs = Outputs(kind, self.spelling, width, marks, self.schema.unknown or UNKNOWN)
         self.predictor = _core.Predictor(core, callbacks.plugins(self.spelling, self.is_single))
         self.expected = self._expected()
 
@@ -110,7 +111,7 @@ class Model:
         if examples is not None and examples.frames:
             notes["names"] = examples.names
         if outputs is not None:
-            notes["sets"] = outputs.indicator_width
+            notes |= {"sets": outputs.indicator_width, "marks": list(outputs.marks)}
             if all(isinstance(label, str | int | float) for label in outputs.spelling.labels.values()):
                 notes["labels"] = outputs.spelling.labels
         core.add_fact("python", json.dumps(notes))

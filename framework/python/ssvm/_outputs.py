@@ -1,5 +1,6 @@
 """Y, in any of its forms, as a label for each line; and the core's predictions back in that form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
@@ -9,7 +10,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
-from ._inputs import Examples, first_of
+from ._inputs import Examples, first_of, is_frame
 from ._labels import UNKNOWN, Spelling, as_list
 
 
@@ -17,21 +18,30 @@ def holds_sets(Y: Any) -> bool:
     return getattr(Y, "ndim", 0) == 2 or isinstance(first_of(Y), set | frozenset | list)
 
 
-def indicators_in(Y: Any) -> NDArray[Any] | None:
-    """A matrix of zeros and ones, with a column for each label, as scikit-learn has sets."""
+def indicators_in(Y: Any, may_be_lists: bool = True) -> NDArray[Any] | None:
+    """A matrix with a column for each label, as scikit-learn has sets: of 1 and 0, or of 1 and -1, in any type."""
     if scipy.sparse.issparse(Y):
         return np.asarray(Y.toarray())
-    if getattr(Y, "ndim", 0) != 2 and not all(isinstance(y, list) and len(y) == len(Y[0]) > 1 for y in Y):
-        return None
+    if getattr(Y, "ndim", 0) != 2:
+        are_rows = may_be_lists and all(isinstance(y, list | np.ndarray) and len(y) == len(first_of(Y)) > 1 for y in Y)
+        if not are_rows:
+            return None
+        Y = list(Y)
     matrix = np.asarray(Y)
-    return matrix if matrix.dtype.kind in "biuf" and np.isin(matrix, (0, 1)).all() else None
+    try:
+        values = set(np.unique(matrix.astype(np.float64)).tolist())
+    except (TypeError, ValueError):
+        return None
+    if getattr(Y, "ndim", 0) == 2 and any(np.isnan(value) for value in values):
+        raise ValueError("a label is NaN or missing")
+    return matrix if values <= {0, 1} or values <= {-1, 1} else None
 
 
-def sets_in(Y: Any) -> list[list[Any]]:
-    indicators = indicators_in(Y)
-    if indicators is not None:
-        return [np.flatnonzero(row).tolist() for row in indicators]
-    return lists_in(Y)
+def off_and_on(indicators: NDArray[Any]) -> list[Any]:
+    """How the matrix spells them."""
+    is_signed = bool((indicators.astype(np.float64) < 0).any())
+    numbers = [-1 if is_signed else 0, 1]
+    return list(map(str, numbers)) if isinstance(indicators.flat[0], str) else numbers
 
 
 def lists_in(Y: Any) -> list[list[Any]]:
@@ -72,6 +82,7 @@ class Outputs:
     kind: str
     spelling: Spelling
     indicator_width: int = 0
+    marks: Sequence[Any] = (0, 1)  # for off and on in an indicator matrix
     unknown: str = UNKNOWN  # the text that the core takes for an unknown label
 
     @staticmethod
@@ -88,11 +99,13 @@ class Outputs:
             return Outputs(kind, Spelling.of(as_list(Y)))
         if kind == "sets":
             indicators = indicators_in(Y)
-            width = 0 if indicators is None else indicators.shape[1]
-            return Outputs(kind, Spelling.of(chain(*sets_in(Y)), are_members=True), width)
+            if indicators is None:
+                return Outputs(kind, Spelling.of(chain(*lists_in(Y)), are_members=True))
+            width = indicators.shape[1]
+            return Outputs(kind, Spelling.of(range(width)), width, off_and_on(indicators))
         labels = chain(*lists_in(Y)) if kind == "sequences" else chain()
         return Outputs(
-            kind, Spelling.of(label for label in labels if label is not None and str(label) != unknown), 0, unknown
+            kind, Spelling.of(label for label in labels if label is not None and str(label) != unknown), unknown=unknown
         )
 
     def texts(self, Y: Any, examples: Examples) -> list[str] | NDArray[Any]:
@@ -108,7 +121,7 @@ class Outputs:
                 require_labels([[label] for label in labels])
             return list(map(self.spelling.text, labels))
         if self.kind == "sets":
-            return [",".join(map(self.spelling.text, members)) for members in sets_in(Y)]
+            return [",".join(map(self.spelling.text, members)) for members in self._sets(Y)]
         lines = self._lines(Y)
         for e, (labels, length) in enumerate(zip(lines, examples.lengths, strict=True)):
             if len(labels) != length:
@@ -130,7 +143,20 @@ class Outputs:
             labels = list(map(self.spelling.label, texts))
             return labels if self.kind == "sequences" else labels[0]
         members = {self.spelling.label(text) for text in texts[0].split(",") if text}
-        return np.isin(np.arange(self.indicator_width), list(members)).astype(int) if self.indicator_width else members
+        if not self.indicator_width:
+            return members
+        return np.where(np.isin(np.arange(self.indicator_width), list(members)), self.marks[1], self.marks[0])
+
+    def _sets(self, Y: Any) -> list[list[Any]]:
+        """The model says whether lists of 0 and 1 are rows of indicators, or sets of those two labels."""
+        indicators = indicators_in(Y, may_be_lists=self.indicator_width > 0)
+        if indicators is None:
+            return lists_in(Y)
+        width = indicators.shape[1]
+        if width != (self.indicator_width or width):
+            raise ValueError(f"y has {width} columns, and the model was trained on {self.indicator_width}")
+        names = list(Y.columns) if is_frame(Y) and not self.indicator_width else list(range(width))
+        return [[names[column] for column in np.flatnonzero(row)] for row in indicators.astype(np.float64) > 0]
 
     @property
     def _text_of_none(self) -> str:

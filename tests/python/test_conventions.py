@@ -1,0 +1,38 @@
+"""What the users of scikit-learn and pandas expect."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ssvm
+
+X = np.random.default_rng(0).normal(size=(40, 3))
+ON = X + 0.3 * np.random.default_rng(1).normal(size=X.shape) > 0
+y = ON[:, 0].astype(int)
+
+
+@pytest.mark.parametrize(
+    "Y",
+    [np.where(ON, 1, -1), np.where(ON, "1", "0"), ON.astype(object), pd.DataFrame(ON), np.where(ON, 1, -1).tolist()],
+)
+def test_an_indicator_matrix_may_be_of_any_type(Y):
+    plain = ssvm.StructuredSVM("multilabel").fit(X, ON.astype(int))
+    svm = ssvm.StructuredSVM("multilabel").fit(X, Y)
+    assert (svm.classes_, svm.primal_, svm.score(X, Y)) == ([0, 1, 2], plain.primal_, plain.score(X, ON))
+    assert ((svm.predict(X) == np.asarray(Y)) == (plain.predict(X) == ON)).all()
+    with pytest.raises(ValueError, match="y has 2 columns"):
+        svm.score(X, ON[:, :2])
+
+
+def test_the_model_says_whether_lists_are_sets():
+    lists = pd.Series([[0, 1] if on else [2] for on in X[:, 0] > 0], index=range(1, 41))
+    svm = ssvm.StructuredSVM("multilabel", C=1000).fit(X, lists)
+    assert svm.metrics(X[X[:, 0] > 0], list(lists[X[:, 0] > 0]))["subset_accuracy"] == 1
+
+
+def test_the_decision_values_of_sets_have_a_column_for_each_indicator():
+    Y = np.c_[np.zeros(40, dtype=int), ON]
+    svm = ssvm.StructuredSVM("multilabel", probability=True).fit(X, Y)
+    assert svm.decision_function(X) == pytest.approx(X @ svm.coef_.T + svm.intercept_)
+    assert ((svm.decision_function(X) > 0) == svm.predict(X)).all()
+    assert svm.predict_proba(X)[:, 0].tolist() == [0] * 40
