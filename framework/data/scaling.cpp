@@ -89,6 +89,13 @@ double total_variance(const Rows& rows, const Starts& row_start, const Subset& e
   return total;
 }
 
+double variance_of_entries(const Rows& rows) {
+  Moments entries;
+  for (const double value : rows.values()) entries.add(value, 1);
+  entries.add(0, static_cast<double>(rows.count() * rows.width() - rows.values().size()));
+  return entries.variance();
+}
+
 Scaling Scaling::fit(Scale scale, const Rows& rows, const Starts& row_start, const Subset& examples,
                      std::span<const double> weights, const FeatureGroups& groups) {
   Scaling scaling;

@@ -33,4 +33,7 @@ bool has_missing_values(const Rows& rows);
 double total_variance(const Rows& rows, const Starts& row_start, const Subset& examples,
                       std::span<const double> weights);
 
+/// Of all the entries together, zeros too.
+double variance_of_entries(const Rows& rows);
+
 }  // namespace ssvm

@@ -7,12 +7,16 @@
 
 namespace ssvm {
 
+/// γ, where none is given, is 1 over this. The last two are scikit-learn's "scale" and "auto".
+enum class GammaRule : std::uint8_t { sum_of_variances, features_times_variance, features };
+
 struct FitOptions : LearnerOptions {
   /// A plugin named "auto" is chosen to suit the data and the others. Its options that are not given take their
   /// defaults.
   PluginRecord features, loss, oracle;
   ssvm_rescaling rescaling = SSVM_MARGIN;
   std::optional<Scale> scale;
+  std::optional<GammaRule> default_gamma;
 
   std::size_t folds = 0;    // to cross-validate on
   std::size_t repeats = 1;  // of the folds

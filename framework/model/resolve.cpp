@@ -35,7 +35,7 @@ void resolve_kernel(FitOptions& options, const Task& task, Kernel::Kind usual) {
     if (options.gamma) reject({"bandwidth"}, "give `gamma` or `bandwidth`, not both");
     options.gamma = 0.5 / std::pow(*options.bandwidth, 2);
   } else if (!options.gamma) {
-    options.gamma = task.default_gamma();
+    options.gamma = task.default_gamma(options.default_gamma.value_or(GammaRule::sum_of_variances));
   }
 }
 

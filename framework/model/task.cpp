@@ -154,10 +154,13 @@ std::vector<std::int32_t> Task::strata() const {
   return classes;
 }
 
-double Task::default_gamma() const {
+double Task::default_gamma(GammaRule rule) const {
   const ExampleRows& input = train().inputs().input;
-  const double variance = total_variance(input.rows, input.start, train().data().all(), train().data().weights);
-  return variance > 0 ? 1 / variance : 1;
+  auto spread = static_cast<double>(input.rows.width());
+  if (rule == GammaRule::features_times_variance) spread *= variance_of_entries(input.rows);
+  if (rule == GammaRule::sum_of_variances)
+    spread = total_variance(input.rows, input.start, train().data().all(), train().data().weights);
+  return spread > 0 ? 1 / spread : 1;
 }
 
 std::optional<double> Task::unit_of_targets() const {

@@ -26,8 +26,8 @@ class Task {
   bool are_rows_fitted() const { return is_scaled_ || features_.features().rows != nullptr; }
   /// Each training example's class where it has one, to spread evenly over folds.
   std::vector<std::int32_t> strata() const;
-  /// 1 / (the sum of the columns' variances), which no shift of a column changes.
-  double default_gamma() const;
+  /// Of the rows as they are scaled.
+  double default_gamma(GammaRule rule) const;
   /// The targets' standard deviation, if they are numbers in a table's file, and so may have any unit.
   std::optional<double> unit_of_targets() const;
 

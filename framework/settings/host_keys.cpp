@@ -149,6 +149,8 @@ std::vector<HostKey> make_table() { return {
           "linear if not set, but rbf for kernel-density and prototypes"),
     fills(&O::gamma, number("kernel.gamma"), if_kernel,
           "1 / (the sum of the columns' variances) if not set"),
+    fills(&O::default_gamma, choice("kernel.default_gamma", "variances scale auto"), if_kernel,
+          "the rule for gamma; scale and auto are scikit-learn's"),
     fills(&O::bandwidth, number("kernel.bandwidth"), if_rbf, "h, in place of gamma = 1/2h²"),
     fills(&O::coef0, number("kernel.coef0"), if_polynomial, "the polynomial's constant"),
     fills(&O::degree, whole("kernel.degree"), if_polynomial, "the polynomial's degree"),

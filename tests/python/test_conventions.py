@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 import ssvm
 
@@ -36,3 +37,16 @@ def test_the_decision_values_of_sets_have_a_column_for_each_indicator():
     assert svm.decision_function(X) == pytest.approx(X @ svm.coef_.T + svm.intercept_)
     assert ((svm.decision_function(X) > 0) == svm.predict(X)).all()
     assert svm.predict_proba(X)[:, 0].tolist() == [0] * 40
+
+
+def gamma_of(estimator, *data):
+    return estimator.set_params(kernel="rbf", gamma="scale").fit(*data)._model.core.settings()["kernel.gamma"]
+
+
+def test_gamma_scale_is_taken_from_the_rows_that_the_kernel_sees():
+    for rows in (X + 3000).astype(np.float32), (abs(X) * 80 * ON).astype(np.uint8):
+        expected = pytest.approx(1 / (3 * rows.astype(float).var()))
+        assert gamma_of(ssvm.SVC(), rows, y) == expected
+        assert gamma_of(ssvm.SVC(), scipy.sparse.csr_matrix(rows), y) == expected
+        assert gamma_of(ssvm.StructuredSVM("chain"), [rows[:9], rows[9:]], [y[:9], y[9:]]) == expected
+    assert gamma_of(ssvm.SVC(settings={"data.scale": "standard"}), 100 * X, y) == pytest.approx(1 / 3)

@@ -16,7 +16,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from . import _core
 from ._compat import Tags, validate
-from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame, matrix_of
+from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame
 from ._keys import CALIBRATION_FOLDS, Keys, keys_of
 from ._labels import UNKNOWN, as_list
 from ._model import Callbacks, Model
@@ -118,7 +118,7 @@ class Machine(Tags, BaseEstimator):
         if getattr(self, "probability", False):
             keys.setdefault("evaluation.folds", ("probability", str(min(CALIBRATION_FOLDS, examples.count))))
         if keys.get("kernel.gamma", ("", ""))[1] in ("scale", "auto"):
-            keys["kernel.gamma"] = "gamma", repr(libsvm_gamma(keys["kernel.gamma"][1], X))
+            keys["kernel.default_gamma"] = keys.pop("kernel.gamma")
         data = examples.data(labels, weights)
         data.label_name = str(getattr(Y, "name", None) or "label")
         return Problem(self._callbacks().plugins(outputs.spelling, is_single), data, keys, outputs, examples)
@@ -222,11 +222,3 @@ class Machine(Tags, BaseEstimator):
         if not names:
             raise AttributeError("the features have no names")
         return [names.get(number) for number in model.ids.tolist()]
-
-
-def libsvm_gamma(rule: str, X: Any) -> float:
-    """What scikit-learn means by "auto" and "scale"."""
-    matrix = matrix_of(X, f"X, for gamma={rule!r}", None)
-    squares = matrix.multiply(matrix) if scipy.sparse.issparse(matrix) else np.square(matrix, dtype=np.float64)
-    variance = 1 if rule == "auto" else squares.mean() - matrix.mean() ** 2
-    return float(1 / (matrix.shape[1] * variance)) if variance > 0 else 1.0

@@ -182,7 +182,7 @@ class StructuredSVM(Machine):
         rescaling: str = "margin",
         C: float = 1.0,
         kernel: str = "linear",
-        gamma: float | None = None,
+        gamma: float | str | None = None,
         degree: int = 3,
         coef0: float = 1.0,
         class_weight: ClassWeight = None,
