@@ -81,6 +81,7 @@ py::dict arrays_of(const TrialResult& result) {
   if (const auto& expansion = weights.expansion) {
     const SparseRows& rows = expansion->support_vectors;
     arrays["support"] = py::make_tuple(array_of(rows.value), array_of(rows.column), array_of(rows.start));
+    if (expansion->training_rows.size() == rows.count()) arrays["training_rows"] = array_of(expansion->training_rows);
   }
   return arrays;
 }

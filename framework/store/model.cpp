@@ -115,6 +115,7 @@ void write_weights(const Group& group, const Model& model) {
                                   {"neighbours", static_cast<double>(model.neighbours)},
                                   {"counts_unseen_features", flag(weights.expansion->counts_unseen_features)}});
   write_rows(group, "support_vectors", weights.expansion->support_vectors);
+  if (!weights.expansion->training_rows.empty()) group.write("support", weights.expansion->training_rows);
   write_matrix(group, "dual_coef", weights.input, Order::transposed);
 }
 
@@ -125,7 +126,7 @@ Expansion read_expansion(const Group& group, std::size_t width) {
   return {{static_cast<Kernel::Kind>(name - kernel_names.begin()), about.number("gamma"), about.number("coef0"),
            static_cast<unsigned>(about.number("degree"))},
           read_rows(group, "support_vectors", width),
-          {},
+          group.has("support") ? group.read<std::uint64_t>("support") : Subset(),
           about.is_set("counts_unseen_features")};
 }
 

@@ -1,9 +1,12 @@
 """What the users of scikit-learn and pandas expect."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
+import sklearn.svm
 
 import ssvm
 
@@ -50,3 +53,12 @@ def test_gamma_scale_is_taken_from_the_rows_that_the_kernel_sees():
         assert gamma_of(ssvm.SVC(), scipy.sparse.csr_matrix(rows), y) == expected
         assert gamma_of(ssvm.StructuredSVM("chain"), [rows[:9], rows[9:]], [y[:9], y[9:]]) == expected
     assert gamma_of(ssvm.SVC(settings={"data.scale": "standard"}), 100 * X, y) == pytest.approx(1 / 3)
+
+
+def test_support_names_the_rows_that_scikit_learn_does():
+    options = {"kernel": "rbf", "gamma": 0.5, "tol": 1e-10}
+    weights = np.arange(40) % 5 > 0
+    svm = pickle.loads(pickle.dumps(ssvm.SVC(**options).fit(X, y, weights)))
+    assert (X[svm.support_] == svm.support_vectors_).all()
+    theirs = sklearn.svm.SVC(**options).fit(X[weights], y[weights])
+    assert svm.support_.tolist() == sorted(np.flatnonzero(weights)[theirs.support_])

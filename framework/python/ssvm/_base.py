@@ -208,6 +208,13 @@ class Machine(Tags, BaseEstimator):
         return self._in_class_order(self._model.weights()[0])
 
     @property
+    def support_(self) -> NDArray[Any]:
+        """The training row that each support vector is, counted over all the examples."""
+        if "training_rows" not in self._fitted.arrays:
+            raise AttributeError("only a model with a kernel keeps support_, and one of format version 2 does not")
+        return np.asarray(self._model.arrays["training_rows"], dtype=np.intp)
+
+    @property
     def support_vectors_(self) -> Any:
         """After any scaling; sparse if they are mostly zeros."""
         shape = self.dual_coef_.shape[1], len(self._model.ids)
