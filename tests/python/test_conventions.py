@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import scipy.sparse
 import sklearn.svm
+from sklearn.model_selection import cross_val_score
 
 import ssvm
 
@@ -62,3 +63,31 @@ def test_support_names_the_rows_that_scikit_learn_does():
     assert (X[svm.support_] == svm.support_vectors_).all()
     theirs = sklearn.svm.SVC(**options).fit(X[weights], y[weights])
     assert svm.support_.tolist() == sorted(np.flatnonzero(weights)[theirs.support_])
+
+
+def test_a_binary_structured_svm_is_scored_as_a_classifier():
+    signs = np.where(y, "+1", "-1")
+    ours, theirs = (
+        cross_val_score(svm, X, signs, cv=2, scoring="roc_auc") for svm in (ssvm.StructuredSVM("binary"), ssvm.SVC())
+    )
+    assert ours.tolist() == theirs.tolist()
+    assert ours.min() > 0.8
+
+
+def test_scikit_learns_special_values_are_understood():
+    assert ssvm.SVC(max_iter=-1).fit(X, y).status_ == "converged"
+    assert (
+        ssvm.SVC(class_weight={0: 1, 1: 2, 2: 3}).fit(X, y).primal_ == ssvm.SVC(class_weight={1: 2}).fit(X, y).primal_
+    )
+    with pytest.raises(ValueError, match="no class"):
+        ssvm.SVC(class_weight={0: 1, "one": 2}).fit(X, y)
+    for missing in None, np.nan, pd.NA:
+        with pytest.raises(ValueError, match="example 39: its label is missing"):
+            ssvm.SVC().fit(X, pd.Series([*np.where(y, "a", "b")[:39].tolist(), missing], dtype=object))
+
+
+def test_balanced_classes_have_equal_totals_of_weight():
+    weights = np.where(y, 5.0, 1.0)
+    equal = np.where(y, 1 / y.sum(), 1 / (1 - y).sum()) * weights.sum() / 2
+    balanced = ssvm.SVC(class_weight="balanced", tol=1e-9).fit(X, y, weights)
+    assert balanced.primal_ == pytest.approx(ssvm.SVC(tol=1e-9).fit(X, y, equal).primal_)

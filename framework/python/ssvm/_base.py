@@ -111,6 +111,9 @@ class Machine(Tags, BaseEstimator):
         class_weight = getattr(self, "class_weight", None)
         if isinstance(class_weight, Mapping):
             named = {outputs.spelling.text(label): float(weight) for label, weight in class_weight.items()}
+            # A fold may lack a class. As in scikit-learn, a name for none is a mistake only if a class is left unnamed.
+            if named.keys() >= outputs.spelling.labels.keys():
+                named = {text: named[text] for text in outputs.spelling.labels}
             keys["objective.class_weight"] = "class_weight", ",".join(f"{k}:{v}" for k, v in named.items()) or "none"
             if any("," in text for text in named):  # which the key cannot hold
                 del keys["objective.class_weight"]
@@ -183,8 +186,20 @@ class Machine(Tags, BaseEstimator):
         """Writes the file that `ssvm train` writes. It holds no Python code."""
         self._fitted.core.save(os.fsencode(path))
 
-    def _in_class_order(self, weights: NDArray[Any], absent: float = 0) -> NDArray[Any]:
-        return weights
+    def _in_class_order(self, rows: NDArray[Any], absent: float = 0) -> NDArray[Any]:
+        """The core orders "9" before "10", where NumPy has it after, and knows no indicator that is never on."""
+        model = self._model
+        if model.callbacks.features is not None or model.outputs.kind not in ("classes", "sets"):
+            return rows
+        classes = {model.spelling.text(label): place for place, label in enumerate(as_list(self.classes_))}
+        places = [classes[text] for text in model.core.labels()]
+        if model.outputs.kind == "classes" and len(rows) == 1:
+            return rows if places[0] == 0 else -rows
+        if len(rows) % len(places) != 0:
+            return rows  # they are a taxonomy's nodes
+        ordered = np.full((len(classes), len(rows) // len(places), *rows.shape[1:]), absent, dtype=np.float64)
+        ordered[places] = rows.reshape(len(places), *ordered.shape[1:])  # by class, and by hidden state
+        return ordered.reshape(-1, *rows.shape[1:])
 
     @property
     def coef_(self) -> NDArray[Any]:

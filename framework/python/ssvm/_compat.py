@@ -31,4 +31,8 @@ class Tags:
         tags.input_tags.sparse = True
         tags.input_tags.pairwise = self.kernel == "precomputed"
         tags.target_tags.required = True
+        if tags.estimator_type is None and getattr(self, "_estimator_type", None) == "classifier":
+            from sklearn.utils import ClassifierTags
+
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         return tags

@@ -1,6 +1,7 @@
 """The scikit-learn estimators. docs/python.md describes their parameters."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, Self
 
@@ -112,16 +113,6 @@ class SVC(ClassifierMixin, Machine):
         for place, label in enumerate(labels):
             self.classes_[place] = label
         self._places = {text: place for place, text in enumerate(model.spelling.labels)}
-
-    def _in_class_order(self, weights: NDArray[Any], absent: float = 0) -> NDArray[Any]:
-        """The core orders "9" before "10", and NumPy after it."""
-        order = np.argsort([self._places[text] for text in self._model.core.labels()])
-        if len(weights) == 1:
-            return weights if order[0] == 0 else -weights
-        if len(weights) % len(order) != 0:
-            return weights
-        by_class = weights.reshape(len(order), len(weights) // len(order), -1)  # and by hidden state
-        return np.reshape(by_class[order], weights.shape)
 
 
 class SVR(RegressorMixin, Machine):
@@ -293,7 +284,8 @@ class StructuredSVM(Machine):
 
     def _by_example(self, examples: Examples, calibrated: bool) -> Any:
         names, scores = self._scores(examples, calibrated)
-        scores = scores[:, 0] if names == ["score"] else self._in_class_order(scores.T, 0 if calibrated else NEVER_ON).T
+        scores = self._in_class_order(scores.T, 0 if calibrated else NEVER_ON).T
+        scores = scores[:, 0] if names == ["score"] else scores
         return scores if examples.is_single else [scores[start:end] for start, end in pairwise(examples.start)]
 
     def _callbacks(self) -> Callbacks:
@@ -330,12 +322,12 @@ class StructuredSVM(Machine):
         self.classes_ = list(map(model.spelling.label, model.core.labels()))
         if model.callbacks.features is None and model.outputs.indicator_width:
             self.classes_ = list(range(model.outputs.indicator_width))
+        elif not model.callbacks and model.outputs.kind == "classes":
+            # Python's callbacks index their tables by the core's order, so that stays where there are any.
+            with suppress(TypeError):
+                self.classes_ = sorted(self.classes_)
 
-    def _in_class_order(self, weights: NDArray[Any], absent: float = 0) -> NDArray[Any]:
-        """The core knows nothing of an indicator that is never on."""
-        model = self._model
-        if model.callbacks.features is not None or model.outputs.kind != "sets":
-            return weights
-        spread = np.full((len(self.classes_), *weights.shape[1:]), absent, dtype=np.float64)
-        spread[[self.classes_.index(model.spelling.label(text)) for text in model.core.labels()]] = weights
-        return spread
+    @property
+    def _estimator_type(self) -> str | None:
+        """scikit-learn stratifies a classifier's folds, and lets its scorers ask for decision values."""
+        return "classifier" if self.features in ("binary", "multiclass", "signed-multiclass", "taxonomy") else None

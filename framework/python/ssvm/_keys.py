@@ -46,6 +46,8 @@ def keys_of(estimator: Any) -> Keys:
             value = IN_PYTHON
         if name == "kernel" and value == "poly":
             value = "polynomial"
+        if name == "max_iter" and value == -1:
+            value = 2**53
         if isinstance(value, np.random.RandomState):
             value = value.randint(2**31)
         if name in KEYS and value is not None and text_of(value) != text_of(parameter.default):

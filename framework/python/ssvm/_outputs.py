@@ -69,6 +69,12 @@ def with_letters_of(given: str, aligned: str) -> str:
     return "".join(column if column == "-" else next(letters) for column in aligned)
 
 
+def is_missing(label: Any) -> bool:
+    return (
+        label is None or type(label).__name__ in ("NAType", "NaTType") or (isinstance(label, float) and label != label)
+    )
+
+
 def require_labels(lines: list[list[Any]]) -> None:
     for e, labels in enumerate(lines):
         if any(isinstance(label, float) and not np.isfinite(label) for label in labels):
@@ -96,7 +102,10 @@ class Outputs:
     @staticmethod
     def of(Y: Any, kind: str, unknown: str = UNKNOWN) -> "Outputs":
         if kind == "classes":
-            return Outputs(kind, Spelling.of(as_list(Y)))
+            labels = as_list(Y)
+            if any(map(is_missing, set(labels))):
+                raise ValueError(f"example {list(map(is_missing, labels)).index(True)}: its label is missing or NaN")
+            return Outputs(kind, Spelling.of(labels))
         if kind == "sets":
             indicators = indicators_in(Y)
             if indicators is None:
