@@ -76,13 +76,6 @@ struct Data {
   bool has_gaps = false;
 };
 
-/// Runs `body` without the interpreter's lock, on so many threads; 0 takes every core.
-template <class Body>
-void unlocked(std::size_t threads, const Body& body) {
-  const py::gil_scoped_release release;
-  threads == 0 ? body() : with_threads(threads, body);
-}
-
 void define_data(py::module_& module);
 void define_plugins(py::module_& module);
 void define_models(py::module_& module);

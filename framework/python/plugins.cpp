@@ -3,6 +3,7 @@
 #include <ctime>
 #include <thread>
 
+#include "python/unlocked.hpp"
 #include "settings/host_keys.hpp"
 #include "support/error.hpp"
 
@@ -77,7 +78,7 @@ Cancellation Plugins::cancellation() {
       if (PyErr_CheckSignals() != 0) keep(py::error_already_set());
       *next = coarse_time() + milliseconds_between;
     }
-    return has_raised_.load();
+    return has_raised_ || is_exit_waiting();
   });
 }
 
@@ -110,6 +111,7 @@ PYBIND11_MODULE(_core, module) {
     }
   });
   module.attr("version") = SSVM_VERSION;
+  register_exit_handler();
   define_data(module);
   define_plugins(module);
   define_models(module);

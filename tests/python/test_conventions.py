@@ -1,6 +1,8 @@
 """What the users of scikit-learn and pandas expect."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -91,3 +93,21 @@ def test_balanced_classes_have_equal_totals_of_weight():
     equal = np.where(y, 1 / y.sum(), 1 / (1 - y).sum()) * weights.sum() / 2
     balanced = ssvm.SVC(class_weight="balanced", tol=1e-9).fit(X, y, weights)
     assert balanced.primal_ == pytest.approx(ssvm.SVC(tol=1e-9).fit(X, y, equal).primal_)
+
+
+@pytest.mark.parametrize("oracle", ["'auto'", "lambda unary: unary.argmax(1)"])
+def test_a_fit_in_a_daemon_thread_lets_the_interpreter_exit(oracle):
+    script = f"""
+import threading, numpy as np, ssvm
+X, started = np.random.default_rng(0).normal(size=(900, 10)), threading.Event()
+class Signal:
+    def write(self, text): started.set()
+    def flush(self): pass
+def work():
+    while True:
+        ssvm.StructuredSVM("multiclass", oracle={oracle}, kernel="rbf", C=1e4, tol=1e-9, verbose=True).fit(X, np.arange(900) % 3)
+import sys; sys.stderr = Signal()
+threading.Thread(target=work, daemon=True).start()
+started.wait()
+"""
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
