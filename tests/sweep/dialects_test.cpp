@@ -193,5 +193,12 @@ TEST_F(Files, WholeNumbersTakeTheirNamesAndMinusAHundredIsUnknown) {
   EXPECT_THAT(refusal([&] { plan_on(text + "Roe 2\n", {names}); }), HasSubstr("d:7: the label '2' has no name"));
 }
 
+// The guide's recipe, for svm_rank_learn -c 2 on two queries of three pairs and of one.
+TEST_F(Files, SvmRanksOptimumNeedsItsCOverTheQueries) {
+  const Plan made = plan("rank-cost.txt", {"features.name=ranking", "loss.name=swapped-pairs", "objective.risk=sum",
+                                           "objective.c=1", "objective.intercept=none", "solver.tolerance=1e-9"});
+  EXPECT_NEAR(primal_of(made), 2.075, 5e-4);
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -22,7 +22,12 @@ def kind_of(model: Model) -> Any:
 
 
 def load(
-    path: str | os.PathLike[str], *, features: Any = None, loss: Any = None, oracle: Any = None, first_index: int | str = "auto"
+    path: str | os.PathLike[str],
+    *,
+    features: Any = None,
+    loss: Any = None,
+    oracle: Any = None,
+    first_index: int | str = "auto",
 ) -> SVC | SVR | StructuredSVM:
     """Opens a model of `save` or of the program. A file holds no Python code: give again what training was given.
 
