@@ -15,13 +15,13 @@
 namespace ssvm {
 namespace {
 
-constexpr double most_entries = 1 << 25;
+constexpr double most_finish_entries = 1 << 25;
 /// The method takes about as long as visiting so many of a row's entries, for each constraint and each
-/// (weights + overhead)².
+/// (weights + finish_overhead)².
 constexpr double cost_per_square = 2;
-constexpr double overhead = 25;
+constexpr double finish_overhead = 25;
 /// A first solver that is still this far from the optimum is given up so many times sooner.
-constexpr double wide_gap = 0.1;
+constexpr double impatient_gap = 0.1;
 constexpr double impatience = 4;
 /// Each solution is this much more accurate than the last, and the first than the tolerance.
 constexpr double refinement = 0.01;
@@ -168,9 +168,9 @@ class DenseFinish final : public ConvexSolver {
   bool is_due() const {
     const auto constraints = static_cast<double>(3 * job_.examples.size());
     const auto weights = static_cast<double>(padded(job_.problem.examples.inputs().input.width() + 1));
-    if (is_defeated_ || constraints * weights > most_entries) return false;
-    const double cost = cost_per_square * std::max(constraints, weights) * std::pow(weights + overhead, 2);
-    return spent_ * (referee_.bounds().gap() > wide_gap ? impatience : 1) > cost;
+    if (is_defeated_ || constraints * weights > most_finish_entries) return false;
+    const double cost = cost_per_square * std::max(constraints, weights) * std::pow(weights + finish_overhead, 2);
+    return spent_ * (referee_.bounds().gap() > impatient_gap ? impatience : 1) > cost;
   }
 
   void solve_densely() {

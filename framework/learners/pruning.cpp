@@ -8,7 +8,7 @@ namespace {
 /// Only a model of fewer support vectors can afford the further rounds.
 constexpr std::size_t small_model = 1000;
 /// In passes. It is under the referee's, who would call the failed tries a stall.
-constexpr double patience = 300;
+constexpr double passes_to_prune_all = 300;
 constexpr double decay = 30;
 
 }  // namespace
@@ -21,7 +21,7 @@ void Pruning::trim(KernelBlock& block, Vector& w, const Vector& v, double tolera
 
 void Pruning::finish(KernelBlock& block, Vector& w, const Vector& v, double tolerance, double passes) {
   first_try_ = std::min(first_try_, passes);
-  if (passes < first_try_ + patience && block.support_of(v.data()).rows < small_model)
+  if (passes < first_try_ + passes_to_prune_all && block.support_of(v.data()).rows < small_model)
     return block.prune(w.data(), v.data(), HUGE_VAL);
   trim(block, w, v, tolerance);
   faint_ /= decay;

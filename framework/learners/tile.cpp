@@ -10,7 +10,7 @@ namespace ssvm {
 namespace {
 
 /// A round makes so many visits for each example that its measurement reads.
-constexpr double visits_per_round = 3;
+constexpr double visits_per_measurement = 3;
 
 }  // namespace
 
@@ -35,7 +35,7 @@ void Tile::run_round() {
   std::iota(all.begin(), all.end(), 0);
   Vector average(record_.w.size());
   const auto pass = [&](Subset order, std::size_t /*number*/) { return sweep(std::move(order)); };
-  proximal_.ascend(std::move(all), visits_per_round * static_cast<double>(problem_.usual.size()), pass, average);
+  proximal_.ascend(std::move(all), visits_per_measurement * static_cast<double>(problem_.usual.size()), pass, average);
   Moments sums;
   const bool has_better_dual = measure_dual(sums);
   const bool has_better_primal = measure_primal(std::move(average), true);

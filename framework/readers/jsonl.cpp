@@ -11,7 +11,7 @@
 namespace ssvm {
 namespace {
 
-using Records = std::vector<JsonRecord>;
+using JsonRecords = std::vector<JsonRecord>;
 using Names = std::vector<std::string>;
 
 std::size_t length_of(const JsonRecord& record, const std::string& name) {
@@ -22,7 +22,7 @@ std::size_t length_of(const JsonRecord& record, const std::string& name) {
 /// Decides which lists are the tokens' columns, and which is their label.
 class SequenceFinder {
  public:
-  SequenceFinder(const Records& records, const std::string& source, const Schema& schema)
+  SequenceFinder(const JsonRecords& records, const std::string& source, const Schema& schema)
       : records_(records), source_(source), schema_(schema) {
     const auto count_lists = [](const JsonRecord& record) {
       return std::ranges::count_if(record.fields,
@@ -95,7 +95,7 @@ class SequenceFinder {
     return std::ranges::max(names, {}, [&](const std::string& name) { return texts_of(name).size(); });
   }
 
-  const Records& records_;
+  const JsonRecords& records_;
   const std::string& source_;
   const Schema& schema_;
   Names lists_;
@@ -129,7 +129,7 @@ void add_sentence(const JsonRecord& record, const Schema& schema, Dataset& data)
   data.end_example();
 }
 
-void settle_sequences(const Records& records, const std::string& source, Schema& schema) {
+void settle_sequences(const JsonRecords& records, const std::string& source, Schema& schema) {
   if (schema.has_single_lines || !schema.labels.empty()) return;
   const SequenceFinder finder(records, source, schema);
   const std::string label = finder.label();
@@ -146,7 +146,7 @@ Dataset read_jsonl(TextFile& file, Schema& schema, Purpose purpose) {
   Dataset data{.source = file.name(), .grouped = true};
   data.verbatim_line = file.line();
   data.verbatim = file.rest();
-  const Records records = json_records(data.verbatim, data.source, data.verbatim_line);
+  const JsonRecords records = json_records(data.verbatim, data.source, data.verbatim_line);
   if (records.empty()) return data;
   if (purpose == Purpose::training) settle_sequences(records, data.source, schema);
   if (schema.token_fields.empty()) {

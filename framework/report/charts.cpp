@@ -7,7 +7,6 @@
 namespace ssvm {
 namespace {
 
-const std::string c_key = "objective.c";
 const std::vector<std::string> method_keys{"learner.name", "kernel.name", "objective.rescaling"};
 constexpr std::size_t most_curves = 12;
 

@@ -7,6 +7,8 @@
 
 namespace ssvm {
 
+inline const std::string c_key = "objective.c";
+
 /// The charts of a study, each with a name for its files. One kind of trial has one colour in all of them. A list is
 /// empty where its chart does not apply.
 class Charts {

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <ssvm/labels.hpp>
 
+#include "report/charts.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
-
-const std::string c_key = "objective.c";
 
 HeatMap confusion_of(const Predictions& predictions, const std::string& caption) {
   constexpr std::size_t most_labels = 30;

@@ -8,17 +8,15 @@
 namespace ssvm {
 namespace {
 
-using Json = nlohmann::json;
-
 struct Scope {
-  const Json& find(const std::string& name) const {
+  const nlohmann::json& find(const std::string& name) const {
     if (name == ".") return value;
     if (value.contains(name)) return value.at(name);
     if (outer == nullptr) fail("the page has no {}", name);
     return outer->find(name);
   }
 
-  const Json& value;
+  const nlohmann::json& value;
   const Scope* outer = nullptr;
 };
 
@@ -37,9 +35,9 @@ void fill(std::string_view text, const Scope& scope, std::string& page) {
       continue;
     }
     const std::string_view section = take_until(text, "{{/" + tag.substr(1) + "}}");
-    const Json& value = scope.find(tag.substr(1));
+    const nlohmann::json& value = scope.find(tag.substr(1));
     if (value.is_array()) {
-      for (const Json& member : value) fill(section, {member, &scope}, page);
+      for (const nlohmann::json& member : value) fill(section, {member, &scope}, page);
     } else if (value != false) {
       fill(section, {value, &scope}, page);
     }
@@ -48,7 +46,7 @@ void fill(std::string_view text, const Scope& scope, std::string& page) {
 
 }  // namespace
 
-std::string fill_template(std::string_view text, const Json& data) {
+std::string fill_template(std::string_view text, const nlohmann::json& data) {
   std::string page;
   fill(text, {data}, page);
   return page;

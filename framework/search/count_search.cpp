@@ -11,7 +11,7 @@ namespace {
 /// Past so many probes the search stops, and what it left unexplored stays in its bound.
 constexpr std::size_t budget = 1000;
 /// A bound this near the best output, in shares of the scores and the loss, is not worth another probe.
-constexpr double near_enough = 1e-11;
+constexpr double count_tolerance = 1e-11;
 /// A slope of so many times the scores makes an argmax take any further item that it can.
 constexpr double irresistible = 1e4;
 
@@ -40,7 +40,7 @@ void CountSearch::explore(Branch branch) {
     const auto [counts, bound] = most_promising(branch);
     const double loss = Table(violation_.table)(counts.extra, counts.missed);
     const bool is_close =
-        bound <= best_violation_ + near_enough * (violation_.rescaling == SSVM_SLACK ? loss * size : loss + size);
+        bound <= best_violation_ + count_tolerance * (violation_.rescaling == SSVM_SLACK ? loss * size : loss + size);
     if (is_close || probes_left_ == 0) {
       open_bound_ = std::max(open_bound_, bound);
       return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "host/scored_example.hpp"
 
 namespace ssvm {

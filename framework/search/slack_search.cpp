@@ -7,7 +7,7 @@ namespace ssvm {
 namespace {
 
 /// A bound this near the best output, in shares of its product and of its loss, is not worth another probe.
-constexpr double near_enough = 1e-12;
+constexpr double product_tolerance = 1e-12;
 /// λ grows by this factor until a probe finds some loss, where the scale of the loss is not known.
 constexpr double blind_growth = 1e9;
 /// Past these the search stops, and what it left unexplored stays in its bound.
@@ -96,7 +96,7 @@ void SlackSearch::explore(double lambda, double bound, const Point* known, const
     } else {
       bound = std::min(bound, probe_at(lambda, known, found));
     }
-    if (bound <= good_enough() + near_enough * (best_product_ + found.loss)) return leave_open(bound);
+    if (bound <= good_enough() + product_tolerance * (best_product_ + found.loss)) return leave_open(bound);
     const bool is_on_edge =
         has_left && has_right && found.height(lambda) <= std::max(left.height(lambda), right.height(lambda));
     if (is_on_edge) break;

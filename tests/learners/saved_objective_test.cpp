@@ -8,18 +8,18 @@
 namespace ssvm::test {
 namespace {
 
-using Real = long double;
-using Point = std::array<double, 3>;
+using Extended = long double;
+using Triple = std::array<double, 3>;
 constexpr std::size_t classes = 3;
-constexpr Real gamma = 0.5;
-constexpr Real c = 2;
+constexpr Extended gamma = 0.5;
+constexpr Extended c = 2;
 
-Real kernel_value(const std::string& kernel, const double* a, const double* b) {
-  Real product = 0;
-  Real distance = 0;
+Extended kernel_value(const std::string& kernel, const double* a, const double* b) {
+  Extended product = 0;
+  Extended distance = 0;
   for (std::size_t k = 0; k < 3; ++k) {
-    product += Real{a[k]} * b[k];
-    distance += (Real{a[k]} - b[k]) * (Real{a[k]} - b[k]);
+    product += Extended{a[k]} * b[k];
+    distance += (Extended{a[k]} - b[k]) * (Extended{a[k]} - b[k]);
   }
   return kernel == "rbf" ? std::exp(-gamma * distance) : std::pow(gamma * product + 1, 2);
 }
@@ -36,16 +36,16 @@ struct SavedModel {
 
   std::size_t count() const { return vectors.size() / 3; }
 
-  Real score(const std::string& kernel, std::size_t column, const double* x) const {
-    Real sum = 0;
+  Extended score(const std::string& kernel, std::size_t column, const double* x) const {
+    Extended sum = 0;
     for (std::size_t j = 0; j < count(); ++j) {
       sum += coefficients[column * count() + j] * kernel_value(kernel, &vectors[3 * j], x);
     }
     return sum;
   }
 
-  Real squared_norm(const std::string& kernel, std::size_t column) const {
-    Real sum = 0;
+  Extended squared_norm(const std::string& kernel, std::size_t column) const {
+    Extended sum = 0;
     for (std::size_t j = 0; j < count(); ++j) {
       sum += coefficients[column * count() + j] * score(kernel, column, &vectors[3 * j]);
     }
@@ -57,16 +57,16 @@ struct SavedModel {
 };
 
 /// Crammer and Singer's objective with a regularized intercept, or with one column the binary SVM's with a free one.
-Real objective_of(const SavedModel& model, const std::string& kernel, const std::vector<Point>& points) {
+Extended objective_of(const SavedModel& model, const std::string& kernel, const std::vector<Triple>& points) {
   const std::size_t columns = model.intercept.size();
-  Real objective = 0;
+  Extended objective = 0;
   for (std::size_t column = 0; column < columns; ++column) {
-    const Real penalised = columns > 1 ? model.intercept[column] : 0;
+    const Extended penalised = columns > 1 ? model.intercept[column] : 0;
     objective += (model.squared_norm(kernel, column) + penalised * penalised) / 2;
   }
   for (std::size_t i = 0; i < points.size(); ++i) {
     const auto score = [&](std::size_t k) { return model.score(kernel, k, points[i].data()) + model.intercept[k]; };
-    Real slack = columns == 1 ? std::max<Real>(0, 1 - (i % 2 == 1 ? score(0) : -score(0))) : 0;
+    Extended slack = columns == 1 ? std::max<Extended>(0, 1 - (i % 2 == 1 ? score(0) : -score(0))) : 0;
     for (std::size_t k = 0; columns > 1 && k < columns; ++k) {
       if (k != i % classes) slack = std::max(slack, 1 + score(k) - score(i % classes));
     }
@@ -85,7 +85,7 @@ TEST(SavedKernelModel, HasTheObjectiveThatItClaims) {
     for (const std::string solver : {"n-slack", "one-slack", "smo"}) {
       SCOPED_TRACE(fmt::format("{} {} {}", kernel, offset, solver));
       Random random(5);
-      std::vector<Point> points;
+      std::vector<Triple> points;
       std::string data;
       for (std::size_t i = 0; i < 30; ++i) {
         const std::size_t label = i % (solver == "smo" ? 2 : classes);
