@@ -35,7 +35,7 @@ class Checker {
     const std::string oracle = problem_.oracle.plugin().title();
     const std::string finds = is_exact() ? " finds" : " comes near";
     const bool has_potentials = !problem_.features.has(SSVM_NO_POTENTIALS);
-    const bool has_items = problem_.features.has(SSVM_ITEMS);
+    const bool has_items = problem_.features.outputs().has_items();
     if (!has_items) {  // which need not hold the whole score
       has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores)
                      : skip(features + ": an output's score equals w . Psi", "it has no potentials");
@@ -121,7 +121,7 @@ class Checker {
     const ScoredExample& example = search.example();
     States y(example.task().parts);
     for (std::int32_t& state : y) state = static_cast<std::int32_t>(random_.below(example.task().states));
-    return rivals(search, !example.has_items() && example.allows(y) ? y : example.truth());
+    return rivals(search, !example.kind().has_items() && example.allows(y) ? y : example.truth());
   }
 
   void scores(Search& search) {
@@ -234,8 +234,8 @@ class Checker {
   static void require_reached(Search& search, const States& y) {
     const ScoredExample& example = search.example();
     std::vector<Restriction> restrictions;
-    for (const std::int32_t state : example.has_items() ? output_of(y.data(), y.size()) : y)
-      restrictions.push_back({example.has_items() ? Restriction::any_part : restrictions.size(), state, true});
+    for (const std::int32_t element : example.kind().elements(y))
+      restrictions.push_back(example.kind().restriction(restrictions.size(), element, true));
     if (!search.best_if_any(restrictions))
       fail("it does not return {}, even where that is by far the best", describe(example, y));
   }

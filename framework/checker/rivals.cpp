@@ -19,7 +19,7 @@ class Sieve {
   void offer(States y) {
     if (y.size() > task_.parts) return;
     y.resize(task_.parts, SSVM_NO_ITEM);
-    if ((!example_.has_items() || sort_items(y)) && example_.allows(y)) outputs_.push_back(std::move(y));
+    if (example_.kind().normalize(y) && example_.allows(y)) outputs_.push_back(std::move(y));
   }
 
   void offer_all_states() {
@@ -79,7 +79,7 @@ class Sieve {
 
 double count_candidates(const ScoredExample& example) {
   const Case task = example.task();
-  if (!example.has_items()) return std::pow(task.states, task.parts);
+  if (!example.kind().has_items()) return std::pow(task.states, task.parts);
   double sets = 1;
   double of_size = 1;
   for (std::size_t size = 1; size <= std::min(task.parts, task.states); ++size) {
@@ -91,7 +91,7 @@ double count_candidates(const ScoredExample& example) {
 
 /// Most sets of items are no output, and without `allows` only the oracle knows which are.
 bool can_judge(const ScoredExample& example) {
-  return !example.has_items() || example.problem().features.features().allows != nullptr;
+  return !example.kind().has_items() || example.problem().features.features().allows != nullptr;
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ Rivals::Rivals(Search& search, const States& answer, Random& random) {
   const Case task = example.task();
   Sieve sieve(example, outputs);
   are_all = can_judge(example) && count_candidates(example) <= most_to_enumerate;
-  if (are_all && !example.has_items()) {
+  if (are_all && !example.kind().has_items()) {
     sieve.offer_all_states();
     return;
   }
@@ -114,7 +114,7 @@ Rivals::Rivals(Search& search, const States& answer, Random& random) {
   }
   for (const States& centre : {answer, example.truth()}) {
     sieve.offer(centre);
-    if (!example.has_items()) {
+    if (!example.kind().has_items()) {
       sieve.offer_changes(centre, random);
     } else if (can_judge(example)) {
       sieve.offer_swaps(output_of(centre.data(), centre.size()), random);

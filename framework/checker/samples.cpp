@@ -145,8 +145,9 @@ std::string describe(const ScoredExample& example, ConstOutput y) {
 
 std::string describe(const Sample& sample, const ScoredExample& example) {
   const Potentials phi(example.query().task, example.query().potentials);
-  const std::string size = example.has_items() ? count_of(phi.states, "item")
-                                               : count_of(phi.parts, "part") + ", " + count_of(phi.states, "state");
+  const std::string size = example.kind().has_items()
+                               ? count_of(phi.states, "item")
+                               : count_of(phi.parts, "part") + ", " + count_of(phi.states, "state");
   std::string text = fmt::format("at {}: {}, truth {}", sample.examples->data().where(sample.example), size,
                                  describe(example, phi.truth));
   if (phi.parts > 4 || phi.states > 8 || example.problem().features.has(SSVM_NO_POTENTIALS)) return text;

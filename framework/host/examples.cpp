@@ -51,46 +51,29 @@ std::size_t align(ExampleRows& rows, const std::vector<std::uint64_t>& ids) {
   return unseen;
 }
 
-bool scores_are_potentials(const Layout& layout, const Case& known) {
-  if ((layout.flags & SSVM_ITEMS) != 0) return known.states <= known.example.rows.count * layout.input.columns;
-  const bool pairs_are_scores =
-      layout.edge.columns > 0
-          ? layout.edge.columns == known.states * known.states && known.edge_count <= known.example.edge_count
-          : std::min(layout.constant.rows, layout.constant.columns) >= known.states;
-  return known.parts <= known.example.rows.count && known.states == layout.input.columns &&
-         (known.edge_count == 0 || pairs_are_scores);
-}
-
 void require_sound_shape(const Instance& features, const Case& known) {
+  const OutputKind& kind = features.outputs();
   for (std::size_t e = 0; e < known.edge_count; ++e) {
-    if (std::max(known.edge(e).from, known.edge(e).to) >= known.parts || features.has(SSVM_ITEMS))
+    if (std::max(known.edge(e).from, known.edge(e).to) >= known.parts || kind.has_items())
       features.blame("an edge of its shape is out of range");
   }
-  if (const std::size_t labels = features.fitted().labels.size();
-      features.has(SSVM_HIDDEN_STATES) && (features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS) || labels == 0 ||
-                                           known.states == 0 || known.states % labels != 0)) {
+  const std::size_t labels = features.fitted().labels.size();
+  const bool can_hide_states = kind.is_factor_graph() && labels > 0 && known.states > 0 && known.states % labels == 0;
+  if (features.has(SSVM_HIDDEN_STATES) && !can_hide_states) {
     features.blame("hidden states need potentials of states, and as many of those for each label");
   }
   if (features.has(SSVM_NO_POTENTIALS)) return;
-  const std::size_t rows = features.has(SSVM_ITEMS) ? 1 : known.parts;
+  const std::size_t rows = kind.unary_rows(known);
   if (known.states > 0 && rows > limits::dense_entries / known.states) {
     features.blame(fmt::format("{} parts of {} states pass the limit of {} scores for one example", rows, known.states,
                                limits::dense_entries));
   }
-  if (!features.fills_potentials() && !scores_are_potentials(features.layout(), known)) {
+  if (!features.fills_potentials() && !kind.scores_are_potentials(features.layout(), known)) {
     features.blame("the shape is not that of the score tables, so the plugin must define potentials()");
   }
 }
 
 }  // namespace
-
-bool sort_items(Output y) {
-  const Output items(y.begin(), std::ranges::find(y, SSVM_NO_ITEM));
-  std::ranges::fill(y.subspan(items.size()), SSVM_NO_ITEM);
-  std::ranges::sort(items);
-  return std::ranges::adjacent_find(items, [](std::int32_t a, std::int32_t b) { return a == b && a != SSVM_UNSEEN; }) ==
-         items.end();
-}
 
 std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows, std::span<const char* const> labels) {
   if (labels.empty()) labels = data.labels;
@@ -154,31 +137,33 @@ void Examples::describe_output(const Instance& features, std::size_t example) {
   const Case known(task);
   require_sound_shape(features, known);
   if (!data_->labelled) return;
-  const bool has_items = features.has(SSVM_ITEMS);
-  truths_.resize(truths_.size() + known.parts, has_items ? SSVM_NO_ITEM : 0);
+  const OutputKind& kind = features.outputs();
+  truths_.resize(truths_.size() + known.parts, kind.blank());
   const Output truth = std::span(truths_).last(known.parts);
   if (!truth.empty()) features.call(features.features().truth, &task, truth.data());
-  if (has_items && !sort_items(truth)) features.blame("the truth has an item twice");
+  if (!kind.normalize(truth)) features.blame("the truth has an item twice");
   // Where ? is a real label, the plugin cannot be told of an unknown one, and takes it for unseen.
   if (known.parts == known.example.lines && !data_->unknown.empty() && features.features().single_lines == 0 &&
-      !features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) {
+      kind.is_factor_graph()) {
     for (std::size_t line = 0; line < truth.size(); ++line) {
       if (truth[line] == SSVM_UNSEEN && is_unknown(*data_, known.example.labels[line])) truth[line] = SSVM_UNKNOWN;
     }
   }
-  for (const std::int32_t state : has_items ? output_of(truth.data(), truth.size()) : truth) {
-    if (state == SSVM_UNKNOWN && !features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) {
+  for (const std::int32_t state : kind.elements(truth)) {
+    if (state == SSVM_UNKNOWN && kind.is_factor_graph()) {
       has_unknown_labels_ = true;
     } else if (state < SSVM_UNSEEN || std::cmp_greater_equal(state, known.states / hidden_states(example))) {
-      features.blame(fmt::format("the true {} {} is out of range", has_items ? "item" : "state", state));
+      features.blame(fmt::format("the true {} {} is out of range", kind.noun(), state));
     }
   }
 }
 
 void Examples::link() {
-  for (std::size_t e = 0, first = 0; e < size(); first += cases_[e++].shape.parts) {
+  std::size_t first = 0;
+  for (std::size_t e = 0; e < size(); ++e) {
     cases_[e].example = &views_[e];
     cases_[e].truth = data_->labelled ? truths_.data() + first : nullptr;
+    first += cases_[e].shape.parts;
   }
 }
 

@@ -57,9 +57,6 @@ class Examples {
   bool has_unknown_labels_ = false;
 };
 
-/// Puts an output's items in order. False if one is there twice.
-bool sort_items(Output y);
-
 /// The examples of a data set, with the given rows, and with the given labels unless those are empty.
 std::vector<Example> views_of(const Dataset& data, const ExampleRows& rows, std::span<const char* const> labels = {});
 

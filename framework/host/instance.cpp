@@ -67,6 +67,7 @@ Instance::Instance(const Plugin& plugin, PluginRecord record, FittedState fitted
   if (layout_.edge.name == nullptr) layout_.edge.name = "pairwise";
   if (layout_.constant.name == nullptr) layout_.constant.name = "constant";
   if (layout_.constant.rows == 0) layout_.constant.rows = 1;
+  outputs_ = &output_kind(layout_);
 }
 
 Instance::~Instance() {

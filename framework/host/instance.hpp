@@ -4,6 +4,7 @@
 #include <ssvm/views.hpp>
 #include <stdexcept>
 
+#include "host/output_kind.hpp"
 #include "host/plugin_record.hpp"
 #include "host/registry.hpp"
 
@@ -35,6 +36,7 @@ class Instance {
   const ssvm_oracle& oracle() const { return plugin_.oracle_table; }
   /// Of a features plugin.
   const Layout& layout() const { return layout_; }
+  const OutputKind& outputs() const { return *outputs_; }
   bool has(unsigned flag) const { return (layout_.flags & flag) != 0; }
   /// If not, the score tables are its potentials.
   bool fills_potentials() const { return features().potentials != nullptr && !has(SSVM_SKIP_POTENTIALS); }
@@ -62,6 +64,7 @@ class Instance {
   FittedState fitted_;
   void* self_ = nullptr;
   Layout layout_{};
+  const OutputKind* outputs_ = nullptr;
 };
 
 }  // namespace ssvm

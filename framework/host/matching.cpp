@@ -102,8 +102,7 @@ unsigned forms_of(const Plugin& loss) {
 }
 
 unsigned forms_of(const Plugin& loss, const Instance& features) {
-  constexpr unsigned of_items = SSVM_PER_ITEM | SSVM_BY_COUNTS;
-  return forms_of(loss) & (features.has(SSVM_ITEMS) ? of_items | SSVM_ANY_LOSS : ~of_items);
+  return forms_of(loss) & features.outputs().loss_forms();
 }
 
 std::string describe_forms(unsigned forms) {
@@ -128,7 +127,7 @@ std::optional<Method> match(const Instance& features, const Plugin& loss, const 
     return Method{Method::Kind::native, rescaling, form};
   }
   if (features.has(SSVM_NO_POTENTIALS)) return std::nullopt;
-  if (features.has(SSVM_ITEMS)) {
+  if (features.outputs().has_items()) {
     if (loss.loss_table.per_item != nullptr)
       return Method{slack ? Method::Kind::branching : Method::Kind::added_costs, rescaling, SSVM_PER_ITEM};
     if (loss.loss_table.by_counts == nullptr || table.guarantee != SSVM_EXACT) return std::nullopt;

@@ -2,37 +2,11 @@
 
 #include <optional>
 
+#include "host/constraint.hpp"
+#include "host/hidden_states.hpp"
 #include "host/problem.hpp"
-#include "scoring/vector.hpp"
 
 namespace ssvm {
-
-/// An output with its filling, if it has any.
-using States = std::vector<std::int32_t>;
-
-/// How a set of items differs from the truth.
-struct Counts {
-  std::size_t extra = 0, missed = 0;
-};
-
-/// ξ ≥ offset − w·a, with a = Σ coefficient · (row ⊗ column) over entries that are sorted and distinct.
-struct Constraint {
-  double violation(const ssvm_scores& scores) const {
-    double value = offset;
-    for (std::size_t i = 0; i < entries.size(); ++i) value -= coefficients[i] * entries[i].in(scores);
-    return value;
-  }
-
-  void clear() {
-    offset = 0;
-    entries.clear();
-    coefficients.clear();
-  }
-
-  double offset = 0;
-  std::vector<Entry> entries;
-  std::vector<double> coefficients;
-};
 
 /// Whether the part of each line is that line's label.
 bool states_are_labels(const Instance& features, const ssvm_case& task);
@@ -58,21 +32,21 @@ class ScoredExample {
   bool is_latent() const { return is_latent_; }
   std::size_t hidden_states() const { return hidden_states_; }
   std::size_t known_parts() const { return problem_.examples.known_parts(index_); }
-  bool has_items() const { return problem_.features.has(SSVM_ITEMS); }
+  const OutputKind& kind() const { return is_latent_ ? hidden_ : problem_.features.outputs(); }
   States truth() const { return {query_.task.truth, query_.task.truth + query_.task.shape.parts}; }
   /// Of the unary potentials.
-  std::size_t rows() const { return has_items() ? 1 : query_.task.shape.parts; }
+  std::size_t rows() const { return kind().unary_rows(query_.task.shape); }
 
-  /// In absolute value, among the finite pair potentials and the scores that items may be summed from.
+  /// As OutputKind gives it.
   double largest_beside_unary() const;
   /// w·Ψ, from the potentials where there are any.
   double score(ConstOutput y);
   double score_of_terms(ConstOutput y);
-  double loss(ConstOutput y) const;
+  double loss(ConstOutput y) const { return kind().loss(problem_.loss, query_.task, y); }
   bool allows(ConstOutput y) const;
-  Counts counts(ConstOutput y) const;
+
   /// The parts that show a wrong label, or the extra and missed items.
-  std::size_t mistakes(ConstOutput y) const;
+  std::size_t mistakes(ConstOutput y) const { return kind().mistakes(query_.task, y); }
   /// One label for each of the example's lines. Those that the output leaves open stay as they are.
   void spell(ConstOutput y, std::span<std::string> lines) const;
 
@@ -87,31 +61,19 @@ class ScoredExample {
   std::span<const ssvm_term> terms(ConstOutput y);
 
  private:
-  struct Term {
-    Entry entry;
-    double coefficient;
-  };
-
-  /// The example as a loss sees it. It puts y's labels into shown_, and takes those for the unknown ones.
-  ssvm_case visible_case(ConstOutput y) const;
-  ssvm_table table_of(unsigned form, const ssvm_case& task);
-  ssvm_table costs_of_hidden_states();
-  void load_items();
-  ssvm_table item_costs();
-  ssvm_table losses_by_counts();
-  double checked(double value) const;
-
   const Problem& problem_;
   std::size_t index_ = 0;
   bool is_latent_ = false;
   std::size_t hidden_states_ = 1;
   ssvm_query query_{};
-  Vector unary_, pairs_, losses_, hidden_losses_;
+  HiddenStates hidden_;
+  PotentialBuffers potentials_;
+  Vector losses_;
   mutable std::optional<double> largest_beside_unary_;
   States stand_in_;
-  mutable States shown_, shown_truth_;
+
   std::vector<ssvm_term> terms_;
-  std::vector<Term> difference_;
+  TermDifference difference_;
 };
 
 }  // namespace ssvm

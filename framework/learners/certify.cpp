@@ -140,7 +140,7 @@ class Certifier {
     ScoredExample& example = search.example();
     const Case task = example.task();
     const bool has_costs = task.parts == 1 || problem.loss.loss().per_part != nullptr;
-    if (!has_costs || problem.features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return false;
+    if (!has_costs || !example.kind().is_factor_graph()) return false;
     if (problem.oracle.oracle().guarantee != SSVM_EXACT) return false;
     const Bonus costs{1, example.loss_table(SSVM_PER_PART)};
     const double to_stay_under = example.score(task.truth) - error;

@@ -54,7 +54,7 @@ class Constant {
   static std::size_t slot_of(const Case& task, std::size_t part) { return task.parts == task.example.lines ? 0 : part; }
 
   void fit_states(const Problem& problem) {
-    if (problem.features.has(SSVM_ITEMS)) return;
+    if (problem.features.outputs().has_items()) return;
     ScoredExample example(problem);
     std::vector<std::vector<double>> costs;  // by slot and state
     const std::size_t states = problem.examples[0].shape.states;

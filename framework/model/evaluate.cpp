@@ -53,7 +53,7 @@ void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::st
   example.spell(y, predicted);
   if (truth.empty()) return;
   // As the training file spells it.
-  if (!example.has_items() || has_output_as_truth(example)) example.spell(task.truth, truth);
+  if (!example.kind().has_items() || has_output_as_truth(example)) example.spell(task.truth, truth);
   for (std::size_t line = 0; example.is_latent() && task.parts == truth.size() && line < truth.size(); ++line) {
     if (example.seen().truth[line] == SSVM_UNKNOWN) truth[line].clear();
   }
@@ -71,7 +71,7 @@ Ratio error_of(std::span<const std::string> predicted, std::span<const std::stri
 LabelKind label_kind(const Instance& features) {
   const bool has_single_lines = features.features().single_lines != 0;
   if (features.has(SSVM_PREDICTS_SCORES)) return has_single_lines ? LabelKind::numbers : LabelKind::other;
-  if (features.has(SSVM_ITEMS))
+  if (features.outputs().has_items())
     return chunks::are_tags(features.fitted().labels) ? LabelKind::chunk_tags : LabelKind::other;
   if (features.features().spell != nullptr) {
     return has_single_lines && features.layout().structure == std::string_view("label-set") ? LabelKind::sets
@@ -131,7 +131,7 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
       return all.empty() ? all : all.subspan(start[i], start[i + 1] - start[i]);
     };
     write_labels(example, y, lines_of(result.predicted), lines_of(result.truth));
-    if (labelled && example.has_items())
+    if (labelled && example.kind().has_items())
       result.ratios[(i + 1) * metric_count - 1] = error_of(lines_of(result.predicted), lines_of(result.truth));
   };
   score_examples(model.weights, problem.examples.inputs(), examples, predict, problem.cancellation,

@@ -14,7 +14,7 @@ namespace {
 /// Where Δ is only ever 0 or 1, both rescalings give the same constraints.
 bool rescalings_coincide(const Problem& problem) {
   const auto is_zero_or_one = [](double loss) { return loss == 0 || loss == 1; };
-  if (problem.features.has(SSVM_ITEMS)) return false;
+  if (problem.features.outputs().has_items()) return false;
   ScoredExample example(problem);
   for (std::size_t e = 0; e < problem.examples.size(); ++e) {
     const Shape& shape = problem.examples[e].shape;

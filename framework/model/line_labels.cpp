@@ -40,7 +40,7 @@ LineLabels::LineLabels(const Instance& features, const Examples& examples) {
   };
   if (kind == LabelKind::sets) {
     kind_ = Kind::members;
-  } else if (features.has(SSVM_ITEMS)) {
+  } else if (features.outputs().has_items()) {
     kind_ = kind == LabelKind::chunk_tags ? Kind::tags : Kind::none;
   } else if (std::ranges::all_of(examples.data().all(), has_part_for_each_line)) {
     kind_ = Kind::states;

@@ -129,7 +129,7 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
   const Dataset& data = examples.data();
   const bool has_one_score = features_.layout().input.columns == 1 &&
                              examples.inputs().input.start == data.example_start &&
-                             label_kind(features_) != LabelKind::sets && !features_.has(SSVM_ITEMS);
+                             label_kind(features_) != LabelKind::sets && !features_.outputs().has_items();
   if (!has_one_score) return by_line(examples, Answer::scores);
   LineScores result{{"score"}, Matrix(data.lines(), 1)};
   model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
@@ -183,7 +183,7 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, Answer answer
 }
 
 std::shared_ptr<const Examples> Predictor::bind_given(Dataset data) const {
-  if (!features_.has(SSVM_ITEMS) || label_kind(features_) == LabelKind::chunk_tags) {
+  if (!features_.outputs().has_items() || label_kind(features_) == LabelKind::chunk_tags) {
     data.labelled = false;
   } else if (const auto bare = std::ranges::find(data.labels, std::string_view());
              data.labelled && bare != data.labels.end()) {
@@ -198,7 +198,7 @@ std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& exa
   if (features_.has(SSVM_PREDICTS_SCORES | SSVM_NO_POTENTIALS))
     refuse("{} has no potentials in which to look for other outputs", features_.plugin().title());
   const LineLabels labels(features_, examples);
-  if (keeps_given && labels.names().empty() && !features_.has(SSVM_ITEMS))
+  if (keeps_given && labels.names().empty() && !features_.outputs().has_items())
     refuse("{} does not choose among labels for each line", features_.plugin().title());
   const Dataset& data = examples.data();
   std::vector<Alternatives> result(some.size());

@@ -80,7 +80,7 @@ bool has_own_classes(const FitOptions& options, const Task& task, const Plugin& 
   if (options.kernel != linear || options.rescaling != SSVM_MARGIN || task.train().is_latent()) return false;
   const Instance& features = task.features();
   if (features.fills_potentials() || features.features().allows != nullptr) return false;
-  if (loss.loss_table.is_signed != 0 || features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return false;
+  if (loss.loss_table.is_signed != 0 || !features.outputs().is_factor_graph()) return false;
   return std::ranges::all_of(task.train().data().all(), [&](std::size_t e) {
     const Case one(task.train()[e]);
     return one.parts == 1 && one.example.rows.count == 1 && one.states == task.features().layout().input.columns;

@@ -148,7 +148,8 @@ Scaling Task::fit_scaling(Scale scale) const {
 std::vector<std::int32_t> Task::strata() const {
   std::vector<std::int32_t> classes(train().size());
   for (std::size_t e = 0; e < classes.size(); ++e) {
-    if (train()[e].shape.parts != 1 || features_.has(SSVM_ITEMS)) return std::vector<std::int32_t>(classes.size());
+    if (train()[e].shape.parts != 1 || features_.outputs().has_items())
+      return std::vector<std::int32_t>(classes.size());
     classes[e] = *train()[e].truth;
   }
   return classes;
@@ -191,7 +192,7 @@ std::vector<std::string> notes_on(const Instance& features, const Examples& exam
   };
   for (std::size_t e = 0; data.labelled && e < examples.size(); ++e) {
     const Case task(examples[e]);
-    for (std::size_t part = 0; !features.has(SSVM_ITEMS) && part < task.parts; ++part) {
+    for (std::size_t part = 0; !features.outputs().has_items() && part < task.parts; ++part) {
       const std::size_t line = std::min(part, task.example.lines - 1);
       if (task.truth[part] != SSVM_UNSEEN) continue;
       const std::string named =

@@ -36,6 +36,11 @@ inline double* room_for(Vector& buffer, std::size_t count) {
   return buffer.data();
 }
 
+inline double* zeros_in(Vector& buffer, std::size_t count) {
+  std::fill_n(room_for(buffer, count), count, 0);
+  return buffer.data();
+}
+
 /// Asks for an array to be brought into the cache, or for its start, from where the hardware follows on.
 template <class T>
 void prefetch(const T* items, std::size_t count) {

@@ -49,8 +49,8 @@ class Ranking {
     if (example_.hidden_states() > 1) return split_by_labels(y, std::move(rest));
     const ConstOutput taken = output_of(y.data(), y.size());
     for (std::size_t part = 0; part < taken.size(); ++part)
-      set_aside({example_.has_items() ? Restriction::any_part : part, taken[part], false}, rest);
-    if (!example_.has_items()) return;
+      set_aside(example_.kind().restriction(part, taken[part], false), rest);
+    if (!example_.kind().has_items()) return;
     // What is left has all these items and more. A bonus far above the scores shows which can be added.
     constexpr double irresistible = 1e6;
     Vector ones(example_.task().states, 1);
@@ -92,7 +92,7 @@ bool has_own_ranking(const ScoredExample& example) {
 
 std::size_t at_most_all(std::size_t wanted, const ScoredExample& example) {
   const Case task = example.task();
-  const auto choices = static_cast<double>(example.has_items() ? task.states + 1 : task.states);
+  const auto choices = static_cast<double>(example.kind().has_items() ? task.states + 1 : task.states);
   return static_cast<std::size_t>(std::min(static_cast<double>(wanted), std::pow(choices, task.parts)));
 }
 

@@ -106,7 +106,7 @@ bool CountSearch::probe(Slopes slopes, Branch& branch) {
   if (!oracle_->try_argmax(*example_, {1, {bonus_.data(), bonus_.size()}}, restrictions_, found_)) return false;
   const double score = example_->score(found_);
   if (!std::isfinite(score)) throw std::overflow_error("the scores overflowed or are NaN");
-  const Counts own = example_->counts(found_);
+  const Counts own = count_errors(example_->task(), found_);
   for (std::size_t extra = 0; extra <= example_->task().parts; ++extra) {
     for (std::size_t missed = 0; missed <= truth_.size(); ++missed) {
       const double drop = slopes.extra * (static_cast<double>(extra) - static_cast<double>(own.extra)) +

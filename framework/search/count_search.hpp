@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "host/item_outputs.hpp"
 #include "search/oracle.hpp"
 
 namespace ssvm {

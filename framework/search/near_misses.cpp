@@ -42,7 +42,7 @@ void NearMisses::rank_mistakes(const Potentials& phi) {
 }
 
 void NearMisses::find(ScoredExample& example, ConstOutput found, double floor, const ConstraintSink& take) {
-  if (example.problem().features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS)) return;
+  if (!example.kind().is_factor_graph()) return;
   if (found.size() == 1) find_rivals(example, found[0], floor, take);
   if (found.size() >= fewest_parts && example.problem().method.rescaling == SSVM_SLACK)
     find_mistakes(example, floor, take);

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include "host/scored_example.hpp"
 
 namespace ssvm {
-
-using ConstraintSink = std::function<void(const Constraint&)>;
 
 /// Under slack rescaling, a large example rests on very many outputs with a few mistakes each, and under either
 /// rescaling a choice among many classes rests on many rivals. An oracle reveals only one of them in a pass. This

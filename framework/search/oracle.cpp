@@ -15,18 +15,18 @@ bool is_none(ConstOutput y) { return !y.empty() && y[0] == SSVM_NO_OUTPUT; }
 /// Whether the potentials forbid it, as they may forbid every output.
 bool is_barred(const ScoredExample& example, ConstOutput y) {
   const auto is_state = [&](std::int32_t state) { return state >= 0 && std::cmp_less(state, example.task().states); };
-  return !example.problem().features.has(SSVM_NO_POTENTIALS | SSVM_ITEMS) && std::ranges::all_of(y, is_state) &&
+  return example.kind().is_factor_graph() && std::ranges::all_of(y, is_state) &&
          Potentials(example.query().task, example.query().potentials).score(y) == forbidden;
 }
 
 void check_output(const ScoredExample& example, Output y) {
   const Instance& oracle = example.problem().oracle;
   if (is_none(y)) oracle.blame("it found no output, where there is one");
-  const bool has_items = example.has_items();
-  if (has_items && !sort_items(y)) oracle.blame("it returned an item twice");
+  const OutputKind& kind = example.kind();
+  if (!kind.normalize(y)) oracle.blame("it returned an item twice");
   const std::size_t states = example.task().states;
-  const char* const noun = has_items ? "item" : "state";
-  for (const std::int32_t state : has_items ? output_of(y.data(), y.size()) : y) {
+  const char* const noun = kind.noun();
+  for (const std::int32_t state : kind.elements(y)) {
     if (state < 0 || std::cmp_greater_equal(state, states)) {
       oracle.blame(fmt::format("it returned the {0} {1}, which is out of range: there are {2} {0}s, from 0", noun,
                                state, states));
@@ -50,13 +50,21 @@ double* scaled_copy(const double* from, std::size_t count, double scale, Vector&
   return to.data();
 }
 
+void add_bonus(Bonus bonus, std::size_t rows, std::size_t states, Table unary) {
+  for (std::size_t r = 0; r < rows; ++r) {
+    double* const row = unary.row(r);
+    const double* const added = Table(bonus.table).row(r);
+    for (std::size_t state = 0; state < states; ++state) row[state] += bonus.factor * added[state];
+  }
+}
+
 }  // namespace
 
 template <class Function, class... Args>
 double Oracle::call(const ScoredExample& example, States& y, Function function, Args... args) {
   example.problem().cancellation.check();
   ++calls_;
-  y.assign(example.task().parts, example.has_items() ? SSVM_NO_ITEM : 0);
+  y.assign(example.task().parts, example.kind().blank());
   bound_ = NAN;
   example.problem().oracle.call(function, args..., y.data(), &bound_);
   return bound_;
@@ -71,15 +79,11 @@ double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus b
   query.potentials.unary.data = room_for(unary_, example.rows() * plain.stride);
   const Table unary(query.potentials.unary);
   std::copy_n(plain.data, example.rows() * plain.stride, unary.data);
-  for (std::size_t r = 0; bonus.factor != 0 && r < example.rows(); ++r) {
-    double* const row = unary.row(r);
-    const double* const added = Table(bonus.table).row(r);
-    for (std::size_t state = 0; state < states; ++state) row[state] += bonus.factor * added[state];
-  }
+  if (bonus.factor != 0) add_bonus(bonus, example.rows(), states, unary);
   // An item cannot be required by forbidding its rivals, which only the plugin knows. And an oracle of states may count
   // on some output being allowed.
-  const bool needs_amount = example.has_items() ? std::ranges::any_of(restrictions, &Restriction::required)
-                                                : may_forbid_all && !restrictions.empty();
+  const bool needs_amount = example.kind().has_items() ? std::ranges::any_of(restrictions, &Restriction::required)
+                                                       : may_forbid_all && !restrictions.empty();
   const double amount = needs_amount ? decisive_amount(example, query) : HUGE_VAL;
   double added = 0;
   for (const auto& [part, state, required] : restrictions) {
@@ -88,9 +92,10 @@ double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus b
       added += required ? amount : 0;
     } else if (!required) {
       unary(part, state) -= amount;
-    }
-    for (std::size_t other = 0; part != Restriction::any_part && required && other < states; ++other) {
-      if (std::cmp_not_equal(other, state)) unary(part, other) -= amount;
+    } else {
+      for (std::size_t other = 0; other < states; ++other) {
+        if (std::cmp_not_equal(other, state)) unary(part, other) -= amount;
+      }
     }
   }
   return added;
@@ -125,7 +130,7 @@ bool Oracle::try_argmax(const ScoredExample& example, Bonus bonus, std::span<con
     check_output(example, y);
     return true;
   }
-  std::ranges::fill(y, example.has_items() ? SSVM_NO_ITEM : 0);
+  std::ranges::fill(y, example.kind().blank());
   return false;
 }
 
@@ -134,7 +139,7 @@ std::vector<States> Oracle::best_outputs(const ScoredExample& example, std::span
   ssvm_query query = example.query();
   restrict(query, example, {}, restrictions, true);
   const std::size_t parts = query.task.shape.parts;
-  States all(wanted * parts, example.has_items() ? SSVM_NO_ITEM : 0);
+  States all(wanted * parts, example.kind().blank());
   std::size_t found = 0;
   const Instance& oracle = example.problem().oracle;
   ++calls_;

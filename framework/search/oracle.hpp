@@ -6,19 +6,6 @@
 
 namespace ssvm {
 
-struct Restriction {
-  /// In place of a part: the state is an item.
-  static constexpr std::size_t any_part = SIZE_MAX;
-
-  bool is_met_by(ConstOutput y) const {
-    return (part == any_part ? std::ranges::find(y, state) != y.end() : y[part] == state) == required;
-  }
-
-  std::size_t part;
-  std::int32_t state;
-  bool required;  // or else forbidden
-};
-
 /// `factor` times a table like the unary potentials, to add to them.
 struct Bonus {
   double factor = 0;

@@ -1,7 +1,6 @@
 #include "search/search.hpp"
 
 #include <algorithm>
-#include <cassert>
 #include <cmath>
 
 #include "scoring/simd.hpp"
@@ -154,20 +153,8 @@ Separation Search::search_counts(Violator incumbent) {
   return {{loss, violation(loss, example_.score(output_))}, true, bound};
 }
 
-/// The truth's own state or item is preferred, since requiring it settles that part of the loss.
 Restriction Search::telling_apart(ConstOutput left, ConstOutput right) const {
-  const ConstOutput truth = example_.task().truth;
-  if (example_.has_items()) {
-    std::vector<std::int32_t> items;
-    std::ranges::set_symmetric_difference(output_of(left.data(), left.size()), output_of(right.data(), right.size()),
-                                          std::back_inserter(items));
-    assert(!items.empty() && "the ends of an edge differ in loss");
-    const auto true_item = std::ranges::find_first_of(items, truth);
-    return {Restriction::any_part, true_item != items.end() ? *true_item : items.front(), true};
-  }
-  const auto part = static_cast<std::size_t>(std::ranges::mismatch(left, right).in1 - left.begin());
-  assert(part < left.size() && "the ends of an edge differ in loss");
-  return {part, right[part] == truth[part] ? right[part] : left[part], true};
+  return example_.kind().telling_apart(left, right, example_.task().truth);
 }
 
 double Search::probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,

@@ -79,7 +79,7 @@ void Resolver::take_notes(const Trial& trial, bool is_guessed) {
     if (std::ranges::count(notes_, text) == 0) notes_.push_back(text);
   };
   const Instance& features = trial.task->features();
-  const std::size_t classes = features.has(SSVM_ITEMS) ? 0 : features.fitted().labels.size();
+  const std::size_t classes = features.outputs().has_items() ? 0 : features.fitted().labels.size();
   if (is_guessed)
     note(fmt::format("features.name = {}{}", features.plugin().name,
                      classes > 0 ? ", with " + count_of(classes, "class") : ""));

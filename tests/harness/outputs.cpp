@@ -17,7 +17,7 @@ void add_sets(const ScoredExample& example, States& y, std::size_t taken, std::v
 
 std::vector<States> all_outputs(const ScoredExample& example) {
   std::vector<States> outputs;
-  if (example.has_items()) {
+  if (example.kind().has_items()) {
     States none(example.task().parts, SSVM_NO_ITEM);
     add_sets(example, none, 0, outputs);
     return outputs;

@@ -12,7 +12,7 @@ namespace {
 void expect_alternatives(Search& search, std::vector<States> outputs, Random& random) {
   ScoredExample& example = search.example();
   const auto score_of = [&](const States& y) { return example.score_of_terms(y); };
-  if (!example.has_items()) {
+  if (!example.kind().has_items()) {
     const Matrix marginals = max_marginals(search);
     Matrix expected(marginals.rows, marginals.columns);
     std::ranges::fill(expected.values, forbidden);
@@ -28,7 +28,7 @@ void expect_alternatives(Search& search, std::vector<States> outputs, Random& ra
   }
   std::vector<Restriction> given;
   for (std::size_t count = random.below(3); count > 0; --count) {
-    const std::size_t part = example.has_items() ? Restriction::any_part : random.below(example.task().parts);
+    const std::size_t part = example.kind().has_items() ? Restriction::any_part : random.below(example.task().parts);
     given.push_back({part, static_cast<std::int32_t>(random.below(example.task().states)), count == 1});
     std::erase_if(outputs, [&](const States& y) { return !given.back().is_met_by(y); });
   }
