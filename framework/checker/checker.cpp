@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "checker/opaque.hpp"
 #include "checker/rivals.hpp"
 #include "checker/samples.hpp"
 #include "scoring/space.hpp"
@@ -18,10 +19,6 @@ namespace {
 
 using Verdict = CheckResult::Verdict;
 
-/// `unit` is the size of the terms that the values were summed from. The samples' scores are of about 1.
-bool is_below(double value, double other, double unit = 1) {
-  return !(value >= other - 1e-8 * (unit + std::abs(other)));
-}
 bool differs(double a, double b, double unit = 1) { return is_below(a, b, unit) || is_below(b, a, unit); }
 
 class Checker {
@@ -36,9 +33,11 @@ class Checker {
     const std::string finds = is_exact() ? " finds" : " comes near";
     const bool has_potentials = !problem_.features.has(SSVM_NO_POTENTIALS);
     const bool has_items = problem_.features.outputs().has_items();
-    if (!has_items) {  // which need not hold the whole score
-      has_potentials ? test(features + ": an output's score equals w . Psi", &Checker::scores)
-                     : skip(features + ": an output's score equals w . Psi", "it has no potentials");
+    const std::string adds_up = features + ": an output's score equals w . Psi";
+    if (problem_.features.outputs().is_factor_graph()) {
+      test(adds_up, &Checker::scores);
+    } else if (!has_items) {  // whose potentials need not hold the whole score
+      skip(adds_up, "it has no potentials");
     }
     test(loss + ": the truth costs 0, and no output less", &Checker::losses);
     test(loss + ": its declared forms agree with its value", &Checker::forms);
@@ -49,17 +48,21 @@ class Checker {
                                                (slack && slack->kind == Method::Kind::branching));
     if (has_items) {
       test(honours + ", and is exact on a few open items", &Checker::few_items);
+    } else if (may_forbid) {
+      test(honours, &Checker::forbidden_entries);
     } else {
-      may_forbid ? test(honours, &Checker::forbidden_entries)
-                 : skip(honours, "the host forbids none with these plugins");
+      skip(honours, "the host forbids none with these plugins");
     }
     if (has_potentials && is_exact()) reach(oracle + " can return any output");
     for (const ssvm_rescaling rescaling : {SSVM_MARGIN, SSVM_SLACK}) {
       const std::string claim = fmt::format("{}{} the most violated output under {} rescaling", oracle, finds,
                                             rescaling == SSVM_SLACK ? "slack" : "margin");
-      const auto method = method_for(rescaling);
-      if (method) problem_.method = *method;
-      method ? test(claim, &Checker::violation) : skip(claim, "these plugins do not offer it");
+      if (const auto method = method_for(rescaling)) {
+        problem_.method = *method;
+        test(claim, &Checker::violation);
+      } else {
+        skip(claim, "these plugins do not offer it");
+      }
     }
     concurrency();
   }
@@ -77,7 +80,7 @@ class Checker {
   auto on(const Sample& sample, const Body& body) const {
     const Problem problem{problem_.features, problem_.loss, problem_.oracle, *sample.examples, problem_.method};
     Search search(problem);
-    search.example().load(sample.example, sample.scores());
+    search.load(sample.example, sample.scores());
     return body(search);
   }
 
@@ -105,8 +108,7 @@ class Checker {
                                      exhaustive_, count_of(rivals_, "valid rival"));
     if (missed_ > 0) detail += fmt::format("; beaten in {}, which it may be", missed_);
     if (searches_ > 0) detail += fmt::format("; {:.0f} calls per second", static_cast<double>(searches_) / seconds_);
-    const Verdict verdict = rivals_ == 0 ? Verdict::untested : exhaustive_ == 0 ? Verdict::sampled : Verdict::passed;
-    listener_.on_result({claim, verdict, detail});
+    listener_.on_result({claim, verdict_if_held(rivals_ > 0, exhaustive_ > 0), detail});
   }
 
   std::vector<States> rivals(Search& search, const States& answer) {
@@ -176,8 +178,8 @@ class Checker {
     const double unit = scales_with_loss ? std::max(search.example().loss(answer), search.example().loss(best)) : 1;
     if (!is_below(value_of(answer), value_of(best), unit)) return;
     if (must_match)
-      fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(search.example(), answer), value_of(answer),
-           describe(search.example(), best), value_of(best));
+      fail("{}", describe_defeat(describe(search.example(), answer), value_of(answer), describe(search.example(), best),
+                                 value_of(best)));
     if (problem_.oracle.oracle().guarantee != SSVM_APPROXIMATE && is_below(bound, value_of(best), unit)) {
       fail("its upper bound is {:.9g}, but {} is worth {:.9g}", bound, describe(search.example(), best),
            value_of(best));
@@ -225,8 +227,8 @@ class Checker {
     const auto score_of = [&](const States& y) { return example.score(y); };
     const States& winner = *std::ranges::max_element(shrunk.outputs, {}, score_of);
     if (is_exact() && is_below(score_of(search.output()), score_of(winner))) {
-      fail("it returned {}, worth {:.9g}, but {} is worth {:.9g}", describe(example, search.output()),
-           score_of(search.output()), describe(example, winner), score_of(winner));
+      fail("{}", describe_defeat(describe(example, search.output()), score_of(search.output()),
+                                 describe(example, winner), score_of(winner)));
     }
   }
 
@@ -253,7 +255,7 @@ class Checker {
     Search search(problem_);
     for (const std::size_t e : order) {
       try {
-        search.example().load(e, space.scores(w, e, scratch));
+        search.load(e, space.scores(w, e, scratch));
         if (search.example().allows(search.example().truth())) require_reached(search, search.example().truth());
       } catch (const std::runtime_error& error) {
         return listener_.on_result(
@@ -272,7 +274,7 @@ class Checker {
 
   void violation(Search& search) {
     ScoredExample& example = search.example();
-    const Separation found = timed([&] { return search.most_violated(); });
+    const Separation found = timed([&] { return search.most_violated({}, 0, 0); });
     const ConstOutput truth = example.task().truth;
     const States answer = found.is_new ? search.output() : example.truth();
     const Violation value({.rescaling = problem_.method.rescaling, .truth_score = example.score(truth)});
@@ -295,7 +297,7 @@ class Checker {
       ScoredExample& example = search.example();
       search.best();
       const States y = search.output();
-      return std::pair(y, example.loss(y) + example.score_of_terms(y) + search.most_violated().violation);
+      return std::pair(y, example.loss(y) + example.score_of_terms(y) + search.most_violated({}, 0, 0).violation);
     });
   }
 
@@ -351,9 +353,37 @@ class Checker {
 
 }  // namespace
 
+const char* CheckResult::word() const {
+  switch (verdict) {
+    case Verdict::passed:
+      return "ok";
+    case Verdict::sampled:
+      return "sampled";
+    case Verdict::untested:
+      return "UNTRIED";
+    case Verdict::failed:
+      return "FAILED";
+    case Verdict::skipped:
+      break;
+  }
+  return "skipped";
+}
+
+Verdict verdict_if_held(bool has_rivals, bool is_exhaustive) {
+  if (!has_rivals) return Verdict::untested;
+  return is_exhaustive ? Verdict::passed : Verdict::sampled;
+}
+
+bool is_below(double value, double other, double unit) { return !(value >= other - 1e-8 * (unit + std::abs(other))); }
+
+std::string describe_defeat(const std::string& answer, double worth, const std::string& rival, double rival_worth) {
+  return fmt::format("it returned {}, worth {:.9g}, but {} is worth {:.9g}", answer, worth, rival, rival_worth);
+}
+
 void check_plugins(const Problem& problem, std::uint64_t seed, const CheckListener& listener) {
   if (problem.examples.trainable(problem.examples.data().all()).empty())
     refuse("no example has an output to check the plugins on");
+  if (problem.features.plugin().opaque != nullptr) return check_opaque_structure(problem, seed, listener);
   Checker(problem, seed, listener).run();
 }
 

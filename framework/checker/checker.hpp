@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <optional>
 
@@ -18,9 +17,7 @@ struct CheckResult {
   };
 
   /// The verdict, as users see it.
-  const char* word() const {
-    return std::array{"ok", "sampled", "UNTRIED", "FAILED", "skipped"}.at(static_cast<std::size_t>(verdict));
-  }
+  const char* word() const;
 
   std::string claim;
   Verdict verdict;
@@ -32,6 +29,13 @@ struct CheckListener {
   std::function<void(const std::string&)> on_start;
   std::function<void(const CheckResult&)> on_result;
 };
+
+/// For a claim that no case has broken.
+CheckResult::Verdict verdict_if_held(bool has_rivals, bool is_exhaustive);
+/// Whether by more than rounding. `unit` is the size of the terms that the values were summed from.
+bool is_below(double value, double other, double unit = 1);
+/// A counter-example to a search.
+std::string describe_defeat(const std::string& answer, double worth, const std::string& rival, double rival_worth);
 
 /// Tests three plugins against the contract, on some of the examples under seeded random weights.
 void check_plugins(const Problem& problem, std::uint64_t seed, const CheckListener& listener);

@@ -28,6 +28,13 @@ struct Constraint {
 
 using ConstraintSink = std::function<void(const Constraint&)>;
 
+/// w·Ψ.
+inline double score_of(std::span<const ssvm_term> terms, const ssvm_scores& scores) {
+  double sum = 0;
+  for (const ssvm_term& term : terms) sum += term.coefficient * Table(scores.block[term.block])(term.row, term.column);
+  return sum;
+}
+
 /// Builds a multiple of Ψ(truth) − Ψ(y) from the terms of the two outputs.
 class TermDifference {
  public:

@@ -99,7 +99,8 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
     : data_(std::move(data)),
       inputs_{{data_->rows, data_->example_start}, {data_->edge_rows, data_->edge_start}},
       labels_(labels_for(features.plugin(), *data_, features.fitted().labels)),
-      visible_labels_(features.has(SSVM_HIDDEN_STATES) ? features.fitted().labels.size() : 0) {
+      visible_labels_(features.has(SSVM_HIDDEN_STATES) ? features.fitted().labels.size() : 0),
+      is_opaque_(features.plugin().opaque != nullptr) {
   if (features.features().rows != nullptr)
     inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input, labels_));
   if (inputs_.edge.start.empty()) inputs_.edge.start.resize(data_->size() + 1);
@@ -124,6 +125,7 @@ Examples::Examples(const Examples& unscaled, const Scaling& scaling)
       cases_(unscaled.cases_),
       truths_(unscaled.truths_),
       visible_labels_(unscaled.visible_labels_),
+      is_opaque_(unscaled.is_opaque_),
       has_unknown_labels_(unscaled.has_unknown_labels_) {
   inputs_.input.rows = scaling.apply(inputs_.input.rows);
   views_ = views_of(*data_, inputs_.input, labels_);
@@ -133,6 +135,7 @@ Examples::Examples(const Examples& unscaled, const Scaling& scaling)
 void Examples::describe_output(const Instance& features, std::size_t example) {
   ssvm_case& task = cases_[example];
   task.example = &views_[example];
+  if (is_opaque_) return;
   features.call(features.features().shape, task.example, &task.shape);
   const Case known(task);
   require_sound_shape(features, known);
@@ -185,7 +188,7 @@ void Examples::stand_in(std::size_t example, std::vector<std::int32_t>& states) 
 
 Subset Examples::trainable(const Subset& examples) const {
   Subset result = examples;
-  std::erase_if(result, [&](std::size_t e) { return known_parts(e) == 0 || data_->weight(e) == 0; });
+  std::erase_if(result, [&](std::size_t e) { return (known_parts(e) == 0 && !is_opaque_) || data_->weight(e) == 0; });
   return result;
 }
 

@@ -54,6 +54,7 @@ class Examples {
   std::vector<std::int32_t> truths_;
   std::size_t unseen_features_ = 0;
   std::size_t visible_labels_ = 0;  // if states are hidden
+  bool is_opaque_ = false;          // outputs then have no shape that the host knows
   bool has_unknown_labels_ = false;
 };
 

@@ -24,4 +24,8 @@ double checked_loss(const Instance& loss, double value) {
   return value;
 }
 
+void require_finite_term(const Instance& features, const ssvm_term& term) {
+  if (!std::isfinite(term.coefficient)) features.blame(fmt::format("a term has the coefficient {}", term.coefficient));
+}
+
 }  // namespace ssvm

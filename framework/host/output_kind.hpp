@@ -79,4 +79,7 @@ const OutputKind& output_kind(const Layout& layout);
 /// Returns a loss plugin's value, or blames the plugin if that is no loss.
 double checked_loss(const Instance& loss, double value);
 
+/// Blames a features plugin for a coefficient that is NaN or infinite.
+void require_finite_term(const Instance& features, const ssvm_term& term);
+
 }  // namespace ssvm

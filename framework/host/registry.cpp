@@ -119,7 +119,9 @@ Registry::Registry(const std::vector<std::string>& folders) {
   }
 }
 
-void Registry::add(const ssvm_plugin& declared) { plugins_.push_front(describe(declared, own_file())); }
+void Registry::add(const ssvm_plugin& declared) { add(describe(declared, own_file())); }
+
+void Registry::add(Plugin plugin) { plugins_.push_front(std::move(plugin)); }
 
 void Registry::load(const fs::path& file) {
   try {

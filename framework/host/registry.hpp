@@ -11,6 +11,8 @@
 
 namespace ssvm {
 
+class OpaqueStructure;
+
 /// A loaded plugin. Libraries are never unloaded, so its pointers stay valid.
 struct Plugin : ssvm_plugin {
   /// "oracle 'viterbi'".
@@ -28,6 +30,8 @@ struct Plugin : ssvm_plugin {
   ssvm_features features_table{};
   ssvm_loss loss_table{};
   ssvm_oracle oracle_table{};
+  /// Of features that stand for such a structure. They only declare its layout, and its loss and oracle do nothing.
+  const OpaqueStructure* opaque = nullptr;
 };
 
 inline const std::vector<std::string> plugin_kinds{"features", "loss", "oracle"};
@@ -40,6 +44,8 @@ class Registry {
 
   /// Adds a plugin of this process, before all others. What it points to must outlive the registry.
   void add(const ssvm_plugin& declared);
+  /// Likewise, for a plugin that the host has made itself.
+  void add(Plugin plugin);
 
   const std::deque<Plugin>& plugins() const { return plugins_; }
   /// Null if there is none.

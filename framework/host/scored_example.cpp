@@ -57,13 +57,7 @@ double ScoredExample::score(ConstOutput y) {
   return Potentials(query_.task, query_.potentials).score(y);
 }
 
-double ScoredExample::score_of_terms(ConstOutput y) {
-  double sum = 0;
-  for (const ssvm_term& term : terms(y)) {
-    sum += term.coefficient * Table(query_.scores.block[term.block])(term.row, term.column);
-  }
-  return sum;
-}
+double ScoredExample::score_of_terms(ConstOutput y) { return score_of(terms(y), query_.scores); }
 
 bool ScoredExample::allows(ConstOutput y) const {
   const Instance& features = problem_.features;
@@ -122,8 +116,7 @@ std::span<const ssvm_term> ScoredExample::terms(ConstOutput y) {
       features.blame(
           fmt::format("the term in row {}, column {} of block {} is out of range", term.row, term.column, block));
     }
-    if (!std::isfinite(term.coefficient))
-      features.blame(fmt::format("a term has the coefficient {}", term.coefficient));
+    require_finite_term(features, term);
   }
   return {terms_.data(), list.count};
 }

@@ -44,11 +44,11 @@ class Certifier {
     Subset own;
     for (std::size_t i = share.index; i < job_.examples.size(); i += share.count) own.push_back(job_.examples[i]);
     std::vector<Costs> costs(own.size());
-    PerThread<Search> searches{Search(job_.problem)};
+    Separators separators(job_.problem);
     const auto price = [&](std::size_t k, const ssvm_scores& scores) {
-      Search& search = searches.local();
-      search.example().load(own[k], scores);
-      costs[k] = cost_of_slack(search, own[k], known_(share.index + k * share.count, scores));
+      Separator& separator = separators.local();
+      separator.load(own[k], scores);
+      costs[k] = cost_of_slack(separator, own[k], known_(share.index + k * share.count, scores));
     };
     score_examples(weights_, inputs_, own, price, job_.problem.cancellation, looked_up_in(input_scores));
 
@@ -98,10 +98,9 @@ class Certifier {
   }
 
   /// How far rounding may have moved the difference between the truth's score and another output's.
-  double error_of_margin(ScoredExample& example, std::size_t e) const {
+  double error_of_margin(std::span<const ssvm_term> true_terms, std::size_t e) const {
     double of_truth = 0;
-    const std::span<const ssvm_term> terms = example.terms(example.task().truth);
-    for (const ssvm_term& term : terms) of_truth += errors_.of_term(e, term);
+    for (const ssvm_term& term : true_terms) of_truth += errors_.of_term(e, term);
     double of_rows = 0;
     for (std::size_t r = inputs_.input.start[e]; r < inputs_.input.start[e + 1]; ++r)
       of_rows += errors_.of_input_row(r);
@@ -110,10 +109,10 @@ class Certifier {
   }
 
   /// The truth's score is lowered by its possible error, which charges every example that lies on the margin.
-  Costs cost_of_slack(Search& search, std::size_t e, Violator known) const {
-    const std::uint64_t earlier_calls = search.oracle_calls();
-    const double error = error_of_margin(search.example(), e);
-    const Separation worst = search.most_violated(known, leeway_per_tolerance * job_.options.tolerance, error);
+  Costs cost_of_slack(Separator& separator, std::size_t e, Violator known) const {
+    const std::uint64_t earlier_calls = separator.oracle_calls();
+    const double error = error_of_margin(separator.true_terms(), e);
+    const Separation worst = separator.most_violated(known, leeway_per_tolerance * job_.options.tolerance, error);
     const bool is_slack = job_.problem.method.rescaling == SSVM_SLACK;
     // The last sums round too: the loss with the scores, and this example's cost with the others'.
     const double last_digits = 3 * epsilon * (std::abs(worst.loss) + worst.violation);
@@ -123,7 +122,7 @@ class Certifier {
 
     // Under margin rescaling that charges the truth itself, which a very large C would turn into a gap.
     const bool is_only_rounding = !is_slack && bound <= 2 * error;
-    if (is_only_rounding && job_.cost(e) * bound > negligible_ && is_clear_of_margin(search, error)) {
+    if (is_only_rounding && job_.cost(e) * bound > negligible_ && separator.is_clear_of_margin(error)) {
       bound = 0;
       found = 0;
     }
@@ -131,26 +130,7 @@ class Certifier {
       return job_.weights[e] * (job_.options.penalty == Penalty::squared ? slack * slack : slack);
     };
     return {cost(found), cost(bound), cost(found) - cost(std::max(found - allowance, 0.0)),
-            static_cast<double>(search.oracle_calls() - earlier_calls)};
-  }
-
-  /// Whether every output but the truth meets its constraint with `error` to spare. It takes a search for each part.
-  bool is_clear_of_margin(Search& search, double error) const {
-    const Problem& problem = job_.problem;
-    ScoredExample& example = search.example();
-    const Case task = example.task();
-    const bool has_costs = task.parts == 1 || problem.loss.loss().per_part != nullptr;
-    if (!has_costs || !example.kind().is_factor_graph()) return false;
-    if (problem.oracle.oracle().guarantee != SSVM_EXACT) return false;
-    const Bonus costs{1, example.loss_table(SSVM_PER_PART)};
-    const double to_stay_under = example.score(task.truth) - error;
-    for (std::size_t part = 0; part < task.parts; ++part) {
-      if (problem.hurry.is_requested()) return false;
-      const std::array is_wrong_here{Restriction{part, task.truth[part], false}};
-      if (!search.best_if_any(is_wrong_here, costs)) continue;
-      if (example.loss(search.output()) + example.score(search.output()) > to_stay_under) return false;
-    }
-    return true;
+            static_cast<double>(separator.oracle_calls() - earlier_calls)};
   }
 
   const Job& job_;

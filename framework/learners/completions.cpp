@@ -92,7 +92,7 @@ void Completions::each_loaded(const Job& job, const Space& space, const Vector& 
     for (std::size_t i = begin; i < end; ++i) {
       const std::size_t e = job.examples[i];
       if (!examples_.is_latent(e)) continue;
-      search.example().load(e, space.scores(w, e, scratch));
+      search.load(e, space.scores(w, e, scratch));
       visit(i, search);
     }
   });

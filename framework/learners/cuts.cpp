@@ -20,7 +20,7 @@ Cuts::Cuts(const Job& job, Space& space, Referee& referee)
       referee_(referee),
       sets_(job.problem.examples.size()),
       slacks_(sets_.size()),
-      workers_(Worker{Search(job.problem), {}, {}}) {
+      separators_(job.problem) {
   for (const std::size_t e : job.examples) sets_[e] = {job.cost(e), job.options.penalty == Penalty::squared};
   suit_searches_to(1);
 }
@@ -59,10 +59,10 @@ Objective Cuts::evaluate(const Vector& point, Purpose purpose) {
 void Cuts::separate(const Vector& point, ExampleList batch, Purpose purpose) {
   std::atomic<std::uint64_t> calls = 0;
   parallel_ranges(batch.size(), search_grain(batch.size()), [&](std::size_t begin, std::size_t end) {
-    Worker& worker = workers_.local();
-    const std::uint64_t earlier_calls = worker.search.oracle_calls();
-    for (const std::size_t e : batch.subspan(begin, end - begin)) separate_one(point, e, purpose, worker);
-    calls += worker.search.oracle_calls() - earlier_calls;
+    Separator& separator = separators_.local();
+    const std::uint64_t earlier_calls = separator.oracle_calls();
+    for (const std::size_t e : batch.subspan(begin, end - begin)) separate_one(point, e, purpose, separator);
+    calls += separator.oracle_calls() - earlier_calls;
   });
   referee_.count_oracle_calls(calls);
 }
@@ -75,12 +75,13 @@ Violator Cuts::most_violated(const Vector& point, std::size_t e, const ssvm_scor
   return sets_[e].most_violated(own_scores.data());
 }
 
-void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Worker& worker) {
+void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Separator& separator) {
+  Worker& worker = workers_.local();
   WorkingSet& set = sets_[e];
   set.prefetch_arrays();
   const ssvm_scores scores = space_.scores(point, e, worker.scratch.space);
-  worker.search.example().load(e, scores);
-  const Separation found = worker.search.most_violated(most_violated(point, e, scores), leeway_);
+  separator.load(e, scores);
+  const Separation found = separator.most_violated(most_violated(point, e, scores), leeway_, 0);
   if (found.is_new && purpose != Purpose::measure) {
     const auto is_known = [&](Entry entry) {
       return entry.block() != SSVM_INPUT || std::ranges::binary_search(set.entries(), entry);
@@ -89,11 +90,11 @@ void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Wor
       if (purpose == Purpose::cut || std::ranges::all_of(cut.entries, is_known))
         set.add(cut, space_, e, worker.scratch);
     };
-    worker.search.constraint(found, worker.constraint);
+    separator.constraint(found, worker.constraint);
     add(worker.constraint);
-    worker.search.runners_up(std::ref(add));
+    separator.runners_up(std::ref(add));
     // Few weights rest on few constraints, however large the example.
-    if (!space_.is_flat(e)) worker.search.near_misses(std::ref(add));
+    if (!space_.is_flat(e)) separator.near_misses(std::ref(add));
   }
   slacks_[e] = {found.violation, found.bound};
 }

@@ -45,12 +45,11 @@ class Cuts {
 
  private:
   struct Worker {
-    Search search;
     Constraint constraint;
     WorkingSet::Scratch scratch;
   };
 
-  void separate_one(const Vector& point, std::size_t e, Purpose purpose, Worker& worker);
+  void separate_one(const Vector& point, std::size_t e, Purpose purpose, Separator& separator);
   template <class Sum, class Add>
   std::vector<Sum> sums_by_piece(const Add& add);
 
@@ -59,6 +58,7 @@ class Cuts {
   Referee& referee_;
   std::vector<WorkingSet> sets_;   // by example
   std::vector<Objective> slacks_;  // by example, at the latest search
+  Separators separators_;
   PerThread<Worker> workers_;
   double leeway_ = 0;
 };

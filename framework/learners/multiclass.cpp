@@ -7,6 +7,7 @@
 // vector, where n-slack has four: the best model is kept as its α.
 #include <algorithm>
 
+#include "host/scored_example.hpp"
 #include "learners/referee.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"

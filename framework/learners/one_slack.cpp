@@ -15,7 +15,6 @@
 
 #include "learners/referee.hpp"
 #include "learners/simplex.hpp"
-#include "search/search.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -121,7 +120,7 @@ class OneSlack final : public ConvexSolver {
         space_(space),
         referee_(referee),
         planes_(space, job.options.cost()),
-        workers_(Worker{Search(job.problem), {}}) {
+        separators_(job.problem) {
     for (std::size_t i = share_.index; i < job.examples.size(); i += share_.count) examples_.push_back(job.examples[i]);
     found_.resize(examples_.size());
     best = space.zero();
@@ -181,11 +180,6 @@ class OneSlack final : public ConvexSolver {
 
  private:
   enum class Order : std::uint8_t { end, cut, certify };
-
-  struct Worker {
-    Search search;
-    SpaceScratch scratch;
-  };
 
   /// Sums over examples, each times its weight, or over processes.
   struct Totals {
@@ -262,18 +256,18 @@ class OneSlack final : public ConvexSolver {
   std::uint64_t separate(const Vector& w) {
     std::atomic<std::uint64_t> calls = 0;
     parallel_ranges(examples_.size(), search_grain(examples_.size()), [&](std::size_t begin, std::size_t end) {
-      auto& [search, scratch] = workers_.local();
-      const std::uint64_t earlier_calls = search.oracle_calls();
+      Separator& separator = separators_.local();
+      const std::uint64_t earlier_calls = separator.oracle_calls();
       for (std::size_t i = begin; i < end; ++i) {
         auto& [separation, constraint] = found_[i];
-        const ssvm_scores scores = space_.scores(w, examples_[i], scratch);
-        search.example().load(examples_[i], scores);
+        const ssvm_scores scores = space_.scores(w, examples_[i], scratch_.local());
+        separator.load(examples_[i], scores);
         // The last pass's constraint is the one to beat.
-        separation = search.most_violated(violator_of(constraint, scores));
-        if (separation.is_new) search.constraint(separation, constraint);
+        separation = separator.most_violated(violator_of(constraint, scores), 0, 0);
+        if (separation.is_new) separator.constraint(separation, constraint);
         if (separation.violation <= 0) constraint.clear();
       }
-      calls += search.oracle_calls() - earlier_calls;
+      calls += separator.oracle_calls() - earlier_calls;
     });
     return calls;
   }
@@ -287,7 +281,8 @@ class OneSlack final : public ConvexSolver {
   Vector target_ = space_.zero();  // the planes' solution
   Vector anchor_ = space_.zero();  // where the way to it starts
   std::vector<Found> found_;       // for those examples, at the latest pass
-  PerThread<Worker> workers_;
+  Separators separators_;
+  PerThread<SpaceScratch> scratch_;
 };
 
 }  // namespace

@@ -16,14 +16,15 @@ class Perceptron {
   Perceptron(const Job& job, Space& space, std::size_t epochs)
       : job_(job),
         space_(space),
-        search_(job.problem),
+        separator_(make_separator(job.problem)),
+        completer_(job.problem),
         random_(job.options.seed),
         order_(job.examples),
         all_visits_(static_cast<double>(epochs) * static_cast<double>(order_.size())) {}
 
   bool is_done() const { return visits_ >= all_visits_; }
   const Vector& mean() const { return mean_; }
-  std::uint64_t oracle_calls() const { return search_.oracle_calls(); }
+  std::uint64_t oracle_calls() const { return separator_->oracle_calls() + completer_.oracle_calls(); }
   void pass_through(Archive& archive) { archive(random_, order_, visits_, w_, mean_); }
 
   /// The moves of an epoch that was cut short still count.
@@ -53,19 +54,23 @@ class Perceptron {
   void visit(std::size_t e) {
     const double share = (all_visits_ - visits_) / all_visits_;
     ++visits_;
-    ScoredExample& example = search_.example();
-    example.load(e, space_.scores(w_, e, scratch_));
-    // Hidden states stay in their clusters until w has seen every example.
-    if (Constraint unused; job_.problem.examples.is_latent(e))
-      job_.completions->complete(search_, e, visits_ > static_cast<double>(order_.size()) ? Hidden::free : Hidden::kept,
-                                 unused);
-    search_.best();
-    if (example.mistakes(search_.output()) == 0) return;
-    Constraint& move = moves_.emplace_back(e, Constraint()).second;
-    example.constraint(search_.output(), 1, move);
+    const ssvm_scores scores = space_.scores(w_, e, scratch_);
+    if (job_.problem.examples.is_latent(e)) complete_truth(e, scores);
+    separator_->load(e, scores);
+    Constraint mistake;
+    if (!separator_->find_mistake(mistake)) return;
+    Constraint& move = moves_.emplace_back(e, std::move(mistake)).second;
     for (double& coefficient : move.coefficients) coefficient *= job_.problem.examples.data().weight(e);
     space_.scatter(w_, e, move.entries, move.coefficients.data());
     for (double& coefficient : move.coefficients) coefficient *= share;
+  }
+
+  /// Hidden states stay in their clusters until w has seen every example.
+  void complete_truth(std::size_t e, const ssvm_scores& scores) {
+    const bool has_seen_all = visits_ > static_cast<double>(order_.size());
+    Constraint unused;
+    completer_.load(e, scores);
+    job_.completions->complete(completer_, e, has_seen_all ? Hidden::free : Hidden::kept, unused);
   }
 
   void add_moves_to_mean() {
@@ -76,7 +81,8 @@ class Perceptron {
 
   const Job& job_;
   Space& space_;
-  Search search_;
+  std::unique_ptr<Separator> separator_;
+  Search completer_;  // of truths that are only partly seen
   SpaceScratch scratch_;
   Random random_;
   Subset order_;

@@ -3,7 +3,7 @@
 
 #include "learners/learner.hpp"
 #include "learners/stop_rule.hpp"
-#include "search/search.hpp"
+#include "search/separator.hpp"
 
 namespace ssvm {
 

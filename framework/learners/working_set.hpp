@@ -5,7 +5,7 @@
 
 #include "learners/proximal.hpp"
 #include "scoring/space.hpp"
-#include "search/search.hpp"
+#include "search/separator.hpp"
 #include "support/archive.hpp"
 
 namespace ssvm {

@@ -66,9 +66,29 @@ Ratio error_of(std::span<const std::string> predicted, std::span<const std::stri
   return error;
 }
 
+/// Only the loss and the error can be told of outputs that the host does not see.
+Predictions evaluate_opaque(const Problem& problem, const Model& model, const Subset& examples) {
+  Predictions result{.ratios = std::vector<Ratio>(2 * examples.size()),
+                     .predicted = std::vector<std::string>(examples.size()),
+                     .truth = std::vector<std::string>(examples.size())};
+  for (std::size_t i = 0; i < examples.size(); ++i) result.example_start.push_back(i + 1);
+  Separators separators(problem);
+  const auto measure_one = [&](std::size_t i, const ssvm_scores& scores) {
+    Separator& separator = separators.local();
+    separator.load(examples[i], scores);
+    Constraint mistake;
+    const bool is_wrong = separator.find_mistake(mistake);
+    result.ratios[2 * i] = {mistake.offset, 1};
+    result.ratios[2 * i + 1] = {is_wrong ? 1.0 : 0.0, 1};
+  };
+  model.score(problem.examples.inputs(), examples, measure_one, problem.cancellation);
+  return result;
+}
+
 }  // namespace
 
 LabelKind label_kind(const Instance& features) {
+  if (features.plugin().opaque != nullptr) return LabelKind::other;
   const bool has_single_lines = features.features().single_lines != 0;
   if (features.has(SSVM_PREDICTS_SCORES)) return has_single_lines ? LabelKind::numbers : LabelKind::other;
   if (features.outputs().has_items())
@@ -96,8 +116,9 @@ std::vector<MetricKind> metric_kinds(const Instance& features) {
 
 Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples, Spelling spelling,
                      const Matrix& input_scores) {
-  const bool labelled = problem.examples.data().labelled;
   const Instance& features = problem.features;
+  if (features.plugin().opaque != nullptr) return evaluate_opaque(problem, model, examples);
+  const bool labelled = problem.examples.data().labelled;
   const std::size_t metric_count = std::ranges::count(metric_kinds(features), false, &MetricKind::is_pooled);
   const auto is_plain = [&](std::size_t e) { return states_are_labels(features, problem.examples[e]); };
   const bool spells = spelling == Spelling::required || features.features().spell != nullptr ||
@@ -169,7 +190,7 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, double s
     PerThread<Search> searches{Search(problem)};
     const auto take = [&](std::size_t i, const ssvm_scores& scores) {
       Search& search = searches.local();
-      search.example().load(batch[i], scores);
+      search.load(batch[i], scores);
       const std::uint64_t earlier_calls = search.oracle_calls();
       const Matrix choices = labels.choices(search);
       if (search.oracle_calls() > earlier_calls + 1)

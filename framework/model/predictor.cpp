@@ -151,7 +151,7 @@ void Predictor::search_each(const Examples& examples, const Subset& some,
   const Problem bound = problem(examples);
   PerThread<Search> searches{Search(bound)};
   model_.score(examples.inputs(), some, [&](std::size_t i, const ssvm_scores& scores) {
-    searches.local().example().load(some[i], scores);
+    searches.local().load(some[i], scores);
     visit(i, searches.local());
   });
 }

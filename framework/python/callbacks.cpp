@@ -8,6 +8,13 @@ namespace ssvm::python {
 namespace {
 
 struct OracleCallee {
+  static int open(const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self, ssvm_error* /*error*/) {
+    *self = settings->user;
+    return 0;
+  }
+
+  static void close(void* /*self*/) {}
+
   static int argmax(const void* self, const ssvm_query* query, std::int32_t* y, double* /*bound*/, ssvm_error* error) {
     const auto& callee = *static_cast<const OracleCallee*>(self);
     return callee.plugins.enter(error, [&] { write_states(callee.call(*query), {y, query->task.shape.parts}); });
@@ -138,11 +145,11 @@ void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_
   const auto callee = std::make_shared<OracleCallee>(OracleCallee{plugins, std::move(argmax), arity});
   callee->table = {.size = sizeof(ssvm_oracle),
                    .guarantee = is_exact ? SSVM_EXACT : SSVM_APPROXIMATE,
-                   .open = open_as_user,
-                   .close = close_nothing,
+                   .open = OracleCallee::open,
+                   .close = OracleCallee::close,
                    .argmax = OracleCallee::argmax,
                    .user = callee.get()};
-  plugins.add(callee, {{.name = python_plugin, .oracle = &callee->table}});
+  plugins.add(callee, {.name = python_plugin, .oracle = &callee->table});
 }
 
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of) {
@@ -154,7 +161,7 @@ void add_loss(Plugins& plugins, py::object loss, py::object labels_of) {
                    .per_part = py::hasattr(callee->function, "per_part") ? OpenLoss::per_part : nullptr,
                    .by_mistakes = py::hasattr(callee->function, "by_mistakes") ? OpenLoss::by_mistakes : nullptr,
                    .user = callee.get()};
-  plugins.add(callee, {{.name = python_plugin, .loss = &callee->table}});
+  plugins.add(callee, {.name = python_plugin, .loss = &callee->table});
 }
 
 }  // namespace ssvm::python

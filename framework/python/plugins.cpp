@@ -3,6 +3,7 @@
 #include <ctime>
 #include <thread>
 
+#include "host/opaque_structure.hpp"
 #include "python/unlocked.hpp"
 #include "settings/host_keys.hpp"
 #include "support/error.hpp"
@@ -36,9 +37,14 @@ py::dict traits_of(const Plugins& plugins, const std::string& name) {
 
 Plugins::Plugins() : registry_(installed_plugins()) {}
 
-void Plugins::add(std::shared_ptr<void> owner, std::initializer_list<ssvm_plugin> declared) {
+void Plugins::add(std::shared_ptr<void> owner, const ssvm_plugin& declared) {
   owners_.push_back(std::move(owner));
-  for (const ssvm_plugin& plugin : declared) registry_.add(plugin);
+  registry_.add(declared);
+}
+
+void Plugins::add(std::shared_ptr<OpaqueStructure> structure, bool is_exact) {
+  add_opaque_plugins(registry_, python_plugin, *structure, is_exact);
+  owners_.push_back(std::move(structure));
 }
 
 void Plugins::keep(const py::error_already_set& raised) {

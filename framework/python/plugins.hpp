@@ -20,8 +20,9 @@ class Plugins {
 
   const Registry& registry() const { return registry_; }
 
-  /// The plugins' `user` pointers lead into `owner`.
-  void add(std::shared_ptr<void> owner, std::initializer_list<ssvm_plugin> declared);
+  /// The plugin's `user` pointer leads into `owner`.
+  void add(std::shared_ptr<void> owner, const ssvm_plugin& declared);
+  void add(std::shared_ptr<OpaqueStructure> structure, bool is_exact);
 
   /// Runs `body` without the interpreter's lock. If Python code raised meanwhile, that is raised in place of whatever
   /// the framework made of it, which is added as a note. Threads take turns if any plugin is Python code.
@@ -59,13 +60,5 @@ void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of);
 /// Features, loss and oracle in one, from a Structure of ssvm/_structure.py.
 void add_structure(Plugins& plugins, const py::object& structure, bool is_exact);
-
-/// For a plugin whose `self` is its `user`.
-inline int open_as_user(const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self,
-                        ssvm_error* /*error*/) {
-  *self = settings->user;
-  return 0;
-}
-inline void close_nothing(void* /*self*/) {}
 
 }  // namespace ssvm::python

@@ -78,7 +78,7 @@ struct GivenExample {
       return;
     }
     if (scored.score(scored.task().truth) == forbidden) refuse("{}: the scores forbid the truth", scored.where());
-    const Separation found = search.most_violated();
+    const Separation found = search.most_violated({}, 0, 0);
     note_shortfall(found.violation, found.bound);
     if (!found.is_new) return;
     value = found.violation;

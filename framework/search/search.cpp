@@ -1,6 +1,7 @@
 #include "search/search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "scoring/simd.hpp"
@@ -12,42 +13,12 @@ using Kind = Method::Kind;
 
 namespace {
 
-/// Relative differences below this may be rounding; a plugin is blamed only for larger ones.
-constexpr double noise = 1e-7;
-/// An output must beat the incumbent by this share of its size to be worth a constraint.
-constexpr double least_progress = 1e-13;
 /// An example of up to so many parts is searched exactly, whatever the leeway.
 constexpr std::size_t most_exact_parts = 12;
 /// Beyond so many, it does not pay to count mistakes along edges.
 constexpr std::size_t most_counted_parts = 40;
 
 }  // namespace
-
-/// The size of the numbers that a violation is summed from, which scales with the loss as the violation does.
-double Search::size_of(Violator violator) const {
-  const double loss = std::abs(violator.loss);
-  const double score = std::abs(truth_score_);
-  const bool is_slack = example_.problem().method.rescaling == SSVM_SLACK;
-  return std::abs(violator.violation) + loss + (is_slack ? loss * score : score);
-}
-
-double Search::trusted_bound(double found, double claimed, double known, double size) const {
-  const Instance& oracle = example_.problem().oracle;
-  const ssvm_guarantee guarantee = oracle.oracle().guarantee;
-  if (guarantee == SSVM_APPROXIMATE) return HUGE_VAL;
-  if (guarantee == SSVM_EXACT) {
-    if (found < known - noise * size) {
-      oracle.blame(fmt::format("it claims to be exact, but its output ({:.9g}) is beaten by a known one ({:.9g})",
-                               found, known));
-    }
-    return found;
-  }
-  const double reached = std::max(found, known);
-  if (!(claimed >= reached - noise * size)) {
-    oracle.blame(fmt::format("its upper bound ({:.9g}) is beaten by a known output ({:.9g})", claimed, reached));
-  }
-  return std::max(claimed, reached);
-}
 
 void Search::fail_here(const PluginError& error) const { fail("{} (at {})", error.what(), example_.where()); }
 
@@ -78,47 +49,47 @@ Method Search::method_here() const {
 Separation Search::most_violated(Violator incumbent, double leeway, double handicap) try {
   method_ = method_here();
   leeway_ = example_.task().parts > most_exact_parts ? leeway : 0;
-  const Method& method = method_;
   truth_score_ = example_.score(example_.task().truth) - handicap;
-  losses_ = example_.loss_table(method.form);
-  floor_ = incumbent.violation + noise * size_of(incumbent);
-  runners_up_.clear();
+  losses_ = example_.loss_table(method_.form);
   loss_offset_ = 0;
-  for (const std::int32_t item : method.form == SSVM_PER_ITEM ? example_.task().truth : ConstOutput())
-    loss_offset_ -= losses_.data[item];
-  const bool is_one_call = method.kind == Kind::native || method.kind == Kind::added_costs;
-  Separation found = is_one_call                     ? search_once(incumbent)
-                     : method.kind == Kind::counting ? search_counts(incumbent)
-                                                     : search_slack(incumbent);
-  if (!std::isfinite(found.violation + truth_score_)) {
-    const Case task = example_.task();
-    if (std::isfinite(example_.score_of_terms(task.truth) +
-                      example_.score_of_terms(found.is_new ? output_ : task.truth))) {
-      example_.problem().features.blame("its potentials hold NaN or infinity");
-    }
-    throw std::overflow_error("the scores overflowed");
+  if (method_.form == SSVM_PER_ITEM) {
+    for (const std::int32_t item : example_.task().truth) loss_offset_ -= losses_.data[item];
   }
-  found.is_new = found.is_new && found.violation > incumbent.violation + least_progress * size_of(found);
-  const double bound = std::max(found.bound, incumbent.violation);
-  return {found.is_new ? found : incumbent, found.is_new, bound};
+  const Incumbent known(incumbent, method_.rescaling, truth_score_);
+  floor_ = incumbent.violation + known.rounding();
+  runners_up_.clear();
+  const Separation found = search_by_method(known);
+  if (!std::isfinite(found.violation + truth_score_)) fail_on_overflow(found);
+  return known.against(found);
 } catch (const PluginError& error) {
   fail_here(error);
 }
 
-Separation Search::search_once(Violator incumbent) {
-  const Method& method = method_;
+/// The plugin is to blame if the scores are finite by their terms.
+void Search::fail_on_overflow(const Separation& found) {
+  const ConstOutput truth = example_.task().truth;
+  const double by_terms = example_.score_of_terms(truth) + example_.score_of_terms(found.is_new ? output_ : truth);
+  if (std::isfinite(by_terms)) example_.problem().features.blame("its potentials hold NaN or infinity");
+  throw std::overflow_error("the scores overflowed");
+}
+
+Separation Search::search_by_method(const Incumbent& incumbent) {
+  if (method_.kind == Kind::native || method_.kind == Kind::added_costs) return search_once(incumbent);
+  if (method_.kind == Kind::counting) return search_counts(incumbent.violator());
+  return search_slack(incumbent.violator());
+}
+
+Separation Search::search_once(const Incumbent& incumbent) {
   // A floor just under the incumbent obliges the oracle to find it or better, which is checked below.
-  const double floor = std::max(incumbent.violation - noise * size_of(incumbent), 0.0);
-  const Violation violation({method.rescaling, truth_score_, floor, method.form, losses_, nullptr, nullptr});
-  const double claimed = method.kind == Kind::native
+  const double floor = std::max(incumbent.violator().violation - incumbent.rounding(), 0.0);
+  const Violation violation({method_.rescaling, truth_score_, floor, method_.form, losses_, nullptr, nullptr});
+  const double claimed = method_.kind == Kind::native
                              ? oracle_.most_violated(example_, 1, violation, output_)
                              : oracle_.argmax(example_, {1, losses_}, {}, output_) + loss_offset_ - truth_score_;
   const double loss = example_.loss(output_);
-  const double value = violation(loss, example_.score(output_));
-  if (!std::isfinite(value)) return {{loss, value}, true, value};
-  const double size = size_of(incumbent) + size_of({loss, value});
-  // ξ ≥ 0 stands for the truth, which a restricted search (of projective trees, say) may not reach.
-  return {{loss, value}, true, trusted_bound(std::max(value, 0.0), std::max(claimed, 0.0), incumbent.violation, size)};
+  const Violator found{loss, violation(loss, example_.score(output_))};
+  if (!std::isfinite(found.violation)) return {found, true, found.violation};
+  return {found, true, incumbent.bound_after(example_.problem().oracle, found, claimed)};
 }
 
 Separation Search::search_slack(Violator incumbent) {
@@ -175,7 +146,7 @@ double Search::probe(double lambda, std::span<const Restriction> restrictions, c
   const double known_height = known != nullptr ? known->height(lambda) : -HUGE_VAL;
   // A margin is in units of the 1 that it is measured from, whatever the scale of the loss.
   const double size = 1 + std::abs(truth_score_) + std::abs(found.margin) + lambda * found.loss;
-  return trusted_bound(height, 1 + claimed - truth_score_, known_height, size);
+  return trusted_bound(example_.problem().oracle, height, 1 + claimed - truth_score_, known_height, size);
 }
 
 void Search::constraint(const Separation& found, Constraint& result) {
@@ -183,7 +154,7 @@ void Search::constraint(const Separation& found, Constraint& result) {
   example_.constraint(output_, found.loss, result);
 
   const ssvm_scores& scores = example_.query().scores;
-  double size = size_of(found);
+  double size = Incumbent({}, method_.rescaling, truth_score_).size_of(found);
   for (std::size_t i = 0; i < result.entries.size(); ++i) {
     size += std::abs(result.coefficients[i] * result.entries[i].in(scores));
   }
@@ -207,5 +178,29 @@ void Search::runners_up(const ConstraintSink& take) {
 }
 
 void Search::near_misses(const ConstraintSink& take) { near_misses_.find(example_, output_, floor_, take); }
+
+bool Search::find_mistake(Constraint& result) {
+  best();
+  if (example_.mistakes(output_) == 0) return false;
+  example_.constraint(output_, 1, result);
+  result.offset = example_.loss(output_);
+  return true;
+}
+
+bool Search::is_clear_of_margin(double to_spare) {
+  const Problem& problem = example_.problem();
+  const Case task = example_.task();
+  const bool has_costs = task.parts == 1 || problem.loss.loss().per_part != nullptr;
+  if (!has_costs || !example_.kind().is_factor_graph() || problem.oracle.oracle().guarantee != SSVM_EXACT) return false;
+  const Bonus costs{1, example_.loss_table(SSVM_PER_PART)};
+  const double to_stay_under = example_.score(task.truth) - to_spare;
+  for (std::size_t part = 0; part < task.parts; ++part) {
+    if (is_hurried()) return false;
+    const std::array is_wrong_here{Restriction{part, task.truth[part], false}};
+    if (!best_if_any(is_wrong_here, costs)) continue;
+    if (example_.loss(output_) + example_.score(output_) > to_stay_under) return false;
+  }
+  return true;
+}
 
 }  // namespace ssvm

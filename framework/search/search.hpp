@@ -1,64 +1,52 @@
-// The one way from potentials to outputs, for the learners, the checker and prediction.
+
 #pragma once
 
 #include "search/count_search.hpp"
 #include "search/near_misses.hpp"
+#include "search/separator.hpp"
 #include "search/slack_search.hpp"
 
 namespace ssvm {
 
-/// An output, known by its loss and by how far it violates its constraint. The default is the truth.
-struct Violator {
-  double loss = 0;
-  double violation = 0;
-};
-
-struct Separation : Violator {
-  bool is_new = false;  // it beats the incumbent, and Search::output() holds it
-  double bound = 0;     // on every output's violation; infinite if the oracle gives none
-};
-
-/// Searches one example at a time, by whichever method the plugins allow. Each thread needs its own.
-class Search : private SlackSearch::Probe {
+/// The one way from potentials to outputs, for the learners, the checker and prediction. It searches one example at a
+/// time, by whichever method the plugins allow. Each thread needs its own.
+class Search final : public Separator, private SlackSearch::Probe {
  public:
   explicit Search(const Problem& problem) : example_(problem) {}
 
-  /// Load it before a search.
+  void load(std::size_t example, const ssvm_scores& scores) override { example_.load(example, scores); }
   ScoredExample& example() { return example_; }
   /// What the last search found.
   const States& output() const { return output_; }
   Oracle& oracle() { return oracle_; }
-  std::uint64_t oracle_calls() const { return oracle_.calls(); }
+  std::uint64_t oracle_calls() const override { return oracle_.calls(); }
 
   /// Finds the allowed output of the highest score. Returns the oracle's upper bound on that, if it gives one.
   double best(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
   /// Likewise, where there may be none.
   bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
 
-  /// The better of the incumbent and the most violated output. On a large example, the host's search may end with its
-  /// bound a share of `leeway` above what it has found. The truth's score is taken to be lower by `handicap`.
-  Separation most_violated(Violator incumbent = {}, double leeway = 0, double handicap = 0);
-  /// The constraint of a new violator.
-  void constraint(const Separation& found, Constraint& result);
-  /// Passes on further constraints that beat the incumbent, and that cost no more searches.
-  void runners_up(const ConstraintSink& take);
-  /// Likewise those near the truth.
-  void near_misses(const ConstraintSink& take);
+  Separation most_violated(Violator incumbent, double leeway, double handicap) override;
+  void constraint(const Separation& found, Constraint& result) override;
+  void runners_up(const ConstraintSink& take) override;
+  void near_misses(const ConstraintSink& take) override;
+  bool find_mistake(Constraint& result) override;
+  std::span<const ssvm_term> true_terms() override { return example_.terms(example_.task().truth); }
+  /// It takes a search for each part.
+  bool is_clear_of_margin(double to_spare) override;
 
  private:
   [[noreturn]] void fail_here(const PluginError& error) const;
   Method method_here() const;
-  Separation search_once(Violator incumbent);
+  Separation search_by_method(const Incumbent& incumbent);
+  Separation search_once(const Incumbent& incumbent);
+  [[noreturn]] void fail_on_overflow(const Separation& found);
   Separation search_slack(Violator incumbent);
   Separation search_counts(Violator incumbent);
   Restriction telling_apart(ConstOutput left, ConstOutput right) const override;
   bool is_hurried() const override { return example_.problem().hurry.is_requested(); }
   double probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                SlackSearch::Candidate& found) override;
-  /// An upper bound on a search's maximum, given the value that it found and the bound that it claims.
-  /// `size` is that of the numbers behind them.
-  double trusted_bound(double found, double claimed, double known, double size) const;
-  double size_of(Violator violator) const;
 
   ScoredExample example_;
   Oracle oracle_;

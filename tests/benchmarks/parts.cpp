@@ -73,7 +73,7 @@ struct Bench {
     for ([[maybe_unused]] const auto iteration : state) {
       double seconds = 0;
       score_examples(weights, examples().inputs(), chosen, [&](std::size_t i, const ssvm_scores& scores) {
-        search.example().load(chosen[i], scores);
+        search.load(chosen[i], scores);
         const Stopwatch stopwatch;
         call(search);
         seconds += stopwatch.seconds();
@@ -112,7 +112,7 @@ void viterbi(State& state) {
 }
 
 void separation(State& state, std::string (*text)(), const std::vector<std::string>& sets) {
-  Bench(text(), sets).time_each(state, [](Search& search) { search.most_violated(); });
+  Bench(text(), sets).time_each(state, [](Search& search) { search.most_violated({}, 0, 0); });
 }
 
 /// The products of 1,024 dense rows with 4,096 others, and the rbf kernel's exponentials.

@@ -82,12 +82,12 @@ TEST(Cancellation, AHurriedSearchEndsAfterOneCallWithATrueBound) {
     model.score(examples.inputs(), {0}, [&](std::size_t e, const ssvm_scores& scores) {
       Problem problem = trial.problem(examples);
       Search search(problem);
-      search.example().load(e, scores);
-      const Separation exact = search.most_violated();
+      search.load(e, scores);
+      const Separation exact = search.most_violated({}, 0, 0);
       const std::uint64_t calls = search.oracle_calls();
       ASSERT_GT(calls, 1);
       problem.hurry = Cancellation([] { return true; });
-      EXPECT_GE(search.most_violated().bound, exact.violation);
+      EXPECT_GE(search.most_violated({}, 0, 0).bound, exact.violation);
       EXPECT_EQ(search.oracle_calls(), calls + 1);
     });
   }

@@ -61,7 +61,7 @@ void expect_best(Search& search, const std::vector<States>& outputs, Random& ran
   }
   const double bound = search.best();
   const States y = search.output();
-  const Separation found = search.most_violated(incumbent);
+  const Separation found = search.most_violated(incumbent, 0, 0);
   ASSERT_GE(found.bound, most_violated - 1e-9);
   ASSERT_LE(found.violation, most_violated + 1e-9);
   if (problem.oracle.oracle().guarantee != SSVM_EXACT) {
@@ -95,7 +95,7 @@ void expect_brute_force(std::vector<std::string> sets, const std::string& rescal
       // At 0 all outputs tie.
       for (const double spread : {0.0, 0.03, 0.2, 1.0}) {
         for (double& weight : w) weight = spread * (2 * random.uniform() - 1);
-        search.example().load(e, space.scores(w, e, scratch));
+        search.load(e, space.scores(w, e, scratch));
         ASSERT_NO_FATAL_FAILURE(expect_best(search, outputs, random))
             << plan.describe(i) << ", example " << e << ", spread " << spread;
       }
@@ -237,7 +237,7 @@ TEST_F(Oracles, ADenseGraphWhosePairsAreAllForbiddenHasNoOutput) {
   scores.block[SSVM_INPUT] = {unary.values.data(), unary.stride()};
   scores.block[SSVM_EDGE] = {pairs.values.data(), pairs.stride()};
   Search search(problem);
-  search.example().load(0, scores);
+  search.load(0, scores);
   EXPECT_FALSE(search.best_if_any());
 }
 

@@ -49,8 +49,8 @@ TEST_F(Structures, TheRankingSearchMatchesAllPermutations) {
         }
         expected = std::max(expected, trial.method.rescaling == SSVM_SLACK ? loss * (1 + lead) : loss + lead);
       } while (std::ranges::next_permutation(order).found);
-      search.example().load(e, {{{scores.data(), 1}}});
-      ASSERT_NEAR(search.most_violated().violation, expected, 1e-9);
+      search.load(e, {{{scores.data(), 1}}});
+      ASSERT_NEAR(search.most_violated({}, 0, 0).violation, expected, 1e-9);
     }
   }
 }

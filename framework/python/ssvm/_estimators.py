@@ -19,7 +19,7 @@ from ._keys import PLUGINS, Keys
 from ._labels import as_list
 from ._model import IN_PYTHON, Callbacks, Model
 from ._outputs import holds_sets, require_labels
-from ._structure import SEARCHES, Structure, require_methods
+from ._structure import Structure
 
 Seed = int | np.random.RandomState | None
 ClassWeight = str | Mapping[Any, float] | None
@@ -306,8 +306,6 @@ class StructuredSVM(Machine):
             raise ValueError(
                 "a structure of your own brings its loss and its searches; leave loss and oracle as they are"
             )
-        rescaling = keys.get("objective.rescaling", ("", "margin"))[1]
-        require_methods(self.features, SEARCHES.get(rescaling, "inference"))
         structure = Structure(self.features, X, Y)
         plugins = _core.Plugins()
         plugins.add_structure(structure, self.exact)

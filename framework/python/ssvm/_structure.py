@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-SEARCHES = {"margin": "loss_augmented_inference", "slack": "most_violated_slack"}
+SEARCHES = {"score": "inference", "margin": "loss_augmented_inference", "slack": "most_violated_slack"}
 Vector = tuple[NDArray[Any] | None, NDArray[Any]]  # its indices, unless it is dense, and its values
 
 
@@ -24,24 +24,28 @@ class Structure:
         self.truths = [self._without_zeros(self.features(e, y)) for e, y in enumerate(self.Y)]
 
     def search(self, goal: str, e: int, w: NDArray[Any]) -> Any:
-        if goal == "best":
+        if goal == "score":
             return self.model.inference(self.X[e], w)
+        require_methods(self.model, SEARCHES[goal])
         return getattr(self.model, SEARCHES[goal])(self.X[e], self.Y[e], w)
 
-    def rival(self, goal: str, e: int, w: NDArray[Any]) -> tuple[float, NDArray[Any] | None, NDArray[Any]]:
-        return self.difference(e, self.search(goal, e, w))
+    def name_of(self, goal: str) -> str:
+        return SEARCHES[goal] if hasattr(self.model, SEARCHES[goal]) else ""
 
-    def difference(self, e: int, y: Any) -> tuple[float, NDArray[Any] | None, NDArray[Any]]:
+    def known_outputs(self, e: int) -> list[Any]:
+        return [self.Y[e], *(self.model.outputs(self.X[e]) if hasattr(self.model, "outputs") else ())]
+
+    def compare(self, e: int, y: Any) -> tuple[float, Vector]:
         """An output's loss, and its Ψ less the truth's. An index may come twice."""
         loss = float(self.model.loss(self.Y[e], y))
         indices, values = self.features(e, y)
         true_indices, true_values = self.truths[e]
         if indices is None:
             values[true_indices] -= true_values
-            return loss, None, values
+            return loss, (None, values)
         if loss == 0 and np.array_equal(indices, true_indices):
-            return loss, indices, values - true_values
-        return loss, np.concatenate((indices, true_indices)), np.concatenate((values, -true_values))
+            return loss, (indices, values - true_values)
+        return loss, (np.concatenate((indices, true_indices)), np.concatenate((values, -true_values)))
 
     def features(self, e: int, y: Any) -> Vector:
         psi = self.model.joint_feature(self.X[e], y)
