@@ -177,7 +177,7 @@ class Answers {
 
   void tell_metrics(const std::string& measured) const {
     const std::map<std::string, double> values = predictor_.metrics(measured_);
-    std::vector<MetricKind> kinds = metric_kinds(predictor_.features());
+    std::vector<MetricKind> kinds = metric_kinds(predictor_.features(), measured_);
     std::ranges::sort(kinds, {}, [](const MetricKind& kind) { return std::pair(kind.is_pooled, kind.name); });
     std::vector<std::string> metrics;
     metrics.reserve(kinds.size());

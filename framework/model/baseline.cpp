@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/scored_example.hpp"
+#include "model/evaluate.hpp"
 #include "scoring/kernel_basis.hpp"
 #include "support/text.hpp"
 
@@ -125,7 +126,7 @@ std::vector<std::string> likely_causes(const Training& training, bool has_stoppe
   const Instance& features = training.task->features();
   const std::vector<std::string>& labels = features.fitted().labels;
   const auto is_number = [](const std::string& label) { return to_number(label).has_value(); };
-  if (features.layout().structure == std::string_view("choice") && labels.size() > 2 &&
+  if (picks_one_class(features, training.task->train()) && labels.size() > 2 &&
       std::ranges::all_of(labels, is_number)) {
     causes.push_back(fmt::format("if the {} labels are quantities and not classes, set `features` = {}", labels.size(),
                                  training.registry->suited_to(SSVM_NUMBERS).name));

@@ -11,9 +11,9 @@
 namespace ssvm {
 namespace {
 
-std::vector<std::string> names_of_ratios(const Instance& features) {
+std::vector<std::string> names_of_ratios(const Task& task) {
   std::vector<std::string> names;
-  for (const MetricKind& kind : metric_kinds(features)) {
+  for (const MetricKind& kind : metric_kinds(task.features(), task.train())) {
     if (!kind.is_pooled) names.push_back(kind.name);
   }
   return names;
@@ -42,7 +42,7 @@ ChoiceSample in_terms_of(const Instance& whole, const Instance& fold, ChoiceSamp
 }
 
 /// A fold may lack some labels, and so have other metrics. This gives its predictions those of the whole.
-Predictions in_terms_of(const Instance& whole, const Instance& fold, Predictions predictions) {
+Predictions in_terms_of(const Task& whole, const Task& fold, Predictions predictions) {
   const std::vector<std::string> wanted = names_of_ratios(whole);
   const std::vector<std::string> given = names_of_ratios(fold);
   std::vector<Ratio> ratios(predictions.size() * wanted.size());
@@ -53,10 +53,10 @@ Predictions in_terms_of(const Instance& whole, const Instance& fold, Predictions
       ratios[e * wanted.size() + m] = predictions.ratios[e * given.size() + source];
   }
   predictions.ratios = std::move(ratios);
-  predictions.kind = label_kind(whole);
-  predictions.labels = whole.fitted().labels;
+  predictions.kind = label_kind(whole.features(), whole.train());
+  predictions.labels = whole.features().fitted().labels;
   if (predictions.labels.size() != 2) predictions.scores.clear();
-  if (predictions.labels != fold.fitted().labels) {
+  if (predictions.labels != fold.features().fitted().labels) {
     respell_numbers(predictions.predicted, predictions.labels);
     respell_numbers(predictions.truth, predictions.labels);
   }
@@ -86,8 +86,7 @@ Summary CrossValidation::run(std::size_t fold, const Control& control) {
   const Examples held_out(features, std::make_shared<Dataset>(training_.data_of(folds_[fold].held_out)),
                           &part.task->encoding());
   const Problem problem = part.problem(held_out, control.cancellation);
-  predictions_[fold] =
-      in_terms_of(training_.task->features(), features, evaluate(problem, fit.model, held_out.data().all()));
+  predictions_[fold] = in_terms_of(*training_.task, *part.task, evaluate(problem, fit.model, held_out.data().all()));
   const double share = 1 / static_cast<double>(folds_.size());
   choices_[fold] =
       in_terms_of(training_.task->features(), features, sample_choices(problem, fit.model, share, fit.summary));
@@ -97,7 +96,7 @@ Summary CrossValidation::run(std::size_t fold, const Control& control) {
 /// Puts each example's held-out prediction in its place in the training set.
 Predictions CrossValidation::pooled(std::size_t repeat) const {
   const Dataset& data = training_.task->train().data();
-  const std::size_t metrics = names_of_ratios(training_.task->features()).size();
+  const std::size_t metrics = names_of_ratios(*training_.task).size();
   const Predictions& first = predictions_.front();
   Predictions all{.ratios = std::vector<Ratio>(data.size() * metrics),
                   .example_start = data.example_start,
@@ -123,7 +122,7 @@ Predictions CrossValidation::pooled(std::size_t repeat) const {
 
 void CrossValidation::assess(Assessment& assessment) const {
   if (folds_.empty()) return;
-  const std::vector<MetricKind> kinds = metric_kinds(training_.task->features());
+  const std::vector<MetricKind> kinds = metric_kinds(training_.task->features(), training_.task->train());
   for (const Predictions& part : predictions_) {
     for (const auto& [name, value] : Measurer(part, kinds).all()) assessment.fold_metrics[name].push_back(value);
   }

@@ -31,9 +31,31 @@ void measure(ScoredExample& example, ConstOutput y, Ratio* ratios) {
   }
 }
 
-bool picks_one_of_two(const Instance& features) {
-  return features.fitted().labels.size() == 2 && features.layout().structure == std::string_view("choice") &&
-         label_kind(features) == LabelKind::classes && !features.has(SSVM_NO_POTENTIALS);
+/// Whether each example is one line, with a part for each label that is off or on.
+bool picks_label_sets(const Instance& features, const Examples& examples) {
+  const std::size_t labels = features.fitted().labels.size();
+  const auto has_bits = [&](std::size_t e) {
+    return examples[e].shape.states == 2 && examples[e].shape.parts >= labels;
+  };
+  return features.features().single_lines != 0 && labels > 0 && std::ranges::all_of(examples.data().all(), has_bits);
+}
+
+bool picks_one_of_two(const Instance& features, const Examples& examples) {
+  return features.fitted().labels.size() == 2 && picks_one_class(features, examples) &&
+         features.features().spell == nullptr && features.outputs().is_factor_graph();
+}
+
+std::vector<MetricKind> metric_kinds(const Instance& features, const Labelling& labelling) {
+  std::vector<MetricKind> kinds;
+  for (const Metric& metric : std::span(features.layout().metrics, features.layout().metric_count)) {
+    kinds.push_back({metric.name, metric.higher_is_better != 0, metric.root != 0});
+  }
+  kinds.push_back({"loss"});
+  if (!features.has(SSVM_PREDICTS_SCORES)) kinds.push_back({"error"});
+  for (MetricKind& pooled : pooled_metrics(labelling)) {
+    if (std::ranges::count(kinds, pooled.name, &MetricKind::name) == 0) kinds.push_back(std::move(pooled));
+  }
+  return kinds;
 }
 
 bool has_output_as_truth(const ScoredExample& example) {
@@ -54,7 +76,8 @@ void write_labels(const ScoredExample& example, ConstOutput y, std::span<std::st
   if (truth.empty()) return;
   // As the training file spells it.
   if (!example.kind().has_items() || has_output_as_truth(example)) example.spell(task.truth, truth);
-  for (std::size_t line = 0; example.is_latent() && task.parts == truth.size() && line < truth.size(); ++line) {
+  if (!example.is_latent() || task.parts != truth.size()) return;
+  for (std::size_t line = 0; line < truth.size(); ++line) {
     if (example.seen().truth[line] == SSVM_UNKNOWN) truth[line].clear();
   }
 }
@@ -87,31 +110,31 @@ Predictions evaluate_opaque(const Problem& problem, const Model& model, const Su
 
 }  // namespace
 
-LabelKind label_kind(const Instance& features) {
+bool picks_one_class(const Instance& features, const Examples& examples) {
+  if (features.has(SSVM_PREDICTS_SCORES) || features.outputs().has_items() || examples.data().grouped) return false;
+  const auto has_one_part = [&](std::size_t e) { return examples[e].shape.parts == 1; };
+  return std::ranges::all_of(examples.data().all(), has_one_part) && !picks_label_sets(features, examples);
+}
+
+LabelKind label_kind(const Instance& features, const Examples& examples) {
   if (features.plugin().opaque != nullptr) return LabelKind::other;
   const bool has_single_lines = features.features().single_lines != 0;
   if (features.has(SSVM_PREDICTS_SCORES)) return has_single_lines ? LabelKind::numbers : LabelKind::other;
-  if (features.outputs().has_items())
-    return chunks::are_tags(features.fitted().labels) ? LabelKind::chunk_tags : LabelKind::other;
-  if (features.features().spell != nullptr) {
-    return has_single_lines && features.layout().structure == std::string_view("label-set") ? LabelKind::sets
-                                                                                            : LabelKind::other;
-  }
-  return !has_single_lines && chunks::are_tags(features.fitted().labels) ? LabelKind::chunk_tags : LabelKind::classes;
+  const bool has_tags = chunks::are_tags(features.fitted().labels);
+  if (features.outputs().has_items()) return has_tags ? LabelKind::chunk_tags : LabelKind::other;
+  if (features.features().spell != nullptr)
+    return picks_label_sets(features, examples) ? LabelKind::sets : LabelKind::other;
+  return has_tags && !has_single_lines ? LabelKind::chunk_tags : LabelKind::classes;
 }
 
-std::vector<MetricKind> metric_kinds(const Instance& features) {
-  std::vector<MetricKind> kinds;
-  for (const Metric& metric : std::span(features.layout().metrics, features.layout().metric_count)) {
-    kinds.push_back({metric.name, metric.higher_is_better != 0, metric.root != 0});
-  }
-  kinds.push_back({"loss"});
-  if (!features.has(SSVM_PREDICTS_SCORES)) kinds.push_back({"error"});
-  for (MetricKind& pooled :
-       pooled_metrics(label_kind(features), features.fitted().labels.size(), picks_one_of_two(features))) {
-    if (std::ranges::count(kinds, pooled.name, &MetricKind::name) == 0) kinds.push_back(std::move(pooled));
-  }
-  return kinds;
+std::vector<MetricKind> metric_kinds(const Instance& features, const Examples& examples) {
+  return metric_kinds(features, Labelling{label_kind(features, examples), features.fitted().labels.size(),
+                                          picks_one_of_two(features, examples)});
+}
+
+std::vector<MetricKind> metric_kinds(const Instance& features, const Predictions& predictions) {
+  return metric_kinds(features,
+                      Labelling{predictions.kind, features.fitted().labels.size(), !predictions.scores.empty()});
 }
 
 Predictions evaluate(const Problem& problem, const Model& model, const Subset& examples, Spelling spelling,
@@ -119,12 +142,13 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
   const Instance& features = problem.features;
   if (features.plugin().opaque != nullptr) return evaluate_opaque(problem, model, examples);
   const bool labelled = problem.examples.data().labelled;
-  const std::size_t metric_count = std::ranges::count(metric_kinds(features), false, &MetricKind::is_pooled);
+  const std::size_t metric_count =
+      std::ranges::count(metric_kinds(features, problem.examples), false, &MetricKind::is_pooled);
   const auto is_plain = [&](std::size_t e) { return states_are_labels(features, problem.examples[e]); };
   const bool spells = spelling == Spelling::required || features.features().spell != nullptr ||
                       features.has(SSVM_PREDICTS_SCORES) || std::ranges::all_of(examples, is_plain);
-  Predictions result{.kind = label_kind(features), .labels = features.fitted().labels};
-  result.scores.resize(picks_one_of_two(features) ? examples.size() : 0);
+  Predictions result{.kind = label_kind(features, problem.examples), .labels = features.fitted().labels};
+  result.scores.resize(picks_one_of_two(features, problem.examples) ? examples.size() : 0);
   Starts& start = result.example_start;
   for (const std::size_t e : examples) start.push_back(start.back() + problem.examples[e].example->lines);
   result.ratios.resize(labelled ? examples.size() * metric_count : 0);

@@ -7,10 +7,15 @@
 
 namespace ssvm {
 
-LabelKind label_kind(const Instance& features);
+// What an output means is told from what the plugin declares and from the shapes that it gives the examples.
+
+/// Whether each example is a line of its own, whose output is one state.
+bool picks_one_class(const Instance& features, const Examples& examples);
+LabelKind label_kind(const Instance& features, const Examples& examples);
 
 /// The plugin's own metrics, then `loss`, then `error` where predictions are outputs, then the pooled ones.
-std::vector<MetricKind> metric_kinds(const Instance& features);
+std::vector<MetricKind> metric_kinds(const Instance& features, const Examples& examples);
+std::vector<MetricKind> metric_kinds(const Instance& features, const Predictions& predictions);
 
 /// A plugin need not be able to spell its outputs until someone wants to read them.
 enum class Spelling : std::uint8_t { if_possible, required };

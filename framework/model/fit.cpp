@@ -116,7 +116,7 @@ void Fitting::measure(const Fit& fit, const Cancellation& cancellation) {
     const bool is_held_out = split != "train";
     Predictions predictions = is_held_out ? evaluate(problem, fit.model, all)
                                           : evaluate(problem, fit.model, all, Spelling::if_possible, fit.input_scores);
-    assessment.metrics[split] = Measurer(predictions, metric_kinds(task.features())).all();
+    assessment.metrics[split] = Measurer(predictions, metric_kinds(task.features(), predictions)).all();
     if (predictions.no_output > 0) {
       assessment.warnings.push_back(fmt::format("the oracle found no output for {} of the {} {} examples",
                                                 predictions.no_output, predictions.size(), split));

@@ -34,7 +34,7 @@ Matrix by_label(Matrix by_state, std::size_t hidden) {
 
 LineLabels::LineLabels(const Instance& features, const Examples& examples) {
   if (features.has(SSVM_NO_POTENTIALS | SSVM_PREDICTS_SCORES)) return;
-  const LabelKind kind = label_kind(features);
+  const LabelKind kind = label_kind(features, examples);
   const auto has_part_for_each_line = [&](std::size_t e) {
     return examples[e].shape.parts == examples[e].example->lines;
   };

@@ -35,7 +35,8 @@ bool occurs(const LabelScore& score) { return score.count() + score.extra > 0; }
 
 }  // namespace
 
-std::vector<MetricKind> pooled_metrics(LabelKind kind, std::size_t labels, bool has_scores) {
+std::vector<MetricKind> pooled_metrics(const Labelling& labelling) {
+  const auto [kind, labels, has_scores] = labelling;
   std::string names;
   if (kind == LabelKind::numbers) names = "r2";
   if (kind == LabelKind::sets) names = "micro_f1 macro_f1 subset_accuracy";

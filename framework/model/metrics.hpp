@@ -33,8 +33,14 @@ struct Predictions {
   std::size_t no_output = 0;             // examples for which the oracle found none
 };
 
-/// The pooled metrics of labels of this kind. `has_scores` is for examples that are one of two classes.
-std::vector<MetricKind> pooled_metrics(LabelKind kind, std::size_t labels, bool has_scores);
+/// All that decides which pooled metrics a task has.
+struct Labelling {
+  LabelKind kind;
+  std::size_t labels;
+  bool has_scores;  // as Predictions has them
+};
+
+std::vector<MetricKind> pooled_metrics(const Labelling& labelling);
 
 /// How a label, or a type of chunk, has fared. 0/0 is 0.
 struct LabelScore {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ssvm/chunks.hpp>
 
 #include "host/label_spelling.hpp"
 #include "model/line_labels.hpp"
@@ -122,14 +123,14 @@ Predictions Predictor::predict(const Examples& examples) const {
 }
 
 std::map<std::string, double> Predictor::metrics(const Predictions& predictions) const {
-  return Measurer(predictions, metric_kinds(features_)).all();
+  return Measurer(predictions, metric_kinds(features_, predictions)).all();
 }
 
 Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
   const Dataset& data = examples.data();
   const bool has_one_score = features_.layout().input.columns == 1 &&
                              examples.inputs().input.start == data.example_start &&
-                             label_kind(features_) != LabelKind::sets && !features_.outputs().has_items();
+                             label_kind(features_, examples) != LabelKind::sets && !features_.outputs().has_items();
   if (!has_one_score) return by_line(examples, Answer::scores);
   LineScores result{{"score"}, Matrix(data.lines(), 1)};
   model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
@@ -143,7 +144,7 @@ Predictor::LineScores Predictor::probabilities(const Examples& examples) const {
 }
 
 Predictor::LineScores Predictor::decision_values(const Examples& examples) const {
-  return label_kind(features_) == LabelKind::sets ? by_line(examples, Answer::leads) : line_scores(examples);
+  return label_kind(features_, examples) == LabelKind::sets ? by_line(examples, Answer::leads) : line_scores(examples);
 }
 
 void Predictor::search_each(const Examples& examples, const Subset& some,
@@ -183,7 +184,7 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, Answer answer
 }
 
 std::shared_ptr<const Examples> Predictor::bind_given(Dataset data) const {
-  if (!features_.outputs().has_items() || label_kind(features_) == LabelKind::chunk_tags) {
+  if (!features_.outputs().has_items() || chunks::are_tags(features_.fitted().labels)) {
     data.labelled = false;
   } else if (const auto bare = std::ranges::find(data.labels, std::string_view());
              data.labelled && bare != data.labels.end()) {

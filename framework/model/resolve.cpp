@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/evaluate.hpp"
 #include "model/folds.hpp"
 #include "model/ranges.hpp"
 #include "model/training.hpp"
@@ -115,7 +116,7 @@ Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& l
 
 void resolve_similarity(FitOptions& options, const Task& task) {
   const Instance& features = task.features();
-  if (features.layout().structure != std::string_view("choice") || features.layout().input.columns == 0 ||
+  if (!picks_one_class(features, task.train()) || features.layout().input.columns == 0 ||
       features.layout().constant.columns > 0 || features.features().rows != nullptr || task.train().is_latent()) {
     reject({"learner"}, "this learner picks one class for each row, which {} does not", features.plugin().title());
   }

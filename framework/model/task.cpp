@@ -166,7 +166,7 @@ double Task::default_gamma(GammaRule rule) const {
 
 std::optional<double> Task::unit_of_targets() const {
   const Dataset& data = train().data();
-  if (!data.is_table || !data.is_file || label_kind(features_) != LabelKind::numbers) return std::nullopt;
+  if (!data.is_table || !data.is_file || label_kind(features_, train()) != LabelKind::numbers) return std::nullopt;
   const double variance = total_variance(Rows::dense(data.targets, 1), data.example_start, data.all(), data.weights);
   return variance > 0 && std::isfinite(variance) ? std::optional(std::sqrt(variance)) : std::nullopt;
 }

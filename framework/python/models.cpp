@@ -148,10 +148,14 @@ class OpenModel {
 
   /// Each metric's name, value and whether higher is better, the task's own first.
   py::list metrics(Data& data, std::size_t threads) const {
+    Predictions predictions;
     std::map<std::string, double> values;
-    plugins_.run(threads, [&] { values = predictor_.metrics(predictor_.predict(*bind(data))); });
+    plugins_.run(threads, [&] {
+      predictions = predictor_.predict(*bind(data));
+      values = predictor_.metrics(predictions);
+    });
     py::list metrics;
-    for (const MetricKind& kind : metric_kinds(predictor_.features()))
+    for (const MetricKind& kind : metric_kinds(predictor_.features(), predictions))
       metrics.append(py::make_tuple(kind.name, values.at(kind.name), kind.higher_is_better));
     return metrics;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/evaluate.hpp"
 #include "settings/key.hpp"
 #include "support/text.hpp"
 
@@ -63,10 +64,9 @@ class Reader {
 
 /// Why this trial cannot be drawn, if it cannot.
 std::string obstacle(const FigureSpec& spec, const Trial& trial) {
-  const Layout& layout = trial.task->features().layout();
   const Kernel::Kind kernel = trial.options.space().kernel.kind;
   const std::size_t width = trial.corpus->train().rows.width();
-  if (layout.structure != std::string_view("choice"))
+  if (!picks_one_class(trial.task->features(), trial.task->train()))
     return "figures show classes of single points, which these features do not predict";
   if (width != 2 || kernel == Kernel::Kind::precomputed)
     return fmt::format("figures need data with two features, and this has {}", width);

@@ -54,12 +54,12 @@ TrialRecord blank_record(const Trial& trial) {
   record.id = trial.id;
   record.settings = trial.settings;
   record.settings.erase(variant_key);
-  record.metric_kinds = metric_kinds(task.features());
+  record.metric_kinds = metric_kinds(task.features(), task.train());
   record.facts = {{"structure", task.features().layout().structure},
                   {"examples", static_cast<double>(task.train().size())},
                   {"features", static_cast<double>(task.encoding().feature_ids.size())},
                   {"labels", static_cast<double>(task.features().fitted().labels.size())}};
-  const LabelKind kind = label_kind(task.features());
+  const LabelKind kind = label_kind(task.features(), task.train());
   record.facts["lines_have_labels"] = flag(kind == LabelKind::classes || kind == LabelKind::chunk_tags);
   record.facts["single_lines"] = flag(task.train().size() == task.train().data().lines());
   const std::int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;

@@ -98,9 +98,10 @@ void Resolver::take_notes(const Trial& trial, bool is_guessed) {
 
 std::string selecting_metric(const TrialOptions& options, const std::vector<const Trial*>& trials) {
   std::vector<std::string> shared;
-  for (const MetricKind& kind : metric_kinds(trials.front()->task->features())) {
+  for (const MetricKind& kind : metric_kinds(trials.front()->task->features(), trials.front()->task->train())) {
     const auto has_it = [&](const Trial* trial) {
-      return std::ranges::count(metric_kinds(trial->task->features()), kind.name, &MetricKind::name) > 0;
+      return std::ranges::count(metric_kinds(trial->task->features(), trial->task->train()), kind.name,
+                                &MetricKind::name) > 0;
     };
     if (std::ranges::all_of(trials, has_it)) shared.push_back(kind.name);
   }
