@@ -19,7 +19,8 @@ endfunction()
 # Each folder is a library that links only to the folders that it may use.
 function(ssvm_add_folder folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;NEEDS")
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /mpi/mpi.cpp$) # a module of its own
   ssvm_allow_includes(${folder} ${arg_USES})
   list(TRANSFORM arg_USES PREPEND ssvm_)
   add_library(ssvm_${folder} STATIC ${sources})

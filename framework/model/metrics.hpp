@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <ssvm/views.hpp>
 
 #include "data/dataset.hpp"
@@ -9,7 +10,7 @@
 namespace ssvm {
 
 /// What the labels of lines are, as far as the host's own metrics go. It is stored as a number.
-enum class LabelKind : std::uint8_t { other, classes, chunk_tags, sets, numbers };
+enum class LabelKind : std::uint8_t { other = 0, classes = 1, chunk_tags = 2, sets = 3, numbers = 4 };
 
 /// A metric is Σ numerator / Σ denominator over examples, or its root, unless it is pooled: the host then takes it from
 /// all the labels or scores at once.
@@ -45,6 +46,7 @@ std::vector<MetricKind> pooled_metrics(const Labelling& labelling);
 /// How a label, or a type of chunk, has fared. 0/0 is 0.
 struct LabelScore {
   double count() const { return right + missed; }
+  bool occurs() const { return count() + extra > 0; }
   double precision() const { return right > 0 ? right / (right + extra) : 0; }
   double recall() const { return right > 0 ? right / count() : 0; }
   double f1() const { return right > 0 ? 2 * right / (2 * right + extra + missed) : 0; }
@@ -56,31 +58,7 @@ struct LabelScore {
 /// For each label that was true or predicted, or each type of chunk; empty for other kinds.
 std::vector<LabelScore> by_label(const Predictions& predictions);
 
-/// Which labels each example got right, added or missed.
-class Tally {
- public:
-  /// Counts the labels of classes and sets, or else chunks.
-  Tally(const Predictions& predictions, LabelKind kind);
-
-  /// With example e counted times[e] times. The model's labels come first, unless chunks are counted.
-  std::vector<LabelScore> scores(std::span<const double> times) const;
-  bool is_flawless(std::size_t example) const;
-
- private:
-  struct Event {
-    std::size_t label;
-    double LabelScore::* outcome;
-  };
-
-  template <class Item, class Name>
-  void compare(const std::vector<Item>& truth, const std::vector<Item>& predicted, const Name& name_of);
-  std::size_t index_of(std::string_view label);
-
-  std::map<std::string, std::size_t, std::less<>> indices_;
-  std::vector<LabelScore> blank_;
-  std::vector<Event> events_;
-  Starts start_{0};
-};
+struct Pool;
 
 /// Measures predictions, which must outlive it.
 class Measurer {
@@ -95,16 +73,11 @@ class Measurer {
 
  private:
   double of_ratios(std::size_t metric, std::span<const double> times) const;
-  double of_tally(const std::string& metric, std::span<const double> times) const;
-  double of_ranking(const std::string& metric, std::span<const double> times) const;
-  double r2(std::span<const double> times) const;
 
   const Predictions& predictions_;
   std::vector<MetricKind> kinds_;
   std::size_t ratio_count_;
-  Tally tally_;
-  Subset by_score_;                        // the highest first
-  std::vector<double> targets_, guesses_;  // the labels as numbers
+  std::shared_ptr<const Pool> pool_;
 };
 
 }  // namespace ssvm
