@@ -1,7 +1,7 @@
 // The one place where `primal` comes from. A solver's own figures only tell the referee when to ask for it.
 #pragma once
 
-#include "learners/solvers.hpp"
+#include "learners/job.hpp"
 
 namespace ssvm {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "learners/solvers.hpp"
+#include "learners/job.hpp"
 #include "search/search.hpp"
 
 namespace ssvm {

@@ -4,7 +4,9 @@
 //     maximise  Σ gᵢ(βᵢ) − ½‖Σ βᵢ xᵢ‖²,   lowᵢ ≤ βᵢ ≤ highᵢ,
 //
 // where gᵢ is linear on each side of 0. Tiles of columns are solved in parallel, each with a proximal term.
+#include "learners/solver.hpp"
 #include "learners/tile.hpp"
+#include "scoring/kernel_basis.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
@@ -179,14 +181,56 @@ class Coordinate final : public ConvexSolver {
   std::vector<std::unique_ptr<Tile>> tiles_;
 };
 
-}  // namespace
-
-std::unique_ptr<ConvexSolver> coordinate(const Job& job, Referee& referee) {
+std::unique_ptr<ConvexSolver> make_coordinate(const Job& job, Space& /*space*/, Referee& referee) {
   constexpr double visits_per_step = 5;  // of each example, with those that measure
   const Examples& all = job.problem.examples;
   const double cost_of_step =
       visits_per_step * static_cast<double>(job.examples.size()) * cost_of_visit(all.inputs().input.rows, all.size());
   return with_dense_finish(std::make_unique<Coordinate>(job, referee), cost_of_step, job, referee);
 }
+
+/// Whether each score of a linear model has a hinge of its own.
+bool has_own_hinges(const SolverChoice& choice) {
+  if (choice.options.kernel != Kernel::Kind::linear || choice.examples.is_latent()) return false;
+  if (choice.features.has(SSVM_FREE_INTERCEPT)) return true;
+  const bool is_sum_over_parts = choice.loss.loss_table.per_part != nullptr && choice.loss.loss_table.is_signed == 0;
+  return choice.features.has(SSVM_OWN_COLUMNS) && is_sum_over_parts && choice.rescaling == SSVM_MARGIN;
+}
+
+const char* why_not_coordinate(const SolverChoice& choice) {
+  if (has_own_hinges(choice)) return nullptr;
+  return "linear models of two classes, of numbers, or of label sets with no pairs, margin rescaling and a loss for "
+         "each label";
+}
+
+/// Whether the mean row has nearly all of the rows' length, as raw years or readings give it.
+bool lie_far_from_origin(const Rows& rows) {
+  constexpr double nearly_all = 0.95;
+  std::vector<double> sum(rows.width());
+  double squares = 0;
+  for (std::size_t r = 0; r < rows.count(); ++r) {
+    const RowView row = rows[r];
+    for (std::size_t k = 0; k < row.size; ++k) sum[row.column[k]] += row.value[k];
+    squares += squared_norm(row);
+  }
+  return dot(sum.data(), sum.data(), sum.size()) > nearly_all * squares * static_cast<double>(rows.count());
+}
+
+bool prefers_coordinate(const SolverChoice& choice) {
+  if (choice.options.penalty == Penalty::squared) return false;
+  if (choice.options.intercept != Intercept::free)
+    return choice.features.has(SSVM_OWN_COLUMNS) && !choice.is_oracle_named;
+  // smo takes time quadratic in the examples, but does not mind where they lie.
+  constexpr std::size_t most_for_smo = 5000;
+  return choice.examples.size() > most_for_smo && !lie_far_from_origin(choice.examples.inputs().input.rows);
+}
+
+}  // namespace
+
+extern const Solver coordinate_solver{.name = "coordinate",
+                                      .make = make_coordinate,
+                                      .why_not = why_not_coordinate,
+                                      .is_preferred = prefers_coordinate,
+                                      .takes_free_intercept = true};
 
 }  // namespace ssvm

@@ -9,6 +9,7 @@
 
 #include "host/scored_example.hpp"
 #include "learners/referee.hpp"
+#include "learners/solver.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -254,10 +255,42 @@ class Multiclass final : public ConvexSolver {
   std::vector<double> alpha_, gradient_, amounts_;
 };
 
-}  // namespace
-
-std::unique_ptr<ConvexSolver> multiclass(const Job& job, Space& space, Referee& referee) {
+std::unique_ptr<ConvexSolver> make_multiclass(const Job& job, Space& space, Referee& referee) {
   return std::make_unique<Multiclass>(job, space, referee);
 }
+
+/// Whether each example is one row, and a linear model's columns are the scores of its classes.
+bool has_own_classes(const SolverChoice& choice) {
+  const Instance& features = choice.features;
+  if (choice.options.kernel != Kernel::Kind::linear || choice.rescaling != SSVM_MARGIN || choice.examples.is_latent())
+    return false;
+  if (features.fills_potentials() || features.features().allows != nullptr) return false;
+  if (choice.loss.loss_table.is_signed != 0 || !features.outputs().is_factor_graph()) return false;
+  return std::ranges::all_of(choice.examples.data().all(), [&](std::size_t e) {
+    const Case task(choice.examples[e]);
+    return task.parts == 1 && task.example.rows.count == 1 && task.states == features.layout().input.columns;
+  });
+}
+
+const char* why_not_multiclass(const SolverChoice& choice) {
+  return has_own_classes(choice) ? nullptr : "linear models with weights for each class, under margin rescaling";
+}
+
+/// With many classes, n-slack's Gram matrices and its copies of w cost more than its proximal term saves. That term is
+/// for rows that oppose each other, which sparse ones seldom do.
+bool prefers_multiclass(const SolverChoice& choice) {
+  constexpr std::size_t fewest_classes = 500;
+  constexpr std::size_t fewest_features = 1000;
+  constexpr std::size_t columns_per_entry = 10;
+  if (choice.is_oracle_named || choice.options.penalty == Penalty::squared) return false;
+  const Rows& rows = choice.examples.inputs().input.rows;
+  return choice.features.layout().input.columns >= fewest_classes && rows.width() >= fewest_features &&
+         columns_per_entry * rows.values().size() <= rows.count() * rows.width();
+}
+
+}  // namespace
+
+extern const Solver multiclass_solver{
+    .name = "multiclass", .make = make_multiclass, .why_not = why_not_multiclass, .is_preferred = prefers_multiclass};
 
 }  // namespace ssvm

@@ -10,6 +10,7 @@
 #include "learners/proximal.hpp"
 #include "learners/pruning.hpp"
 #include "learners/shrinking.hpp"
+#include "learners/solver.hpp"
 #include "support/random.hpp"
 
 namespace ssvm {
@@ -270,10 +271,12 @@ class NSlack final : public ConvexSolver, Pace {
   Pruning pruning_;
 };
 
-}  // namespace
-
-std::unique_ptr<ConvexSolver> n_slack(const Job& job, Space& space, Referee& referee) {
+std::unique_ptr<ConvexSolver> make_n_slack(const Job& job, Space& space, Referee& referee) {
   return std::make_unique<NSlack>(job, space, referee);
 }
+
+}  // namespace
+
+extern const Solver n_slack_solver{.name = "n-slack", .make = make_n_slack, .takes_squared_penalty = true};
 
 }  // namespace ssvm

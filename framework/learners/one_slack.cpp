@@ -15,6 +15,7 @@
 
 #include "learners/referee.hpp"
 #include "learners/simplex.hpp"
+#include "learners/solver.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -285,13 +286,15 @@ class OneSlack final : public ConvexSolver {
   PerThread<SpaceScratch> scratch_;
 };
 
-}  // namespace
-
-std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& referee) {
+std::unique_ptr<ConvexSolver> make_one_slack(const Job& job, Space& space, Referee& referee) {
   auto solver = std::make_unique<OneSlack>(job, space, referee);
   if (job.control.share.is_leader()) return solver;
   solver->serve();
   return nullptr;
 }
+
+}  // namespace
+
+extern const Solver one_slack_solver{.name = "one-slack", .make = make_one_slack, .shares_examples = true};
 
 }  // namespace ssvm

@@ -8,6 +8,7 @@
 
 #include "learners/completions.hpp"
 #include "learners/referee.hpp"
+#include "learners/solver.hpp"
 
 namespace ssvm {
 namespace {
@@ -18,20 +19,13 @@ constexpr double share_of_gain = 0.3;
 /// A convex round mostly keeps the completions that it is given, so unknown labels are first guessed by a perceptron.
 constexpr std::size_t guessing_epochs = 5;
 
-std::unique_ptr<ConvexSolver> make_solver(const Job& job, Space& space, Referee& referee) {
-  if (job.options.solver == Solver::smo) return smo(job, space, referee);
-  if (job.options.solver == Solver::coordinate) return coordinate(job, referee);
-  if (job.options.solver == Solver::multiclass) return multiclass(job, space, referee);
-  return job.options.solver == Solver::one_slack ? one_slack(job, space, referee) : n_slack(job, space, referee);
-}
-
 class Optimiser {
  public:
   explicit Optimiser(const Job& job)
       : job_(job),
         referee_(job.options, job.control, ledger_),
         space_(job.space()),
-        solver_(make_solver(job, space_, referee_)) {}
+        solver_(find_solver(job.options.solver)->make(job, space_, referee_)) {}
 
   Solution run() && {
     if (!solver_) return {};

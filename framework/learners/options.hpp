@@ -8,7 +8,7 @@
 namespace ssvm {
 
 enum class Learner : std::uint8_t { svm, perceptron, mean_distance, kernel_density, prototypes, nearest_neighbours };
-enum class Solver : std::uint8_t { automatic, n_slack, one_slack, smo, coordinate, multiclass };
+
 enum class Risk : std::uint8_t { sum, mean };
 enum class Penalty : std::uint8_t { linear, squared };
 enum class Intercept : std::uint8_t { regularized, none, free };
@@ -45,7 +45,7 @@ struct LearnerOptions {
   Penalty penalty = Penalty::linear;
   std::optional<Intercept> intercept;
 
-  Solver solver = Solver::automatic;
+  std::string solver = "auto";
   double tolerance = 1e-3;
   std::size_t max_passes = 20000;  // those before a resumption included
   double max_seconds = 0;          // 0: no limit

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/scored_example.hpp"
-#include "learners/solvers.hpp"
+#include "learners/job.hpp"
 #include "scoring/kernel_block.hpp"
 #include "support/random.hpp"
 

@@ -12,6 +12,7 @@
 #include "learners/hinge.hpp"
 #include "learners/proximal.hpp"
 #include "learners/referee.hpp"
+#include "learners/solver.hpp"
 #include "scoring/kernel_block.hpp"
 #include "scoring/score_errors.hpp"
 #include "support/parallel.hpp"
@@ -295,9 +296,7 @@ class Smo final : public ConvexSolver {
   std::vector<double> f_;  // each example's score, but for the intercept
 };
 
-}  // namespace
-
-std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee) {
+std::unique_ptr<ConvexSolver> make_smo(const Job& job, Space& space, Referee& referee) {
   // A step scores every example, and solves for the working set at about ten operations for each pair.
   const Examples& all = job.problem.examples;
   const double cost_of_step =
@@ -305,5 +304,17 @@ std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee
       10 * std::pow(std::min(job.examples.size(), working_set_size), 2);
   return with_dense_finish(std::make_unique<Smo>(job, space, referee), cost_of_step, job, referee);
 }
+
+const char* why_not_smo(const SolverChoice& choice) {
+  return choice.options.intercept == Intercept::free ? nullptr : "the free intercept; see `intercept`";
+}
+
+}  // namespace
+
+extern const Solver smo_solver{.name = "smo",
+                               .make = make_smo,
+                               .why_not = why_not_smo,
+                               .is_preferred = [](const SolverChoice&) { return true; },
+                               .takes_free_intercept = true};
 
 }  // namespace ssvm

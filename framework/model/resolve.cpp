@@ -2,11 +2,11 @@
 
 #include <cmath>
 
+#include "learners/solver.hpp"
 #include "model/evaluate.hpp"
 #include "model/folds.hpp"
 #include "model/ranges.hpp"
 #include "model/training.hpp"
-#include "scoring/kernel_basis.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -55,65 +55,6 @@ void resolve_intercept(FitOptions& options, const Instance& features, const Regi
   }
 }
 
-/// Whether each score of a linear model has a hinge of its own.
-bool has_own_hinges(const FitOptions& options, const Task& task, const Plugin& loss) {
-  if (options.kernel != linear || task.train().is_latent()) return false;
-  if (task.features().has(SSVM_FREE_INTERCEPT)) return true;
-  const bool is_sum_over_parts = (forms_of(loss) & SSVM_PER_PART) != 0 && loss.loss_table.is_signed == 0;
-  return task.features().has(SSVM_OWN_COLUMNS) && is_sum_over_parts && options.rescaling == SSVM_MARGIN;
-}
-
-/// Whether the mean row has nearly all of the rows' length, as raw years or readings give it.
-bool lie_far_from_origin(const Rows& rows) {
-  constexpr double nearly_all = 0.95;
-  std::vector<double> sum(rows.width());
-  double squares = 0;
-  for (std::size_t r = 0; r < rows.count(); ++r) {
-    const RowView row = rows[r];
-    for (std::size_t k = 0; k < row.size; ++k) sum[row.column[k]] += row.value[k];
-    squares += squared_norm(row);
-  }
-  return dot(sum.data(), sum.data(), sum.size()) > nearly_all * squares * static_cast<double>(rows.count());
-}
-
-/// Whether each example is one row, and a linear model's columns are the scores of its classes.
-bool has_own_classes(const FitOptions& options, const Task& task, const Plugin& loss) {
-  if (options.kernel != linear || options.rescaling != SSVM_MARGIN || task.train().is_latent()) return false;
-  const Instance& features = task.features();
-  if (features.fills_potentials() || features.features().allows != nullptr) return false;
-  if (loss.loss_table.is_signed != 0 || !features.outputs().is_factor_graph()) return false;
-  return std::ranges::all_of(task.train().data().all(), [&](std::size_t e) {
-    const Case one(task.train()[e]);
-    return one.parts == 1 && one.example.rows.count == 1 && one.states == task.features().layout().input.columns;
-  });
-}
-
-/// Whether n-slack's Gram matrices and its copies of w would cost more than its proximal term saves. That term is
-/// for rows that pull against each other, which sparse ones seldom do.
-bool has_many_classes_of_sparse_rows(const Task& task) {
-  constexpr std::size_t fewest_classes = 500;
-  constexpr std::size_t fewest_features = 1000;
-  constexpr std::size_t columns_per_entry = 10;
-  const Rows& rows = task.train().inputs().input.rows;
-  return task.features().layout().input.columns >= fewest_classes && rows.width() >= fewest_features &&
-         columns_per_entry * rows.values().size() <= rows.count() * rows.width();
-}
-
-Solver usual_solver(const FitOptions& options, const Task& task, const Plugin& loss) {
-  const bool may_be_coordinate = has_own_hinges(options, task, loss) && options.penalty == Penalty::linear;
-  if (options.intercept == Intercept::free) {
-    // smo takes time quadratic in the examples, but does not mind where they lie.
-    constexpr std::size_t most_for_smo = 5000;
-    if (!may_be_coordinate || task.train().size() <= most_for_smo) return Solver::smo;
-    return lie_far_from_origin(task.train().inputs().input.rows) ? Solver::smo : Solver::coordinate;
-  }
-  // Whoever names an oracle wants it asked.
-  if (!is_automatic(options.oracle) || options.penalty == Penalty::squared) return Solver::n_slack;
-  if (task.features().has(SSVM_OWN_COLUMNS) && may_be_coordinate) return Solver::coordinate;
-  const bool suits_multiclass = has_many_classes_of_sparse_rows(task) && has_own_classes(options, task, loss);
-  return suits_multiclass ? Solver::multiclass : Solver::n_slack;
-}
-
 void resolve_similarity(FitOptions& options, const Task& task) {
   const Instance& features = task.features();
   if (!picks_one_class(features, task.train()) || features.layout().input.columns == 0 ||
@@ -130,6 +71,14 @@ void resolve_similarity(FitOptions& options, const Task& task) {
     options.gamma.reset();
   }
   options.intercept.reset();
+}
+
+std::string solvers_with(bool Solver::* ability) {
+  std::vector<std::string> names;
+  for (const Solver* solver : solvers()) {
+    if (solver->*ability) names.emplace_back(solver->name);
+  }
+  return join(names, " and ");
 }
 
 }  // namespace
@@ -157,24 +106,19 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry) {
 
 void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
   if (options.learner != Learner::svm) return;
-  if (options.solver == Solver::automatic) options.solver = usual_solver(options, task, loss);
+  const SolverChoice choice{options,      task.features(),   loss,
+                            task.train(), options.rescaling, !is_automatic(options.oracle)};
+  const Solver* const solver = options.solver == "auto" ? &usual_solver(choice) : find_solver(options.solver);
+  if (solver == nullptr) reject({"solver"}, "no solver is called {}", cite(options.solver));
+  options.solver = solver->name;
   const bool is_free = options.intercept == Intercept::free;
-  if (is_free && options.solver != Solver::smo && options.solver != Solver::coordinate) {
-    reject({"solver"},
-           "`intercept` is free here, which only smo and coordinate solve; for this solver, set it to regularized or "
-           "none");
+  if (is_free && !solver->takes_free_intercept) {
+    reject({"solver"}, "`intercept` is free here, which only {} solve; for this solver, set it to regularized or none",
+           solvers_with(&Solver::takes_free_intercept));
   }
-  if (!is_free && options.solver == Solver::smo)
-    reject({"solver"}, "smo solves only the free intercept; see `intercept`");
-  if (options.solver == Solver::coordinate && !has_own_hinges(options, task, loss)) {
-    reject({"solver"},
-           "coordinate solves only linear models of two classes, of numbers, or of label sets with no pairs, "
-           "margin rescaling and a loss for each label");
-  }
-  if (options.solver == Solver::multiclass && !has_own_classes(options, task, loss))
-    reject({"solver"}, "multiclass solves only linear models with weights for each class, under margin rescaling");
-  if (options.penalty == Penalty::squared && options.solver != Solver::n_slack) {
-    reject({"penalty"}, "the squared penalty needs the solver n-slack{}",
+  if (const char* const limit = solver->why_not(choice)) reject({"solver"}, "{} solves only {}", solver->name, limit);
+  if (options.penalty == Penalty::squared && !solver->takes_squared_penalty) {
+    reject({"penalty"}, "the squared penalty needs the solver {}{}", solvers_with(&Solver::takes_squared_penalty),
            is_free ? ", and so `intercept` = regularized or none" : "");
   }
 }

@@ -2,13 +2,27 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <deque>
 
 #include "data/generators.hpp"
+#include "learners/solver.hpp"
 #include "readers/format.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
+
+/// A key's choices as one text, which lives as long as the table of keys.
+const char* keep_choices(const std::vector<std::string>& names) {
+  static std::deque<std::string> texts;
+  return texts.emplace_back(join(names, " ")).c_str();
+}
+
+const char* solver_choices() {
+  std::vector<std::string> names{"auto"};
+  for (const Solver* solver : solvers()) names.emplace_back(solver->name);
+  return keep_choices(names);
+}
 
 template <class T>
 constexpr bool is_optional = false;
@@ -166,7 +180,7 @@ std::vector<HostKey> make_table() { return {
     fills(&O::intercept, choice("objective.intercept", "regularized none free"), always,
           "if not set, free for numbers and for two classes with a kernel, else regularized"),
 
-    fills(&O::solver, choice("solver.name", "auto n-slack one-slack smo coordinate multiclass"), if_svm, "never changes the optimum"),
+    fills(&O::solver, choice("solver.name", solver_choices()), if_svm, "never changes the optimum"),
     fills(&O::tolerance, number("solver.tolerance"), if_svm, "the relative duality gap to prove"),
     fills(&O::max_passes, whole("solver.max_passes"), if_svm, "stops a fit after so many passes"),
     fills(&O::max_seconds, number("solver.max_seconds"), if_svm, "stops a fit after so long; 0 is no limit"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "learners/solver.hpp"
 #include "support/interrupts.hpp"
 #include "sweep/cluster.hpp"
 #include "sweep/scheduler.hpp"
@@ -7,7 +8,7 @@
 namespace ssvm {
 
 inline bool can_share_examples(const Trial& trial) {
-  return trial.options.learner == Learner::svm && trial.options.solver == Solver::one_slack;
+  return trial.options.learner == Learner::svm && find_solver(trial.options.solver)->shares_examples;
 }
 
 /// This process among those that a launcher started; alone, it is rank 0 of 1. While they share work, a signal to

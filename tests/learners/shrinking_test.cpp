@@ -41,7 +41,7 @@ TEST_P(Shrunk, BoundsHoldForTheSavedModelWhenEveryScoreIsFresh) {
   ASSERT_GT(checks_in(fit.summary), 1);
   // one-slack never shrinks, and begins by measuring the model that it is given.
   Trial measuring = trial;
-  measuring.options.solver = Solver::one_slack;
+  measuring.options.solver = "one-slack";
   measuring.options.max_passes = 2;
   measuring.start_from(fit.model);
   const double objective = measuring.fit({.start = measuring.start.get()}).summary.primal;

@@ -108,7 +108,7 @@ TEST_F(Fits, AWeightCountsAsSoManyCopies) {
     }
   }
   std::vector<FitOptions> variants(7);
-  variants[1].solver = Solver::one_slack;
+  variants[1].solver = "one-slack";
   variants[2].intercept = Intercept::free;
   variants[3].penalty = Penalty::squared;
   variants[4].risk = Risk::mean;
@@ -166,7 +166,7 @@ TEST_F(Fits, AnErrorNamesTheOptionAtFault) {
   faults["max_seconds"].max_seconds = -1;
   faults["folds"].folds = 1;
   faults["intercept"].intercept = Intercept::free;
-  faults["solver"].solver = Solver::smo;
+  faults["solver"].solver = "smo";
   faults["oracle"].oracle.name = "viterbi";
   faults["features"].features.name = "none-such";
   for (const auto& [name, options] : faults) {

@@ -63,16 +63,6 @@ class ConvexSolver {
   Vector best;  // that model, for the solvers that can follow moving truths
 };
 
-std::unique_ptr<ConvexSolver> n_slack(const Job& job, Space& space, Referee& referee);
-/// On a process that does not lead, it makes the passes that the leader asks for, and returns null.
-std::unique_ptr<ConvexSolver> one_slack(const Job& job, Space& space, Referee& referee);
-/// Adds an unpenalised intercept to the one score of each example.
-std::unique_ptr<ConvexSolver> smo(const Job& job, Space& space, Referee& referee);
-/// For a linear model whose scores each have a hinge of their own.
-std::unique_ptr<ConvexSolver> coordinate(const Job& job, Referee& referee);
-/// For a linear model that has a column for each of very many classes.
-std::unique_ptr<ConvexSolver> multiclass(const Job& job, Space& space, Referee& referee);
-
 /// For a linear model with a free intercept, lets an interior-point method take over from a solver that crawls. The
 /// cost of that one's steps is in units of a row's entry.
 std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,

@@ -1,0 +1,46 @@
+// The methods that minimise the SVM's objective. None changes the optimum.
+#pragma once
+
+#include <memory>
+
+#include "host/examples.hpp"
+#include "learners/options.hpp"
+
+namespace ssvm {
+
+class ConvexSolver;
+class Referee;
+struct Job;
+
+/// What is known of a fit when its solver is chosen.
+struct SolverChoice {
+  const LearnerOptions& options;
+  const Instance& features;
+  const Plugin& loss;
+  const Examples& examples;
+  ssvm_rescaling rescaling;
+  bool is_oracle_named;  // whoever names an oracle wants it asked
+};
+
+/// A new solver defines one of these in its own file, and joins the list in solver.cpp.
+struct Solver {
+  const char* name;
+  /// On a process that does not lead, it does the work that the leader asks for, and returns null.
+  std::unique_ptr<ConvexSolver> (*make)(const Job&, Space&, Referee&);
+  /// Says what it is limited to, if the fit lies outside that, and is otherwise null.
+  const char* (*why_not)(const SolverChoice&) = [](const SolverChoice&) -> const char* { return nullptr; };
+  /// For a fit that it can solve: whether it is expected to beat the default and the solvers after it in the list.
+  bool (*is_preferred)(const SolverChoice&) = [](const SolverChoice&) { return false; };
+  bool takes_free_intercept = false;
+  bool takes_squared_penalty = false;
+  bool shares_examples = false;  // among several processes
+};
+
+/// The first is the default.
+std::span<const Solver* const> solvers();
+/// Null if there is none.
+const Solver* find_solver(std::string_view name);
+/// What `auto` stands for.
+const Solver& usual_solver(const SolverChoice& choice);
+
+}  // namespace ssvm
