@@ -7,6 +7,7 @@
 #include "data/generators.hpp"
 #include "learners/solver.hpp"
 #include "readers/format.hpp"
+#include "support/named.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -29,14 +30,11 @@ constexpr bool is_optional = false;
 template <class T>
 constexpr bool is_optional<std::optional<T>> = true;
 
-/// An enumeration's values are in the order of the key's choices.
 template <class T>
 T from_value(const Key& key, const Value& value) {
   if constexpr (is_optional<T>) {
     return from_value<typename T::value_type>(key, value);
-  } else if constexpr (std::is_enum_v<T>) {
-    const std::vector<std::string> choices = words(key.choices);
-    return static_cast<T>(std::ranges::find(choices, to_text(value)) - choices.begin());
+
   } else if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<T>(std::get<double>(value));
   } else if constexpr (std::is_same_v<T, ClassWeights>) {
@@ -50,8 +48,7 @@ template <class T>
 std::optional<Value> to_value(const Key& key, const T& member) {
   if constexpr (is_optional<T>) {
     return member ? to_value(key, *member) : std::nullopt;
-  } else if constexpr (std::is_enum_v<T>) {
-    return words(key.choices).at(static_cast<std::size_t>(member));
+
   } else if constexpr (std::is_arithmetic_v<T>) {
     return static_cast<double>(member);
   } else if constexpr (std::is_same_v<T, PluginRecord>) {
@@ -68,6 +65,23 @@ HostKey fills(T Owner::* member, const Key& key, bool (*applies)(const TrialOpti
   return {key, help, applies,
           [=](TrialOptions& options, const Value& value) { options.*member = from_value<T>(key, value); },
           [=](const TrialOptions& options) { return to_value(key, options.*member); }};
+}
+
+/// For a member that is an enumeration, or an optional one.
+template <class Enum, class T, class Owner>
+HostKey chooses(T Owner::* member, const char* name, const Names<Enum>& choices, bool (*applies)(const TrialOptions&),
+                const char* help) {
+  std::vector<std::string> names;
+  for (const Named<Enum>& choice : choices) names.emplace_back(choice.name);
+  const auto set = [=](TrialOptions& options, const Value& value) {
+    options.*member = value_named(choices, to_text(value)).value();
+  };
+  const auto get = [=](const TrialOptions& options) -> std::optional<Value> {
+    const std::optional<Enum> value = options.*member;
+    if (!value) return std::nullopt;
+    return name_of(choices, *value);
+  };
+  return {{name, SSVM_TEXT, nullptr, keep_choices(names)}, help, applies, set, get};
 }
 
 using O = TrialOptions;
@@ -110,8 +124,9 @@ std::vector<HostKey> make_table() { return {
     fills(&O::train_edges, file("data.train_edges"), if_read, "the edges of the training graphs"),
     fills(&O::validation_edges, file("data.validation_edges"), if_read, "the edges of the validation graphs"),
     fills(&O::test_edges, file("data.test_edges"), if_read, "the edges of the test graphs"),
-    fills(&O::if_missing, choice("data.if_missing", "stop skip"), to_the_sweep,
-          "skip leaves out, with a message, each variant that names a file that is not there"),
+    chooses<O::IfMissing>(&O::if_missing, "data.if_missing",
+          {{"stop", O::IfMissing::stop}, {"skip", O::IfMissing::skip}},
+          to_the_sweep, "skip leaves out, with a message, each variant that names a file that is not there"),
     fills(&O::format, choice("data.format", format_choices()), if_read, "of the data files"),
     fills(&O::encoding, {"data.encoding"}, if_read, "any name that iconv knows"),
     fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),
@@ -138,13 +153,14 @@ std::vector<HostKey> make_table() { return {
     fills(&O::numeric, {"data.numeric"}, unless_generated, "column files: columns of whole numbers that are quantities"),
     fills(&O::vectors, file("data.vectors"), unless_generated, "column files: a text file of word2vec or GloVe, for each token's word"),
     fills(&O::first_index, choice("data.first_index", "auto 0 1"), unless_generated,
- "svmlight: the index that stands for a matrix's first column"),
+          "svmlight: the index that stands for a matrix's first column"),
     fills(&O::limit, whole("data.limit", {1, largest_count}), if_read, "keeps only so many training examples, from the start"),
     fills(&O::max_length, whole("data.max_length", {1, largest_count}), if_read, "leaves out the examples of more lines, from every file"),
     fills(&O::fraction, number("data.fraction", {above_zero, 1}), always,
           "keeps a seeded share of the training examples, stratified, whole groups at a time"),
-    fills(&O::scale, choice("data.scale", "none standard minmax"), always,
-          "fitted on the training rows; standard for tables if not set, else none"),
+    chooses<Scale>(&O::scale, "data.scale",
+          {{"none", Scale::none}, {"standard", Scale::standard}, {"minmax", Scale::minmax}},
+          always, "fitted on the training rows; standard for tables if not set, else none"),
     fills(&O::generator, choice("data.generator", generator_names), if_generated, "makes data, in place of files"),
     fills(&O::examples, whole("data.examples", {2, 1e8}), if_generated, "training examples to generate"),
     fills(&O::test_examples, whole("data.test_examples", {0, 1e8}), if_generated, "test examples to generate"),
@@ -153,18 +169,23 @@ std::vector<HostKey> make_table() { return {
     fills(&O::loss, {"loss.name"}, always, "the loss plugin; auto takes the features' usual one"),
     fills(&O::oracle, {"oracle.name"}, always, "the oracle plugin; auto takes the fastest exact one that fits"),
 
-    fills(&O::learner,
-          choice("learner.name", "svm perceptron mean-distance kernel-density prototypes nearest-neighbours"), always,
-          "what learns the model"),
+    chooses<Learner>(&O::learner, "learner.name",
+          {{"svm", Learner::svm}, {"perceptron", Learner::perceptron},
+           {"mean-distance", Learner::mean_distance}, {"kernel-density", Learner::kernel_density},
+           {"prototypes", Learner::prototypes}, {"nearest-neighbours", Learner::nearest_neighbours}},
+          always, "what learns the model"),
     fills(&O::count, whole("learner.count"), if_counted, "of neighbours, or of each class's prototypes"),
     fills(&O::epochs, whole("learner.epochs"), if_perceptron, "of the perceptron"),
 
-    fills(&O::kernel, choice("kernel.name", "linear rbf polynomial precomputed"), unless_distance,
-          "linear if not set, but rbf for kernel-density and prototypes"),
+    chooses<Kernel::Kind>(&O::kernel, "kernel.name",
+          {{"linear", linear}, {"rbf", rbf}, {"polynomial", polynomial}, {"precomputed", precomputed}},
+          unless_distance, "linear if not set, but rbf for kernel-density and prototypes"),
     fills(&O::gamma, number("kernel.gamma"), if_kernel,
           "1 / (the sum of the columns' variances) if not set"),
-    fills(&O::default_gamma, choice("kernel.default_gamma", "variances scale auto"), if_kernel,
-          "the rule for gamma; scale and auto are scikit-learn's"),
+    chooses<GammaRule>(&O::default_gamma, "kernel.default_gamma",
+          {{"variances", GammaRule::sum_of_variances}, {"scale", GammaRule::features_times_variance},
+           {"auto", GammaRule::features}},
+          if_kernel, "the rule for gamma; scale and auto are scikit-learn's"),
     fills(&O::bandwidth, number("kernel.bandwidth"), if_rbf, "h, in place of gamma = 1/2h²"),
     fills(&O::coef0, number("kernel.coef0"), if_polynomial, "the polynomial's constant"),
     fills(&O::degree, whole("kernel.degree"), if_polynomial, "the polynomial's degree"),
@@ -174,11 +195,18 @@ std::vector<HostKey> make_table() { return {
           "the cost of slack; for a table's regression, the target's deviation if not set"),
     fills(&O::class_weight, {"objective.class_weight"}, if_svm,
           "a factor on C by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
-    fills(&O::rescaling, choice("objective.rescaling", "margin slack"), if_svm, "what the loss scales"),
-    fills(&O::risk, choice("objective.risk", "sum mean"), if_svm, "mean puts C/n in place of C"),
-    fills(&O::penalty, choice("objective.penalty", "linear squared"), if_svm, "on each slack"),
-    fills(&O::intercept, choice("objective.intercept", "regularized none free"), always,
-          "if not set, free for numbers and for two classes with a kernel, else regularized"),
+    chooses<ssvm_rescaling>(&O::rescaling, "objective.rescaling",
+          {{"margin", SSVM_MARGIN}, {"slack", SSVM_SLACK}},
+          if_svm, "what the loss scales"),
+    chooses<Risk>(&O::risk, "objective.risk",
+          {{"sum", Risk::sum}, {"mean", Risk::mean}},
+          if_svm, "mean puts C/n in place of C"),
+    chooses<Penalty>(&O::penalty, "objective.penalty",
+          {{"linear", Penalty::linear}, {"squared", Penalty::squared}},
+          if_svm, "on each slack"),
+    chooses<Intercept>(&O::intercept, "objective.intercept",
+          {{"regularized", Intercept::regularized}, {"none", Intercept::none}, {"free", Intercept::free}},
+          always, "if not set, free for numbers and for two classes with a kernel, else regularized"),
 
     fills(&O::solver, choice("solver.name", solver_choices()), if_svm, "never changes the optimum"),
     fills(&O::tolerance, number("solver.tolerance"), if_svm, "the relative duality gap to prove"),

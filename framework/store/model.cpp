@@ -5,6 +5,7 @@
 
 #include "readers/word_vectors.hpp"
 #include "support/error.hpp"
+#include "support/named.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -12,7 +13,11 @@ namespace {
 
 using h5::Group;
 
-constexpr std::array kernel_names{"linear", "rbf", "polynomial", "precomputed", "negative-distance"};
+const Names<Kernel::Kind> kernel_names{{"linear", Kernel::Kind::linear},
+                                       {"rbf", Kernel::Kind::rbf},
+                                       {"polynomial", Kernel::Kind::polynomial},
+                                       {"precomputed", Kernel::Kind::precomputed},
+                                       {"negative-distance", Kernel::Kind::negative_distance}};
 const std::map<TableColumn::Kind, std::string> column_kinds{{TableColumn::Kind::number, "number"},
                                                             {TableColumn::Kind::date, "date"},
                                                             {TableColumn::Kind::category, "category"},
@@ -108,7 +113,7 @@ void write_weights(const Group& group, const Model& model) {
   }
   if (!weights.expansion) return write_matrix(blocks, model.block_names[SSVM_INPUT], weights.input, Order::transposed);
   const Kernel& kernel = weights.expansion->kernel;
-  group.create("kernel").set_all({{"name", kernel_names.at(static_cast<std::size_t>(kernel.kind))},
+  group.create("kernel").set_all({{"name", name_of(kernel_names, kernel.kind)},
                                   {"gamma", kernel.gamma},
                                   {"coef0", kernel.coef0},
                                   {"degree", static_cast<double>(kernel.degree)},
@@ -121,9 +126,9 @@ void write_weights(const Group& group, const Model& model) {
 
 Expansion read_expansion(const Group& group, std::size_t width) {
   const Settings about = group.open("kernel").attributes();
-  const auto* const name = std::ranges::find(kernel_names, about.text("name"));
-  require(name != kernel_names.end(), "the kernel and the known kernels");
-  return {{static_cast<Kernel::Kind>(name - kernel_names.begin()), about.number("gamma"), about.number("coef0"),
+  const std::optional<Kernel::Kind> kind = value_named(kernel_names, about.text("name"));
+  require(kind.has_value(), "the kernel and the known kernels");
+  return {{kind.value_or(Kernel::Kind::linear), about.number("gamma"), about.number("coef0"),
            static_cast<unsigned>(about.number("degree"))},
           read_rows(group, "support_vectors", width),
           group.has("support") ? group.read<std::uint64_t>("support") : Subset(),
