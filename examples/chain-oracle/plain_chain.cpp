@@ -11,10 +11,11 @@ struct Oracle {
     // best[t][a] is the highest score of positions t and after, given the state a at t.
     std::vector best(phi.parts, std::vector<double>(phi.states));
     std::vector next(phi.parts, std::vector<int>(phi.states));
-    for (std::size_t t = phi.parts; t-- > 0;) {
+    for (std::size_t a = 0; a < phi.states; ++a) best.back()[a] = phi.unary(phi.parts - 1, a);
+    for (std::size_t t = phi.parts - 1; t-- > 0;) {
       for (std::size_t a = 0; a < phi.states; ++a) {
-        double onward = t + 1 < phi.parts ? ssvm::forbidden : 0;
-        for (std::size_t b = 0; t + 1 < phi.parts && b < phi.states; ++b) {
+        double onward = ssvm::forbidden;
+        for (std::size_t b = 0; b < phi.states; ++b) {
           if (phi.pair(t, a, b) + best[t + 1][b] <= onward) continue;
           onward = phi.pair(t, a, b) + best[t + 1][b];
           next[t][a] = static_cast<int>(b);

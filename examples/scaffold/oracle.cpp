@@ -12,13 +12,21 @@ struct Oracle {
     if (std::pow(phi.states, phi.parts) > 1e7) throw std::runtime_error("the chain is too long to try every labelling");
     std::vector<int> candidate(phi.parts, 0);
     double best = ssvm::forbidden;
-    for (std::size_t t = 0; t < phi.parts;) {
+    do {
       if (phi.score(candidate) > best) {
         best = phi.score(candidate);
         std::ranges::copy(candidate, y.begin());
       }
-      for (t = 0; t < phi.parts && ++candidate[t] == static_cast<int>(phi.states); ++t) candidate[t] = 0;
+    } while (advance(candidate, phi.states));
+  }
+
+  /// Counts on like an odometer. Returns false after the last labelling.
+  static bool advance(std::vector<int>& candidate, std::size_t states) {
+    for (int& state : candidate) {
+      if (++state < static_cast<int>(states)) return true;
+      state = 0;
     }
+    return false;
   }
 };
 

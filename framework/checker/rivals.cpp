@@ -11,9 +11,9 @@ namespace {
 constexpr double most_to_enumerate = 20000;
 
 /// Keeps the candidates that are outputs.
-class Sieve {
+class Candidates {
  public:
-  Sieve(const ScoredExample& example, std::vector<States>& outputs)
+  Candidates(const ScoredExample& example, std::vector<States>& outputs)
       : example_(example), task_(example.task()), outputs_(outputs) {}
 
   void offer(States y) {
@@ -22,18 +22,21 @@ class Sieve {
     if (example_.kind().normalize(y) && example_.allows(y)) outputs_.push_back(std::move(y));
   }
 
-  void offer_all_states() {
-    States y(task_.parts);
-    for (std::size_t carried = 0; carried < y.size();) {
-      offer(y);
-      for (carried = 0; carried < y.size() && std::cmp_equal(++y[carried], task_.states); ++carried) y[carried] = 0;
+  /// `taken` with each choice of states for the parts after it.
+  void offer_all_states(States& taken) {
+    if (taken.size() == task_.parts) return offer(taken);
+    for (std::int32_t state = 0; std::cmp_less(state, task_.states); ++state) {
+      taken.push_back(state);
+      offer_all_states(taken);
+      taken.pop_back();
     }
   }
 
   /// `taken` with each subset of `open`.
   void offer_all_sets(States& taken, ConstOutput open) {
     offer(taken);
-    for (std::size_t i = 0; i < open.size() && taken.size() < task_.parts; ++i) {
+    if (taken.size() >= task_.parts) return;
+    for (std::size_t i = 0; i < open.size(); ++i) {
       taken.push_back(open[i]);
       offer_all_sets(taken, open.subspan(i + 1));
       taken.pop_back();
@@ -99,25 +102,26 @@ bool can_judge(const ScoredExample& example) {
 Rivals::Rivals(Search& search, const States& answer, Random& random) {
   const ScoredExample& example = search.example();
   const Case task = example.task();
-  Sieve sieve(example, outputs);
+  Candidates candidates(example, outputs);
   are_all = can_judge(example) && count_candidates(example) <= most_to_enumerate;
   if (are_all && !example.kind().has_items()) {
-    sieve.offer_all_states();
+    States none;
+    candidates.offer_all_states(none);
     return;
   }
   if (are_all) {
     States none;
     States items(task.states);
     std::iota(items.begin(), items.end(), 0);
-    sieve.offer_all_sets(none, items);
+    candidates.offer_all_sets(none, items);
     return;
   }
   for (const States& centre : {answer, example.truth()}) {
-    sieve.offer(centre);
+    candidates.offer(centre);
     if (!example.kind().has_items()) {
-      sieve.offer_changes(centre, random);
+      candidates.offer_changes(centre, random);
     } else if (can_judge(example)) {
-      sieve.offer_swaps(output_of(centre.data(), centre.size()), random);
+      candidates.offer_swaps(output_of(centre.data(), centre.size()), random);
     }
   }
   if (example.problem().features.has(SSVM_NO_POTENTIALS)) return;
@@ -147,7 +151,7 @@ FewItems::FewItems(const ScoredExample& example, const States& first, const Stat
     restrictions.push_back({Restriction::any_part, item, is_taken});
     if (is_taken) taken.push_back(item);
   }
-  if (can_judge(example)) Sieve(example, outputs).offer_all_sets(taken, open);
+  if (can_judge(example)) Candidates(example, outputs).offer_all_sets(taken, open);
 }
 
 }  // namespace ssvm

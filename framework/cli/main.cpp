@@ -46,8 +46,11 @@ Arguments parse(const Command& command, const std::vector<std::string>& line) {
   po::options_description known;
   known.add_options()("help,h", "");
   for (const Flag& flag : command.flags) {
-    flag.value != nullptr ? known.add_options()(flag.name, po::value<std::string>(), "")
-                          : known.add_options()(flag.name, "");
+    if (flag.value != nullptr) {
+      known.add_options()(flag.name, po::value<std::string>(), "");
+    } else {
+      known.add_options()(flag.name, "");
+    }
   }
   Arguments arguments{{}, line};
   std::vector<std::string> operands;
@@ -55,8 +58,8 @@ Arguments parse(const Command& command, const std::vector<std::string>& line) {
     po::command_line_parser parser(std::vector(line.begin() + std::ssize(words(command.name)), line.end()));
     parser.options(known).style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing);
     for (const po::option& option : parser.run().options) {
-      (option.string_key.empty() ? operands : arguments.values[option.string_key])
-          .push_back(option.value.empty() ? "" : option.value[0]);
+      std::vector<std::string>& values = option.string_key.empty() ? operands : arguments.values[option.string_key];
+      values.push_back(option.value.empty() ? "" : option.value[0]);
     }
   } catch (const po::error& error) {
     refuse("{}; see ssvm {} --help", error.what(), command.name);
@@ -78,8 +81,11 @@ int dispatch(const std::vector<std::string>& line) {
     if (std::ranges::mismatch(name, line).in1 != name.end()) continue;
     const Arguments arguments = parse(command, line);
     int status = exit_status::done;
-    arguments.has("help") ? print(help(command))
-                          : with_threads(threads_asked(arguments), [&] { status = command.run(arguments); });
+    if (arguments.has("help")) {
+      print(help(command));
+    } else {
+      with_threads(threads_asked(arguments), [&] { status = command.run(arguments); });
+    }
     return status;
   }
   if (line.empty()) refuse("a command is needed\n\n{}", overview());

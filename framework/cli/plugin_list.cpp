@@ -3,10 +3,16 @@
 #include "cli/command.hpp"
 #include "host/matching.hpp"
 #include "support/error.hpp"
+#include "support/named.hpp"
 #include "support/text.hpp"
 
 namespace ssvm::cli {
 namespace {
+
+const Names<ssvm_guarantee> guarantee_names{
+    {"exact", SSVM_EXACT}, {"approximate, with an upper bound", SSVM_BOUNDED}, {"approximate", SSVM_APPROXIMATE}};
+const Names<ssvm_option_type> type_names{
+    {"text", SSVM_TEXT}, {"number", SSVM_NUMBER}, {"integer", SSVM_INTEGER}, {"file", SSVM_FILE}};
 
 /// A features plugin names its structure only once it is open, so it is opened on made-up labels.
 std::string describe_features(const Plugin& plugin) {
@@ -20,7 +26,7 @@ std::string describe_features(const Plugin& plugin) {
 
 std::string describe_oracle(const Plugin& plugin) {
   const ssvm_oracle& table = plugin.oracle_table;
-  std::string text = std::array{"exact", "approximate, with an upper bound", "approximate"}.at(table.guarantee);
+  std::string text = name_of(guarantee_names, table.guarantee);
   for (const auto& [name, forms] : {std::pair("margin", table.margin_forms), std::pair("slack", table.slack_forms)}) {
     if (forms == 0) continue;
     text += fmt::format("; own {} search for {}", name,
@@ -38,9 +44,8 @@ std::string describe(const Plugin& plugin) {
                   : plugin.loss != nullptr   ? fits + "known " + describe_forms(forms_of(plugin))
                                              : fits + describe_oracle(plugin));
   for (const ssvm_option& option : plugin.declared_options()) {
-    const std::string type = option.choices != nullptr
-                                 ? join(words(option.choices), "|")
-                                 : std::array{"text", "number", "integer", "file"}.at(option.type);
+    const std::string type =
+        option.choices != nullptr ? join(words(option.choices), "|") : name_of(type_names, option.type);
     const std::string fallback = option.fallback == nullptr ? "required"
                                  : *option.fallback == '\0' ? "optional"
                                                             : fmt::format("default {}", option.fallback);

@@ -38,7 +38,8 @@ std::vector<Moments> moments_of(const Rows& rows, const Starts& row_start, const
   double total_weight = 0;
   for (const std::size_t e : examples) {
     const double weight = weights.empty() ? 1 : weights[e];
-    for (std::size_t r = row_start[e]; weight > 0 && r < row_start[e + 1]; ++r) {
+    if (weight == 0) continue;
+    for (std::size_t r = row_start[e]; r < row_start[e + 1]; ++r) {
       ++row_count;
       total_weight += weight;
       const RowView row = rows[r];

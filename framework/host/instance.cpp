@@ -71,7 +71,13 @@ Instance::Instance(const Plugin& plugin, PluginRecord record, FittedState fitted
 }
 
 Instance::~Instance() {
-  (plugin_.features != nullptr ? features().close : plugin_.loss != nullptr ? loss().close : oracle().close)(self_);
+  if (plugin_.features != nullptr) {
+    features().close(self_);
+  } else if (plugin_.loss != nullptr) {
+    loss().close(self_);
+  } else {
+    oracle().close(self_);
+  }
 }
 
 }  // namespace ssvm

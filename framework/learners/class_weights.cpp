@@ -49,7 +49,9 @@ std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examp
   std::vector<double> result(totals.size(), 1);
   const auto classes = static_cast<double>(totals.size() - std::ranges::count(totals, 0));
   const double fair_share = std::reduce(totals.begin(), totals.end()) / classes;
-  for (std::size_t k = 0; is_balanced && k < totals.size(); ++k) result[k] = totals[k] > 0 ? fair_share / totals[k] : 0;
+  if (is_balanced) {
+    for (std::size_t k = 0; k < totals.size(); ++k) result[k] = totals[k] > 0 ? fair_share / totals[k] : 0;
+  }
   const Labels labels = Labels::of_distinct(fitted.labels);
   for (const auto& [label, weight] : by_label) {
     if (labels.find(label) == SSVM_UNSEEN)

@@ -26,7 +26,8 @@ void Completions::guess(const Job& job, const Space& space) {
     if (!examples_.is_latent(e)) continue;
     examples_.stand_in(e, truths[e]);
     const std::size_t hidden = examples_.hidden_states(e);
-    for (std::size_t part = 0; hidden > 1 && part < truths[e].size(); ++part) {
+    if (hidden == 1) continue;
+    for (std::size_t part = 0; part < truths[e].size(); ++part) {
       if (rows.count(e) != truths[e].size()) {
         truths[e][part] += static_cast<std::int32_t>(random.below(hidden));  // it has no one row to go by
       } else if (const std::int32_t label = examples_[e].truth[part]; label != SSVM_UNKNOWN) {

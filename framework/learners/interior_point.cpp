@@ -164,7 +164,8 @@ class InteriorPoint {
 
 DenseSolution solve(InteriorPoint point, double accuracy, const Cancellation& cancellation) {
   bool is_accurate = false;
-  for (int iteration = 0; iteration < most_iterations && !is_accurate && point.advance(); ++iteration) {
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    if (is_accurate || !point.advance()) break;
     cancellation.check();
     is_accurate = std::abs(point.relative_gap()) <= accuracy;
   }

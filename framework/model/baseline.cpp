@@ -20,7 +20,11 @@ constexpr double clearly_better = 0.999;
 class Constant {
  public:
   explicit Constant(const Problem& training) {
-    training.features.has(SSVM_PREDICTS_SCORES) ? fit_score(training) : fit_states(training);
+    if (training.features.has(SSVM_PREDICTS_SCORES)) {
+      fit_score(training);
+    } else {
+      fit_states(training);
+    }
   }
 
   /// NaN where the structure has no such prediction.

@@ -49,8 +49,10 @@ LineLabels::LineLabels(const Instance& features, const Examples& examples) {
   names_ = features.fitted().labels;
   // States that are not labels, such as heads, go by their numbers.
   std::size_t most_states = 0;
-  for (std::size_t e = 0; kind_ == Kind::states && e < examples.size(); ++e)
-    most_states = std::max(most_states, examples[e].shape.states / examples.hidden_states(e));
+  if (kind_ == Kind::states) {
+    for (std::size_t e = 0; e < examples.size(); ++e)
+      most_states = std::max(most_states, examples[e].shape.states / examples.hidden_states(e));
+  }
   if (names_.size() < most_states) {
     names_.clear();
     are_numbered_ = true;

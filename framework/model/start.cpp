@@ -69,7 +69,8 @@ Sources by_value(const Model& earlier, const Expansion& expansion, const Task& t
 Matrix rearranged(const Matrix& old, const Sources& rows, const Sources& columns) {
   Matrix matrix(rows.size(), columns.size());
   for (std::size_t r = 0; r < matrix.rows; ++r) {
-    for (std::size_t c = 0; rows[r] < old.rows && c < matrix.columns; ++c) {
+    if (rows[r] >= old.rows) continue;
+    for (std::size_t c = 0; c < matrix.columns; ++c) {
       if (columns[c] != absent) matrix(r, c) = old(rows[r], columns[c]);
     }
   }

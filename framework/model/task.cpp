@@ -51,7 +51,8 @@ void require_sound_truths(const Instance& features, const Examples& train) {
 std::vector<std::pair<std::size_t, std::size_t>> unknown_lines(const Examples& examples) {
   std::vector<std::pair<std::size_t, std::size_t>> lines;  // each one's example, and its place there
   const Dataset& data = examples.data();
-  for (const std::size_t e : examples.is_latent() ? data.all() : Subset()) {
+  if (!examples.is_latent()) return lines;
+  for (const std::size_t e : data.all()) {
     const Case task(examples[e]);
     for (std::size_t line = 0; line < std::min(task.parts, task.example.lines); ++line) {
       if (task.truth[line] == SSVM_UNKNOWN && is_unknown(data, data.labels[data.example_start[e] + line]))
@@ -185,14 +186,16 @@ std::vector<std::string> notes_on(const Instance& features, const Examples& exam
     notes.push_back(fmt::format("{}: {} not seen in training, and given no weight", data.source,
                                 count_of(examples.unseen_features(), "feature")));
   }
+  if (!data.labelled) return notes;
   std::map<std::string, std::pair<std::string, std::size_t>> remarks;  // where each first applies, and how often
   const auto count = [&](const std::string& remark, std::size_t e, std::size_t line) {
     auto& [first, times] = remarks[remark];
     if (times++ == 0) first = data.where(e, line);
   };
-  for (std::size_t e = 0; data.labelled && e < examples.size(); ++e) {
+  for (std::size_t e = 0; e < examples.size(); ++e) {
     const Case task(examples[e]);
-    for (std::size_t part = 0; !features.outputs().has_items() && part < task.parts; ++part) {
+    const std::size_t labelled_parts = features.outputs().has_items() ? 0 : task.parts;
+    for (std::size_t part = 0; part < labelled_parts; ++part) {
       const std::size_t line = std::min(part, task.example.lines - 1);
       if (task.truth[part] != SSVM_UNSEEN) continue;
       const std::string named =

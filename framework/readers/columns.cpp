@@ -106,7 +106,8 @@ void require_evident_label(Layout& layout, const std::string& source) {
   for (const Line& line :
        std::span(layout.sure_tokens()).first(std::min(layout.sure_tokens().size(), lines_looked_at))) {
     const std::vector<std::string_view>& cells = layout.cells_of(line);
-    for (std::size_t c = 0; cells.size() == values.size() && c < cells.size(); ++c) values[c].insert(cells[c]);
+    if (cells.size() != values.size()) continue;
+    for (std::size_t c = 0; c < cells.size(); ++c) values[c].insert(cells[c]);
   }
   const auto tags = std::ranges::find_if(values, chunks::are_tags<std::set<std::string_view>>);
   if (tags == values.end() || chunks::are_tags(values.back())) return;

@@ -19,7 +19,8 @@ Dataset without_several_roots(Dataset data, Purpose purpose) {
   for (const std::size_t e : data.all()) {
     const auto heads =
         std::span(data.targets).subspan(data.example_start[e], data.example_start[e + 1] - data.example_start[e]);
-    (std::ranges::count(heads, 0) > 1 ? others : sound).push_back(e);
+    Subset& group = std::ranges::count(heads, 0) > 1 ? others : sound;
+    group.push_back(e);
   }
   if (others.empty()) return data;
   const std::string found =

@@ -187,7 +187,8 @@ Cutter cut_after_rows(const Schema& /*schema*/) {
 std::string heading_of(std::string_view text, const Schema& schema) {
   std::string_view rows = text;
   const TextTable table = csv_table(text, "standard input", schema, 0);
-  for (std::size_t line = 0; table.has_header && line < table.first_line; ++line) take_line(rows);
+  if (!table.has_header) return {};
+  for (std::size_t line = 0; line < table.first_line; ++line) take_line(rows);
   return std::string(text.substr(0, text.size() - rows.size()));
 }
 

@@ -29,7 +29,8 @@ void DecimalMarks::see(std::string_view cell, std::size_t column, std::size_t li
 
 void DecimalMarks::settle(std::string& known) const {
   if (mark_ == 0 || known.find(mark_) != std::string::npos) return;
-  for (std::size_t c = 0; c < doubts_.size() && !is_proven_; ++c) {
+  for (std::size_t c = 0; c < doubts_.size(); ++c) {
+    if (is_proven_) break;
     // A point is the usual decimal mark beside tabs, and a fixed format gives it to every number.
     if (doubts_[c].empty() || (mark_ == '.' && table_.separator != ';' && !has_whole_[c])) continue;
     refuse(

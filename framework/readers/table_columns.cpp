@@ -73,7 +73,9 @@ std::vector<std::string> leave_out_counters(const TextTable& table, const std::v
   for (const std::string& name : schema.kept) kept.insert(index.require(name, "data.keep"));
   std::vector<std::string> notes;
   std::size_t left = names.size() - std::ranges::count(names, "");
-  for (std::size_t c = 0; c < names.size() && left > 1 && rows >= fewest_rows; ++c) {
+  if (rows < fewest_rows) return notes;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (left <= 1) break;
     if (names[c].empty() || surveys[c].steps < rows || surveys[c].kind() != Kind::number || kept.contains(c)) continue;
     notes.push_back(fmt::format("{}: the column {} only counts the rows, and is left out; data.keep would keep it",
                                 table.source, cite(std::exchange(names[c], {}))));

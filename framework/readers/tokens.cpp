@@ -86,7 +86,8 @@ std::optional<std::string> settle_tokens(Dataset& data, Schema& schema) {
   Subset of_numbers;
   std::vector<std::string> names;
   for (std::size_t column = first; column < end; ++column) {
-    (holds_quantities(data, column, schema) ? of_numbers : of_text).push_back(column);
+    auto& columns = holds_quantities(data, column, schema) ? of_numbers : of_text;
+    columns.push_back(column);
     names.push_back(name_of(column, schema));
   }
   require_columns(schema.numeric, "data.numeric", names, data);

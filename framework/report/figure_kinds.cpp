@@ -27,8 +27,11 @@ Range rounded_range(const std::vector<Series>& all) {
 }
 
 void set_range(const FigureSpec& spec, Panel& panel) {
-  spec.range.empty() ? void(panel.range = rounded_range(panel.series))
-                     : void(std::ranges::copy(spec.range, panel.range.begin()));
+  if (spec.range.empty()) {
+    panel.range = rounded_range(panel.series);
+  } else {
+    std::ranges::copy(spec.range, panel.range.begin());
+  }
   // Equal scales would squash features of very different sizes into a sliver.
   const double aspect = (panel.range[3] - panel.range[2]) / (panel.range[1] - panel.range[0]);
   if (aspect > 3 || aspect < 1.0 / 3) panel.scales = "free";

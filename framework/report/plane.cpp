@@ -41,8 +41,10 @@ Series Plane::support_vectors() const {
   const Scaling& scaling = model().encoding.scaling;
   for (const RowView row : views_of(expansion->support_vectors)) {
     auto point = point_of(row);
-    for (std::size_t c = 0; !scaling.empty() && c < 2; ++c)
-      point[c] = scaling.shift[c] + (scaling.factor[c] != 0 ? point[c] / scaling.factor[c] : 0);
+    if (!scaling.empty()) {
+      for (std::size_t c = 0; c < 2; ++c)
+        point[c] = scaling.shift[c] + (scaling.factor[c] != 0 ? point[c] / scaling.factor[c] : 0);
+    }
     rings.add(point[0], point[1]);
   }
   return rings;

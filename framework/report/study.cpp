@@ -219,7 +219,11 @@ void Study::add_rows(const Contest& contest) {
     };
     const auto own = std::span(rows_).subspan(first_row);
     const auto earlier = std::ranges::find_if(own, takes_it);
-    earlier != own.end() ? earlier->best.merge(row.best) : rows_.push_back(row);
+    if (earlier != own.end()) {
+      earlier->best.merge(row.best);
+    } else {
+      rows_.push_back(row);
+    }
   }
   for (Row& row : std::span(rows_).subspan(first_row)) {
     std::vector<const Candidate*> members;

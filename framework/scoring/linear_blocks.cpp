@@ -113,7 +113,8 @@ void LinearBlock::column_products(std::size_t example, Entries entries, std::spa
   });
   each([&](auto i, RowView row) { scores[i] = any ? simd::dot(row, sum) + total * constant : 0; });
   each([&](auto i, RowView row) {
-    for (std::size_t k = 0; amounts[i] != 0 && k < row.size; ++k) sum[row.column[k]] = 0;
+    if (amounts[i] == 0) return;
+    for (std::size_t k = 0; k < row.size; ++k) sum[row.column[k]] = 0;
   });
 }
 

@@ -54,8 +54,9 @@ void CountSearch::explore(Branch branch) {
     probe({irresistible * size, -irresistible * size}, branch);
     item = item_to_split_by(branch);
   }
-  for (std::size_t side = 0; item && side < 2; ++side) {
-    restrictions_.push_back({Restriction::any_part, *item, side == 0});
+  if (!item) return;
+  for (const bool is_required : {true, false}) {
+    restrictions_.push_back({Restriction::any_part, *item, is_required});
     explore({branch.ceilings});
     restrictions_.pop_back();
   }

@@ -145,7 +145,11 @@ void Experiment::set(const std::string& flag) {
     std::erase_if(variant.assignments, [&](const Assignment& other) { return other.key == assignment.key; });
   }
   const auto earlier = std::ranges::find(assignments, assignment.key, &Assignment::key);
-  (earlier != assignments.end() ? *earlier : assignments.emplace_back()) = assignment;
+  if (earlier != assignments.end()) {
+    *earlier = assignment;
+  } else {
+    assignments.push_back(assignment);
+  }
 }
 
 std::string Assignment::path(const std::string& value) const {

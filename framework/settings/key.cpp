@@ -35,7 +35,8 @@ void refuse_unknown_key(const Assignment& assignment, std::span<const Key> known
   std::vector<std::string> names;
   std::vector<std::string> in_other_sections;
   for (const Key& key : known) {
-    (last_word(key.name) == last_word(assignment.key) ? in_other_sections : names).push_back(key.name);
+    auto& list = last_word(key.name) == last_word(assignment.key) ? in_other_sections : names;
+    list.push_back(key.name);
   }
   refuse("{}: unknown key {}; did you mean {}?", assignment.origin, cite(assignment.key),
          nearest(assignment.key, in_other_sections.empty() ? names : in_other_sections));

@@ -146,8 +146,11 @@ std::vector<h5::Column> columns_of(std::span<const TrialRecord> trials) {
     });
     h5::Column& column = columns.emplace_back(h5::Column{name});
     for (const Settings& row : rows) {
-      is_text ? column.texts.push_back(row.text(name))
-              : column.numbers.push_back(row.contains(name) ? row.number(name) : NAN);
+      if (is_text) {
+        column.texts.push_back(row.text(name));
+      } else {
+        column.numbers.push_back(row.contains(name) ? row.number(name) : NAN);
+      }
     }
   }
   return columns;

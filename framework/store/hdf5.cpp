@@ -282,8 +282,11 @@ void Group::write_table(const std::string& name, std::span<const Column> columns
     checked(H5Tinsert(type, column.name.c_str(), offsets[c], member));
     for (std::size_t r = 0; r < rows; ++r) {
       char* const cell = &bytes[r * offsets.back() + offsets[c]];
-      column.texts.empty() ? void(std::memcpy(cell, &column.numbers[r], width))
-                           : void(column.texts[r].copy(cell, width));
+      if (column.texts.empty()) {
+        std::memcpy(cell, &column.numbers[r], width);
+      } else {
+        column.texts[r].copy(cell, width);
+      }
     }
   }
   write_dataset(*id_, name, type, {rows}, bytes.data());

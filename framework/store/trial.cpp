@@ -85,8 +85,10 @@ void read_metrics(const Group& root, TrialRecord& record) {
   for (const std::string& split : metrics.children()) record.metrics[split] = metrics.open(split).attributes();
   const Group folds = root.open("folds");
   for (const std::string& name : folds.children()) record.fold_metrics[name] = folds.read<double>(name);
-  for (const std::string& name : root.has("repeats") ? root.open("repeats").children() : std::vector<std::string>())
-    record.repeat_metrics[name] = root.open("repeats").read<double>(name);
+  if (root.has("repeats")) {
+    for (const std::string& name : root.open("repeats").children())
+      record.repeat_metrics[name] = root.open("repeats").read<double>(name);
+  }
   const Group kinds = root.open("metric_kinds");
   for (std::size_t m = 0; kinds.has(std::to_string(m)); ++m) {
     const Settings kind = kinds.open(std::to_string(m)).attributes();

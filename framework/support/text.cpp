@@ -58,7 +58,8 @@ std::vector<std::string> words(std::string_view text) {
 
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
-  for (std::size_t at = 0; !text.empty() && at <= text.size();) {
+  if (text.empty()) return pieces;
+  for (std::size_t at = 0; at <= text.size();) {
     const std::string_view piece = text.substr(at, text.find(separator, at) - at);
     pieces.emplace_back(trim(piece));
     at += piece.size() + 1;

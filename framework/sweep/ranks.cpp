@@ -52,7 +52,11 @@ void Ranks::share_trials(const Plan& plan, const Folder& folder, const std::vect
       held_elsewhere = run_trials(plan, folder, source_of(held_elsewhere), observer, grace_seconds());
     }
   };
-  cluster_ ? cluster_->deal(source_of(trials), work, signalled) : work(source_of(trials));
+  if (cluster_) {
+    cluster_->deal(source_of(trials), work, signalled);
+  } else {
+    work(source_of(trials));
+  }
 }
 
 std::optional<TrialResult> Ranks::share_examples(const Plan& plan, Observer& observer,

@@ -118,8 +118,12 @@ class Chain {
 
   void terms(const ssvm::Case& /*task*/, ssvm::ConstOutput y, ssvm::Terms psi) const {
     for (std::size_t t = 0; t < y.size(); ++t) psi.input(t, y[t]);
-    for (std::size_t t = 1; has_constant_transitions_ && t < y.size(); ++t) psi.constant(y[t - 1], y[t]);
-    for (std::size_t t = 1; has_input_transitions_ && t < y.size(); ++t) psi.edge(t - 1, y[t - 1] * states_ + y[t]);
+    if (has_constant_transitions_) {
+      for (std::size_t t = 1; t < y.size(); ++t) psi.constant(y[t - 1], y[t]);
+    }
+    if (has_input_transitions_) {
+      for (std::size_t t = 1; t < y.size(); ++t) psi.edge(t - 1, y[t - 1] * states_ + y[t]);
+    }
   }
 
   /// Only under a scheme.

@@ -160,7 +160,11 @@ class Parser {
   void truth(const ssvm::Case& task, ssvm::ItemList& y) const {
     for (const auto& [first, end, label] : with_repeats_marked(treebank::Tree(task.example).brackets)) {
       const std::int32_t category = grammar_.categories.find(label);
-      category != SSVM_UNSEEN ? y.add(span_of(first, end) * categories() + category) : y.add_unseen();
+      if (category != SSVM_UNSEEN) {
+        y.add(span_of(first, end) * categories() + category);
+      } else {
+        y.add_unseen();
+      }
     }
   }
 

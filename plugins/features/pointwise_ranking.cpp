@@ -59,8 +59,10 @@ class PointwiseRanking : public relevance::Ranked {
   void each_part(const ssvm::Example& x, const Visit& visit) const {
     std::size_t part = 0;
     for (; part < x.lines; ++part) visit(part, part);
-    for (std::size_t document = 0; x.targets != nullptr && document < x.lines; ++document) {
-      for (std::size_t copy = 0; copy < copies_ && relevance::is_relevant(x, document); ++copy) {
+    if (x.targets == nullptr) return;
+    for (std::size_t document = 0; document < x.lines; ++document) {
+      if (!relevance::is_relevant(x, document)) continue;
+      for (std::size_t copy = 0; copy < copies_; ++copy) {
         visit(part, document);
         ++part;
       }

@@ -85,8 +85,11 @@ class Segments {
     for (const Chunk& chunk : ssvm::chunks::find(tags)) {
       const auto type = static_cast<std::size_t>(std::find(types.begin() + 1, types.end(), chunk.type) - types.begin());
       const Segment segment{chunk.first, chunk.last - chunk.first + 1, type};
-      type < types.size() && segment.length <= lattice_.longest ? y.add(lattice_.item_of(segment, tags.size()))
-                                                                : y.add_unseen();
+      if (type < types.size() && segment.length <= lattice_.longest) {
+        y.add(lattice_.item_of(segment, tags.size()));
+      } else {
+        y.add_unseen();
+      }
     }
   }
 
@@ -186,7 +189,8 @@ class Segments {
         run = extended(run, cells[first + length - 1]);
         const auto known = run_rows_.find(run);
         if (known == run_rows_.end()) break;
-        for (std::size_t type = 1; known->second != no_row && type < lattice_.classes(); ++type)
+        if (known->second == no_row) continue;
+        for (std::size_t type = 1; type < lattice_.classes(); ++type)
           phi.item(lattice_.item_of({first, length, type}, x.lines)) += theta.constant(known->second, type);
       }
     }

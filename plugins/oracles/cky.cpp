@@ -72,7 +72,11 @@ class Chart {
       for (std::size_t first = end; first-- > 0;) fill(first, end);
     }
     const Made& whole = cells_[span_of(0, words)].made[grammar_.root];
-    whole.score > forbidden ? add_children(0, words, whole.node, y) : y.give_up();
+    if (whole.score > forbidden) {
+      add_children(0, words, whole.node, y);
+    } else {
+      y.give_up();
+    }
   }
 
  private:

@@ -168,7 +168,8 @@ class Search {
         stride *= live_.of(earlier.scope[axis - 1]).size();
         level_of(earlier.scope[axis]).strides.emplace_back(factor, stride);
       }
-      (earlier.scope.size() > 1 ? level_of(earlier.scope[1]) : levels_[step.scope.size()]).factors.push_back(factor);
+      auto& level = earlier.scope.size() > 1 ? level_of(earlier.scope[1]) : levels_[step.scope.size()];
+      level.factors.push_back(factor);
       *factor++ = {&tables_[table_starts_[s]], 1};
     }
   }

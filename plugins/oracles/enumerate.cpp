@@ -59,13 +59,21 @@ struct Enumerate {
     if (std::isinf(effort(phi))) throw std::runtime_error("the example has too many outputs");
     thread_local std::vector<std::int32_t> candidate;
     candidate.assign(phi.parts, 0);
-    for (std::size_t carried = 0; carried < phi.parts;) {
+    do {
       if (const double value = value_of(candidate, phi.score(candidate)); value > best) {
         best = value;
         std::ranges::copy(candidate, y.begin());
       }
-      for (carried = 0; carried < phi.parts && ++candidate[carried] == states; ++carried) candidate[carried] = 0;
+    } while (advance(candidate, states));
+  }
+
+  /// Counts on like an odometer. Returns false after the last output.
+  static bool advance(std::vector<std::int32_t>& candidate, std::size_t states) {
+    for (std::int32_t& state : candidate) {
+      if (++state < static_cast<std::int32_t>(states)) return true;
+      state = 0;
     }
+    return false;
   }
 };
 

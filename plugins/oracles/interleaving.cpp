@@ -183,7 +183,11 @@ struct Interleaving {
       consider(path);
       if (path.score + lambda * path.loss <= needed) return;
       if (high < low * 1.000001) break;
-      (lambda * path.loss < 1 + path.score - violation.truth_score ? low : high) = lambda;
+      if (lambda * path.loss < 1 + path.score - violation.truth_score) {
+        low = lambda;
+      } else {
+        high = lambda;
+      }
     }
     lattice.for_each_path_above(needed, candidate, consider);
   }

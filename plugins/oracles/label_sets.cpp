@@ -76,7 +76,11 @@ struct LabelSets {
     const auto value = [&](std::size_t extra, std::size_t missed, double score) {
       return violation(violation.form == SSVM_BY_MISTAKES ? losses(0, extra + missed) : losses(extra, missed), score);
     };
-    phi.edge_count > 0 ? search_all(phi, value, y) : search_sorted(phi, value, y);
+    if (phi.edge_count > 0) {
+      search_all(phi, value, y);
+    } else {
+      search_sorted(phi, value, y);
+    }
   }
 
   template <class Value>

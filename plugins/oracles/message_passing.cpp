@@ -95,7 +95,8 @@ class Search {
       const double ahead = static_cast<double>(ends_[node].size()) - behind;
       const double share = 1 / std::max({behind, ahead, 1.0});
       for (const End& end : ends_[node]) {
-        for (std::size_t b = 0; !is_behind(end) && b < states_; ++b) moved(end.index)[b] -= share * belief_[b];
+        if (is_behind(end)) continue;
+        for (std::size_t b = 0; b < states_; ++b) moved(end.index)[b] -= share * belief_[b];
       }
       bound += (1 - share * ahead) * std::ranges::max(belief_);
     }

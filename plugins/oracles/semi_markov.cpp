@@ -20,9 +20,11 @@ struct SemiMarkov {
     const ssvm::Table entering({best.row(tokens + 1), classes});  // with the transition into a segment of class k at t
     std::copy_n(transitions.row(classes), classes, entering.row(0));
     for (std::size_t t = 0; t < tokens; ++t) {
-      for (std::size_t from = 0; t > 0 && from < classes; ++from) {
-        for (std::size_t k = 0; k < classes; ++k)
-          entering(t, k) = std::max(entering(t, k), best(t, from) + transitions(from, k));
+      if (t > 0) {
+        for (std::size_t from = 0; from < classes; ++from) {
+          for (std::size_t k = 0; k < classes; ++k)
+            entering(t, k) = std::max(entering(t, k), best(t, from) + transitions(from, k));
+        }
       }
       for (std::size_t length = 1; length <= lattice.longest_in(tokens - t); ++length) {
         const double* const items = &phi.item(lattice.item_of({t, length, 0}, tokens));
@@ -40,8 +42,8 @@ struct SemiMarkov {
         last = {last.first - 1, last.length + 1, type};
       y.add(lattice.item_of(last, tokens));
       end = last.first;
-      for (type = 0; type + 1 < classes && best(end, type) + transitions(type, last.type) != entering(end, last.type);)
-        ++type;
+      type = 0;
+      while (type + 1 < classes && best(end, type) + transitions(type, last.type) != entering(end, last.type)) ++type;
     }
   }
 

@@ -68,7 +68,8 @@ class Trellis {
         scores(t, a) = best(t, a) + after[a];
         from[a] = phi.unary(t, a) + after[a];
       }
-      for (std::size_t a = 0; t > 0 && a < phi.states; ++a) {
+      if (t == 0) break;
+      for (std::size_t a = 0; a < phi.states; ++a) {
         const double* const pairs = phi.pairs(t - 1).row(a);
         after[a] = ssvm::forbidden;
         for (std::size_t b = 0; b < phi.states; ++b) after[a] = std::max(after[a], pairs[b] + from[b]);
@@ -101,7 +102,11 @@ class Trellis {
     survivors_.resize(phi.states);
     for (std::size_t t = phi.parts; t-- > 0; ends_[t] = suffixes_.size()) {
       best_of_state_.assign(phi.states, ssvm::forbidden);
-      t + 1 == phi.parts ? keep_promising(phi, t, 0) : extend(phi, t);
+      if (t + 1 == phi.parts) {
+        keep_promising(phi, t, 0);
+      } else {
+        extend(phi, t);
+      }
     }
     const Suffix* winner = nullptr;
     for (const Suffix& whole : starting_at(0)) {
@@ -232,11 +237,16 @@ struct Viterbi {
 
   static void most_violated(const ssvm::Potentials& phi, const ssvm::Violation& violation, ssvm::Output y) {
     const double* const loss = violation.table.data;
-    bool is_linear = violation.rescaling == SSVM_MARGIN;
-    for (std::size_t count = 0; is_linear && count <= phi.parts; ++count) {
-      is_linear = std::abs(loss[count] - static_cast<double>(count) * loss[1]) <= 1e-15 * loss[count];
+    const auto is_on_line = [&](std::size_t count) {
+      return std::abs(loss[count] - static_cast<double>(count) * loss[1]) <= 1e-15 * loss[count];
+    };
+    std::size_t count = 0;
+    while (count <= phi.parts && is_on_line(count)) ++count;
+    if (violation.rescaling == SSVM_MARGIN && count > phi.parts) {
+      trellis().argmax_with_cost(phi, loss[1], y);
+    } else {
+      trellis().most_violated(phi, violation, y);
     }
-    is_linear ? trellis().argmax_with_cost(phi, loss[1], y) : trellis().most_violated(phi, violation, y);
   }
 
   static std::size_t best_outputs(const ssvm::Potentials& phi, ssvm::Output all) {

@@ -78,9 +78,9 @@ class WholeProgramme {
     if (slope <= 0) return 0;
     std::map<std::size_t, double> direction = up.normal;
     for (const auto& [index, value] : down.normal) direction[index] -= value;
-    double bend = 0;
-    for (const auto& entry : direction) bend += entry.second * entry.second;
-    const double amount = bend > 0 ? std::min(down.alpha, slope / bend) : down.alpha;
+    double curvature = 0;
+    for (const auto& entry : direction) curvature += entry.second * entry.second;
+    const double amount = curvature > 0 ? std::min(down.alpha, slope / curvature) : down.alpha;
     up.alpha += amount;
     down.alpha -= amount;
     for (const auto& [index, value] : direction) w_[index] += amount * value;

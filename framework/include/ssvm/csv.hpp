@@ -29,7 +29,12 @@ inline std::optional<std::string> take_cell(std::string_view& text, char separat
   if (first != end && *first == '"') {
     std::string cell;
     const char* at = first + 1;
-    for (; at != end && (*at != '"' || (at + 1 != end && at[1] == '"')); at += *at == '"' ? 2 : 1) cell += *at;
+    while (at != end) {
+      const bool is_doubled_quote = *at == '"' && at + 1 != end && at[1] == '"';
+      if (*at == '"' && !is_doubled_quote) break;
+      cell += *at;
+      at += is_doubled_quote ? 2 : 1;
+    }
     if (at == end) return std::nullopt;
     plain_from = separator == ' ' ? at + 1 : std::find_if_not(at + 1, end, is_space);
     if (plain_from == end || ends_cell(*plain_from)) {

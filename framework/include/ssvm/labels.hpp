@@ -67,7 +67,11 @@ class Labels {
     const auto add_all = [&](const auto& ordered) {
       for (const auto& entry : ordered) result.add(names_[entry.second]);
     };
-    by_value_.size() == size() ? add_all(by_value_) : add_all(by_text_);
+    if (by_value_.size() == size()) {
+      add_all(by_value_);
+    } else {
+      add_all(by_text_);
+    }
     return result;
   }
 
