@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernels/kernel_basis.hpp"
 #include "scoring/simd.hpp"
 
 namespace ssvm {

@@ -49,7 +49,7 @@ class ConvexSolver {
   /// Goes on from where it is, on the problem with those truths.
   virtual void follow(std::span<const TruthMove> moves) = 0;
   /// All that its next steps depend on.
-  virtual void pass_through(Archive& archive) = 0;
+  virtual void serialize(Archive& archive) = 0;
 
   // These may follow a step that was cut off, and further steps may follow them.
 
@@ -58,12 +58,12 @@ class ConvexSolver {
   /// The most violated constraint that it keeps of the job's i-th example, under that model's scores.
   virtual Violator known_violator(std::size_t /*i*/, const ssvm_scores& /*scores*/) { return {}; }
   /// Computes the dual from the dual variables alone, for a solver that has offered a running one.
-  virtual void audit_dual() {}
+  virtual void recompute_dual() {}
 
   Vector best;  // that model, for the solvers that can follow moving truths
 };
 
-/// For a linear model with a free intercept, lets an interior-point method take over from a solver that crawls. The
+/// For a linear model with a free intercept, lets an interior-point method take over from a solver that is slow. The
 /// cost of that one's steps is in units of a row's entry.
 std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
                                                 const Job& job, Referee& referee);

@@ -23,7 +23,7 @@ class Optimiser {
  public:
   explicit Optimiser(const Job& job)
       : job_(job),
-        referee_(job.options, job.control, ledger_),
+        referee_(job.options, job.control, state_),
         space_(job.space()),
         solver_(find_solver(job.options.solver)->make(job, space_, referee_)) {}
 
@@ -36,13 +36,13 @@ class Optimiser {
       } while (begins_another_round());
     });
     if (!is_whole) conclude_unfinished();
-    if (job_.completions != nullptr) ledger_.summary.dual = NAN;  // it bounds only the last round
-    solution_.summary = ledger_.summary;
+    if (job_.completions != nullptr) state_.summary.dual = NAN;  // it bounds only the last round
+    solution_.summary = state_.summary;
     return std::move(solution_);
   }
 
  private:
-  void pass_through(Archive& archive) {
+  void serialize(Archive& archive) {
     archive(referee_, *solver_);
     if (job_.completions != nullptr) archive(job_.completions->truths);
   }
@@ -51,7 +51,7 @@ class Optimiser {
   void solve() {
     do {
       while (!referee_.finished()) {
-        job_.stop_rule.between_steps(state_);
+        job_.stop_rule.between_steps(checkpoint_state_);
         solver_->step();
       }
     } while (needs_proof() && !prove());
@@ -59,7 +59,7 @@ class Optimiser {
 
   /// A round that is solved loosely is never the last, unless it has been stopped.
   bool needs_proof() const {
-    return referee_.tolerance() == job_.options.tolerance || ledger_.summary.status == status::stopped;
+    return referee_.tolerance() == job_.options.tolerance || state_.summary.status == status::stopped;
   }
 
   /// Makes the solver's model the solution. Returns whether the referee's verdict stands.
@@ -82,7 +82,7 @@ class Optimiser {
       return are_truths_moving_ ? Violator() : solver_->known_violator(i, scores);
     };
     certificate = certify(job_, solution_.weights, known);
-    if (referee_.has_running_dual()) solver_->audit_dual();
+    if (referee_.has_running_dual()) solver_->recompute_dual();
   }
 
   void conclude_unfinished() {
@@ -90,12 +90,12 @@ class Optimiser {
     if (are_truths_moving_) referee_.forget_bounds();
     referee_.cut_off(stop_rule.is_signalled() || !stop_rule.is_out_of_time());
     prove();
-    if (job_.completions != nullptr && ledger_.summary.status == status::converged) referee_.cut_off(false);
+    if (job_.completions != nullptr && state_.summary.status == status::converged) referee_.cut_off(false);
   }
 
   void resume_or_begin() {
     Checkpoints* const checkpoints = job_.control.checkpoints;
-    if (checkpoints != nullptr && checkpoints->restore(state_)) {
+    if (checkpoints != nullptr && checkpoints->restore(checkpoint_state_)) {
       has_truths_ = true;
       job_.stop_rule.deduct(referee_.seconds());
       return;
@@ -123,9 +123,9 @@ class Optimiser {
   /// Once a round has ended.
   bool begins_another_round() {
     if (job_.completions == nullptr) return false;
-    Summary& summary = ledger_.summary;
+    Summary& summary = state_.summary;
     const double earlier = summary.rounds.empty() ? HUGE_VAL : summary.rounds.back().primal;
-    const double objective = std::isnan(summary.primal) ? ledger_.latest.found : summary.primal;
+    const double objective = std::isnan(summary.primal) ? state_.latest.found : summary.primal;
     summary.rounds.push_back({summary.seconds, summary.passes, objective, summary.dual});
     if (summary.status == status::stopped || summary.status == status::interrupted) return false;
     job_.stop_rule.begin_steps();
@@ -146,11 +146,11 @@ class Optimiser {
   }
 
   const Job& job_;
-  Ledger ledger_;
+  RefereeState state_;
   Referee referee_;
   Space space_;
   std::unique_ptr<ConvexSolver> solver_;
-  Checkpoints::State state_ = [this](Archive& archive) { pass_through(archive); };
+  Checkpoints::State checkpoint_state_ = [this](Archive& archive) { serialize(archive); };
   bool has_truths_ = false;         // each example has an output for its truth, as a certificate needs
   bool are_truths_moving_ = false;  // the solver's constraints may then be those of earlier truths
   Solution solution_;

@@ -26,34 +26,34 @@ void require_finite(double value) {
   if (!std::isfinite(value)) throw std::overflow_error("the kernel or the features overflowed");
 }
 
-Referee::Referee(const LearnerOptions& options, const Control& control, Ledger& ledger)
-    : options_(options), control_(control), ledger_(ledger), summary_(ledger.summary) {}
+Referee::Referee(const LearnerOptions& options, const Control& control, RefereeState& state)
+    : options_(options), control_(control), state_(state), summary_(state.summary) {}
 
-void Referee::pass_through(Archive& archive) {
+void Referee::serialize(Archive& archive) {
   double so_far = seconds();
-  archive(so_far, static_cast<Standing&>(ledger_), ledger_.at_origin, ledger_.loose_tolerance);
+  archive(so_far, static_cast<ProblemState&>(state_), state_.at_origin, state_.loose_tolerance);
   archive(static_cast<Bounds&>(summary_), summary_.oracle_calls, summary_.trace, summary_.rounds);
   earlier_seconds_ = so_far - stopwatch_.seconds();
 }
 
 void Referee::reopen(double loose_tolerance) {
-  ledger_.loose_tolerance = loose_tolerance;
+  state_.loose_tolerance = loose_tolerance;
   end("");
 }
 
 void Referee::forget_bounds() {
-  static_cast<Standing&>(ledger_) = {.dual_rounding = ledger_.dual_rounding};
+  static_cast<ProblemState&>(state_) = {.dual_rounding = state_.dual_rounding};
   summary_.primal = NAN;
   summary_.dual = 0;
 }
 
 bool Referee::offer_primal(Objective objective) {
   if (!std::isfinite(objective.found)) throw std::overflow_error("the objective overflowed");
-  const double rounding = ledger_.dual_rounding + ledger_.primal_rounding;
+  const double rounding = state_.dual_rounding + state_.primal_rounding;
   objective.found += rounding;
   objective.bound += rounding;
-  ledger_.latest = objective;
-  if (std::isnan(ledger_.at_origin)) ledger_.at_origin = objective.found;
+  state_.latest = objective;
+  if (std::isnan(state_.at_origin)) state_.at_origin = objective.found;
   // With no bound to compare models by, the latest has met the most constraints.
   if (!std::isfinite(objective.bound)) return std::isnan(summary_.primal);
   if (objective.bound >= summary_.primal) return false;
@@ -62,12 +62,12 @@ bool Referee::offer_primal(Objective objective) {
 }
 
 void Referee::offer_dual(double dual) {
-  ledger_.audited_dual = std::fmax(ledger_.audited_dual, dual - ledger_.dual_rounding);
+  state_.recomputed_dual = std::fmax(state_.recomputed_dual, dual - state_.dual_rounding);
   offer_running_dual(dual);
 }
 
 bool Referee::offer_running_dual(double dual) {
-  dual -= ledger_.dual_rounding;
+  dual -= state_.dual_rounding;
   if (!(dual > summary_.dual)) return false;
   summary_.dual = dual;
   return true;
@@ -75,7 +75,7 @@ bool Referee::offer_running_dual(double dual) {
 
 /// The gap may widen when an estimate is replaced, and closing it again is progress.
 void Referee::forgive_stall() {
-  if (!std::exchange(ledger_.has_replaced_primal, true)) ledger_.gap_at_last_gain = HUGE_VAL;
+  if (!std::exchange(state_.has_replaced_primal, true)) state_.gap_at_last_gain = HUGE_VAL;
 }
 
 void Referee::replace_primal(Objective objective) {
@@ -92,14 +92,14 @@ bool Referee::confirm(const std::optional<Certificate>& certificate) {
     count_oracle_calls(certificate->oracle_calls);
     // A solver that was cut off in its first pass has only w = 0.
     if (summary_.passes == 0) count_pass();
-    ledger_.latest.found += certificate->allowance - ledger_.primal_rounding;
-    ledger_.latest.bound += certificate->allowance - ledger_.primal_rounding;
-    ledger_.primal_rounding = certificate->allowance;
-    ledger_.lowest_certified = std::min(ledger_.lowest_certified, certificate->bound);
+    state_.latest.found += certificate->allowance - state_.primal_rounding;
+    state_.latest.bound += certificate->allowance - state_.primal_rounding;
+    state_.primal_rounding = certificate->allowance;
+    state_.lowest_certified = std::min(state_.lowest_certified, certificate->bound);
   }
-  if (summary_.dual > ledger_.lowest_certified * (1 + std::min(most_drift, options_.tolerance))) {
+  if (summary_.dual > state_.lowest_certified * (1 + std::min(most_drift, options_.tolerance))) {
     fail("the lower bound {:.9g} passed the upper bound {:.9g}, so rounding or a plugin has voided the proof; {}",
-         summary_.dual, ledger_.lowest_certified, scaling_advice);
+         summary_.dual, state_.lowest_certified, scaling_advice);
   }
 
   if (summary_.status == status::converged) end("");
@@ -114,7 +114,7 @@ bool Referee::confirm(const std::optional<Certificate>& certificate) {
 /// Near the optimum the dual's rounding is in both bounds and may lie between them, so no gap falls under three times
 /// that and the primal's own.
 bool Referee::is_within_rounding(double gap) const {
-  return gap <= 4 * ledger_.dual_rounding + 1.25 * ledger_.primal_rounding;
+  return gap <= 4 * state_.dual_rounding + 1.25 * state_.primal_rounding;
 }
 
 bool Referee::closes(double primal) const {
@@ -124,10 +124,11 @@ bool Referee::closes(double primal) const {
   // With a small C the objective at w = 0 is already near the optimum, so the gap must also be small
   // beside what there is to gain.
   const double share_of_gain = std::min(10 * tolerance(), 0.5);
-  if (gap <= share_of_gain * (ledger_.at_origin - dual)) return true;
-  // Where the pulls cancel, there may be nothing to gain. But ½‖w − w*‖² ≤ gap, so w is then known to within the
-  // tolerance of their size, which shrinks with C as w does.
-  const double negligible = tolerance() * std::min(tolerance(), loosest_for_weights) * std::min(ledger_.pulls, primal);
+  if (gap <= share_of_gain * (state_.at_origin - dual)) return true;
+  // Where the examples' terms cancel, there may be nothing to gain. But ½‖w − w*‖² ≤ gap, so a small enough gap fixes w
+  // to within the tolerance of those terms' size, which shrinks with C as w does.
+  const double negligible =
+      tolerance() * std::min(tolerance(), loosest_for_weights) * std::min(state_.sum_of_block_norms, primal);
   return gap <= negligible || is_within_rounding(gap - last_digits * primal);
 }
 
@@ -142,28 +143,28 @@ void Referee::cut_off(bool is_signalled) {
 
 bool Referee::stalled() {
   const double gap = lowest_found() - summary_.dual;
-  if (gap < progress * ledger_.gap_at_last_gain) {
-    ledger_.gap_at_last_gain = gap;
-    ledger_.passes_at_last_gain = summary_.passes;
+  if (gap < progress * state_.gap_at_last_gain) {
+    state_.gap_at_last_gain = gap;
+    state_.passes_at_last_gain = summary_.passes;
   }
-  return summary_.passes - ledger_.passes_at_last_gain > std::max(patience, ledger_.passes_at_last_gain);
+  return summary_.passes - state_.passes_at_last_gain > std::max(patience, state_.passes_at_last_gain);
 }
 
 void Referee::judge() {
   const double dual = summary_.dual;
 
   if (closes(summary_.primal)) return end(status::converged);
-  if (closes(ledger_.latest.found)) {
-    if (!std::isfinite(ledger_.latest.bound))
+  if (closes(state_.latest.found)) {
+    if (!std::isfinite(state_.latest.bound))
       return end(status::uncertified, "the oracle is approximate, and found no more violations");
-    if (!closes(ledger_.latest.bound - ledger_.latest.leeway - (ledger_.latest.found - dual) / 2)) {
+    if (!closes(state_.latest.bound - state_.latest.leeway - (state_.latest.found - dual) / 2)) {
       return end(status::stopped, "the oracle's upper bounds cannot close the gap");
     }
   }
   if (is_within_rounding(lowest_found() - dual)) {
     return end(status::stopped,
                fmt::format("rounding errors of about {:.1e} leave no room for a proof; raise `tolerance`, {}",
-                           ledger_.dual_rounding + ledger_.primal_rounding, scaling_advice));
+                           state_.dual_rounding + state_.primal_rounding, scaling_advice));
   }
   if (options_.max_seconds > 0 && seconds() > options_.max_seconds) return end(status::stopped, out_of_time);
   if (passes() >= static_cast<double>(options_.max_passes)) {

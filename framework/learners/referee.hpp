@@ -13,19 +13,19 @@ struct Objective {
 };
 
 /// What the referee knows of one convex problem, beside its bounds.
-struct Standing {
+struct ProblemState {
   Objective latest{NAN, NAN};
   double lowest_certified = HUGE_VAL;
-  double audited_dual = 0;
+  double recomputed_dual = 0;
   bool has_replaced_primal = false;
   double dual_rounding = 0;
   double primal_rounding = 0;  // as the latest certificate has it
-  double pulls = 0;
+  double sum_of_block_norms = 0;
   double gap_at_last_gain = HUGE_VAL;
   double passes_at_last_gain = 0;
 };
 
-struct Ledger : Standing {
+struct RefereeState : ProblemState {
   Summary summary{{.dual = 0}};
   double at_origin = NAN;
   double loose_tolerance = 0;  // for a problem that is only one of several
@@ -35,31 +35,31 @@ struct Ledger : Standing {
 /// stands only once a certificate has confirmed it.
 class Referee {
  public:
-  Referee(const LearnerOptions& options, const Control& control, Ledger& ledger);
+  Referee(const LearnerOptions& options, const Control& control, RefereeState& state);
 
-  void pass_through(Archive& archive);
+  void serialize(Archive& archive);
   const Bounds& bounds() const { return summary_; }
-  double tolerance() const { return std::max(options_.tolerance, ledger_.loose_tolerance); }
+  double tolerance() const { return std::max(options_.tolerance, state_.loose_tolerance); }
   double passes() const { return summary_.passes; }
   double oracle_calls() const { return static_cast<double>(summary_.oracle_calls); }
   void count_pass() { ++summary_.passes; }
   void count_oracle_calls(std::uint64_t calls) { summary_.oracle_calls += calls; }
 
   /// How far rounding may have moved the duals that are offered from now on. Each is lowered by that much.
-  void expect_rounding(double of_dual) { ledger_.dual_rounding = of_dual; }
-  /// ½ Σᵢ ‖Σ α a‖²: what ½‖w‖² would be if the examples did not pull against each other.
-  void note_pulls(double pulls) { ledger_.pulls = pulls; }
+  void expect_rounding(double of_dual) { state_.dual_rounding = of_dual; }
+  /// ½ Σᵢ ‖Σ α a‖²: what ½‖w‖² would be if the examples' terms were orthogonal.
+  void note_block_norms(double sum_of_block_norms) { state_.sum_of_block_norms = sum_of_block_norms; }
   /// The first offer must be for w = 0. Returns whether the solver should keep this w as its model.
   bool offer_primal(Objective objective);
   /// A dual that was computed from the dual variables alone.
   void offer_dual(double dual);
-  /// A dual that was kept up step by step, and stands only until the next audit. Returns whether it is the best yet.
+  /// A dual that was kept up step by step, and stands only until it is recomputed. Returns whether it is the best yet.
   bool offer_running_dual(double dual);
-  bool has_running_dual() const { return summary_.dual > ledger_.audited_dual; }
-  void drop_running_dual() { summary_.dual = ledger_.audited_dual; }
+  bool has_running_dual() const { return summary_.dual > state_.recomputed_dual; }
+  void drop_running_dual() { summary_.dual = state_.recomputed_dual; }
   /// Whether training would end on these bounds.
   bool is_closed() const { return closes(lowest_found()); }
-  bool is_origin_unbeaten() const { return summary_.primal >= ledger_.at_origin; }
+  bool is_origin_unbeaten() const { return summary_.primal >= state_.at_origin; }
   /// It takes the place of the best estimate so far, for better or worse.
   void replace_primal(Objective objective);
 
@@ -80,7 +80,7 @@ class Referee {
   double seconds() const { return earlier_seconds_ + stopwatch_.seconds(); }
 
  private:
-  double lowest_found() const { return std::fmin(summary_.primal, ledger_.latest.found); }
+  double lowest_found() const { return std::fmin(summary_.primal, state_.latest.found); }
   bool closes(double primal) const;
   bool is_within_rounding(double gap) const;
   bool stalled();
@@ -90,7 +90,7 @@ class Referee {
 
   const LearnerOptions& options_;
   const Control& control_;
-  Ledger& ledger_;
+  RefereeState& state_;
   Summary& summary_;
   double earlier_seconds_ = 0;  // in other processes
   Stopwatch stopwatch_;

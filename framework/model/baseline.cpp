@@ -7,7 +7,7 @@
 
 #include "host/scored_example.hpp"
 #include "model/evaluate.hpp"
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernels/kernel_basis.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {

@@ -5,7 +5,7 @@
 #include "learners/referee.hpp"
 #include "model/baseline.hpp"
 #include "model/evaluate.hpp"
-#include "scoring/kernel_cache.hpp"
+#include "scoring/kernels/kernel_cache.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {

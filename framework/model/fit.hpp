@@ -7,7 +7,7 @@ namespace ssvm {
 
 struct FitResult {
   std::optional<Model> model;  // none if a fit has failed, or was interrupted before it had one
-  Summary summary;             // of the fit on all the examples, but with the status of a fold that has spoilt it
+  Summary summary;  // of the fit on all the examples, but with the status of any fold that failed or was cut short
   Assessment assessment;
 };
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "host/plugin_record.hpp"
-#include "learners/neighbours.hpp"
+#include "learners/baselines/neighbours.hpp"
 #include "model/calibration.hpp"
 
 namespace ssvm {

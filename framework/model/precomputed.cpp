@@ -6,7 +6,7 @@
 #include <numeric>
 #include <ssvm/labels.hpp>
 
-#include "scoring/kernel_block.hpp"
+#include "scoring/kernels/kernel_block.hpp"
 
 namespace ssvm {
 namespace {

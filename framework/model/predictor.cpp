@@ -8,7 +8,7 @@
 #include "model/line_labels.hpp"
 #include "model/options.hpp"
 #include "model/precomputed.hpp"
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernels/kernel_basis.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

@@ -5,7 +5,7 @@
 #include <ssvm/labels.hpp>
 #include <unordered_map>
 
-#include "scoring/kernel_block.hpp"
+#include "scoring/kernels/kernel_block.hpp"
 #include "support/hash.hpp"
 
 namespace ssvm {

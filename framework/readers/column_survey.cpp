@@ -28,7 +28,7 @@ bool holds_numbers_as_codes(const ColumnSurvey& column) {
   return column.type == Type::string && column.numbers > 0 && column.typed + column.fractions + column.marks == 0;
 }
 
-/// Numbers beside words may be codes or ranges. Many different ones are more likely spoilt measurements.
+/// Numbers beside words may be codes or ranges. Many different ones are more likely measurements with some bad cells.
 bool holds_categories(const ColumnSurvey& column) {
   constexpr std::size_t few = 10;
   const auto like_numbers = static_cast<std::size_t>(std::ranges::count_if(column.values, resembles_number));

@@ -25,11 +25,11 @@ class Block {
   virtual std::size_t own_size() const { return size(); }
   virtual double inner(const double* a, const double* b) const { return dot(a, b, size()); }
 
-  /// Σ |amount| · ‖row‖: the length that scatter() would add if nothing cancelled.
-  virtual double bulk(std::size_t example, Entries entries, const double* amounts) const = 0;
-  /// How far rounding may move w·a for each unit of a's bulk, where w has this norm and was summed from terms of
-  /// this bulk: about an ulp of each product.
-  virtual double rounding(double bulk, double norm) const { return epsilon * (norm + epsilon * bulk); }
+  /// Σ |amount| · ‖row‖: by the triangle inequality, at least the norm of what scatter() would add.
+  virtual double norm_bound(std::size_t example, Entries entries, const double* amounts) const = 0;
+  /// How far rounding may move w·a, for each unit of a's norm_bound(). The arguments are those of w. It is about an ulp
+  /// of each product.
+  virtual double rounding(double norm_bound, double norm) const { return epsilon * (norm + epsilon * norm_bound); }
 
   /// The example's whole score table, which may be put in `buffer`.
   virtual ssvm_table table(const double* w, std::size_t example, Vector& buffer) const = 0;

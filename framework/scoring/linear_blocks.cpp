@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernels/kernel_basis.hpp"
 
 namespace ssvm {
 namespace {
@@ -33,7 +33,7 @@ LinearBlock::LinearBlock(const ExampleRows& rows, std::size_t columns, bool inte
   for (std::size_t r = 0; r < norms_.size(); ++r) norms_[r] = squared_norm(rows.rows[r]) + (intercept ? 1 : 0);
 }
 
-double LinearBlock::bulk(std::size_t example, Entries entries, const double* amounts) const {
+double LinearBlock::norm_bound(std::size_t example, Entries entries, const double* amounts) const {
   double sum = 0;
   for (std::size_t i = 0; i < entries.size(); ++i)
     sum += std::abs(amounts[i]) * std::sqrt(norm_of(example, entries[i]));
@@ -151,7 +151,7 @@ void ConstantBlock::import_from(const Matrix& matrix, const Weights& /*weights*/
 
 Matrix ConstantBlock::export_to(const double* w, Weights& /*weights*/) const { return copy_of(w, rows_, columns_); }
 
-double ConstantBlock::bulk(std::size_t /*example*/, Entries entries, const double* amounts) const {
+double ConstantBlock::norm_bound(std::size_t /*example*/, Entries entries, const double* amounts) const {
   double sum = 0;
   for (const double amount : std::span(amounts, entries.size())) sum += std::abs(amount);
   return sum;

@@ -13,7 +13,7 @@ class LinearBlock final : public Block {
   LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept);
 
   std::size_t size() const override { return (rows_.width() + (intercept_ ? 1 : 0)) * stride_; }
-  double bulk(std::size_t example, Entries entries, const double* amounts) const override;
+  double norm_bound(std::size_t example, Entries entries, const double* amounts) const override;
   ssvm_table table(const double* w, std::size_t example, Vector& buffer) const override;
   void gather(const double* w, std::size_t example, Entries entries, double* scores) const override;
   void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;
@@ -46,7 +46,7 @@ class ConstantBlock final : public Block {
   ConstantBlock(std::size_t rows, std::size_t columns) : rows_(rows), columns_(columns), stride_(padded(columns)) {}
 
   std::size_t size() const override { return rows_ * stride_; }
-  double bulk(std::size_t example, Entries entries, const double* amounts) const override;
+  double norm_bound(std::size_t example, Entries entries, const double* amounts) const override;
   ssvm_table table(const double* w, std::size_t example, Vector& buffer) const override;
   void gather(const double* w, std::size_t example, Entries entries, double* scores) const override;
   void scatter(double* w, std::size_t example, Entries entries, const double* amounts) override;

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "scoring/kernel_block.hpp"
-#include "scoring/kernel_simd.hpp"
+#include "scoring/kernels/kernel_block.hpp"
+#include "scoring/kernels/kernel_simd.hpp"
 
 namespace ssvm {
 namespace {

@@ -247,7 +247,7 @@ void add_gram(const Table& x, std::size_t rows, const Table& gram) {
   HWY_DYNAMIC_DISPATCH(add_lower_gram)(x, rows, gram);
 }
 
-void mix(double a, const double* x, double b, double* y, std::size_t size) {
+void axpby(double a, const double* x, double b, double* y, std::size_t size) {
   HWY_DYNAMIC_DISPATCH(mix_vectors)(a, x, b, y, size);
 }
 

@@ -32,7 +32,7 @@ void add_outer(RowView row, const double* amounts, double* weights);
 /// its stride, which is a multiple of SSVM_LANES.
 void add_gram(const Table& x, std::size_t rows, const Table& gram);
 
-void mix(double a, const double* x, double b, double* y, std::size_t size);
+void axpby(double a, const double* x, double b, double* y, std::size_t size);
 double dot(const double* x, const double* y, std::size_t size);
 
 /// The absolute values of a table's entries, but for those that are 0 or not finite.

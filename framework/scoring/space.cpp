@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "scoring/kernel_block.hpp"
+#include "scoring/kernels/kernel_block.hpp"
 #include "scoring/linear_blocks.hpp"
 
 namespace ssvm {
@@ -62,18 +62,19 @@ double Space::inner(const Vector& a, const Vector& b) const {
   return sum;
 }
 
-double Space::bulk(std::size_t example, Entries entries, const double* amounts) const {
+double Space::norm_bound(std::size_t example, Entries entries, const double* amounts) const {
   double sum = 0;
   by_block(entries, [&](const Block& block, std::size_t /*offset*/, Entries own, std::size_t at) {
-    sum += block.bulk(example, own, amounts + at);
+    sum += block.norm_bound(example, own, amounts + at);
   });
   return sum;
 }
 
-double Space::rounding(double bulk, double squared_norm) const {
+double Space::rounding(double norm_bound, double squared_norm) const {
   const double norm = std::sqrt(std::abs(squared_norm));
   double worst = 0;
-  each_block([&](const Block& block, std::size_t /*offset*/) { worst = std::max(worst, block.rounding(bulk, norm)); });
+  each_block(
+      [&](const Block& block, std::size_t /*offset*/) { worst = std::max(worst, block.rounding(norm_bound, norm)); });
   return worst;
 }
 

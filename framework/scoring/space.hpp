@@ -51,8 +51,8 @@ class Space {
   /// Null for a linear model. It starts where a vector does.
   KernelBlock* kernel_block();
   double inner(const Vector& a, const Vector& b) const;
-  double bulk(std::size_t example, Entries entries, const double* amounts) const;
-  double rounding(double bulk, double squared_norm) const;
+  double norm_bound(std::size_t example, Entries entries, const double* amounts) const;
+  double rounding(double norm_bound, double squared_norm) const;
   ssvm_scores scores(const Vector& w, std::size_t example, SpaceScratch& scratch) const;
   void gather(const Vector& w, std::size_t example, Entries entries, double* scores) const;
   void scatter(Vector& w, std::size_t example, Entries entries, const double* amounts);

@@ -7,11 +7,11 @@ namespace ssvm {
 
 constexpr std::size_t grain = 1 << 16;
 
-void mix(double a, const Vector& x, double b, Vector& y) {
+void axpby(double a, const Vector& x, double b, Vector& y) {
   // Whole pieces, so that the same entries fall in the vector loop however the work is divided.
   parallel_ranges((y.size() + grain - 1) / grain, 1, [&](std::size_t first, std::size_t last) {
     const std::size_t begin = first * grain;
-    simd::mix(a, x.data() + begin, b, y.data() + begin, std::min(last * grain, y.size()) - begin);
+    simd::axpby(a, x.data() + begin, b, y.data() + begin, std::min(last * grain, y.size()) - begin);
   });
 }
 

@@ -50,8 +50,8 @@ void prefetch(const T* items, std::size_t count) {
 }
 
 /// y ← a·x + b·y, on all cores.
-void mix(double a, const Vector& x, double b, Vector& y);
-inline void scale(double factor, Vector& y) { mix(0, y, factor, y); }
+void axpby(double a, const Vector& x, double b, Vector& y);
+inline void scale(double factor, Vector& y) { axpby(0, y, factor, y); }
 double dot(const double* x, const double* y, std::size_t size);
 
 /// Row-major, with padded rows.

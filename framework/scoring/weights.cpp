@@ -1,6 +1,6 @@
 #include "scoring/weights.hpp"
 
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernels/kernel_basis.hpp"
 #include "scoring/simd.hpp"
 #include "support/parallel.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "data/inputs.hpp"
-#include "scoring/kernel.hpp"
+#include "scoring/kernels/kernel.hpp"
 #include "scoring/vector.hpp"
 #include "support/cancellation.hpp"
 

@@ -27,10 +27,10 @@ void OpaqueSeparator::search(OpaqueStructure::Goal goal) {
   for (const ssvm_term& term : found_.lead) require_finite_term(problem_.features, term);
 }
 
-Separation OpaqueSeparator::most_violated(Violator incumbent, double /*leeway*/, double handicap) try {
+Separation OpaqueSeparator::most_violated(Violator incumbent, double /*leeway*/, double score_error) try {
   const ssvm_rescaling rescaling = problem_.method.rescaling;
   search(rescaling == SSVM_SLACK ? OpaqueStructure::Goal::slack : OpaqueStructure::Goal::margin);
-  const Violation violation({.rescaling = rescaling, .truth_score = -handicap});
+  const Violation violation({.rescaling = rescaling, .truth_score = -score_error});
   const Violator found{found_.loss, violation(found_.loss, score_of(found_.lead, scores_))};
   if (!std::isfinite(found.violation)) throw std::overflow_error("the scores overflowed");
   const Incumbent known(incumbent, rescaling, 0);

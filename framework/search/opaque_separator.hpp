@@ -11,7 +11,7 @@ class OpaqueSeparator final : public Separator {
   explicit OpaqueSeparator(const Problem& problem) : problem_(problem), structure_(*problem.features.plugin().opaque) {}
 
   void load(std::size_t example, const ssvm_scores& scores) override;
-  Separation most_violated(Violator incumbent, double leeway, double handicap) override;
+  Separation most_violated(Violator incumbent, double leeway, double score_error) override;
   void constraint(const Separation& found, Constraint& result) override;
   bool find_mistake(Constraint& result) override;
   std::span<const ssvm_term> true_terms() override;

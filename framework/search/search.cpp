@@ -46,10 +46,10 @@ Method Search::method_here() const {
   return problem.method;
 }
 
-Separation Search::most_violated(Violator incumbent, double leeway, double handicap) try {
+Separation Search::most_violated(Violator incumbent, double leeway, double score_error) try {
   method_ = method_here();
   leeway_ = example_.task().parts > most_exact_parts ? leeway : 0;
-  truth_score_ = example_.score(example_.task().truth) - handicap;
+  truth_score_ = example_.score(example_.task().truth) - score_error;
   losses_ = example_.loss_table(method_.form);
   loss_offset_ = 0;
   if (method_.form == SSVM_PER_ITEM) {

@@ -26,7 +26,7 @@ class Search final : public Separator, private SlackSearch::Probe {
   /// Likewise, where there may be none.
   bool best_if_any(std::span<const Restriction> restrictions = {}, Bonus bonus = {});
 
-  Separation most_violated(Violator incumbent, double leeway, double handicap) override;
+  Separation most_violated(Violator incumbent, double leeway, double score_error) override;
   void constraint(const Separation& found, Constraint& result) override;
   void runners_up(const ConstraintSink& take) override;
   void near_misses(const ConstraintSink& take) override;

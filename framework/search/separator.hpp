@@ -32,8 +32,9 @@ class Separator {
   virtual void load(std::size_t example, const ssvm_scores& scores) = 0;
 
   /// Returns the better of the incumbent and the most violated output. On a large example, the search may end with its
-  /// bound a share of `leeway` above what it has found. The truth's score is taken to be lower by `handicap`.
-  virtual Separation most_violated(Violator incumbent, double leeway, double handicap) = 0;
+  /// bound a share of `leeway` above what it has found. The truth's score is taken to be lower by `score_error`, to
+  /// allow for rounding.
+  virtual Separation most_violated(Violator incumbent, double leeway, double score_error) = 0;
   /// The constraint of the new violator that the last search has found.
   virtual void constraint(const Separation& found, Constraint& result) = 0;
   /// Passes on other constraints that the last search has met, and that beat its incumbent.

@@ -7,7 +7,7 @@
 namespace ssvm {
 
 /// Passes objects' bytes out, or fills them back in, so that one list of members serves both ways. Only the same build
-/// can read them. A class that is neither plain bytes nor a container has pass_through(Archive&).
+/// can read them. A class that is neither plain bytes nor a container has serialize(Archive&).
 class Archive {
  public:
   /// Reads or writes so many bytes at the address.
@@ -23,8 +23,8 @@ class Archive {
  private:
   template <class Item>
   void pass(Item& item) {
-    if constexpr (requires { item.pass_through(*this); }) {
-      item.pass_through(*this);
+    if constexpr (requires { item.serialize(*this); }) {
+      item.serialize(*this);
     } else if constexpr (std::is_trivially_copyable_v<Item>) {
       transfer_(&item, sizeof item);
     } else {

@@ -4,7 +4,7 @@
 #include "harness/harness.hpp"
 #include "harness/samples.hpp"
 #include "limits.hpp"
-#include "scoring/kernel_basis.hpp"
+#include "scoring/kernels/kernel_basis.hpp"
 #include "search/search.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"

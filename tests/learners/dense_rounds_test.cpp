@@ -1,5 +1,5 @@
 #include "harness/trials.hpp"
-#include "learners/interior_point.hpp"
+#include "learners/qp/interior_point.hpp"
 #include "support/random.hpp"
 
 namespace ssvm::test {

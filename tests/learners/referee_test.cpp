@@ -10,9 +10,9 @@ struct Refereeing : testing::Test {
 
   /// After a certificate that agrees with the estimates, unless one is given.
   Summary verdict(std::optional<double> certified = {}) {
-    const double primal = certified.value_or(ledger.summary.primal);
+    const double primal = certified.value_or(state.summary.primal);
     if (ends_after_a_pass()) referee.confirm(Certificate{primal, primal});
-    return ledger.summary;
+    return state.summary;
   }
 
   bool ends_after_a_pass() {
@@ -22,8 +22,8 @@ struct Refereeing : testing::Test {
 
   LearnerOptions options;
   Control control;
-  Ledger ledger;
-  Referee referee{options, control, ledger};
+  RefereeState state;
+  Referee referee{options, control, state};
 };
 
 TEST_F(Refereeing, ADualAboveAnyCertifiedPrimalFailsTheTrial) {
@@ -76,9 +76,9 @@ TEST_F(Refereeing, ClosingTheGapAgainAfterAnAuditIsNoStall) {
 
 TEST_F(Refereeing, TheOriginPassesOnlyWithAGapThatIsTinyBesideThePulls) {
   referee.offer_dual(100 - 5e-5);
-  referee.note_pulls(1e-4);  // as under a tiny C
+  referee.note_block_norms(1e-4);  // as under a tiny C
   EXPECT_FALSE(ends_after_a_pass());
-  referee.note_pulls(60);
+  referee.note_block_norms(60);
   EXPECT_EQ(verdict().status, "converged");
 }
 

@@ -2,8 +2,8 @@
 #include <hwy/targets.h>
 
 #include "harness/harness.hpp"
-#include "scoring/kernel_batch.hpp"
-#include "scoring/kernel_simd.hpp"
+#include "scoring/kernels/kernel_batch.hpp"
+#include "scoring/kernels/kernel_simd.hpp"
 #include "scoring/simd.hpp"
 #include "scoring/space.hpp"
 #include "support/random.hpp"

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "learners/n_slack/working_set.hpp"
+#include "learners/qp/interior_point.hpp"
+#include "learners/referee.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+
+/// The working sets of all a job's examples, and the passes of the oracle that fill them.
+class Cuts {
+ public:
+  enum class Purpose : std::uint8_t {
+    measure,
+    cut,
+    recombine,  // add only a constraint whose input scores the working set has already
+  };
+
+  Cuts(const Job& job, Space& space, Referee& referee);
+  void serialize(Archive& archive) { archive(sets_, leeway_); }
+
+  WorkingSet& operator[](std::size_t example) { return sets_[example]; }
+  WorkingSet::Scratch& scratch() { return workers_.local().scratch; }
+
+  /// A search need not be much more exact than the model, whose relative gap this is.
+  void suit_searches_to(double gap);
+  /// A whole pass of the oracle, on all cores.
+  Objective evaluate(const Vector& point, Purpose purpose);
+  void separate(const Vector& point, ExampleList batch, Purpose purpose);
+  /// Among the example's working set, given the point's scores.
+  Violator most_violated(const Vector& point, std::size_t e, const ssvm_scores& scores);
+  /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
+  /// longer w mends them all. The working sets pick the factor. Returns what that saves.
+  double stretch(Vector& point, double gap);
+  /// Drops the constraints that have for a while had no more than `idle_share` of their set's heaviest α. Sums the
+  /// rest, and tells the referee what rounding to expect at the point.
+  Moments end_round(const Vector& point, double idle_share = 0);
+  std::size_t count() const;
+  /// The problem that has these constraints alone. Needs a linear model and penalty.
+  DenseProblem written_out();
+  /// Takes an α for each constraint of that problem.
+  void adopt(std::span<const double> alpha);
+  /// Computes v = Σ α a from scratch, and returns the dual.
+  double sum_up(Vector& v);
+
+ private:
+  struct Worker {
+    Constraint constraint;
+    WorkingSet::Scratch scratch;
+  };
+
+  void separate_one(const Vector& point, std::size_t e, Purpose purpose, Separator& separator);
+  template <class Sum, class Add>
+  std::vector<Sum> sums_by_piece(const Add& add);
+
+  const Job& job_;
+  Space& space_;
+  Referee& referee_;
+  std::vector<WorkingSet> sets_;   // by example
+  std::vector<Objective> slacks_;  // by example, at the latest search
+  Separators separators_;
+  PerThread<Worker> workers_;
+  double leeway_ = 0;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,84 @@
+#include "learners/qp/proximal.hpp"
+
+#include <cmath>
+
+namespace ssvm {
+namespace {
+
+constexpr std::size_t fewest_passes_per_round = 2;
+constexpr std::size_t most_passes_per_round = 30;
+/// In units of a row's entry, a pass costs so much a weight, and a visit so much beside its rows.
+constexpr double cost_of_weight = 0.1;
+constexpr double overhead_of_visit = 50;
+/// κ is this times √(Σᵢ ‖vᵢ‖²) / ‖w‖, where vᵢ is one example's part of v.
+constexpr double proximal_strength = 1.5;
+constexpr double holding_kappa = 10;
+
+}  // namespace
+
+void Moments::operator+=(const Moments& other) {
+  gain += other.gain;
+  block_norms += other.block_norms;
+  squared_offsets += other.squared_offsets;
+  squared_normals += other.squared_normals;
+  norm_bound += other.norm_bound;
+}
+
+double cost_of_visit(const Rows& rows, std::size_t examples) {
+  return static_cast<double>(rows.values().size()) / static_cast<double>(examples) + overhead_of_visit;
+}
+
+ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const Rows& rows, std::size_t examples)
+    : w(size),
+      centre_(size),
+      visits_per_stream_(cost_of_weight * static_cast<double>(own_size) / cost_of_visit(rows, examples)) {}
+
+void ProximalPoint::hold_at(const Vector& centre, const Vector& v) {
+  kappa_ = holding_kappa;
+  centre_ = centre;
+  w = v;
+  axpby(kappa_ * step(), centre, step(), w);
+}
+
+void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average) {
+  for (std::size_t pass = 0; pass < most_passes_per_round; ++pass) {
+    if (pass > 0 && recentres_every_pass_) recentre(kappa_);
+    visits -= static_cast<double>(unsettled.size()) + visits_per_stream_;
+    unsettled = sweep(std::move(unsettled), pass);
+    const double share = 1 / static_cast<double>(pass + 1);
+    axpby(share, w, 1 - share, average);
+    if (unsettled.empty() || (visits <= 0 && pass + 1 >= fewest_passes_per_round)) return;
+  }
+}
+
+void ProximalPoint::recover_v(Vector& v) const {
+  v = w;
+  axpby(-kappa_, centre_, 1 + kappa_, v);
+}
+
+void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has_gained) {
+  // Moving the centre so often can diverge.
+  if (!has_gained) recentres_every_pass_ = false;
+  // κ grows as the examples' terms cancel. The second term keeps it finite when the optimum is w = 0.
+  const double remainder = squared_norm + sums.squared_offsets / sums.squared_normals;
+  recentre(remainder > 0 && sums.block_norms > 0 ? proximal_strength * std::sqrt(sums.block_norms / remainder) : 0);
+}
+
+void ProximalPoint::clear_centre() {
+  axpby(-kappa_ * step(), centre_, 1, w);
+  std::ranges::fill(centre_, 0);
+}
+
+void ProximalPoint::clear_centre_at(std::size_t place) {
+  w[place] -= kappa_ * step() * centre_[place];
+  centre_[place] = 0;
+}
+
+/// Moves the centre to w and sets κ, which moves w since v stays.
+void ProximalPoint::recentre(double new_kappa) {
+  axpby((1 + kappa_ + new_kappa) / (1 + new_kappa), w, -kappa_ / (1 + new_kappa), centre_);
+  std::swap(w, centre_);
+  kappa_ = new_kappa;
+}
+
+}  // namespace ssvm

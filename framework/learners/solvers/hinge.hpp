@@ -1,0 +1,62 @@
+// For the solvers that need no oracle, since an example's loss is a sum of hinges of single scores.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "host/scored_example.hpp"
+#include "scoring/weights.hpp"
+
+namespace ssvm {
+
+/// Stands in for no curvature at all, and so sends a step to its bound.
+inline constexpr double least_curvature = 1e-100;
+
+/// A score's loss, times C, is high · (floor − score)₊ − low · (score − ceiling)₊. Its dual variable β lies between low
+/// and high.
+struct Hinge {
+  bool operator==(const Hinge&) const = default;
+  double cost(double score) const { return high * std::max(floor - score, 0.0) - low * std::max(score - ceiling, 0.0); }
+  /// Whether a score plus an intercept is on a kink, but for rounding.
+  bool is_at_kink(double score, double intercept) const;
+  double gain(double beta) const { return beta * (beta > 0 ? floor : ceiling); }
+
+  double low = 0, high = 0, floor = 0, ceiling = 0;
+};
+
+/// That of the selected example, whose features have SSVM_FREE_INTERCEPT.
+Hinge only_hinge(ScoredExample& example, double c);
+
+/// The weights of one column, with a free intercept.
+Weights with_intercept(Weights weights, double intercept);
+
+/// Finds the intercept of the least total cost, which is a weighted quantile of the hinges' kinks.
+class InterceptSearch {
+ public:
+  void add(const Hinge& hinge, double score);
+  /// The middle, if several are best.
+  double best();
+
+ private:
+  struct Kink {
+    double place, slope_change;
+  };
+
+  std::vector<Kink> kinks_;
+  bool has_ceiling_ = false;
+  double descent_ = 0;  // how fast the cost falls, left of all the kinks
+};
+
+/// Shrinks the β of the heavier sign until all sum to 0, as a free intercept demands.
+class Balance {
+ public:
+  void add(double beta) { (beta > 0 ? rise_ : fall_) += std::abs(beta); }
+  double shrunk(double beta) const {
+    return beta == 0 ? 0 : beta * std::min(rise_, fall_) / (beta > 0 ? rise_ : fall_);
+  }
+
+ private:
+  double rise_ = 0, fall_ = 0;
+};
+
+}  // namespace ssvm

@@ -1,0 +1,181 @@
+// A free intercept is trained as a regularised one whose origin moves, each round, to the best intercept for the
+// round's w: the method of multipliers. Σ β then tends to 0, and what is left of it is shrunk away for the dual.
+#include "learners/solvers/tile.hpp"
+
+#include <numeric>
+
+#include "scoring/score_errors.hpp"
+
+namespace ssvm {
+namespace {
+
+/// A round makes so many visits for each example that its measurement reads.
+constexpr double visits_per_measurement = 3;
+
+}  // namespace
+
+Tile::Tile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions, std::uint64_t seed)
+    : problem_(problem),
+      columns_(columns),
+      exceptions_(std::move(exceptions)),
+      random_(seed),
+      proximal_(problem.block.size(), problem.block.own_size(), problem.job.problem.examples.inputs().input.rows,
+                problem.job.problem.examples.size()) {
+  measure_primal(Vector(problem.block.size()), false);
+}
+
+void Tile::offer(Vector w) {
+  if (measure_primal(std::move(w), false)) proximal_.hold_at(record_.w, Vector(record_.w.size()));
+}
+
+void Tile::run_round() {
+  // Most examples are active only at first, so not all tiles should hold them at once.
+  if (!std::exchange(has_begun_, true)) measure_primal(record_.w, true);
+  Subset all(active_.size());
+  std::iota(all.begin(), all.end(), 0);
+  Vector average(record_.w.size());
+  const auto pass = [&](Subset order, std::size_t /*number*/) { return sweep(std::move(order)); };
+  proximal_.ascend(std::move(all), visits_per_measurement * static_cast<double>(problem_.usual.size()), pass, average);
+  Moments sums;
+  const bool has_better_dual = measure_dual(sums);
+  const bool has_better_primal = measure_primal(std::move(average), true);
+  const double squared_norm = problem_.block.inner(proximal_.w.data(), proximal_.w.data());
+  proximal_.end_round(sums, squared_norm, has_better_dual || has_better_primal);
+  if (problem_.has_free_intercept) proximal_.clear_centre_at(proximal_.w.size() - 1);
+}
+
+/// Moves `exception` past those of the example.
+Tile::ByColumn<Hinge> Tile::hinges_of(std::size_t example, std::size_t& exception) const {
+  ByColumn<Hinge> hinges;
+  hinges.fill(problem_.usual[example]);
+  for (; exception < exceptions_.size() && exceptions_[exception].example == example; ++exception)
+    hinges[exceptions_[exception].column] = exceptions_[exception].hinge;
+  return hinges;
+}
+
+const double* Tile::scores_of(const Vector& w, std::size_t example) {
+  return problem_.block.table(w.data(), problem_.job.examples[example], scores_).data;
+}
+
+/// Visits active examples in a random order, and returns those that moved.
+Subset Tile::sweep(Subset order) {
+  constexpr std::size_t to_active = 8;
+  constexpr std::size_t to_row = 3;
+  constexpr Entry row{};
+  problem_.job.problem.cancellation.check();
+  random_.shuffle(order);
+  Subset moved;
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (i + to_active < order.size()) {
+      prefetch(&active_[order[i + to_active]], 1);
+      const std::size_t soon = active_[order[i + to_row]].example;
+      prefetch(&problem_.usual[soon], 1);
+      problem_.block.prefetch_rows(problem_.job.examples[soon], {&row, 1});
+    }
+    if (visit(active_[order[i]])) moved.push_back(order[i]);
+  }
+  return moved;
+}
+
+bool Tile::visit(Active& active) {
+  std::size_t exception = active.first_exception;
+  const ByColumn<Hinge> hinges = hinges_of(active.example, exception);
+  const double* const scores = scores_of(proximal_.w, active.example);
+  const double step = proximal_.step();
+  const double rate = 1 / std::max(step * problem_.norms[active.example], least_curvature);
+  ByColumn<double> amounts{};
+  double distance = 0;
+  for (std::size_t c = 0; c < columns_; ++c) {
+    const Hinge& hinge = hinges[c];
+    const double score = scores[c] + intercept_;
+    const double up = std::min(std::max(active.beta[c] + rate * (hinge.floor - score), 0.0), hinge.high);
+    const double down = std::max(std::min(active.beta[c] + rate * (hinge.ceiling - score), 0.0), hinge.low);
+    amounts[c] = step * (up + down - active.beta[c]);
+    active.beta[c] = up + down;
+    distance += std::abs(amounts[c]);
+  }
+  if (distance == 0) return false;
+  problem_.block.add_to_columns(proximal_.w.data(), problem_.job.examples[active.example], amounts.data());
+  return true;
+}
+
+/// Takes the block's own intercept out of w.
+double Tile::best_intercept(Vector& w) {
+  w.back() = 0;
+  InterceptSearch search;
+  for (std::size_t i = 0; i < problem_.usual.size(); ++i) search.add(problem_.usual[i], *scores_of(w, i));
+  return search.best();
+}
+
+/// Returns whether w is the best so far. If it `admits`, it also chooses the active examples anew.
+bool Tile::measure_primal(Vector w, bool admits) {
+  if (problem_.has_free_intercept) intercept_ = best_intercept(w);
+  Objective primal{problem_.block.inner(w.data(), w.data()) / 2};
+  std::vector<Active> chosen;
+  auto old = active_.begin();
+  std::size_t exception = 0;
+  for (std::uint32_t i = 0; i < problem_.usual.size(); ++i) {
+    Active active{i, static_cast<std::uint32_t>(exception)};
+    if (old != active_.end() && old->example == i) active = *old++;
+    const ByColumn<Hinge> hinges = hinges_of(i, exception);
+    const double* const scores = scores_of(w, i);
+    double cost = 0;
+    double weight = 0;
+
+    for (std::size_t c = 0; c < columns_; ++c) {
+      cost += hinges[c].cost(scores[c] + intercept_);
+      weight += std::abs(active.beta[c]);
+    }
+    primal.found += cost;
+
+    // The best intercept puts rows on a kink. They cost nothing, yet only they can balance the others' β.
+    const bool holds_intercept = problem_.has_free_intercept && hinges[0].is_at_kink(scores[0], intercept_);
+    if (admits && (cost + weight > 0 || holds_intercept)) chosen.push_back(active);
+  }
+  require_finite(primal.found);
+  primal.bound = primal.found;
+  if (admits) active_ = std::move(chosen);
+  if (primal.found >= record_.primal.found) return false;
+  record_.w = std::move(w);
+  record_.intercept = intercept_;
+  record_.primal = primal;
+  return true;
+}
+
+/// Returns whether the bound is the best so far.
+bool Tile::measure_dual(Moments& sums) {
+  Balance balance;
+  for (const Active& active : active_) balance.add(active.beta[0]);
+  Vector v(record_.w.size());
+  double gains = 0;
+  for (const Active& active : active_) {
+    ByColumn<double> beta = active.beta;
+    if (problem_.has_free_intercept) beta[0] = balance.shrunk(beta[0]);
+    std::size_t exception = active.first_exception;
+    const ByColumn<Hinge> hinges = hinges_of(active.example, exception);
+    const double norm = problem_.norms[active.example];
+    double weight = 0;
+    for (std::size_t c = 0; c < columns_; ++c) {
+      const double kink = beta[c] > 0 ? hinges[c].floor : hinges[c].ceiling;
+      sums.gain += beta[c] * kink;
+      sums.block_norms += beta[c] * beta[c] * norm;
+      sums.squared_offsets += std::abs(beta[c]) * (kink - intercept_) * (kink - intercept_);
+      gains += std::abs(beta[c] * kink);
+      weight += std::abs(beta[c]);
+    }
+    sums.squared_normals += weight * norm;
+    sums.norm_bound += weight * std::sqrt(norm);
+    if (weight > 0) problem_.block.add_to_columns(v.data(), problem_.job.examples[active.example], beta.data());
+  }
+  const double squared_norm = problem_.block.inner(v.data(), v.data());
+  const double dual = sums.gain - squared_norm / 2;
+  if (!(dual > record_.dual)) return false;
+  const double imbalance = problem_.has_free_intercept ? v.back() : 0;  // Σ β, which only rounding moves from 0
+  record_.dual = dual;
+  record_.norm_bound = sums.norm_bound;
+  record_.squared_norm = squared_norm;
+  record_.cancelled = epsilon * error_growth(active_.size()) * gains + std::abs(imbalance * intercept_);
+  return true;
+}
+
+}  // namespace ssvm

@@ -1,0 +1,322 @@
+#include "scoring/kernels/kernel_block.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "scoring/simd.hpp"
+
+namespace ssvm {
+namespace {
+
+/// A batch's moves reach its own scores at once, on one thread, and all others later. So it must be small beside the
+/// data, and yet give each row that a flush reads from memory enough moves to meet. Under a focus a row meets only
+/// those of its own column.
+constexpr std::size_t fewest_batch_rows = 96;
+constexpr std::size_t rows_per_batch_row = 256;
+constexpr std::size_t places_per_batch_row = 40;
+
+Subset all_examples_of(const ExampleRows& rows) {
+  Subset examples(rows.start.size() - 1);
+  std::iota(examples.begin(), examples.end(), 0);
+  return examples;
+}
+
+std::size_t count_of(const Places& places) {
+  std::size_t count = 0;
+  for (const std::vector<std::uint32_t>& rows : places) count += rows.size();
+  return count;
+}
+
+}  // namespace
+
+std::optional<std::size_t> own_kernel_column(const Rows& rows, std::size_t r) {
+  const std::vector<std::uint64_t>& ids = rows.ids();
+  if (ids.front() != 0) return r;
+  const RowView row = rows[r];
+  if (row.size == 0 || row.column[0] != 0) return std::nullopt;
+  const auto as_number = [](std::uint64_t id) { return static_cast<double>(id); };
+  const auto found = std::ranges::lower_bound(ids, row.value[0], {}, as_number);
+  if (found == ids.end() || as_number(*found) != row.value[0]) return std::nullopt;
+  return found - ids.begin();
+}
+
+std::vector<RowView> as_support_vectors(const Kernel& kernel, const ExampleRows& rows, ExampleList examples,
+                                        SparseRows& units) {
+  if (kernel.kind != Kernel::Kind::precomputed) return views_of(rows, examples);
+  for (const std::size_t e : examples) {
+    for (std::size_t r = rows.start[e]; r < rows.start[e + 1]; ++r) {
+      units.add(own_kernel_column(rows.rows, r).value_or(0), 1);
+      units.end_row();
+    }
+  }
+  return views_of(units);
+}
+
+KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::size_t columns,
+                         const SpaceOptions& options, Cancellation cancellation)
+    : rows_(rows),
+      examples_(examples),
+      columns_(columns),
+      kernel_(options.whole_kernel()),
+      basis_rows_(options.shared.cache ? *options.shared.rows : rows),
+      basis_examples_(options.shared.cache ? all_examples_of(basis_rows_) : examples),
+      views_(views_of(basis_rows_, basis_examples_)),
+      sources_(as_support_vectors(kernel_, basis_rows_, basis_examples_, unit_rows_)),
+      first_row_(rows.start.size()),
+      basis_(kernel_, views_, basis_rows_.width()),
+      cache_(options.shared.cache ? options.shared.cache
+                                  : kernel_cache_for(rows.rows, views_.size(), options.cache_bytes)),
+      cancellation_(std::move(cancellation)),
+      first_batch_row_(rows.start.size()) {
+  for (const std::size_t e : examples) {
+    first_row_[e] = options.shared.cache ? basis_rows_.start[options.shared.examples[e]] : own_places_.size();
+    for (std::size_t r = 0; r < rows.count(e); ++r) own_places_.push_back(first_row_[e] + r);
+  }
+  for (std::size_t r = 0; r < views_.size(); ++r)
+    lengths_.push_back(std::sqrt(std::abs(kernel_(sources_[r], views_[r]))));
+}
+
+Vector KernelBlock::own_part(const double* half) const {
+  const std::size_t length = KernelBasis::length_for(own_places_.size());
+  Vector part(columns_ * length);
+  for (std::size_t c = 0; c < columns_; ++c) {
+    for (std::size_t i = 0; i < own_places_.size(); ++i)
+      part[c * length + i] = half[c * basis_.length() + own_places_[i]];
+  }
+  return part;
+}
+
+double KernelBlock::inner(const double* a, const double* b) const {
+  if (own_places_.size() == views_.size()) return dot(a, b + half(), half());
+  // The other rows add only zeros, but would change the order of the sum.
+  const Vector coefficients = own_part(a);
+  return dot(coefficients.data(), own_part(b + half()).data(), coefficients.size());
+}
+
+double KernelBlock::norm_bound(std::size_t example, Entries entries, const double* amounts) const {
+  double sum = 0;
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    sum += std::abs(amounts[i]) * lengths_[first_row_[example] + entries[i].row()];
+  }
+  return sum;
+}
+
+Table KernelBlock::scores_by_column(const double* w, std::size_t example) const {
+  if (batch_) return batch_->scores_from(first_batch_row_[example]);
+  return ssvm_table{&kept_scores(w)(0, first_row_[example]), basis_.length()};
+}
+
+ssvm_table KernelBlock::table(const double* w, std::size_t example, Vector& buffer) const {
+  const Table source = scores_by_column(w, example);
+  const Table target(ssvm_table{room_for(buffer, rows_.count(example) * padded(columns_)), padded(columns_)});
+  for (std::size_t c = 0; c < columns_; ++c) {
+    for (std::size_t r = 0; r < rows_.count(example); ++r) target(r, c) = source(c, r);
+  }
+  return target;
+}
+
+void KernelBlock::gather(const double* w, std::size_t example, Entries entries, double* scores) const {
+  const Table source = scores_by_column(w, example);
+  for (const Entry entry : entries) *scores++ = source(entry.column(), entry.row());
+}
+
+void KernelBlock::scatter(double* /*w*/, std::size_t example, Entries entries, const double* amounts) {
+  const std::size_t earlier = moves_.size();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const auto row = static_cast<std::uint32_t>(first_row_[example] + entries[i].row());
+    if (amounts[i] != 0) moves_.push_back({row, entries[i].column(), amounts[i]});
+  }
+  if (batch_) batch_->accumulate(sources_, std::span(moves_).subspan(earlier), *cache_);
+}
+
+void KernelBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                           Vector& zeros) const {
+  thread_local std::vector<RowView> rows;
+  thread_local std::vector<double> norms;
+  thread_local std::vector<double> values;
+  const std::size_t count = padded(entries.size() + 1);
+  rows.clear();
+  for (const Entry entry : entries) rows.push_back(views_[first_row_[example] + entry.row()]);
+  norms.assign(count, 0);
+  std::ranges::transform(rows, norms.begin(), squared_norm);
+  std::fill_n(scores, entries.size(), 0);
+  double* const dense = room_for(zeros, basis_rows_.width());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (amounts[i] == 0) continue;
+    const auto meets = [&](std::size_t j) { return entries[j].column() == entries[i].column(); };
+    const RowView source = sources_[first_row_[example] + entries[i].row()];
+    for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = source.value[k];
+    values.assign(count, 0);
+    for (std::size_t j = 0; j < entries.size(); ++j) {
+      if (meets(j)) values[j] = simd::dot(rows[j], dense);
+    }
+    for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = 0;
+    kernel_.apply(source, norms[i], rows, norms.data(), values);
+    for (std::size_t j = 0; j < entries.size(); ++j) scores[j] += meets(j) ? amounts[i] * values[j] : 0;
+  }
+}
+
+std::size_t KernelBlock::batch_rows() const {
+  const std::size_t share =
+      focus_ ? count_of(focus_->places()) / places_per_batch_row : own_places_.size() / rows_per_batch_row;
+  return std::max(fewest_batch_rows, share);
+}
+
+void KernelBlock::open_batch(const double* w, ExampleList examples) {
+  std::vector<std::uint32_t> members;
+  for (const std::size_t e : examples) {
+    first_batch_row_[e] = members.size();
+    for (std::size_t r = 0; r < rows_.count(e); ++r) members.push_back(first_row_[e] + r);
+  }
+  batch_.emplace(basis_, std::move(members), kept_scores(w), columns_);
+  if (focus_) batch_->focus_on(focus_->places());
+}
+
+void KernelBlock::flush(double* w) {
+  batch_.reset();
+  const auto place = [](const Coefficient& move) { return std::pair(move.row, move.column); };
+  std::ranges::stable_sort(moves_, {}, place);
+  std::vector<Coefficient> net;
+  for (const Coefficient& move : moves_) {
+    if (net.empty() || place(net.back()) != place(move)) net.push_back({move.row, move.column, 0});
+    net.back().value += move.value;
+  }
+  moves_.clear();
+  std::erase_if(net, [](const Coefficient& move) { return move.value == 0; });
+  for (const Coefficient& move : net) w[move.column * basis_.length() + move.row] += move.value;
+  if (focus_) return focus_->accumulate(sources_, net, kept_scores(w), cancellation_);
+  basis_.accumulate(sources_, net, w + half(), cancellation_, cache_.get());
+}
+
+Places KernelBlock::places_of(ExampleList examples, const std::function<Entries(std::size_t)>& entries_of) const {
+  Places places(columns_);
+  for (const std::size_t e : examples) {
+    for (const Entry entry : entries_of(e)) {
+      if (entry.block() == SSVM_INPUT) places[entry.column()].push_back(first_row_[e] + entry.row());
+    }
+  }
+  for (std::vector<std::uint32_t>& rows : places) std::ranges::sort(rows);
+  return places;
+}
+
+double KernelBlock::share_of_work(const Places& places) const {
+  std::vector<bool> moves(sources_.size());
+  std::size_t focused = 0;
+  for (const std::vector<std::uint32_t>& rows : places) {
+    focused += rows.size() * rows.size();
+    for (const std::uint32_t row : rows) moves[row] = true;
+  }
+  const std::size_t whole = std::count(moves.begin(), moves.end(), true) * sources_.size();
+  return whole > 0 ? static_cast<double>(focused) / static_cast<double>(whole) : 1;
+}
+
+void KernelBlock::focus_on(Places places) { focus_.emplace(basis_, std::move(places)); }
+
+std::vector<Coefficient> KernelBlock::coefficients_of(const double* w) const {
+  std::vector<Coefficient> coefficients;
+  for (std::uint32_t c = 0; c < columns_; ++c) {
+    for (std::uint32_t r = 0; r < sources_.size(); ++r) {
+      if (const double beta = w[c * basis_.length() + r]; beta != 0) coefficients.push_back({r, c, beta});
+    }
+  }
+  return coefficients;
+}
+
+void KernelBlock::rescore(const Places& places, std::span<double* const> vectors) const {
+  const KernelFocus some(basis_, places);
+  for (double* const w : vectors) {
+    const Table scores = kept_scores(w);
+    for (std::size_t c = 0; c < columns_; ++c) {
+      for (const std::uint32_t row : places[c]) scores(c, row) = 0;
+    }
+    some.accumulate(sources_, coefficients_of(w), scores, cancellation_);
+  }
+}
+
+void KernelBlock::copy_stale_scores(const double* from, double* to) const {
+  if (!focus_) return;
+  const Table source = kept_scores(from);
+  const Table target = kept_scores(to);
+  for (std::size_t c = 0; c < columns_; ++c) {
+    std::size_t first = 0;
+    for (const std::uint32_t row : focus_->places()[c]) {
+      std::copy(&source(c, first), &source(c, row), &target(c, first));
+      first = row + 1;
+    }
+    std::copy(source.row(c) + first, source.row(c + 1), target.row(c) + first);
+  }
+}
+
+double KernelBlock::size_of(const double* w, std::size_t row) const {
+  double largest = 0;
+  for (std::size_t c = 0; c < columns_; ++c) largest = std::max(largest, std::abs(w[c * basis_.length() + row]));
+  return largest;
+}
+
+KernelBlock::Support KernelBlock::support_of(const double* w) const {
+  Support support;
+  for (std::size_t r = 0; r < sources_.size(); ++r) {
+    const double size = size_of(w, r);
+    support.rows += size > 0 ? 1 : 0;
+    support.total_size += size;
+  }
+  return support;
+}
+
+void KernelBlock::prune(double* w, const double* pattern, double largest_dropped) {
+  for (std::size_t r = 0; r < sources_.size(); ++r) {
+    if (size_of(pattern, r) > 0 || size_of(w, r) > largest_dropped) continue;
+    for (std::size_t c = 0; c < columns_; ++c) w[c * basis_.length() + r] = 0;
+  }
+  std::fill_n(w + half(), half(), 0);
+  std::vector<Coefficient> coefficients = coefficients_of(w);
+  std::ranges::stable_sort(coefficients, {}, &Coefficient::row);
+  // Under a focus, whole rows are needed too seldom to be worth their memory.
+  basis_.accumulate(sources_, coefficients, w + half(), cancellation_, focus_ ? nullptr : cache_.get());
+}
+
+void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList examples, double* w) {
+  for (const std::size_t e : examples) {
+    for (std::size_t r = 0; r < rows_.count(e); ++r) {
+      for (std::uint32_t c = 0; c < columns_; ++c) {
+        if (const double beta = matrix(rows_.start[e] + r, c); beta != 0)
+          moves_.push_back({static_cast<std::uint32_t>(first_row_[e] + r), c, beta});
+      }
+    }
+  }
+  flush(w);
+}
+
+Matrix KernelBlock::export_to(const double* w, Weights& weights) const {
+  Expansion& expansion = weights.expansion.emplace();
+  expansion.kernel = kernel_;
+  expansion.kernel.offset = 0;
+  expansion.support_vectors.width = rows_.width();
+  SparseRows units;
+  const std::vector<RowView> candidates = as_support_vectors(kernel_, rows_, examples_, units);
+  Subset support;  // in the basis
+  std::size_t next = 0;
+  for (const std::size_t e : examples_) {
+    for (std::size_t row = rows_.start[e]; row < rows_.start[e + 1]; ++row, ++next) {
+      if (size_of(w, own_places_[next]) == 0) continue;
+      support.push_back(own_places_[next]);
+      expansion.support_vectors.append(candidates[next]);
+      expansion.training_rows.push_back(row);
+    }
+  }
+
+  const Table beta(ssvm_table{const_cast<double*>(w), basis_.length()});
+  Matrix coefficients(support.size(), columns_);
+  if (kernel_.offset != 0) weights.intercept = Matrix(1, columns_);
+  for (std::size_t j = 0; j < support.size(); ++j) {
+    for (std::size_t c = 0; c < columns_; ++c) {
+      coefficients(j, c) = beta(c, support[j]);
+      if (kernel_.offset != 0) weights.intercept(0, c) += kernel_.offset * beta(c, support[j]);
+    }
+  }
+  return coefficients;
+}
+
+}  // namespace ssvm

@@ -1,0 +1,46 @@
+// The inner loops of kernel blocks. Every product is summed in the order of the features, so a value
+// has the same bits whichever rows it is computed beside.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <ssvm/views.hpp>
+
+#include "scoring/kernels/kernel.hpp"
+
+namespace ssvm::simd {
+
+/// A panel holds this many rows, dense and transposed: one line of values per feature.
+inline constexpr std::size_t panel_rows = 32;
+
+/// out[q][at + j] = queries[q] · (row j of the panel). A query with `width` entries is taken as dense.
+void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
+                    std::size_t at);
+
+/// A panel of bytes has lines as long as one of doubles.
+inline constexpr std::size_t byte_panel_rows = sizeof(double) * panel_rows;
+
+/// The sum of some of the panel's lines, which must fit a byte. The size of `out` is a multiple of SSVM_LANES.
+void add_up_lines(std::span<const std::uint32_t> lines, const std::uint8_t* panel, std::span<double> out);
+
+/// A squared distance from norms and a dot product is trusted until it has lost this factor, 8 bits, by cancelling.
+inline constexpr double most_cancellation = 256;
+
+/// `norms` is ‖x‖² + ‖z‖². Squared distances below `resolution` need only be accurate beside that.
+inline bool is_accurate(double squared_distance, double norms, double resolution) {
+  return norms < most_cancellation * std::max(squared_distance, resolution);
+}
+
+/// Replaces each x·z with ‖x − z‖², given the squared norms. Returns whether all are accurate.
+bool to_squared_distances(double norm, const double* norms, double resolution, std::span<double> dots);
+
+/// Replaces dot products, or for a radial kernel squared distances, with the kernel's values.
+void to_kernel_values(const Kernel& kernel, std::span<double> values);
+
+/// scores(column, ·) += value · x for each term, where x is whole panels long. Meanwhile as many numbers at `ahead` are
+/// brought into the cache, so that memory does not idle while the terms are added.
+void add_to_columns(std::span<const Coefficient> terms, std::span<const double> x, const Table& scores,
+                    const double* ahead);
+
+}  // namespace ssvm::simd
