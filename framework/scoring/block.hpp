@@ -49,9 +49,6 @@ class Block {
   /// Prepares for a gather() of these entries soon.
   virtual void prefetch_rows(std::size_t /*example*/, Entries /*entries*/) const {}
 
-  /// Whether w holds every example's scores. They are then free to read, and dear to move.
-  virtual bool keeps_scores() const { return false; }
-
   /// Fills a w of zeros from a matrix like export_to()'s. That of a kernel has a row for every input row.
   virtual void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) = 0;
   /// The block's matrix. What else its scores need goes into `weights`.

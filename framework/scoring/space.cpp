@@ -13,8 +13,9 @@ Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples,
              const Cancellation& cancellation)
     : inputs_(inputs) {
   if (options.kernel.kind != Kernel::Kind::linear) {
-    blocks_[SSVM_INPUT] =
-        std::make_unique<KernelBlock>(inputs.input, examples, layout.input.columns, options, cancellation);
+    auto block = std::make_unique<KernelBlock>(inputs.input, examples, layout.input.columns, options, cancellation);
+    kernel_block_ = block.get();
+    blocks_[SSVM_INPUT] = std::move(block);
   } else if (layout.input.columns > 0) {
     blocks_[SSVM_INPUT] = std::make_unique<LinearBlock>(inputs.input, layout.input.columns, options.intercept);
   }
@@ -53,8 +54,6 @@ std::size_t Space::own_size() const {
   each_block([&](const Block& block, std::size_t /*offset*/) { size -= block.size() - block.own_size(); });
   return size;
 }
-
-KernelBlock* Space::kernel_block() { return dynamic_cast<KernelBlock*>(blocks_[SSVM_INPUT].get()); }
 
 double Space::inner(const Vector& a, const Vector& b) const {
   double sum = 0;
@@ -108,7 +107,7 @@ void Space::products(std::size_t example, Entries entries, const double* amounts
 
 bool Space::is_flat(std::size_t example) const {
   constexpr std::size_t weights_per_row = 4;
-  return !keeps_scores() && size_ <= weights_per_row * inputs_.input.count(example);
+  return kernel_block_ == nullptr && size_ <= weights_per_row * inputs_.input.count(example);
 }
 
 void Space::flatten(std::size_t example, std::vector<Entry>& entries, std::vector<double>& amounts,

@@ -47,9 +47,9 @@ class Space {
   std::size_t size() const { return size_; }
   std::size_t own_size() const;
   Vector zero() const { return Vector(size_); }
-  bool keeps_scores() const { return blocks_[SSVM_INPUT] && blocks_[SSVM_INPUT]->keeps_scores(); }
+
   /// Null for a linear model. It starts where a vector does.
-  KernelBlock* kernel_block();
+  KernelBlock* kernel_block() { return kernel_block_; }
   double inner(const Vector& a, const Vector& b) const;
   double norm_bound(std::size_t example, Entries entries, const double* amounts) const;
   double rounding(double norm_bound, double squared_norm) const;
@@ -80,6 +80,7 @@ class Space {
 
   const Inputs& inputs_;
   std::array<std::unique_ptr<Block>, 3> blocks_;  // null where the layout has no columns
+  KernelBlock* kernel_block_ = nullptr;           // the first of those, unless it is linear
   std::array<std::size_t, 3> offsets_{};
   std::size_t size_ = 0;
   std::unique_ptr<Block> flat_;

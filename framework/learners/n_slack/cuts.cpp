@@ -8,9 +8,9 @@ namespace {
 
 /// A long search ends once its bound is within this share of the gap above its best output.
 constexpr double leeway_per_gap = 0.2;
-/// stretch() tries w times 1 + gap · ratioᵗ, for t from 1 below the count.
-constexpr double stretch_ratio = 0.6;
-constexpr std::size_t stretch_count = 12;
+/// lengthen() tries w times 1 + gap · ratioᵗ, for t from 1 below the count.
+constexpr double step_ratio = 0.6;
+constexpr std::size_t factor_count = 12;
 
 }  // namespace
 
@@ -68,7 +68,7 @@ void Cuts::separate(const Vector& point, ExampleList batch, Purpose purpose) {
 }
 
 Violator Cuts::most_violated(const Vector& point, std::size_t e, const ssvm_scores& scores) {
-  std::vector<double>& own_scores = scratch().scores;
+  std::vector<double>& own_scores = workers_.local().scratch.scores;
   own_scores.clear();
   for (const Entry entry : sets_[e].entries())
     own_scores.push_back(entry.block() == flat_block ? point[entry.row()] : entry.in(scores));
@@ -99,14 +99,14 @@ void Cuts::separate_one(const Vector& point, std::size_t e, Purpose purpose, Sep
   slacks_[e] = {found.violation, found.bound};
 }
 
-double Cuts::stretch(Vector& point, double gap) {
-  using Costs = std::array<double, stretch_count>;
+double Cuts::lengthen(Vector& point, double gap) {
+  using Costs = std::array<double, factor_count>;
   if (job_.options.penalty == Penalty::squared) return 0;
   Costs factors{};
   Costs objectives{};
   const double half_norm = space_.inner(point, point) / 2;
-  for (std::size_t t = 0; t < stretch_count; ++t) {
-    factors[t] = t == 0 ? 1 : 1 + gap * std::pow(stretch_ratio, t);
+  for (std::size_t t = 0; t < factor_count; ++t) {
+    factors[t] = t == 0 ? 1 : 1 + gap * std::pow(step_ratio, t);
     objectives[t] = factors[t] * factors[t] * half_norm;
   }
   const auto add_slacks = [&](std::size_t e, WorkingSet::Scratch& scratch, Costs& costs) {
@@ -114,7 +114,7 @@ double Cuts::stretch(Vector& point, double gap) {
     space_.gather(point, e, sets_[e].entries(), scratch.scores.data());
     Costs slacks{};
     sets_[e].raise_to_violations(scratch.scores.data(), factors, slacks);
-    for (std::size_t t = 0; t < stretch_count; ++t) costs[t] += job_.cost(e) * slacks[t];
+    for (std::size_t t = 0; t < factor_count; ++t) costs[t] += job_.cost(e) * slacks[t];
   };
   for (const Costs& costs : sums_by_piece<Costs>(add_slacks))
     std::ranges::transform(objectives, costs, objectives.begin(), std::plus());

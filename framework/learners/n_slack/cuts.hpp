@@ -20,7 +20,6 @@ class Cuts {
   void serialize(Archive& archive) { archive(sets_, leeway_); }
 
   WorkingSet& operator[](std::size_t example) { return sets_[example]; }
-  WorkingSet::Scratch& scratch() { return workers_.local().scratch; }
 
   /// A search need not be much more exact than the model, whose relative gap this is.
   void suit_searches_to(double gap);
@@ -29,9 +28,9 @@ class Cuts {
   void separate(const Vector& point, ExampleList batch, Purpose purpose);
   /// Among the example's working set, given the point's scores.
   Violator most_violated(const Vector& point, std::size_t e, const ssvm_scores& scores);
-  /// Where the data are nearly separable, most of the gap is margins that fall just short, and a slightly
-  /// longer w mends them all. The working sets pick the factor. Returns what that saves.
-  double stretch(Vector& point, double gap);
+  /// A line search along w, on the known constraints. Where the data are nearly separable, most of the gap is margins
+  /// that fall just short, and a slightly longer w meets them all. Returns what that takes off the objective.
+  double lengthen(Vector& point, double gap);
   /// Drops the constraints that have for a while had no more than `idle_share` of their set's heaviest α. Sums the
   /// rest, and tells the referee what rounding to expect at the point.
   Moments end_round(const Vector& point, double idle_share = 0);

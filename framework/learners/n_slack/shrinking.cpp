@@ -15,33 +15,35 @@ constexpr double room_for_stale_scores = 0.7;
 
 }  // namespace
 
-Shrinking::Shrinking(const Job& job, Space& space, Cuts& cuts, ProximalPoint& proximal)
-    : job_(job), block_(space.kernel_block()), cuts_(cuts), proximal_(proximal) {
-  if (block_ != nullptr && are_worth_keeping(job.problem.examples.inputs().input.rows)) block_ = nullptr;
-}
+Shrinking::Shrinking(const Job& job, KernelBlock& block, Cuts& cuts, ProximalPoint& proximal)
+    : job_(job),
+      block_(block),
+      may_pay_(!are_worth_keeping(job.problem.examples.inputs().input.rows)),
+      cuts_(cuts),
+      proximal_(proximal) {}
 
 void Shrinking::refocus() {
-  if (block_ == nullptr) return;
-  Places wanted = block_->places_of(job_.examples, [&](std::size_t e) { return cuts_[e].entries(); });
-  if (block_->share_of_work(wanted) > (is_on() ? 1 : worthwhile_share)) return turn_off();
+  if (!may_pay_) return;
+  Places wanted = block_.places_of(job_.examples, [&](std::size_t e) { return cuts_[e].entries(); });
+  if (block_.share_of_work(wanted) > (is_on() ? 1 : worthwhile_share)) return turn_off();
   if (is_on()) {
     Places joining(wanted.size());
     for (std::size_t c = 0; c < wanted.size(); ++c)
       std::ranges::set_difference(wanted[c], places_[c], std::back_inserter(joining[c]));
-    block_->rescore(joining, std::array{proximal_.w.data(), proximal_.centre().data()});
+    block_.rescore(joining, std::array{proximal_.w.data(), proximal_.centre().data()});
   }
   places_ = std::move(wanted);
-  block_->focus_on(places_);
+  block_.focus_on(places_);
   // Where w and the centre agree, moving the centre changes neither.
-  block_->copy_stale_scores(proximal_.w.data(), proximal_.centre().data());
+  block_.copy_stale_scores(proximal_.w.data(), proximal_.centre().data());
   ++unchecked_rounds_;
 }
 
 void Shrinking::turn_off() {
   if (!is_on()) return;
   places_.clear();
-  block_->drop_focus();
-  for (Vector* const vector : {&proximal_.w, &proximal_.centre()}) block_->prune(vector->data(), vector->data(), 0);
+  block_.drop_focus();
+  for (Vector* const vector : {&proximal_.w, &proximal_.centre()}) block_.prune(vector->data(), vector->data(), 0);
 }
 
 bool Shrinking::is_check_due(double gap, double tolerance) const {

@@ -11,7 +11,7 @@ namespace ssvm {
 
 class Shrinking {
  public:
-  Shrinking(const Job& job, Space& space, Cuts& cuts, ProximalPoint& proximal);
+  Shrinking(const Job& job, KernelBlock& block, Cuts& cuts, ProximalPoint& proximal);
   void serialize(Archive& archive) { archive(places_, checked_gap_, unchecked_rounds_); }
 
   bool is_on() const { return !places_.empty(); }
@@ -20,14 +20,15 @@ class Shrinking {
   /// After a round, given the relative gap that the stale scores suggest.
   bool is_check_due(double gap, double tolerance) const;
   /// Takes the stale scores from a point near w, whose own are all fresh.
-  void adopt_scores(const Vector& point) { block_->copy_stale_scores(point.data(), proximal_.w.data()); }
+  void adopt_scores(const Vector& point) { block_.copy_stale_scores(point.data(), proximal_.w.data()); }
   void note_check(double gap);
 
  private:
   void turn_off();
 
   const Job& job_;
-  KernelBlock* block_;  // null where shrinking never pays
+  KernelBlock& block_;
+  bool may_pay_;  // it does not where a cache holds all the kernel values
   Cuts& cuts_;
   ProximalPoint& proximal_;
   Places places_;

@@ -1,6 +1,10 @@
 #include "learners/qp/proximal.hpp"
 
+#include <array>
 #include <cmath>
+
+#include "scoring/simd.hpp"
+#include "support/parallel.hpp"
 
 namespace ssvm {
 namespace {
@@ -51,9 +55,26 @@ void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, 
   }
 }
 
-void ProximalPoint::recover_v(Vector& v) const {
-  v = w;
-  axpby(-kappa_, centre_, 1 + kappa_, v);
+Vector ProximalPoint::v() const {
+  Vector sum = w;
+  axpby(-kappa_, centre_, 1 + kappa_, sum);
+  return sum;
+}
+
+double ProximalPoint::squared_norm_of_v() const {
+  constexpr std::size_t grain = 1 << 16;
+  constexpr std::size_t piece = 512;
+  return parallel_sum(w.size(), grain, [&](std::size_t begin, std::size_t end) {
+    alignas(64) std::array<double, piece> part;
+    double sum = 0;
+    for (std::size_t first = begin; first < end; first += piece) {
+      const std::size_t count = std::min(piece, end - first);
+      std::copy_n(&w[first], count, part.data());
+      simd::axpby(-kappa_, &centre_[first], 1 + kappa_, part.data(), count);
+      sum += simd::dot(part.data(), part.data(), count);
+    }
+    return sum;
+  });
 }
 
 void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has_gained) {

@@ -41,7 +41,10 @@ class ProximalPoint {
   void hold_at(const Vector& centre, const Vector& v);
   /// Makes passes over fewer and fewer examples, until they come to so many visits. Gives the mean of their w.
   void ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average);
-  void recover_v(Vector& v) const;
+  /// Σ α a, as w and the centre give it.
+  Vector v() const;
+  /// The sum of its squared entries, with no vector made.
+  double squared_norm_of_v() const;
   /// After those passes, given the sums, ‖w‖², and whether either bound has got better.
   void end_round(const Moments& sums, double squared_norm, bool has_gained);
   /// Moves the centre to 0, or does so in one coordinate.

@@ -139,7 +139,7 @@ class Smo final : public ConvexSolver {
     offer_bounds();
     if (start == nullptr) return;
     referee_.count_pass();
-    if (!space_.keeps_scores()) return offer_weights(*start);
+    if (space_.kernel_block() == nullptr) return offer_weights(*start);
     adopt_coefficients(start->input);
     offer_bounds();
   }

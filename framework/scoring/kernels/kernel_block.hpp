@@ -37,7 +37,7 @@ class KernelBlock final : public Block {
   std::size_t batch_rows() const override;
   void open_batch(const double* w, ExampleList examples) override;
   void flush(double* w) override;
-  bool keeps_scores() const override { return true; }
+
   void import_from(const Matrix& matrix, const Weights& weights, ExampleList examples, double* w) override;
   /// Keeps only the support vectors.
   Matrix export_to(const double* w, Weights& weights) const override;
