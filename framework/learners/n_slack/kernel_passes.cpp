@@ -50,12 +50,11 @@ class KernelPasses final : public Passes {
   }
 
  private:
-  Subset run_pass(Subset examples, bool is_first) override {
+  Subset run_pass(Subset examples, bool /*is_first*/) override {
     const std::size_t all = state_.job.examples.size();
     const bool is_whole = examples.size() == all;
-    // An example with no constraint is far from its margin, unless w is still changing fast.
-    const bool visits_every_example = is_first && is_far_from_optimum() && !shrinking_.is_on();
-    if (!visits_every_example) std::erase_if(examples, [&](std::size_t e) { return state_.cuts[e].empty(); });
+    // An example with no constraint is far from its margin.
+    std::erase_if(examples, [&](std::size_t e) { return state_.cuts[e].empty(); });
     const Cuts::Purpose search = shrinking_.is_on() ? Cuts::Purpose::recombine : Cuts::Purpose::cut;
     PassResult result = visit_all(std::move(examples), {search, least_gain_});
     if (is_whole) least_gain_ = worthwhile_gain * result.total_gain / static_cast<double>(all);

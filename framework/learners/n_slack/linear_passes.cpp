@@ -6,6 +6,8 @@
 namespace ssvm {
 namespace {
 
+/// While the gap is wider, constraints go stale so fast that a round's first pass asks the oracle too.
+constexpr double wide_gap = 0.7;
 /// A line search has paid if it saved this share of the gap. If not, the next waits until the passes have grown by this
 /// factor.
 constexpr double worthwhile_saving = 0.1;
@@ -53,7 +55,7 @@ class LinearPasses final : public Passes {
  private:
   Subset run_pass(Subset examples, bool is_first) override {
     PassOptions options;
-    if (is_first && is_far_from_optimum()) options.search = Cuts::Purpose::cut;
+    if (is_first && state_.gap > wide_gap) options.search = Cuts::Purpose::cut;
     return visit_all(std::move(examples), options).moved;
   }
 

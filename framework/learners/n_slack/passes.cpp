@@ -8,7 +8,7 @@ namespace {
 
 /// A round makes at least this many visits per example, in passes over fewer and fewer of them.
 constexpr double visits_per_round = 1.5;
-constexpr double wide_gap = 0.7;
+
 /// Within this gap, a w = 0 that no point has beaten is a better centre than the last w.
 constexpr double near_origin = 0.01;
 
@@ -28,8 +28,6 @@ void Passes::ascend_dual() {
   point_.resize(state_.space.size());
   proximal_.ascend(examples, visits_per_round * static_cast<double>(examples.size()), pass, point_);
 }
-
-bool Passes::is_far_from_optimum() const { return state_.gap > wide_gap; }
 
 Passes::PassResult Passes::visit_all(Subset examples, const PassOptions& options) {
   Space& space = state_.space;

@@ -43,8 +43,6 @@ class Passes : public Strategy {
   };
   PassResult visit_all(Subset examples, const PassOptions& options);
 
-  /// While the gap is wide, constraints go stale so fast that a round's first pass should ask the oracle too.
-  bool is_far_from_optimum() const;
   /// Asks the oracle at point_, and drops idle constraints. `saved` is what a line search has taken off the objective.
   Objective evaluate_point(double saved);
   /// Keeps point_ as the model if it is the best so far, and says whether it was.
