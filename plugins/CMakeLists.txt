@@ -1,6 +1,7 @@
 # Built-in plugins use the public headers and are loaded like any other.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${SSVM_PLUGIN_FOLDER})
 add_custom_target(ssvm_plugins)
+set(CMAKE_UNITY_BUILD OFF) # each is one file already
 
 function(built_in folder)
   foreach(name ${ARGN})

@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+set(CMAKE_UNITY_BUILD OFF) # Highway includes limits.cpp again for each instruction set
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Wno-missing-field-initializers")
 
 add_executable(bench_parts parts.cpp limits.cpp ../harness/samples.cpp)
