@@ -85,8 +85,9 @@ class Certifier {
     double error = epsilon * error_growth(terms) * explicit_part;
 
     // βᵀKβ is the sum of each coefficient times its own row's score, without the intercept.
-    for (std::size_t j = 0; j < (weights_.expansion ? weights_.input.rows : 0); ++j) {
-      const std::size_t row = weights_.expansion->training_rows[j];
+    const Subset support = weights_.expansion ? weights_.expansion->training_rows : Subset();
+    for (std::size_t j = 0; j < support.size(); ++j) {
+      const std::size_t row = support[j];
       for (std::size_t c = 0; c < weights_.input.columns; ++c) {
         const long double intercept = weights_.intercept.rows > 0 ? weights_.intercept(0, c) : 0;
         squared_norm += weights_.input(j, c) * (input_scores(row, c) - intercept);

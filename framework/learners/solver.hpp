@@ -1,6 +1,7 @@
 // The methods that minimise the SVM's objective. None changes the optimum.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "host/examples.hpp"
@@ -22,7 +23,6 @@ struct SolverChoice {
   bool is_oracle_named;  // whoever names an oracle wants it asked
 };
 
-/// A new solver defines one of these in its own file, and joins the list in solver.cpp.
 struct Solver {
   const char* name;
   /// On a process that does not lead, it does the work that the leader asks for, and returns null.
@@ -36,8 +36,10 @@ struct Solver {
   bool shares_examples = false;  // among several processes
 };
 
-/// The first is the default.
-std::span<const Solver* const> solvers();
+extern const Solver n_slack_solver, one_slack_solver, coordinate_solver, smo_solver, multiclass_solver;
+/// A new solver is defined in a file of its own, and joins this list. The first is the default.
+inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver, &coordinate_solver, &smo_solver,
+                                    &multiclass_solver};
 /// Null if there is none.
 const Solver* find_solver(std::string_view name);
 /// What `auto` stands for.

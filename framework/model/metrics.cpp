@@ -1,7 +1,6 @@
 #include "model/metrics.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -12,13 +11,6 @@
 #include "support/text.hpp"
 
 namespace ssvm {
-
-extern const PooledMetric r2_metric, micro_f1_metric, macro_f1_metric, subset_accuracy_metric, balanced_accuracy_metric,
-    f1_metric, auc_metric, average_precision_metric;
-
-constexpr std::array all_pooled_metrics{
-    &r2_metric, &micro_f1_metric, &macro_f1_metric,         &subset_accuracy_metric, &balanced_accuracy_metric,
-    &f1_metric, &auc_metric,      &average_precision_metric};
 
 std::vector<MetricKind> pooled_metrics(const Labelling& labelling) {
   std::vector<MetricKind> kinds;

@@ -75,7 +75,7 @@ void resolve_similarity(FitOptions& options, const Task& task) {
 
 std::string solvers_with(bool Solver::* ability) {
   std::vector<std::string> names;
-  for (const Solver* solver : solvers()) {
+  for (const Solver* solver : solvers) {
     if (solver->*ability) names.emplace_back(solver->name);
   }
   return join(names, " and ");

@@ -203,7 +203,7 @@ Dataset read_arff(TextFile& file, Schema& schema, Purpose purpose) {
 
 }  // namespace
 
-extern const Format arff_format{
+const Format arff_format{
     .name = "arff",
     .keys = "label example weight group ignore categorical keep labels words letters letters_length",
     .is_table = true,

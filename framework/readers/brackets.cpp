@@ -212,10 +212,10 @@ Cutter cut_after_sentences(const Schema& /*schema*/) {
 
 }  // namespace
 
-extern const Format brackets_format{.name = "brackets",
-                                    .recognise = is_brackets,
-                                    .read = read_brackets,
-                                    .write = write_brackets,
-                                    .cutter = cut_after_sentences};
+const Format brackets_format{.name = "brackets",
+                             .recognise = is_brackets,
+                             .read = read_brackets,
+                             .write = write_brackets,
+                             .cutter = cut_after_sentences};
 
 }  // namespace ssvm

@@ -212,10 +212,10 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   return data;
 }
 
-extern const Format conll_format{.name = "conll",
-                                 .keys = "label template numeric categorical vectors",
-                                 .recognise = is_conllu_to_tag,
-                                 .read = read_conll,
-                                 .write = write_conll};
+const Format conll_format{.name = "conll",
+                          .keys = "label template numeric categorical vectors",
+                          .recognise = is_conllu_to_tag,
+                          .read = read_conll,
+                          .write = write_conll};
 
 }  // namespace ssvm

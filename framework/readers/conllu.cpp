@@ -125,6 +125,6 @@ bool is_conllu(const Sample& sample) {
          sample.rows[0][0].starts_with('1') && (!sample.breaks.empty() || std::ranges::any_of(sample.rows, has_blank));
 }
 
-extern const Format conllu_format{.name = "conllu", .recognise = recognise, .read = read_conllu, .write = write_conllu};
+const Format conllu_format{.name = "conllu", .recognise = recognise, .read = read_conllu, .write = write_conllu};
 
 }  // namespace ssvm

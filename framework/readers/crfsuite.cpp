@@ -135,7 +135,7 @@ bool is_crfsuite(const Sample& sample, const Schema& /*asked*/) {
 
 }  // namespace
 
-extern const Format crfsuite_format{
+const Format crfsuite_format{
     .name = "crfsuite", .recognise = is_crfsuite, .read = read_crfsuite, .write = a_blank_line_after_each_example};
 
 }  // namespace ssvm

@@ -194,7 +194,7 @@ std::string heading_of(std::string_view text, const Schema& schema) {
 
 }  // namespace
 
-extern const Format csv_format{
+const Format csv_format{
     .name = "csv",
     .keys = "label header decimal example weight group ignore categorical keep labels words letters letters_length",
     .is_table = true,

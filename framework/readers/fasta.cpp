@@ -100,11 +100,11 @@ std::string in_alphabet(std::string letters, const Schema& schema) {
   return letters;
 }
 
-extern const Format fasta_format{.name = "fasta",
-                                 .keys = "alphabet",
-                                 .recognise = is_fasta,
-                                 .read = read_fasta,
-                                 .write = write_fasta,
-                                 .cutter = cut_after_pairs};
+const Format fasta_format{.name = "fasta",
+                          .keys = "alphabet",
+                          .recognise = is_fasta,
+                          .read = read_fasta,
+                          .write = write_fasta,
+                          .cutter = cut_after_pairs};
 
 }  // namespace ssvm

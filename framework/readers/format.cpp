@@ -7,12 +7,12 @@
 
 namespace ssvm {
 
-extern const Format svmlight_format, csv_format, arff_format, conll_format, conllu_format, crfsuite_format,
-    jsonl_format, fasta_format, brackets_format, records_format;
-
 std::span<const Format> formats() {
-  static const std::vector all{svmlight_format, csv_format,   arff_format,  conll_format,    conllu_format,
-                               crfsuite_format, jsonl_format, fasta_format, brackets_format, records_format};
+  static const std::vector<Format> all = [] {
+    std::vector<Format> copies;
+    std::ranges::transform(listed_formats, std::back_inserter(copies), [](const Format* format) { return *format; });
+    return copies;
+  }();
   return all;
 }
 

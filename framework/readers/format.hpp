@@ -1,6 +1,7 @@
 // The formats of data files. Each is one file of this folder, which ends with its Format, and one entry in format.cpp.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "data/dataset.hpp"
@@ -37,6 +38,13 @@ struct Format {
   /// The lines at the top of a stream that each later part needs too.
   std::string (*heading)(std::string_view text, const Schema& schema) = nullptr;
 };
+
+extern const Format svmlight_format, csv_format, arff_format, conll_format, conllu_format, crfsuite_format,
+    jsonl_format, fasta_format, brackets_format, records_format;
+/// A new format is defined in a file of its own, and joins this list.
+inline constexpr std::array listed_formats{&svmlight_format, &csv_format,      &arff_format,  &conll_format,
+                                           &conllu_format,   &crfsuite_format, &jsonl_format, &fasta_format,
+                                           &brackets_format, &records_format};
 
 std::span<const Format> formats();
 const Format& format_named(std::string_view name);

@@ -196,14 +196,14 @@ Cutter cut_after_each_line(const Schema& /*schema*/) {
 
 }  // namespace
 
-extern const Format jsonl_format{.name = "jsonl",
-                                 .keys =
-                                     "label labels example weight group ignore categorical keep words letters "
-                                     "letters_length template vectors numeric",
-                                 .is_table = true,
-                                 .has_signature = is_jsonl,
-                                 .read = read_jsonl,
-                                 .write = write_jsonl,
-                                 .cutter = cut_after_each_line};
+const Format jsonl_format{.name = "jsonl",
+                          .keys =
+                              "label labels example weight group ignore categorical keep words letters "
+                              "letters_length template vectors numeric",
+                          .is_table = true,
+                          .has_signature = is_jsonl,
+                          .read = read_jsonl,
+                          .write = write_jsonl,
+                          .cutter = cut_after_each_line};
 
 }  // namespace ssvm

@@ -26,6 +26,6 @@ Dataset read_records(TextFile& file, Schema& /*schema*/, Purpose /*purpose*/) {
 
 }  // namespace
 
-extern const Format records_format{.name = "records", .read = read_records, .write = a_blank_line_after_each_example};
+const Format records_format{.name = "records", .read = read_records, .write = a_blank_line_after_each_example};
 
 }  // namespace ssvm

@@ -302,7 +302,7 @@ bool is_svmlight_line(std::string_view line) {
   return is_one_label && (first + 1 != all.end() || first->find_first_of(",;") == std::string::npos);
 }
 
-extern const Format svmlight_format{
+const Format svmlight_format{
     .name = "svmlight", .keys = "first_index", .recognise = is_svmlight, .read = read_svmlight, .cutter = cut_by_qid};
 
 }  // namespace ssvm

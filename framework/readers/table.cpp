@@ -150,7 +150,7 @@ class RowReader {
   std::optional<std::string> label_in(const TextRow& row) {
     if (!members_.empty()) return set_in(row);
     if (label_ == absent) return "";
-    const std::string cell = row.at(label_).spelling();
+    std::string cell = row.at(label_).spelling();
     const bool has_sets = schema_.has_label_sets == true;
     if ((cell.empty() && has_sets) || (cell == "None" && schema_.label_is_text)) return cell;
     if (example_ != absent && !schema_.has_single_lines) {

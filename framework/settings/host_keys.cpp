@@ -21,7 +21,7 @@ const char* keep_choices(const std::vector<std::string>& names) {
 
 const char* solver_choices() {
   std::vector<std::string> names{"auto"};
-  for (const Solver* solver : solvers()) names.emplace_back(solver->name);
+  for (const Solver* solver : solvers) names.emplace_back(solver->name);
   return keep_choices(names);
 }
 
@@ -74,7 +74,7 @@ HostKey chooses(T Owner::* member, const char* name, const Names<Enum>& choices,
   std::vector<std::string> names;
   for (const Named<Enum>& choice : choices) names.emplace_back(choice.name);
   const auto set = [=](TrialOptions& options, const Value& value) {
-    options.*member = value_named(choices, to_text(value)).value();
+    options.*member = std::ranges::find(choices, to_text(value), &Named<Enum>::name)->value;
   };
   const auto get = [=](const TrialOptions& options) -> std::optional<Value> {
     const std::optional<Enum> value = options.*member;
@@ -114,7 +114,7 @@ Key whole(const char* name) { return whole(name, range_of(short_name(name, {})))
 Key number(const char* name) { return number(name, range_of(short_name(name, {}))); }
 
 // clang-format off
-std::vector<HostKey> make_table() { return {
+std::vector<HostKey> keys_of_data() { return {
     fills(&O::name, {"experiment.name"}, to_the_sweep, "names the results; the file's stem if not set"),
     fills(&O::seed, whole("experiment.seed"), always, "seeds the folds, the generators and the order of visits"),
 
@@ -164,7 +164,9 @@ std::vector<HostKey> make_table() { return {
     fills(&O::generator, choice("data.generator", generator_names), if_generated, "makes data, in place of files"),
     fills(&O::examples, whole("data.examples", {2, 1e8}), if_generated, "training examples to generate"),
     fills(&O::test_examples, whole("data.test_examples", {0, 1e8}), if_generated, "test examples to generate"),
+}; }
 
+std::vector<HostKey> keys_of_training() { return {
     fills(&O::features, {"features.name"}, always, "the features plugin; auto takes one that suits the data"),
     fills(&O::loss, {"loss.name"}, always, "the loss plugin; auto takes the features' usual one"),
     fills(&O::oracle, {"oracle.name"}, always, "the oracle plugin; auto takes the fastest exact one that fits"),
@@ -218,6 +220,12 @@ std::vector<HostKey> make_table() { return {
     fills(&O::select, {"evaluation.select"}, to_the_sweep, "the metric that picks the best trial"),
 }; }
 // clang-format on
+
+std::vector<HostKey> make_table() {
+  std::vector<HostKey> table = keys_of_data();
+  std::ranges::move(keys_of_training(), std::back_inserter(table));
+  return table;
+}
 
 }  // namespace
 

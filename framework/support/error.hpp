@@ -21,6 +21,7 @@ inline constexpr const char* out_of_memory = "there was not enough memory";
 /// Memory that is known to be too little before any is asked for.
 class LackOfMemory : public std::bad_alloc {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing): it only holds the text, since it can be copied without throwing
   explicit LackOfMemory(const std::string& cause) : cause_(cause) {}
   const char* what() const noexcept override { return cause_.what(); }
 

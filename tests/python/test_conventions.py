@@ -105,7 +105,8 @@ class Signal:
     def flush(self): pass
 def work():
     while True:
-        ssvm.StructuredSVM("multiclass", oracle={oracle}, kernel="rbf", C=1e4, tol=1e-9, verbose=True).fit(X, np.arange(900) % 3)
+        model = ssvm.StructuredSVM("multiclass", oracle={oracle}, kernel="rbf", C=1e4, tol=1e-9, verbose=True)
+        model.fit(X, np.arange(900) % 3)
 import sys; sys.stderr = Signal()
 threading.Thread(target=work, daemon=True).start()
 started.wait()

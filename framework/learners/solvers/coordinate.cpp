@@ -227,10 +227,10 @@ bool prefers_coordinate(const SolverChoice& choice) {
 
 }  // namespace
 
-extern const Solver coordinate_solver{.name = "coordinate",
-                                      .make = make_coordinate,
-                                      .why_not = why_not_coordinate,
-                                      .is_preferred = prefers_coordinate,
-                                      .takes_free_intercept = true};
+const Solver coordinate_solver{.name = "coordinate",
+                               .make = make_coordinate,
+                               .why_not = why_not_coordinate,
+                               .is_preferred = prefers_coordinate,
+                               .takes_free_intercept = true};
 
 }  // namespace ssvm

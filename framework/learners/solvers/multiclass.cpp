@@ -290,7 +290,7 @@ bool prefers_multiclass(const SolverChoice& choice) {
 
 }  // namespace
 
-extern const Solver multiclass_solver{
+const Solver multiclass_solver{
     .name = "multiclass", .make = make_multiclass, .why_not = why_not_multiclass, .is_preferred = prefers_multiclass};
 
 }  // namespace ssvm

@@ -295,6 +295,6 @@ std::unique_ptr<ConvexSolver> make_one_slack(const Job& job, Space& space, Refer
 
 }  // namespace
 
-extern const Solver one_slack_solver{.name = "one-slack", .make = make_one_slack, .shares_examples = true};
+const Solver one_slack_solver{.name = "one-slack", .make = make_one_slack, .shares_examples = true};
 
 }  // namespace ssvm

@@ -311,10 +311,10 @@ const char* why_not_smo(const SolverChoice& choice) {
 
 }  // namespace
 
-extern const Solver smo_solver{.name = "smo",
-                               .make = make_smo,
-                               .why_not = why_not_smo,
-                               .is_preferred = [](const SolverChoice&) { return true; },
-                               .takes_free_intercept = true};
+const Solver smo_solver{.name = "smo",
+                        .make = make_smo,
+                        .why_not = why_not_smo,
+                        .is_preferred = [](const SolverChoice&) { return true; },
+                        .takes_free_intercept = true};
 
 }  // namespace ssvm

@@ -57,10 +57,10 @@ double f1_of_later_class(const Pool& pool, std::span<const double> times) {
 
 }  // namespace
 
-extern const PooledMetric micro_f1_metric{"micro_f1", true, are_sets, micro_f1};
-extern const PooledMetric macro_f1_metric{"macro_f1", true, are_sets_or_classes, macro_f1};
-extern const PooledMetric subset_accuracy_metric{"subset_accuracy", true, are_sets, subset_accuracy};
-extern const PooledMetric balanced_accuracy_metric{"balanced_accuracy", true, are_classes, balanced_accuracy};
-extern const PooledMetric f1_metric{"f1", true, are_two_classes, f1_of_later_class};
+const PooledMetric micro_f1_metric{"micro_f1", true, are_sets, micro_f1};
+const PooledMetric macro_f1_metric{"macro_f1", true, are_sets_or_classes, macro_f1};
+const PooledMetric subset_accuracy_metric{"subset_accuracy", true, are_sets, subset_accuracy};
+const PooledMetric balanced_accuracy_metric{"balanced_accuracy", true, are_classes, balanced_accuracy};
+const PooledMetric f1_metric{"f1", true, are_two_classes, f1_of_later_class};
 
 }  // namespace ssvm

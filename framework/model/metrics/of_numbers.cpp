@@ -27,6 +27,6 @@ double r2(const Pool& pool, std::span<const double> times) {
 
 }  // namespace
 
-extern const PooledMetric r2_metric{"r2", true, are_numbers, r2};
+const PooledMetric r2_metric{"r2", true, are_numbers, r2};
 
 }  // namespace ssvm

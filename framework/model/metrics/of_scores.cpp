@@ -49,7 +49,7 @@ double average_precision(const Pool& pool, std::span<const double> times) {
 
 }  // namespace
 
-extern const PooledMetric auc_metric{"auc", true, has_scores, area_under_curve};
-extern const PooledMetric average_precision_metric{"average_precision", true, has_scores, average_precision};
+const PooledMetric auc_metric{"auc", true, has_scores, area_under_curve};
+const PooledMetric average_precision_metric{"average_precision", true, has_scores, average_precision};
 
 }  // namespace ssvm

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "model/metrics/tally.hpp"
 
 namespace ssvm {
@@ -14,7 +16,7 @@ struct Pool {
   std::vector<double> targets, guesses;  // the labels as numbers
 };
 
-/// A metric that the host takes from all the labels or scores at once. A new one joins the list in metrics.cpp.
+/// A metric that the host takes from all the labels or scores at once.
 struct PooledMetric {
   const char* name;
   bool higher_is_better;
@@ -22,6 +24,13 @@ struct PooledMetric {
   /// With example e counted times[e] times.
   double (*compute)(const Pool&, std::span<const double> times);
 };
+
+extern const PooledMetric r2_metric, micro_f1_metric, macro_f1_metric, subset_accuracy_metric, balanced_accuracy_metric,
+    f1_metric, auc_metric, average_precision_metric;
+/// A new metric is defined in a file of this folder, and joins this list.
+inline constexpr std::array all_pooled_metrics{
+    &r2_metric, &micro_f1_metric, &macro_f1_metric,         &subset_accuracy_metric, &balanced_accuracy_metric,
+    &f1_metric, &auc_metric,      &average_precision_metric};
 
 /// 0/0 is 0.
 inline double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }

@@ -22,7 +22,6 @@ from ._labels import UNKNOWN, as_list
 from ._model import Callbacks, Model
 from ._outputs import Outputs, unknown_label_for
 
-
 # A note that names one of these says that a column may have been misread.
 DOUBTS = "data.keep", "data.words", "data.numeric"
 NEVER_ON = -1.0  # the decision value of such a label of a set: at the margin

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from . import _core
 
-
 TEXT_FORMATS = {_core.TREES: "conllu", _core.ALIGNMENTS: "fasta", _core.PARSES: "brackets"}
 CONLLU_FIELDS = "form", "lemma", "upos", "xpos", "feats"
 

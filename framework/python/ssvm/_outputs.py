@@ -112,9 +112,9 @@ class Outputs:
                 return Outputs(kind, Spelling.of(chain(*lists_in(Y)), are_members=True))
             width = indicators.shape[1]
             return Outputs(kind, Spelling.of(range(width)), width, off_and_on(indicators))
-        labels = chain(*lists_in(Y)) if kind == "sequences" else chain()
+        tags = chain(*lists_in(Y)) if kind == "sequences" else chain()
         return Outputs(
-            kind, Spelling.of(label for label in labels if label is not None and str(label) != unknown), unknown=unknown
+            kind, Spelling.of(label for label in tags if label is not None and str(label) != unknown), unknown=unknown
         )
 
     def texts(self, Y: Any, examples: Examples) -> list[str] | NDArray[Any]:

@@ -12,7 +12,6 @@ from ._inputs import edges_of, matrix_of, starts_of
 from ._labels import Spelling
 from ._model import IN_PYTHON, Callbacks
 
-
 TREES = "dependency-tree", "projective-tree"  # whose states are the heads: the root, and each word
 
 
