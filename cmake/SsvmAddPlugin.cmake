@@ -1,4 +1,4 @@
-# ssvm_add_plugin(NAME SOURCE...) builds NAME.so, which exports ssvm_entry and nothing else.
+# ssvm_add_plugin(NAME SOURCE...) builds NAME.so, which exports its entry points and nothing else.
 function(ssvm_add_plugin name)
   add_library(${name} MODULE ${ARGN})
   target_link_libraries(${name} PRIVATE ssvm::plugin)

@@ -37,7 +37,7 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
 endif()
 ssvm_add_folder(data USES support)
 ssvm_add_folder(readers USES data NEEDS Boost::iostreams nlohmann_json::nlohmann_json)
-ssvm_add_folder(scoring USES data NEEDS highway)
+ssvm_add_folder(scoring USES data NEEDS highway Eigen3::Eigen)
 # Highway includes these files again for each instruction set.
 set_source_files_properties(scoring/simd.cpp scoring/kernels/kernel_simd.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ssvm_add_folder(host USES scoring NEEDS Boost::headers ${CMAKE_DL_LIBS})

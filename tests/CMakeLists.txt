@@ -26,7 +26,7 @@ endfunction()
 
 test_folder(data ssvm_data)
 test_folder(readers ssvm_readers)
-test_folder(scoring ssvm_scoring highway)
+test_folder(scoring ssvm_host highway)
 test_folder(search ssvm_search)
 test_folder(model ssvm_model)
 test_folder(store ssvm_store)

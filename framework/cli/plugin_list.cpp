@@ -35,14 +35,23 @@ std::string describe_oracle(const Plugin& plugin) {
   return text;
 }
 
-std::string describe(const Plugin& plugin) {
+std::string describe_kernel(const ssvm_kernel& table) {
+  return fmt::format("{} positive semi-definite{}",
+                     table.is_proven != 0 ? "declared to be" : "tested on the training rows for being",
+                     table.needs_nonnegative != 0 ? "; takes no negative value" : "");
+}
+
+std::string describe_abilities(const Plugin& plugin) {
+  if (plugin.kind == "features") return describe_features(plugin);
+  if (plugin.kind == "kernel") return describe_kernel(plugin.kernel_table);
   const std::string fits =
       fmt::format("fits: {}; ", plugin.structures != nullptr ? join(words(plugin.structures)) : "any structure");
-  std::string text =
-      fmt::format("{} {} (version {}): {}\n    {}\n", plugin.kind, plugin.name, plugin.version, plugin.help,
-                  plugin.features != nullptr ? describe_features(plugin)
-                  : plugin.loss != nullptr   ? fits + "known " + describe_forms(forms_of(plugin))
-                                             : fits + describe_oracle(plugin));
+  return fits + (plugin.kind == "loss" ? "known " + describe_forms(forms_of(plugin)) : describe_oracle(plugin));
+}
+
+std::string describe(const Plugin& plugin) {
+  std::string text = fmt::format("{} {} (version {}): {}\n    {}\n", plugin.kind, plugin.name, plugin.version,
+                                 plugin.help, describe_abilities(plugin));
   for (const ssvm_option& option : plugin.declared_options()) {
     const std::string type =
         option.choices != nullptr ? join(words(option.choices), "|") : name_of(type_names, option.type);

@@ -17,7 +17,7 @@ std::string replaced(std::string text, std::string_view mark, const std::string&
 }
 
 int scaffold(const Arguments& arguments) {
-  const std::string kind = arguments.one("features|loss|oracle|structure");
+  const std::string kind = arguments.one("KIND");
   const fs::path folder = arguments.one("NAME");
   const std::string name = folder.filename();
   const bool is_structure = kind == "structure";  // features with an oracle of their own
@@ -54,11 +54,7 @@ int scaffold(const Arguments& arguments) {
 }  // namespace
 
 Command plugin_new_command() {
-  return {"plugin new",
-          {"features|loss|oracle|structure", "NAME"},
-          "make a folder with a plugin that builds and passes the check",
-          {},
-          scaffold};
+  return {"plugin new", {"KIND", "NAME"}, "start a plugin: features, loss, oracle, kernel or structure", {}, scaffold};
 }
 
 }  // namespace ssvm::cli

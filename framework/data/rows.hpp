@@ -9,11 +9,7 @@
 
 namespace ssvm {
 
-struct RowView {
-  const std::uint32_t* column;
-  const double* value;
-  std::size_t size;
-};
+using RowView = ssvm_row;
 
 /// A compressed sparse row matrix that can grow. Columns ascend within a row.
 struct SparseRows {

@@ -58,7 +58,10 @@ Instance::Instance(const Plugin& plugin, PluginRecord record, FittedState fitted
   for (const std::string& label : fitted_.labels) labels.push_back(label.c_str());
   const ssvm_fitted state{labels.size(), labels.data(), fitted_.state.c_str()};
   if (plugin.features == nullptr) {
-    checked(plugin, plugin.loss != nullptr ? loss().open : oracle().open, &settings, &state, &self_);
+    auto open = kernel().open;
+    if (plugin.loss != nullptr) open = loss().open;
+    if (plugin.oracle != nullptr) open = oracle().open;
+    checked(plugin, open, &settings, &state, &self_);
     return;
   }
   checked(plugin, features().open, &settings, &state, &self_, &layout_);
@@ -75,8 +78,10 @@ Instance::~Instance() {
     features().close(self_);
   } else if (plugin_.loss != nullptr) {
     loss().close(self_);
-  } else {
+  } else if (plugin_.oracle != nullptr) {
     oracle().close(self_);
+  } else {
+    kernel().close(self_);
   }
 }
 

@@ -34,6 +34,7 @@ class Instance {
   const ssvm_features& features() const { return plugin_.features_table; }
   const ssvm_loss& loss() const { return plugin_.loss_table; }
   const ssvm_oracle& oracle() const { return plugin_.oracle_table; }
+  const ssvm_kernel& kernel() const { return plugin_.kernel_table; }
   /// Of a features plugin.
   const Layout& layout() const { return layout_; }
   const OutputKind& outputs() const { return *outputs_; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,12 @@ struct PluginRecord {
       text += ' ' + option.name + '=' + std::to_string(hash(option.content.empty() ? option.text : option.content));
     }
     return text;
+  }
+
+  /// Null if it has none of that name.
+  const OptionValue* find(std::string_view option) const {
+    const auto found = std::ranges::find(options, option, &OptionValue::name);
+    return found != options.end() ? &*found : nullptr;
   }
 
   std::string name = "auto";

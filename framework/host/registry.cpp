@@ -20,7 +20,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const ssvm_library& open_library(const fs::path& file) {
+struct Library : ssvm_library {
+  const ssvm_kernel* (*kernel_at)(std::size_t);  // may be null
+};
+
+Library open_library(const fs::path& file) {
   try {
     // Loading a truncated library would raise SIGBUS; reading its section table only throws.
     boost::dll::library_info(file).sections();
@@ -34,14 +38,15 @@ const ssvm_library& open_library(const fs::path& file) {
   static std::mutex mutex;
   static auto& never_unloaded = *new std::deque<boost::dll::shared_library>;
   const std::scoped_lock lock(mutex);
-  const ssvm_library* const entry =
-      never_unloaded.emplace_back(std::move(library)).get<const ssvm_library*()>("ssvm_entry")();
+  const boost::dll::shared_library& kept = never_unloaded.emplace_back(std::move(library));
+  const ssvm_library* const entry = kept.get<const ssvm_library*()>("ssvm_entry")();
   if (entry == nullptr) fail("ssvm_entry returned null");
   if (entry->abi_version != SSVM_ABI_VERSION) {
     fail("it was built for ABI version {}, and this program has version {}; rebuild it", entry->abi_version,
          int{SSVM_ABI_VERSION});
   }
-  return *entry;
+  return {*entry,
+          kept.has("ssvm_kernel_entry") ? &kept.get<const ssvm_kernel*(std::size_t)>("ssvm_kernel_entry") : nullptr};
 }
 
 template <class Functions>
@@ -49,7 +54,7 @@ void copy_table(const Functions& given, Functions& table) {
   std::memcpy(&table, &given, std::min(given.size, sizeof table));
 }
 
-Plugin describe(const ssvm_plugin& declared, const fs::path& file) {
+Plugin describe(const ssvm_plugin& declared, const ssvm_kernel* kernel, const fs::path& file) {
   if (declared.name == nullptr) fail("a plugin in it has no name");
   Plugin plugin{declared, "", file};
   if (plugin.version == nullptr) plugin.version = "";
@@ -71,6 +76,10 @@ Plugin describe(const ssvm_plugin& declared, const fs::path& file) {
     copy_table(*declared.oracle, table);
     complete = all_set(table.open, table.close, table.argmax) &&
                ((table.margin_forms | table.slack_forms) == 0 || all_set(table.most_violated));
+  } else if (kernel != nullptr) {
+    plugin.kind = "kernel";
+    copy_table(*kernel, plugin.kernel_table);
+    complete = all_set(plugin.kernel_table.open, plugin.kernel_table.close, plugin.kernel_table.fill);
   }
   if (!complete) fail("the plugin '{}' lacks a function that <ssvm/abi.h> requires", declared.name);
   return plugin;
@@ -95,7 +104,8 @@ bool Plugin::fits(const ssvm_layout& layout) const {
 
 void* Plugin::user() const {
   if (features != nullptr) return features_table.user;
-  return loss != nullptr ? loss_table.user : oracle_table.user;
+  if (loss != nullptr) return loss_table.user;
+  return oracle != nullptr ? oracle_table.user : kernel_table.user;
 }
 
 Registry::Registry(const std::vector<std::string>& folders) {
@@ -119,15 +129,17 @@ Registry::Registry(const std::vector<std::string>& folders) {
   }
 }
 
-void Registry::add(const ssvm_plugin& declared) { add(describe(declared, own_file())); }
+void Registry::add(const ssvm_plugin& declared, const ssvm_kernel* kernel) {
+  add(describe(declared, kernel, own_file()));
+}
 
 void Registry::add(Plugin plugin) { plugins_.push_front(std::move(plugin)); }
 
 void Registry::load(const fs::path& file) {
   try {
-    const ssvm_library& library = open_library(file);
-    for (const ssvm_plugin& declared : std::span(library.plugins, library.count)) {
-      Plugin plugin = describe(declared, file);
+    const Library library = open_library(file);
+    for (std::size_t i = 0; i < library.count; ++i) {
+      Plugin plugin = describe(library.plugins[i], library.kernel_at != nullptr ? library.kernel_at(i) : nullptr, file);
       const auto earlier = find_in(plugins_, plugin.kind, plugin.name);
       if (earlier == plugins_.end()) {
         plugins_.push_back(std::move(plugin));
@@ -143,6 +155,16 @@ void Registry::load(const fs::path& file) {
 const Plugin* Registry::find(std::string_view kind, std::string_view name) const {
   const auto found = find_in(plugins_, kind, name);
   return found == plugins_.end() ? nullptr : &*found;
+}
+
+const Plugin& Registry::for_model(std::string_view kind, const PluginRecord& record) const {
+  if (const Plugin* const plugin = find(kind, record.name)) return *plugin;
+  if (record.name == python_plugin) {
+    refuse("the model's {0} plugin is Python code, which its file does not hold; open it with ssvm.load(path, {0}=...)",
+           kind);
+  }
+  refuse("the model was trained with the {} plugin '{}', version {}, but {}", kind, record.name, record.version,
+         explain_missing(kind, record.name));
 }
 
 const Plugin& Registry::suited_to(unsigned kind) const {

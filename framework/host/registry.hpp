@@ -2,12 +2,15 @@
 
 #include <ssvm/abi.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "host/plugin_record.hpp"
 
 namespace ssvm {
 
@@ -23,18 +26,22 @@ struct Plugin : ssvm_plugin {
   /// Only features that spell a whole example's label, such as a set, can give an empty one a meaning.
   bool spells_whole_labels() const { return features_table.spell != nullptr && features_table.single_lines != 0; }
   std::span<const ssvm_option> declared_options() const { return {options, option_count}; }
+  bool declares(std::string_view option) const {
+    return std::ranges::count(declared_options(), option, &ssvm_option::name) > 0;
+  }
 
-  std::string kind;  // features, loss or oracle: its section in an experiment file
+  std::string kind;  // features, loss, oracle or kernel: its section in an experiment file
   std::filesystem::path file;
   // The table of its kind, completed with nulls.
   ssvm_features features_table{};
   ssvm_loss loss_table{};
   ssvm_oracle oracle_table{};
+  ssvm_kernel kernel_table{};
   /// Of features that stand for such a structure. They only declare its layout, and its loss and oracle do nothing.
   const OpaqueStructure* opaque = nullptr;
 };
 
-inline const std::vector<std::string> plugin_kinds{"features", "loss", "oracle"};
+inline const std::vector<std::string> plugin_kinds{"features", "loss", "oracle", "kernel"};
 
 /// The plugins in the given folders, then in SSVM_PLUGIN_PATH, then beside the program.
 /// The first of a kind and name hides the rest, and stands in for them.
@@ -43,13 +50,15 @@ class Registry {
   explicit Registry(const std::vector<std::string>& folders = {});
 
   /// Adds a plugin of this process, before all others. What it points to must outlive the registry.
-  void add(const ssvm_plugin& declared);
+  void add(const ssvm_plugin& declared, const ssvm_kernel* kernel = nullptr);
   /// Likewise, for a plugin that the host has made itself.
   void add(Plugin plugin);
 
   const std::deque<Plugin>& plugins() const { return plugins_; }
   /// Null if there is none.
   const Plugin* find(std::string_view kind, std::string_view name) const;
+  /// The plugin that a model names. Refuses if there is none.
+  const Plugin& for_model(std::string_view kind, const PluginRecord& record) const;
   /// The first features plugin for a kind of data, such as SSVM_CLASSES. Refuses if there is none.
   const Plugin& suited_to(unsigned kind) const;
   /// Says that there is no such plugin, and what there is.

@@ -94,6 +94,8 @@ class Certifier {
         error += std::abs(weights_.input(j, c)) * errors_.of_input_row(row);
       }
     }
+    if (squared_norm + error < 0)
+      fail("the model has a negative squared norm, so the kernel is not positive semi-definite");
     const auto half = static_cast<double>(squared_norm + error) / 2;
     return {half, half, error / 2};
   }

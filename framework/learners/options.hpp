@@ -19,24 +19,16 @@ struct LearnerOptions {
   double cost() const { return c.value_or(1); }
 
   SpaceOptions space() const {
-    Kernel function{kernel.value_or(Kernel::Kind::linear), gamma.value_or(1)};
-    if (kernel == Kernel::Kind::polynomial) {
-      function.coef0 = coef0;
-      function.degree = degree;
-    }
-    return {function, intercept == Intercept::regularized, static_cast<std::size_t>(cache_mb * 1e6)};
+    return {kernel_function, intercept == Intercept::regularized, static_cast<std::size_t>(cache_mb * 1e6)};
   }
+  bool is_linear() const { return kernel_function.kind == Kernel::Kind::linear; }
 
   Learner learner = Learner::svm;
   std::uint64_t seed = 0;
   std::size_t count = 5;    // of neighbours, or of each class's prototypes
   std::size_t epochs = 10;  // of the perceptron
 
-  std::optional<Kernel::Kind> kernel;
-  std::optional<double> gamma;
-  std::optional<double> bandwidth;  // h, in place of γ = 1/2h²
-  double coef0 = 1;
-  unsigned degree = 3;
+  Kernel kernel_function;
   double cache_mb = 1000;
 
   std::optional<double> c;

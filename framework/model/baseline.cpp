@@ -135,8 +135,8 @@ std::vector<std::string> likely_causes(const Training& training, bool has_stoppe
     causes.push_back(fmt::format("if the {} labels are quantities and not classes, set `features` = {}", labels.size(),
                                  training.registry->suited_to(SSVM_NUMBERS).name));
   }
-  const Kernel::Kind kernel = training.options.space().kernel.kind;
-  const bool feels_scale = kernel == Kernel::Kind::linear || kernel == Kernel::Kind::polynomial;
+  const bool is_linear = training.options.is_linear();
+  const bool feels_scale = is_linear || training.options.has_kernel_option("degree");
   const double length = typical_length(training.task->train().inputs().input.rows);
   if (feels_scale && length > 0 && (length > 100 || length < 0.01)) {
     causes.push_back(fmt::format("the rows have lengths of about {:.2g}, so set `scale`", length));
@@ -144,13 +144,13 @@ std::vector<std::string> likely_causes(const Training& training, bool has_stoppe
   if (training.options.learner != Learner::svm) {
     causes.emplace_back("the features may say too little about the labels");
   } else if (fits_training_set) {
-    causes.push_back(
-        fmt::format("it does fit the training set, so lower `c`{}", kernel == Kernel::Kind::rbf ? " or `gamma`" : ""));
+    causes.push_back(fmt::format("it does fit the training set, so lower `c`{}",
+                                 !feels_scale && training.options.has_kernel_option("gamma") ? " or `gamma`" : ""));
   } else if (has_stopped) {
     causes.emplace_back("training stopped short of the optimum");
   } else {
-    causes.push_back(fmt::format("`c` may be too small, or the features say too little{}",
-                                 kernel == Kernel::Kind::linear ? " without a kernel" : ""));
+    causes.push_back(
+        fmt::format("`c` may be too small, or the features say too little{}", is_linear ? " without a kernel" : ""));
   }
   return causes;
 }

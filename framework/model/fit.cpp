@@ -62,7 +62,7 @@ std::shared_ptr<KernelCache> shared_kernel_cache(const Training& training) {
   const SpaceOptions space = training.options.space();
   const Rows& rows = training.task->train().inputs().input.rows;
   if (space.kernel.kind == Kernel::Kind::linear || !are_worth_keeping(rows)) return nullptr;
-  return kernel_cache_for(rows, rows.count(), space.cache_bytes);
+  return kernel_cache_for(space.kernel, rows, rows.count(), space.cache_bytes);
 }
 
 Fitting::Fitting(const Training& training, std::shared_ptr<KernelCache> kernel_cache, OpenCheckpoints open_checkpoints)
@@ -77,7 +77,10 @@ void Fitting::run(std::size_t fit, Control control) {
   const bool keeps_checkpoints = open_checkpoints_ && control.share.count == 1;
   const std::unique_ptr<Checkpoints> checkpoints = keeps_checkpoints ? open_checkpoints_(fit) : nullptr;
   control.checkpoints = checkpoints.get();
-  summaries_[fit] = attempt([&] { return fit == 0 ? run_whole(control) : run_fold(fit - 1, control); });
+  summaries_[fit] = attempt([&] {
+    training_.require_definite_kernel();
+    return fit == 0 ? run_whole(control) : run_fold(fit - 1, control);
+  });
 }
 
 Summary Fitting::run_whole(Control control) {

@@ -20,6 +20,7 @@ struct Model {
 
   Encoding encoding;
   PluginRecord features, loss, oracle;
+  std::vector<PluginRecord> kernel_terms = {};  // of the weights' expansion, if its kernel is made of plugins
   FittedState fitted;
   std::array<std::string, 3> block_names;  // by ssvm_block
   Weights weights;

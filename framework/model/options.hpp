@@ -4,6 +4,7 @@
 #include "host/plugin_record.hpp"
 #include "learners/options.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace ssvm {
 
@@ -11,11 +12,25 @@ namespace ssvm {
 enum class GammaRule : std::uint8_t { sum_of_variances, features_times_variance, features };
 
 struct FitOptions : LearnerOptions {
+  bool is_precomputed() const { return kernel && lower_case(*kernel) == "precomputed"; }
+  bool has_kernel_option(std::string_view name) const {
+    return std::ranges::any_of(kernel_terms, [&](const PluginRecord& term) { return term.find(name) != nullptr; });
+  }
+
   /// A plugin named "auto" is chosen to suit the data and the others. Its options that are not given take their
   /// defaults.
   PluginRecord features, loss, oracle;
   ssvm_rescaling rescaling = SSVM_MARGIN;
   std::optional<Scale> scale;
+
+  /// "linear", "precomputed", or the names of kernel plugins with + between them.
+  std::optional<std::string> kernel;
+  /// Those plugins with their options, once they have been chosen. kernel_function is then their sum.
+  std::vector<PluginRecord> kernel_terms;
+  std::optional<double> gamma;
+  std::optional<double> bandwidth;  // h, in place of γ = 1/2h²
+  double coef0 = 1;
+  unsigned degree = 3;
   std::optional<GammaRule> default_gamma;
 
   std::size_t folds = 0;    // to cross-validate on

@@ -1,11 +1,9 @@
 #include "model/precomputed.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
-#include <limits>
-#include <numeric>
 #include <ssvm/labels.hpp>
 
+#include "scoring/kernels/definiteness.hpp"
 #include "scoring/kernels/kernel_block.hpp"
 
 namespace ssvm {
@@ -41,15 +39,6 @@ Matrix dense_matrix(const Dataset& data) {
     for (std::size_t j = 0; j < matrix.columns; ++j) matrix(i, j) = by_column[own_columns[j]];
   }
   return matrix;
-}
-
-/// Whether the block of the first `size` rows and columns has a Cholesky factor.
-bool is_positive_definite(const Matrix& matrix, std::size_t size) {
-  const auto order = static_cast<Eigen::Index>(size);
-  const Eigen::OuterStride<> stride(static_cast<Eigen::Index>(matrix.stride()));
-  const Eigen::Map<const Eigen::MatrixXd, Eigen::Unaligned, Eigen::OuterStride<>> block(matrix.values.data(), order,
-                                                                                        order, stride);
-  return Eigen::LLT<Eigen::MatrixXd>(block).info() == Eigen::Success;
 }
 
 /// Of the points in the kernel's space. Adding a constant to the kernel does not change it.
@@ -91,29 +80,20 @@ void require_valid_kernel(const Dataset& data) {
   const std::size_t n = matrix.rows;
   const double variance = variance_of(matrix);
   const std::vector<double> roundings = roundings_of(matrix, variance);
-  for (std::size_t i = 0; i < n; ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (std::abs(matrix(i, j) - matrix(j, i)) > 2 * std::sqrt(roundings[i]) * std::sqrt(roundings[j])) {
-        refuse("{}: the precomputed kernel is not symmetric: entry ({}, {}) is {}, and entry ({}, {}) is {}",
-               where(data, i), i + 1, j + 1, matrix(i, j), j + 1, i + 1, matrix(j, i));
-      }
-    }
+  if (const auto place = first_asymmetry(matrix, roundings)) {
+    const auto [i, j] = *place;
+    refuse("{}: the precomputed kernel is not symmetric: entry ({}, {}) is {}, and entry ({}, {}) is {}",
+           where(data, i), i + 1, j + 1, matrix(i, j), j + 1, i + 1, matrix(j, i));
   }
   // Independent rounding errors move an eigenvalue by about √n of them.
-  for (std::size_t i = 0; i < n; ++i) {
-    const double excused = std::min(roundings[i] * std::sqrt(n), most_distortion * variance);
-    const double own_rounding = static_cast<double>(n) * std::numeric_limits<double>::epsilon() * matrix(i, i);
-    matrix(i, i) += std::max({excused, own_rounding, std::numeric_limits<double>::min()});
-  }
-  if (is_positive_definite(matrix, n)) return;
-  Subset rows(n);
-  std::iota(rows.begin(), rows.end(), 0);
-  const std::size_t row = *std::ranges::partition_point(
-      rows.begin(), rows.end() - 1, [&](std::size_t last) { return is_positive_definite(matrix, last + 1); });
+  std::vector<double> shifts = roundings;
+  for (double& shift : shifts) shift = std::min(shift * std::sqrt(n), most_distortion * variance);
+  const std::optional<std::size_t> row = first_indefinite_row(std::move(matrix), shifts);
+  if (!row) return;
   refuse(
       "{}: the precomputed kernel is not positive semi-definite, which would void the proof: the block of its first "
       "{} rows has a negative eigenvalue. If the values are nearly equal, write them with more digits",
-      where(data, row), row + 1);
+      where(data, *row), *row + 1);
 }
 
 }  // namespace

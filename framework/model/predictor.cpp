@@ -4,7 +4,9 @@
 #include <numeric>
 #include <ssvm/chunks.hpp>
 
+#include "host/kernel_plugins.hpp"
 #include "host/label_spelling.hpp"
+#include "model/kernel_choice.hpp"
 #include "model/line_labels.hpp"
 #include "model/options.hpp"
 #include "model/precomputed.hpp"
@@ -17,16 +19,7 @@ namespace {
 
 Instance reopen(const Registry& registry, const std::string& kind, const PluginRecord& record,
                 const FittedState& fitted) {
-  const Plugin* const plugin = registry.find(kind, record.name);
-  if (plugin == nullptr && record.name == python_plugin) {
-    refuse("the model's {0} plugin is Python code, which its file does not hold; open it with ssvm.load(path, {0}=...)",
-           kind);
-  }
-  if (plugin == nullptr) {
-    refuse("the model was trained with the {} plugin '{}', version {}, but {}", kind, record.name, record.version,
-           registry.explain_missing(kind, record.name));
-  }
-  return {*plugin, record, fitted};
+  return {registry.for_model(kind, record), record, fitted};
 }
 
 bool has_truths(const Instance& features, const Dataset& records) {
@@ -77,6 +70,7 @@ Predictor::Predictor(std::shared_ptr<const Model> model, const Registry& registr
     refuse("the model's weights do not fit {} version {}; it was trained with version {}", features_.plugin().title(),
            features_.plugin().version, model_.features.version);
   }
+  if (weights.expansion) weights.expansion->kernel.terms = open_kernel(registry, model_.kernel_terms).terms;
   require_fit(registry, features_, loss_.plugin());
   if (!oracle_.plugin().fits(layout))
     refuse("{} cannot search the structure '{}'", oracle_.plugin().title(), layout.structure);
@@ -101,8 +95,11 @@ std::shared_ptr<const Examples> Predictor::bind(Dataset data) const {
   if (data.holds_records) data.labelled = has_truths(features_, data);
   if (!features_.plugin().spells_whole_labels() && std::ranges::count(data.labels, std::string_view()) > 0)
     data.labelled = false;
-  return std::make_shared<Examples>(
+  auto examples = std::make_shared<Examples>(
       features_, grouped_for(features_.plugin(), std::make_shared<Dataset>(std::move(data))), &model_.encoding);
+  if (const auto& expansion = model_.weights.expansion)
+    require_signs_of_held_out(expansion->kernel, model_.encoding, *examples);
+  return examples;
 }
 
 std::shared_ptr<const Examples> Predictor::labelled_part(const Examples& examples) const {

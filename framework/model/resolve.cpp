@@ -1,18 +1,15 @@
 #include "model/resolve.hpp"
 
-#include <cmath>
-
 #include "learners/solver.hpp"
 #include "model/evaluate.hpp"
 #include "model/folds.hpp"
+#include "model/kernel_choice.hpp"
 #include "model/ranges.hpp"
 #include "model/training.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
 namespace {
-
-using enum Kernel::Kind;
 
 void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
   if (options.folds == 0) return;
@@ -22,28 +19,10 @@ void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
          count_of(units, train.groups.empty() ? "example" : "group"));
 }
 
-void resolve_kernel(FitOptions& options, const Task& task, Kernel::Kind usual) {
-  options.kernel = options.kernel.value_or(usual);
-  if (options.kernel != linear && task.features().layout().input.columns == 0) {
-    reject({"kernel"}, "{} has no input rows for a kernel to act on", task.features().plugin().title());
-  }
-  if (options.kernel == precomputed && options.scale != Scale::none) {
-    reject({"scale", "kernel"}, "scaling would spoil a precomputed kernel; set `scale` = none");
-  }
-  if (options.kernel == linear || options.kernel == precomputed) {
-    options.gamma.reset();
-  } else if (options.kernel == rbf && options.bandwidth) {
-    if (options.gamma) reject({"bandwidth"}, "give `gamma` or `bandwidth`, not both");
-    options.gamma = 0.5 / std::pow(*options.bandwidth, 2);
-  } else if (!options.gamma) {
-    options.gamma = task.default_gamma(options.default_gamma.value_or(GammaRule::sum_of_variances));
-  }
-}
-
 void resolve_intercept(FitOptions& options, const Instance& features, const Registry& registry) {
   const bool has_rows = features.layout().input.columns > 0;
   const bool may_be_free = features.has(SSVM_FREE_INTERCEPT) && options.learner == Learner::svm;
-  const bool is_usually_free = may_be_free && (features.has(SSVM_PREDICTS_SCORES) || options.kernel != linear);
+  const bool is_usually_free = may_be_free && (features.has(SSVM_PREDICTS_SCORES) || !options.is_linear());
   const Intercept penalised = has_rows ? Intercept::regularized : Intercept::none;
   options.intercept = options.intercept.value_or(is_usually_free ? Intercept::free : penalised);
   if (options.intercept != Intercept::none && !has_rows) {
@@ -55,19 +34,20 @@ void resolve_intercept(FitOptions& options, const Instance& features, const Regi
   }
 }
 
-void resolve_similarity(FitOptions& options, const Task& task) {
+void resolve_similarity(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure) {
   const Instance& features = task.features();
   if (!picks_one_class(features, task.train()) || features.layout().input.columns == 0 ||
       features.layout().constant.columns > 0 || features.features().rows != nullptr || task.train().is_latent()) {
     reject({"learner"}, "this learner picks one class for each row, which {} does not", features.plugin().title());
   }
-  if (options.learner != Learner::kernel_density && options.kernel == precomputed) {
+  if (options.learner != Learner::kernel_density && options.is_precomputed()) {
     reject({"learner"}, "this learner needs features, not a precomputed kernel");
   }
   if (options.learner == Learner::kernel_density || options.learner == Learner::prototypes) {
-    resolve_kernel(options, task, rbf);
+    resolve_kernel(options, task, registry, configure, "rbf");
   } else {
-    options.kernel = negative_distance;
+    options.kernel.reset();
+    options.kernel_function = {Kernel::Kind::negative_distance};
     options.gamma.reset();
   }
   options.intercept.reset();
@@ -83,18 +63,18 @@ std::string solvers_with(bool Solver::* ability) {
 
 }  // namespace
 
-void resolve(FitOptions& options, const Task& task, const Registry& registry) {
+void resolve(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure) {
   require_ranges(options);
-  if (options.kernel == negative_distance) reject({"kernel"}, "`kernel` must be positive semi-definite");
+
   require_enough_for_folds(options, task.train().data());
   if (options.learner != Learner::svm) options.rescaling = SSVM_MARGIN;
   if (options.learner != Learner::svm && options.learner != Learner::perceptron)
-    return resolve_similarity(options, task);
+    return resolve_similarity(options, task, registry, configure);
   const Instance& features = task.features();
   if (options.learner == Learner::perceptron && features.has(SSVM_PREDICTS_SCORES)) {
     reject({"learner"}, "the perceptron learns from wrong outputs, and {} predicts scores", features.plugin().title());
   }
-  resolve_kernel(options, task, linear);
+  resolve_kernel(options, task, registry, configure, "linear");
   resolve_intercept(options, features, registry);
   if (options.learner != Learner::svm) return;
   // With targets s times as large, ‖w‖² grows by s² and the slacks by s. Squared slacks grow alike.

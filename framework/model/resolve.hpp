@@ -1,12 +1,13 @@
 #pragma once
 
 #include "model/options.hpp"
+#include "model/plugin_options.hpp"
 #include "model/task.hpp"
 
 namespace ssvm {
 
 /// Chooses the kernel, intercept and solver where they are left open, and rejects options that do not fit the task.
-void resolve(FitOptions& options, const Task& task, const Registry& registry);
+void resolve(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure);
 /// Likewise for the solver, once the loss is known.
 void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss);
 

@@ -97,7 +97,7 @@ void rescale(Weights& weights, const Sources& features, const Scaling& old, cons
 Weights start_from(const Model& earlier, const Training& training) {
   const Task& task = *training.task;
   const Weights& old = earlier.weights;
-  const bool has_kernel = training.options.kernel != Kernel::Kind::linear;
+  const bool has_kernel = !training.options.is_linear();
   if (training.options.learner != Learner::svm) refuse("only the svm can start from a model");
   if (earlier.features.name != training.options.features.name)
     refuse("the model to start from has the features '{}', and this one '{}'", earlier.features.name,

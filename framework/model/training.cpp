@@ -4,6 +4,7 @@
 #include <ssvm/labels.hpp>
 
 #include "model/data_kind.hpp"
+#include "model/kernel_choice.hpp"
 #include "model/precomputed.hpp"
 #include "model/resolve.hpp"
 #include "support/text.hpp"
@@ -17,40 +18,10 @@ const T& once(std::map<std::string, T>& made, const std::string& identity, const
   return found != made.end() ? found->second : made.emplace(identity, make()).first->second;
 }
 
-bool declares(const Plugin& plugin, const std::string& option) {
-  return std::ranges::count(plugin.declared_options(), option, &ssvm_option::name) > 0;
-}
-
-const OptionValue* find_option(const PluginRecord& record, std::string_view name) {
-  const auto found = std::ranges::find(record.options, name, &OptionValue::name);
-  return found != record.options.end() ? &*found : nullptr;
-}
-
-/// The options that were given for the plugin, and its defaults for the rest. One that has no default is taken from
-/// the features, so that a loss need not name their taxonomy again.
-PluginRecord completed(const Plugin& plugin, const PluginRecord& given, const PluginRecord& features) {
-  for (const OptionValue& value : given.options) {
-    if (!declares(plugin, value.name)) reject({plugin.kind}, "{} has no option {}", plugin.title(), cite(value.name));
-  }
-  PluginRecord record{plugin.name, plugin.version};
-  for (const ssvm_option& option : plugin.declared_options()) {
-    if (const OptionValue* const value = find_option(given, option.name)) {
-      record.options.push_back(*value);
-    } else if (option.fallback != nullptr) {
-      record.options.push_back({option.name, option.fallback});
-    } else if (const OptionValue* const shared = find_option(features, option.name)) {
-      record.options.push_back(*shared);
-    } else {
-      reject({plugin.kind}, "{} needs {}.{}: {}", plugin.title(), plugin.kind, option.name, option.help);
-    }
-  }
-  return record;
-}
-
 /// A loss's `epsilon` is a distance between targets, so its default is taken in their unit.
 PluginRecord in_unit_of_targets(const Plugin& loss, PluginRecord given, const Task& task) {
   const std::optional<double> unit = task.unit_of_targets();
-  if (!unit || find_option(given, "epsilon") != nullptr) return given;
+  if (!unit || given.find("epsilon") != nullptr) return given;
   for (const ssvm_option& option : loss.declared_options()) {
     if (option.name != std::string_view("epsilon") || option.fallback == nullptr) continue;
     if (const auto usual = to_number(option.fallback))
@@ -66,13 +37,28 @@ void settle_options_of_parts(Training& training) {
   parts.oracle = settled.oracle;
   parts.solver = settled.solver;
   parts.scale = settled.scale;
-  if (!parts.bandwidth) parts.gamma = settled.gamma;
+  parts.kernel_terms = settled.kernel_terms;
+  parts.kernel_function = settled.kernel_function;
   parts.folds = 0;
 }
 
 }  // namespace
 
 bool is_automatic(const PluginRecord& plugin) { return lower_case(plugin.name) == "auto"; }
+
+std::vector<std::pair<const Plugin*, PluginRecord>> Training::plugins() const {
+  std::vector<std::pair<const Plugin*, PluginRecord>> all;
+  for (const Instance* instance : {&task->features(), loss.get(), oracle.get()})
+    all.emplace_back(&instance->plugin(), instance->record());
+  for (const PluginRecord& term : options.kernel_terms) all.emplace_back(registry->find("kernel", term.name), term);
+  return all;
+}
+
+void Training::require_definite_kernel() const {
+  if (options.learner != Learner::svm || *is_kernel_tested) return;
+  require_definite(options.kernel_function, task->train().inputs().input.rows);
+  *is_kernel_tested = true;
+}
 
 Fit Training::fit(const Control& control) const {
   const Examples& examples = task->train();
@@ -82,6 +68,7 @@ Fit Training::fit(const Control& control) const {
               .features = options.features,
               .loss = options.loss,
               .oracle = options.oracle,
+              .kernel_terms = options.kernel_terms,
               .fitted = task->features().fitted(),
               .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
               .weights = std::move(weights),
@@ -92,7 +79,9 @@ Fit Training::fit(const Control& control) const {
 Dataset Training::data_of(const Subset& examples) const {
   const Examples& whole = task->train();
   Dataset part = only(whole.data(), examples);
-  if (options.kernel == Kernel::Kind::precomputed) part.rows = kernel_rows_of(whole.inputs().input, examples);
+  if (options.is_precomputed()) part.rows = kernel_rows_of(whole.inputs().input, examples);
+  // A user's kernel may treat columns differently, so none may move because the part has no entry in another.
+  if (!options.kernel_function.is_proven()) part.rows = part.rows.aligned_to(whole.data().rows.ids());
   return part;
 }
 
@@ -105,9 +94,11 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
   std::string identity;
   add_task(training, configure, identity);
   if (whole_ != nullptr) training.options.class_weight.keep_only(training.task->features().fitted().labels);
-  resolve(training.options, *training.task, registry_);
+  resolve(training.options, *training.task, registry_, configure);
+  const std::string kernel = identity + training.options.kernel_function.identity;
+  training.is_kernel_tested = once(tested_kernels_, kernel, [] { return std::make_shared<std::atomic<bool>>(false); });
   // A part of a valid kernel matrix is valid.
-  if (options.kernel == Kernel::Kind::precomputed && whole_ == nullptr && !checked_kernels_.contains(identity)) {
+  if (options.is_precomputed() && whole_ == nullptr && !checked_kernels_.contains(identity)) {
     require_kernel_matrices(*training.task);
     checked_kernels_.insert(identity);
   }
@@ -121,7 +112,8 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
 Training Preparer::prepare(const FitOptions& options) {
   return prepare(options, [&](const Plugin& plugin) {
     if (plugin.features != nullptr) return options.features;
-    return plugin.loss != nullptr ? options.loss : options.oracle;
+    if (plugin.loss != nullptr) return options.loss;
+    return plugin.oracle != nullptr ? options.oracle : PluginRecord();
   });
 }
 
@@ -137,7 +129,7 @@ const Plugin& Preparer::usual_features(const Configure& configure) const {
   if (kind != SSVM_TWO_CLASSES) return usual;
   // An option that only the features for many classes have, such as hidden states, asks for those.
   const Plugin& of_many = registry_.suited_to(SSVM_CLASSES);
-  const auto is_lacking = [&](const OptionValue& option) { return !declares(usual, option.name); };
+  const auto is_lacking = [&](const OptionValue& option) { return !usual.declares(option.name); };
   return std::ranges::any_of(configure(of_many).options, is_lacking) ? of_many : usual;
 }
 
@@ -153,10 +145,11 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
     implied[option.front()] = option.back();
   }
   for (const auto& [name, text] : implied) {
-    if (declares(plugin, name) && find_option(given, name) == nullptr) given.options.push_back({name, text});
+    if (plugin.declares(name) && given.find(name) == nullptr) given.options.push_back({name, text});
   }
   options.features = completed(plugin, given, {});
-  const bool is_usually_scaled = data_.at("train")->is_usually_scaled && options.kernel != Kernel::Kind::precomputed;
+  const bool is_usually_scaled =
+      data_.at("train")->is_usually_scaled && !options.is_precomputed() && !needs_nonnegative_rows(options, registry_);
   const Scale scale = options.scale.value_or(is_usually_scaled ? Scale::standard : Scale::none);
   options.scale = scale;
   identity += fmt::format("{} {}\n", options.features.identity(), static_cast<int>(scale));

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <set>
 
 #include "learners/learner.hpp"
 #include "model/model.hpp"
+#include "model/plugin_options.hpp"
 #include "model/task.hpp"
 
 namespace ssvm {
@@ -20,8 +22,11 @@ struct Training {
     return {task->features(), *loss, *oracle, examples, method, cancellation};
   }
 
-  std::array<const Instance*, 3> instances() const { return {&task->features(), loss.get(), oracle.get()}; }
+  /// Each plugin that it uses, with its options.
+  std::vector<std::pair<const Plugin*, PluginRecord>> plugins() const;
 
+  /// Throws if the proof needs a positive semi-definite kernel, and this one is found not to be.
+  void require_definite_kernel() const;
   /// Learns one model from all the training examples, and neither measures nor calibrates it.
   Fit fit(const Control& control = {}) const;
   /// The same training on some of its examples, as if it had never seen the others.
@@ -36,16 +41,14 @@ struct Training {
   std::shared_ptr<const Task> task;
   std::shared_ptr<const Instance> loss, oracle;
   Method method;
-  std::string caveat;                         // if the search is not exact
-  std::shared_ptr<const Weights> start = {};  // for the fit on all the examples, as Control has it
+  std::string caveat;                                        // if the search is not exact
+  std::shared_ptr<const Weights> start = {};                 // for the fit on all the examples, as Control has it
+  std::shared_ptr<std::atomic<bool>> is_kernel_tested = {};  // by any training that has these rows and this kernel
 };
 
 /// Prepares trainings on one set of data, doing once what several share.
 class Preparer {
  public:
-  /// Gives the options that the user set for a plugin, once the plugin has been chosen.
-  using Configure = std::function<PluginRecord(const Plugin&)>;
-
   /// `whole`, unless null, has been prepared on data of which this is a part.
   Preparer(const Registry& registry, Splits data, const Training* whole = nullptr)
       : registry_(registry), data_(std::move(data)), whole_(whole) {}
@@ -73,6 +76,7 @@ class Preparer {
   Shared<const Plugin*> oracle_choices_;
   Shared<Method> methods_;
   std::set<std::string> checked_kernels_;
+  Shared<std::shared_ptr<std::atomic<bool>>> tested_kernels_;
 };
 
 bool is_automatic(const PluginRecord& plugin);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ssvm/labels.hpp>
 
 namespace ssvm {
 namespace {
@@ -117,12 +118,13 @@ Panel kernel_profile(const FigureSpec& spec, const Plane& plane) {
   if (!expansion) fail("a profile needs a kernel");
   const auto value_at = [kernel = expansion->kernel](double distance) {
     constexpr std::uint32_t column = 0;
-    return kernel(RowView{&column, &distance, 1}, RowView{});
+    return kernel.values(std::array{RowView{&column, &distance, 1}}, std::array{RowView{}}, 1)(0, 0);
   };
-  const double farthest = spec.distance > 0 ? spec.distance : 3 / std::sqrt(expansion->kernel.gamma);
+  const double gamma = to_number(plane.model().kernel_terms.at(0).find("gamma")->text).value_or(1);
+  const double farthest = spec.distance > 0 ? spec.distance : 3 / std::sqrt(gamma);
   Panel panel{
       .x_label = "distance between x and x′", .y_label = "K(x, x′)", .range = {0, farthest, 0, 1.05}, .scales = "free"};
-  Series& curve = panel.series.emplace_back(Series{"line", fmt::format("rbf, γ = {:.4g}", expansion->kernel.gamma)});
+  Series& curve = panel.series.emplace_back(Series{"line", fmt::format("rbf, γ = {:.4g}", gamma)});
   constexpr int steps = 300;
   for (int step = 0; step <= steps; ++step) curve.add(farthest * step / steps, value_at(farthest * step / steps));
   if (spec.pair.empty()) return panel;

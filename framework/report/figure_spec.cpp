@@ -73,7 +73,7 @@ std::string obstacle(const FigureSpec& spec, const Trial& trial) {
   if (spec.kind == "hyperplanes" && kernel != Kernel::Kind::linear) return "hyperplanes need a linear model";
   if (spec.kind == "decision-values" && trial.task->features().fitted().labels.size() != 2)
     return "decision values need two classes";
-  if (spec.kind == "kernel-profile" && kernel != Kernel::Kind::rbf)
+  if (spec.kind == "kernel-profile" && trial.options.kernel != "rbf")
     return "a profile needs a kernel of the distance alone: rbf";
   if ((spec.kind == "implicit-space" || spec.rings) && kernel == Kernel::Kind::linear && spec.variants.size() == 1) {
     return "a linear model keeps no support vectors; use a kernel";

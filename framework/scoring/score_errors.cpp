@@ -30,12 +30,16 @@ std::vector<double> errors_of_products(const Matrix& weights, const Rows& rows) 
 
 /// How many times ε one of this row's kernel values may be off, as a share of √K(x, x) √K(z, z).
 double growth_in_kernel(const Kernel& kernel, RowView row) {
-  const double of_product = error_growth(row.size);
-  if (kernel.kind == Kernel::Kind::polynomial) return kernel.degree * of_product;
-  if (kernel.kind != Kernel::Kind::rbf) return 0;
-  // A distance is taken from the norms for as long as that cancels only a few bits.
-  constexpr double of_exponential = 4;
-  return of_exponential + of_product * std::min(2 * kernel.gamma * squared_norm(row), simd::most_cancellation);
+  constexpr double of_formula = 4;
+  double growth = 0;
+  for (const auto& term : kernel.terms) {
+    const auto [sensitivity, resolution] = term->conditioning;
+    // A distance is taken from the norms for as long as that cancels only a few bits.
+    double cancellation = term->start == SSVM_FROM_SQUARED_DISTANCES ? simd::most_cancellation : 1;
+    if (resolution > 0) cancellation = std::min(cancellation, 2 * squared_norm(row) / resolution);
+    growth = std::max(growth, of_formula + sensitivity * error_growth(row.size) * cancellation);
+  }
+  return growth;
 }
 
 std::vector<double> errors_of_expansion(const Matrix& coefficients, const Expansion& expansion,
@@ -44,9 +48,8 @@ std::vector<double> errors_of_expansion(const Matrix& coefficients, const Expans
   std::iota(examples.begin(), examples.end(), 0);
   SparseRows units;
   const std::vector<RowView> sources = as_support_vectors(expansion.kernel, rows, examples, units);
-  std::vector<double> lengths(sources.size());
-  for (std::size_t r = 0; r < lengths.size(); ++r)
-    lengths[r] = std::sqrt(std::abs(expansion.kernel(sources[r], rows.rows[r])));
+  std::vector<double> lengths = expansion.kernel.diagonal(sources, views_of(rows.rows), rows.width());
+  for (double& length : lengths) length = std::sqrt(std::abs(length));
   const double size = largest_column_sum(
       coefficients, [&](std::size_t j, double beta) { return std::abs(beta) * lengths[expansion.training_rows[j]]; });
   std::vector<double> errors(lengths.size());

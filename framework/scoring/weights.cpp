@@ -8,7 +8,8 @@ namespace ssvm {
 
 QueryRows::QueryRows(const Expansion& expansion, const Inputs& inputs, std::span<const std::size_t> rows)
     : width(expansion.support_vectors.width) {
-  if (inputs.unseen.width() == 0 || !expansion.kernel.is_radial() || !expansion.counts_unseen_features) {
+  if (inputs.unseen.width() == 0 || expansion.kernel.kind == Kernel::Kind::precomputed ||
+      !expansion.counts_unseen_features) {
     for (const std::size_t r : rows) views.push_back(inputs.input.rows[r]);
     return;
   }

@@ -14,7 +14,7 @@ struct Expansion {
   Kernel kernel;
   SparseRows support_vectors;
   Subset training_rows = {};           // the input row of the training set that each support vector is
-  bool counts_unseen_features = true;  // in a distance; the models of format versions 1 and 2 do not
+  bool counts_unseen_features = true;  // in kernel values; the models of format versions 1 and 2 do not
 };
 
 /// All that a trained model needs to fill score tables.

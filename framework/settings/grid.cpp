@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/limits.hpp"
+#include "host/kernel_plugins.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -113,9 +114,10 @@ void check_keys(const Experiment& experiment, const Registry& registry) {
   for (const Assignment* assignment : assignments) {
     const std::string kind = assignment->key.substr(0, assignment->key.find('.'));
     if (assignment->key != kind + ".name" || std::ranges::count(plugin_kinds, kind) == 0) continue;
-    for (const std::string& name : assignment->values) {
-      if (lower_case(name) != "auto" && registry.find(kind, name) == nullptr) {
-        refuse("{}: {}", assignment->origin, registry.explain_missing(kind, name));
+    for (const std::string& value : assignment->values) {
+      for (const std::string& name : kind == "kernel" ? kernel_terms_in(value) : std::vector{value}) {
+        if (lower_case(name) != "auto" && registry.find(kind, name) == nullptr)
+          refuse("{}: {}", assignment->origin, registry.explain_missing(kind, name));
       }
     }
   }

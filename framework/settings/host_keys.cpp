@@ -85,7 +85,6 @@ HostKey chooses(T Owner::* member, const char* name, const Names<Enum>& choices,
 }
 
 using O = TrialOptions;
-using enum Kernel::Kind;
 
 bool always(const TrialOptions& /*trial*/) { return true; }
 /// The planner settles these for all the trials together, and they are no part of a trial's id.
@@ -100,10 +99,14 @@ bool if_perceptron(const TrialOptions& trial) { return trial.learner == Learner:
 bool if_counted(const TrialOptions& trial) {
   return trial.learner == Learner::prototypes || trial.learner == Learner::nearest_neighbours;
 }
-bool unless_distance(const TrialOptions& trial) { return trial.kernel != negative_distance; }
-bool if_kernel(const TrialOptions& trial) { return unless_distance(trial) && trial.kernel != linear; }
-bool if_rbf(const TrialOptions& trial) { return trial.kernel == rbf; }
-bool if_polynomial(const TrialOptions& trial) { return trial.kernel == polynomial; }
+bool unless_distance(const TrialOptions& trial) {
+  return trial.kernel_function.kind != Kernel::Kind::negative_distance;
+}
+bool if_kernel(const TrialOptions& trial) { return unless_distance(trial) && !trial.is_linear(); }
+bool if_rbf(const TrialOptions& trial) { return trial.kernel == "rbf"; }
+bool if_gamma(const TrialOptions& trial) { return trial.has_kernel_option("gamma"); }
+bool if_coef0(const TrialOptions& trial) { return trial.has_kernel_option("coef0"); }
+bool if_degree(const TrialOptions& trial) { return trial.has_kernel_option("degree"); }
 
 Key file(const char* name) { return {name, SSVM_FILE}; }
 Key choice(const char* name, const char* choices) { return {name, SSVM_TEXT, nullptr, choices}; }
@@ -179,18 +182,16 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::count, whole("learner.count"), if_counted, "of neighbours, or of each class's prototypes"),
     fills(&O::epochs, whole("learner.epochs"), if_perceptron, "of the perceptron"),
 
-    chooses<Kernel::Kind>(&O::kernel, "kernel.name",
-          {{"linear", linear}, {"rbf", rbf}, {"polynomial", polynomial}, {"precomputed", precomputed}},
-          unless_distance, "linear if not set, but rbf for kernel-density and prototypes"),
-    fills(&O::gamma, number("kernel.gamma"), if_kernel,
-          "1 / (the sum of the columns' variances) if not set"),
+    fills(&O::kernel, {"kernel.name"}, unless_distance,
+          "a kernel plugin, several with + between, or precomputed; if not set linear, or rbf for the learners of similarity"),
+    fills(&O::gamma, number("kernel.gamma"), if_gamma, "each kernel chooses one to suit the data, if not set"),
     chooses<GammaRule>(&O::default_gamma, "kernel.default_gamma",
           {{"variances", GammaRule::sum_of_variances}, {"scale", GammaRule::features_times_variance},
            {"auto", GammaRule::features}},
-          if_kernel, "the rule for gamma; scale and auto are scikit-learn's"),
+          if_gamma, "the rule for gamma; scale and auto are scikit-learn's"),
     fills(&O::bandwidth, number("kernel.bandwidth"), if_rbf, "h, in place of gamma = 1/2h²"),
-    fills(&O::coef0, number("kernel.coef0"), if_polynomial, "the polynomial's constant"),
-    fills(&O::degree, whole("kernel.degree"), if_polynomial, "the polynomial's degree"),
+    fills(&O::coef0, number("kernel.coef0"), if_coef0, "the polynomial's constant"),
+    fills(&O::degree, whole("kernel.degree"), if_degree, "the polynomial's degree"),
     fills(&O::cache_mb, number("kernel.cache_mb"), if_kernel, "for kernel values; never changes a result"),
 
     fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_svm,

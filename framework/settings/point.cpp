@@ -28,11 +28,11 @@ void Point::record(const TrialOptions& options) {
   }
 }
 
-void Point::record(const Instance& instance) {
-  const Plugin& plugin = instance.plugin();
+void Point::record(const Plugin& plugin, const PluginRecord& record) {
   for (std::size_t i = 0; const ssvm_option& option : plugin.declared_options()) {
     const Key key = Key::of_plugin(plugin.kind, option);
-    const std::string& text = instance.record().options[i++].text;
+    const std::string& text = record.options[i++].text;
+    if (std::ranges::count(host_keys(), key.name, &Key::name) > 0) continue;  // a kernel's gamma, say
     const bool is_text = text.empty() || option.type == SSVM_FILE;
     settings[key.name] = is_text ? text : key.parse({key.name, {}, "the default", {}}, text);
     if (option.type != SSVM_FILE) continue;

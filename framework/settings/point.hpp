@@ -18,7 +18,7 @@ class Point {
   TrialOptions options() const;
   /// Puts the keys that apply into `settings`.
   void record(const TrialOptions& options);
-  void record(const Instance& instance);
+  void record(const Plugin& plugin, const PluginRecord& record);
   /// Those of a plugin's options that are given, with the text of the files that they name.
   PluginRecord options_for(const Plugin& plugin) const;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ssvm/labels.hpp>
 
+#include "host/kernel_plugins.hpp"
 #include "readers/word_vectors.hpp"
 #include "support/error.hpp"
 #include "support/named.hpp"
@@ -13,11 +15,12 @@ namespace {
 
 using h5::Group;
 
+/// Any other name is that of a sum of plugins.
 const Names<Kernel::Kind> kernel_names{{"linear", Kernel::Kind::linear},
-                                       {"rbf", Kernel::Kind::rbf},
-                                       {"polynomial", Kernel::Kind::polynomial},
                                        {"precomputed", Kernel::Kind::precomputed},
                                        {"negative-distance", Kernel::Kind::negative_distance}};
+/// A kernel of one plugin has these options of it as attributes too. Format versions 1 and 2 have nothing else.
+constexpr std::array usual_kernel_options{"gamma", "coef0", "degree"};
 const std::map<TableColumn::Kind, std::string> column_kinds{{TableColumn::Kind::number, "number"},
                                                             {TableColumn::Kind::date, "date"},
                                                             {TableColumn::Kind::category, "category"},
@@ -102,63 +105,6 @@ SparseRows read_rows(const Group& parent, const std::string& name, std::size_t w
   return rows;
 }
 
-void write_weights(const Group& group, const Model& model) {
-  const Weights& weights = model.weights;
-  const Group blocks = group.create("weights");
-  for (std::size_t b = 0; b < block_keys.size(); ++b) blocks.set(block_keys[b], model.block_names[b]);
-  write_matrix(blocks, model.block_names[SSVM_EDGE], weights.edge, Order::transposed);
-  write_matrix(blocks, model.block_names[SSVM_CONSTANT], weights.constant, Order::as_is);
-  if (const Matrix& row = weights.intercept; row.rows > 0) {
-    group.write("intercept", std::vector(row.values.data(), row.values.data() + row.columns));
-  }
-  if (!weights.expansion) return write_matrix(blocks, model.block_names[SSVM_INPUT], weights.input, Order::transposed);
-  const Kernel& kernel = weights.expansion->kernel;
-  group.create("kernel").set_all({{"name", name_of(kernel_names, kernel.kind)},
-                                  {"gamma", kernel.gamma},
-                                  {"coef0", kernel.coef0},
-                                  {"degree", static_cast<double>(kernel.degree)},
-                                  {"neighbours", static_cast<double>(model.neighbours)},
-                                  {"counts_unseen_features", flag(weights.expansion->counts_unseen_features)}});
-  write_rows(group, "support_vectors", weights.expansion->support_vectors);
-  if (!weights.expansion->training_rows.empty()) group.write("support", weights.expansion->training_rows);
-  write_matrix(group, "dual_coef", weights.input, Order::transposed);
-}
-
-Expansion read_expansion(const Group& group, std::size_t width) {
-  const Settings about = group.open("kernel").attributes();
-  const std::optional<Kernel::Kind> kind = value_named(kernel_names, about.text("name"));
-  require(kind.has_value(), "the kernel and the known kernels");
-  return {{kind.value_or(Kernel::Kind::linear), about.number("gamma"), about.number("coef0"),
-           static_cast<unsigned>(about.number("degree"))},
-          read_rows(group, "support_vectors", width),
-          group.has("support") ? group.read<std::uint64_t>("support") : Subset(),
-          about.is_set("counts_unseen_features")};
-}
-
-void read_weights(const Group& group, Model& model) {
-  Weights& weights = model.weights;
-  const Group blocks = group.open("weights");
-  for (std::size_t b = 0; b < block_keys.size(); ++b) model.block_names[b] = blocks.attributes().text(block_keys[b]);
-  weights.edge = read_matrix(blocks, model.block_names[SSVM_EDGE], Order::transposed);
-  weights.constant = read_matrix(blocks, model.block_names[SSVM_CONSTANT], Order::as_is);
-  std::size_t rows = model.encoding.feature_ids.size();
-  if (group.has("kernel")) {
-    rows = weights.expansion.emplace(read_expansion(group, rows)).support_vectors.count();
-    model.neighbours = group.open("kernel").attributes().count("neighbours");
-    weights.input = read_matrix(group, "dual_coef", Order::transposed);
-  } else {
-    weights.input = read_matrix(blocks, model.block_names[SSVM_INPUT], Order::transposed);
-  }
-  require(weights.input.columns == 0 || weights.input.rows == rows, "the weights and the features");
-  require(weights.edge.columns == 0 || weights.edge.rows == model.encoding.edge_feature_ids.size(),
-          "the edge weights and features");
-  if (!group.has("intercept")) return;
-  const auto intercept = group.read<double>("intercept");
-  require(intercept.size() == weights.input.columns, "the intercept and the weights");
-  weights.intercept = Matrix(1, intercept.size());
-  std::ranges::copy(intercept, weights.intercept.values.begin());
-}
-
 void write_plugin(const Group& group, const PluginRecord& plugin) {
   group.set_all({{"name", plugin.name}, {"version", plugin.version}});
   const Group options = group.create("options");
@@ -176,6 +122,83 @@ PluginRecord read_plugin(const Group& group) {
     plugin.options.push_back({name, to_text(value), options.has(name) ? options.read_texts(name).at(0) : ""});
   }
   return plugin;
+}
+
+void write_kernel(const Group& group, const Kernel& kernel, const std::vector<PluginRecord>& terms) {
+  group.set("name", terms.empty() ? name_of(kernel_names, kernel.kind) : name_of_sum(terms));
+  if (terms.empty()) return;
+  const Group listed = group.create("terms");
+  for (std::size_t t = 0; t < terms.size(); ++t) write_plugin(listed.create(std::to_string(t)), terms[t]);
+  if (terms.size() > 1) return;
+  for (const char* name : usual_kernel_options) {
+    if (const OptionValue* const option = terms[0].find(name)) group.set(name, to_number(option->text).value_or(NAN));
+  }
+}
+
+std::vector<PluginRecord> read_kernel_terms(const Group& group) {
+  const Settings about = group.attributes();
+  std::vector<PluginRecord> terms;
+  if (group.has("terms")) {
+    const Group listed = group.open("terms");
+    while (listed.has(std::to_string(terms.size())))
+      terms.push_back(read_plugin(listed.open(std::to_string(terms.size()))));
+  } else if (!value_named(kernel_names, about.text("name"))) {
+    PluginRecord& term = terms.emplace_back(PluginRecord{about.text("name")});
+    for (const char* name : usual_kernel_options) term.options.push_back({name, fmt::format("{}", about.number(name))});
+  }
+  return terms;
+}
+
+void write_weights(const Group& group, const Model& model) {
+  const Weights& weights = model.weights;
+  const Group blocks = group.create("weights");
+  for (std::size_t b = 0; b < block_keys.size(); ++b) blocks.set(block_keys[b], model.block_names[b]);
+  write_matrix(blocks, model.block_names[SSVM_EDGE], weights.edge, Order::transposed);
+  write_matrix(blocks, model.block_names[SSVM_CONSTANT], weights.constant, Order::as_is);
+  if (const Matrix& row = weights.intercept; row.rows > 0) {
+    group.write("intercept", std::vector(row.values.data(), row.values.data() + row.columns));
+  }
+  if (!weights.expansion) return write_matrix(blocks, model.block_names[SSVM_INPUT], weights.input, Order::transposed);
+  const Group kernel = group.create("kernel");
+  write_kernel(kernel, weights.expansion->kernel, model.kernel_terms);
+  kernel.set_all({{"neighbours", static_cast<double>(model.neighbours)},
+                  {"counts_unseen_features", flag(weights.expansion->counts_unseen_features)}});
+  write_rows(group, "support_vectors", weights.expansion->support_vectors);
+  if (!weights.expansion->training_rows.empty()) group.write("support", weights.expansion->training_rows);
+  write_matrix(group, "dual_coef", weights.input, Order::transposed);
+}
+
+Expansion read_expansion(const Group& group, std::size_t width) {
+  const Settings about = group.open("kernel").attributes();
+  return {{value_named(kernel_names, about.text("name")).value_or(Kernel::Kind::plugins)},
+          read_rows(group, "support_vectors", width),
+          group.has("support") ? group.read<std::uint64_t>("support") : Subset(),
+          about.is_set("counts_unseen_features")};
+}
+
+void read_weights(const Group& group, Model& model) {
+  Weights& weights = model.weights;
+  const Group blocks = group.open("weights");
+  for (std::size_t b = 0; b < block_keys.size(); ++b) model.block_names[b] = blocks.attributes().text(block_keys[b]);
+  weights.edge = read_matrix(blocks, model.block_names[SSVM_EDGE], Order::transposed);
+  weights.constant = read_matrix(blocks, model.block_names[SSVM_CONSTANT], Order::as_is);
+  std::size_t rows = model.encoding.feature_ids.size();
+  if (group.has("kernel")) {
+    rows = weights.expansion.emplace(read_expansion(group, rows)).support_vectors.count();
+    model.kernel_terms = read_kernel_terms(group.open("kernel"));
+    model.neighbours = group.open("kernel").attributes().count("neighbours");
+    weights.input = read_matrix(group, "dual_coef", Order::transposed);
+  } else {
+    weights.input = read_matrix(blocks, model.block_names[SSVM_INPUT], Order::transposed);
+  }
+  require(weights.input.columns == 0 || weights.input.rows == rows, "the weights and the features");
+  require(weights.edge.columns == 0 || weights.edge.rows == model.encoding.edge_feature_ids.size(),
+          "the edge weights and features");
+  if (!group.has("intercept")) return;
+  const auto intercept = group.read<double>("intercept");
+  require(intercept.size() == weights.input.columns, "the intercept and the weights");
+  weights.intercept = Matrix(1, intercept.size());
+  std::ranges::copy(intercept, weights.intercept.values.begin());
 }
 
 void write_names(const Group& group, const FeatureNames& names) {

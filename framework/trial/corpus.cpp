@@ -141,7 +141,7 @@ Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Ex
     corpus.schema = schema_asked(options, features);
     corpus.splits["train"] = std::make_shared<Dataset>(experiment.given_data(corpus.schema));
     // LIBSVM's files of kernel values count from 1, and keep the index 0 for a serial number.
-    if (options.kernel == Kernel::Kind::precomputed) corpus.schema.matrix_width = 0;
+    if (options.is_precomputed()) corpus.schema.matrix_width = 0;
     corpus.content_hash = hash_of_files_in(corpus.schema);
     require_options_of_format(options, corpus);
   } else if (options.generator) {

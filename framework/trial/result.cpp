@@ -68,9 +68,11 @@ TrialRecord blank_record(const Trial& trial) {
                        {"instructions", hwy::TargetName(targets & -targets)},
                        {"started", fmt::format("{:%Y-%m-%d %H:%M:%S} UTC", fmt::gmtime(std::time(nullptr)))},
                        {"data", fmt::format("content hash {:016x}", trial.corpus->content_hash)}};
-  for (const Plugin* plugin : {&task.features().plugin(), &trial.loss->plugin(), &trial.oracle->plugin()}) {
+  for (const auto& [plugin, options] : trial.plugins()) {
+    const std::string earlier =
+        record.provenance.contains(plugin->kind) ? record.provenance.text(plugin->kind) + " + " : "";
     record.provenance[plugin->kind] =
-        fmt::format("{} {} (build {:016x})", plugin->name, plugin->version, build_hash(plugin->file));
+        fmt::format("{}{} {} (build {:016x})", earlier, plugin->name, plugin->version, build_hash(plugin->file));
   }
   if (trial.start) record.provenance["start"] = "an earlier model";
   return record;

@@ -18,9 +18,8 @@ std::string short_id(std::uint64_t sum) { return fmt::format("{:016x}", sum).sub
 
 std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
   std::string decisive = fmt::format("{} {}\n", build_hash(own_file()), trial.corpus->content_hash);
-  for (const Instance* instance : trial.instances()) {
-    decisive += fmt::format("{} {}\n", build_hash(instance->plugin().file), instance->record().identity());
-  }
+  for (const auto& [plugin, record] : trial.plugins())
+    decisive += fmt::format("{} {}\n", build_hash(plugin->file), record.identity());
   for (const auto& [key, value] : trial.settings) {
     if (!paths.contains(key) && key != "kernel.cache_mb") decisive += fmt::format("{}={}\n", key, to_text(value));
   }
@@ -57,7 +56,7 @@ Trial Resolver::resolve(Point& point) {
   take_notes(trial, is_guessed);
   static_cast<FitOptions&>(options) = trial.options;
   point.record(options);
-  for (const Instance* instance : trial.instances()) point.record(*instance);
+  for (const auto& [plugin, record] : trial.plugins()) point.record(*plugin, record);
   trial.settings = point.settings;
   trial.id = id_of(trial, point.paths);
   return trial;

@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include "harness/harness.hpp"
+#include "harness/kernels.hpp"
 #include "harness/samples.hpp"
 #include "limits.hpp"
 #include "scoring/kernels/kernel_basis.hpp"
@@ -124,7 +125,7 @@ void kernel_block(State& state) {
     for (std::size_t c = 0; c < rows.width; ++c) rows.add(c, random.normal());
   }
   const std::vector<RowView> views = views_of(rows);
-  const KernelBasis basis({Kernel::Kind::rbf, 0.01}, views, rows.width);
+  const KernelBasis basis(test::built_in_kernel("rbf", 0.01), views, rows.width);
   std::vector<Coefficient> coefficients(1024);
   for (std::uint32_t r = 0; r < coefficients.size(); ++r) coefficients[r] = {r, 0, 1};
   Vector scores(basis.length());

@@ -40,7 +40,7 @@ all_converged() { ! ssvm show "$1" --format csv | tail -n +2 | grep -v ',converg
 ssvm run "$source/experiments/demo.ini" --set objective.c=0.1 --out demo
 all_converged demo
 
-for kind in features loss oracle structure; do
+for kind in features loss oracle kernel structure; do
   ssvm plugin new $kind my-$kind
   (
     cd my-$kind

@@ -46,7 +46,9 @@ class ExactModel {
  public:
   explicit ExactModel(const Model& model) : weights_(model.weights), width_(model.encoding.feature_ids.size()) {
     if (!weights_.expansion) return;
-    kernel_ = weights_.expansion->kernel;
+    const PluginRecord& term = model.kernel_terms.at(0);
+    kernel_ = term.name;
+    for (const OptionValue& option : term.options) options_[option.name] = std::stod(option.text);
     for (const RowView row : views_of(weights_.expansion->support_vectors)) support_.push_back(point_of(row));
   }
 
@@ -54,7 +56,7 @@ class ExactModel {
   std::vector<Real> scores(const Point& x) const {
     std::vector<Real> sums(weights_.input.columns);
     for (std::size_t r = 0; r < weights_.input.rows; ++r) {
-      const Real value = kernel_.kind == Kernel::Kind::linear ? x[r] : kernel_value(support_[r], x);
+      const Real value = kernel_ == "linear" ? x[r] : kernel_value(support_[r], x);
       for (std::size_t c = 0; c < sums.size(); ++c) sums[c] += value * weights_.input(r, c);
     }
     return sums;
@@ -64,7 +66,7 @@ class ExactModel {
 
   Real squared_norm(bool has_penalised_intercept) const {
     Real sum = squares_of(weights_.constant) + (has_penalised_intercept ? squares_of(weights_.intercept) : 0);
-    if (kernel_.kind == Kernel::Kind::linear) return sum + squares_of(weights_.input);
+    if (kernel_ == "linear") return sum + squares_of(weights_.input);
     for (std::size_t j = 0; j < support_.size(); ++j) {
       const std::vector<Real> own = scores(support_[j]);
       for (std::size_t c = 0; c < own.size(); ++c) sum += own[c] * weights_.input(j, c);
@@ -86,15 +88,16 @@ class ExactModel {
       product += a[k] * b[k];
       distance += (a[k] - b[k]) * (a[k] - b[k]);
     }
-    if (kernel_.kind == Kernel::Kind::rbf) return exponential(-kernel_.gamma * distance);
+    if (kernel_ == "rbf") return exponential(-options_.at("gamma") * distance);
     Real power = 1;
-    for (unsigned k = 0; k < kernel_.degree; ++k) power *= kernel_.gamma * product + kernel_.coef0;
+    for (unsigned k = 0; k < options_.at("degree"); ++k) power *= options_.at("gamma") * product + options_.at("coef0");
     return power;
   }
 
   const Weights& weights_;
   std::size_t width_;
-  Kernel kernel_;
+  std::string kernel_ = "linear";
+  std::map<std::string, double> options_;
   std::vector<Point> support_;
 };
 

@@ -31,10 +31,11 @@ double squared_norm_of(const Weights& weights) {
   const Matrix& input = weights.input;
   for (std::size_t r = 0; r < input.rows; ++r) {
     for (std::size_t s = 0; s < input.rows; ++s) {
-      const auto& kernel = weights.expansion;
-      const double product = kernel   ? kernel->kernel(kernel->support_vectors[r], kernel->support_vectors[s])
-                             : r == s ? 1
-                                      : 0;
+      double product = r == s ? 1 : 0;
+      if (const auto& expansion = weights.expansion) {
+        const SparseRows& vectors = expansion->support_vectors;
+        product = expansion->kernel.values(std::array{vectors[r]}, std::array{vectors[s]}, vectors.width)(0, 0);
+      }
       for (std::size_t c = 0; c < input.columns; ++c) sum += product * input(r, c) * input(s, c);
     }
   }

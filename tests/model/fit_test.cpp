@@ -74,7 +74,7 @@ TEST_F(Fits, PredictsScoresAndMeasuresFromArrays) {
 TEST_F(Fits, AModelOutlivesTheCallersArrays) {
   make_points(3, 0.3);
   FitOptions options;
-  options.kernel = Kernel::Kind::rbf;
+  options.kernel = "rbf";
   const Model model = fit(registry, points(), options).model;
   values = std::vector<double>();
   EXPECT_THAT(predict(model, {0, 0, 4, 0, 0, 4}), ElementsAre("a", "b", "c"));
@@ -112,9 +112,9 @@ TEST_F(Fits, AWeightCountsAsSoManyCopies) {
   variants[2].intercept = Intercept::free;
   variants[3].penalty = Penalty::squared;
   variants[4].risk = Risk::mean;
-  variants[5].kernel = Kernel::Kind::rbf;
+  variants[5].kernel = "rbf";
   variants[5].gamma = 0.2;
-  variants[6].kernel = Kernel::Kind::rbf;
+  variants[6].kernel = "rbf";
   variants[6].scale = Scale::standard;
   for (FitOptions& options : variants) {
     SCOPED_TRACE(&options - variants.data());

@@ -1,12 +1,16 @@
 // Vector code against plain loops, on every instruction set that this processor has.
 #include <hwy/targets.h>
 
+#include <numeric>
+
 #include "harness/harness.hpp"
+#include "harness/kernels.hpp"
 #include "scoring/kernels/kernel_batch.hpp"
 #include "scoring/kernels/kernel_simd.hpp"
 #include "scoring/simd.hpp"
 #include "scoring/space.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -20,21 +24,49 @@ SparseRows random_rows(std::size_t count, std::size_t width, double density, Ran
   return rows;
 }
 
-double plain_kernel(const Kernel& kernel, RowView a, RowView b, std::size_t width) {
+/// A kernel beside its formula.
+struct Formula : Kernel {
+  explicit Formula(const std::string& its_name = "linear", double its_gamma = 1) : name(its_name), gamma(its_gamma) {
+    if (name == "negative-distance") {
+      kind = Kind::negative_distance;
+    } else {
+      static_cast<Kernel&>(*this) = name == "linear" ? Kernel() : built_in_kernel(name, gamma);
+    }
+  }
+
+  std::string name;
+  double gamma;
+};
+
+double plain_kernel(const Formula& kernel, RowView a, RowView b, std::size_t width) {
   std::vector<double> x(width);
   std::vector<double> y(width);
   for (std::size_t k = 0; k < a.size; ++k) x[a.column[k]] = a.value[k];
   for (std::size_t k = 0; k < b.size; ++k) y[b.column[k]] = b.value[k];
-  double product = 0;
-  double distance = 0;
-  for (std::size_t c = 0; c < width; ++c) {
-    product += x[c] * y[c];
-    distance += (x[c] - y[c]) * (x[c] - y[c]);
-  }
-  if (kernel.kind == Kernel::Kind::negative_distance) return -std::sqrt(distance);
-  if (kernel.kind == Kernel::Kind::rbf) return std::exp(-kernel.gamma * distance);
-  return kernel.kind == Kernel::Kind::polynomial ? std::pow(kernel.gamma * product + kernel.coef0, kernel.degree)
-                                                 : product;
+  const auto sum = [&](const auto& term) {
+    return std::transform_reduce(x.begin(), x.end(), y.begin(), 0.0, std::plus(), term);
+  };
+  const double product = sum(std::multiplies());
+  const double distance = sum([](double u, double v) { return (u - v) * (u - v); });
+  const double lengths =
+      std::sqrt(sum([](double u, double) { return u * u; }) * sum([](double, double v) { return v * v; }));
+  const auto chi_squared = [](double u, double v) {
+    u = std::max(u, 0.0);
+    v = std::max(v, 0.0);
+    return u + v > 0 ? (u - v) * (u - v) / (u + v) : 0;
+  };
+  const std::map<std::string, double> values{
+      {"linear", product},
+      {"negative-distance", -std::sqrt(distance)},
+      {"rbf", std::exp(-kernel.gamma * distance)},
+      {"polynomial", std::pow(kernel.gamma * product + 1, 3)},
+      {"cosine", lengths > 0 ? product / lengths : 0},
+      {"laplacian", std::exp(-kernel.gamma * sum([](double u, double v) { return std::abs(u - v); }))},
+      {"chi2", std::exp(-kernel.gamma * sum(chi_squared))},
+      {"intersection", sum([](double u, double v) { return std::max(std::min(u, v), 0.0); })}};
+  double total = 0;
+  for (const std::string& term : split(kernel.name, '+')) total += values.at(term);
+  return total;
 }
 
 template <class Body>
@@ -47,7 +79,16 @@ void on_every_instruction_set(const Body& body) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
-const std::vector<Kernel> kernels{{}, {Kernel::Kind::rbf, 0.05}, {Kernel::Kind::polynomial, 0.1, 1, 3}};
+std::vector<Formula> kernels() {
+  return {Formula(),
+          Formula("rbf", 0.05),
+          Formula("polynomial", 0.1),
+          Formula("cosine"),
+          Formula("laplacian", 0.05),
+          Formula("chi2", 0.05),
+          Formula("intersection"),
+          Formula("linear + chi2 + rbf", 0.05)};
+}
 
 TEST(Kernel, TheGaussianIsAccurateToItsLastDigits) {
   on_every_instruction_set([] {
@@ -55,7 +96,8 @@ TEST(Kernel, TheGaussianIsAccurateToItsLastDigits) {
     for (std::size_t i = 0; i < squared_distances.size(); ++i) squared_distances[i] = 0.0371 * static_cast<double>(i);
     squared_distances.back() = 1e300;
     std::vector<double> values = squared_distances;
-    simd::to_kernel_values({Kernel::Kind::rbf, 1}, values);
+    double* const first = values.data();
+    built_in_kernel("rbf").terms[0]->fill({.query_count = 1, .length = values.size(), .values = &first});
     for (std::size_t i = 0; i + 1 < values.size(); ++i) {
       ASSERT_NEAR(values[i] / std::exp(-squared_distances[i]), 1, 3e-16 * (2 + squared_distances[i]));
     }
@@ -69,7 +111,7 @@ TEST(KernelBasis, MatchesPlainSumsOnDenseAndSparseRows) {
     for (const double density : {1.0, 0.7, 0.2, 0.02}) {
       const SparseRows rows = random_rows(270, 41, density, random);
       const SparseRows queries = random_rows(37, 41, density, random);
-      for (const Kernel& kernel : kernels) {
+      for (const Formula& kernel : kernels()) {
         const Matrix values = KernelBasis(kernel, views_of(rows), 41).values(views_of(queries));
         for (std::size_t at = 0; at < rows.count() * queries.count(); at += 7) {
           const std::size_t q = at / rows.count();
@@ -101,7 +143,7 @@ TEST(KernelBasis, CountsTheFeaturesThatIndicatorsShareUpToAByteAndBeyond) {
       const Matrix values = KernelBasis({}, views_of(rows), width).values(views_of(queries));
       for (std::size_t q = 0; q < queries.count(); ++q) {
         for (std::size_t j = 0; j < rows.count(); ++j)
-          ASSERT_EQ(values(q, j), plain_kernel({}, queries[q], rows[j], width)) << width;
+          ASSERT_EQ(values(q, j), plain_kernel(Formula(), queries[q], rows[j], width)) << width;
       }
     }
   });
@@ -114,7 +156,7 @@ TEST(KernelBasis, IndicatorsHaveTheSameBitsBesideOtherRows) {
   const std::vector<RowView> pure = views_of(indicators);
   std::vector<RowView> mixed = pure;
   mixed.push_back(other[0]);
-  for (const Kernel& kernel : kernels) {
+  for (const Formula& kernel : kernels()) {
     const KernelBasis bytes(kernel, pure, 41);
     const Matrix expected = KernelBasis(kernel, mixed, 41).values(mixed);
     for (const Matrix& values : {bytes.values(pure), bytes.values(mixed)}) {
@@ -144,7 +186,7 @@ TEST(KernelBasis, DistancesAreRightAtAnyOffset) {
     for (const double offset : {10.0, 1e3, 1e6, 1.7e9, 1e15, 1e200}) {
       for (const double density : {1.0, 0.7, 0.01}) {
         const SparseRows rows = far_clusters(40, 41, density, offset, random);
-        for (const Kernel& kernel : {Kernel{Kernel::Kind::rbf, 0.05}, Kernel{Kernel::Kind::negative_distance}}) {
+        for (const Formula& kernel : {Formula("rbf", 0.05), Formula("negative-distance")}) {
           const Matrix values = KernelBasis(kernel, views_of(rows), 41).values(views_of(rows));
           for (std::size_t at = 0; at < rows.count() * rows.count(); ++at) {
             const std::size_t q = at / rows.count();
@@ -165,7 +207,7 @@ TEST(KernelBasis, FarPointsHaveNoSimilarity) {
     rows.add(0, value);
     rows.end_row();
   }
-  const Matrix values = KernelBasis({Kernel::Kind::rbf, 5}, views_of(rows), 1).values(views_of(rows));
+  const Matrix values = KernelBasis(Formula("rbf", 5), views_of(rows), 1).values(views_of(rows));
   EXPECT_EQ(values(0, 0), 1);
   EXPECT_THAT(values(0, 1), AllOf(testing::Ge(0), testing::Lt(1e-200)));
 }
@@ -177,7 +219,7 @@ TEST(KernelBasis, ADensePartOfASparseOneHasItsBits) {
     for (std::size_t column = 0; column < (row < 3 ? 64 : 1); ++column) rows.add(column, random.normal());
   }
   const std::vector<RowView> views = views_of(rows);
-  const KernelBasis whole({Kernel::Kind::linear}, views, 64);
+  const KernelBasis whole(Kernel(), views, 64);
   const Matrix all = whole.values(views);
   const Matrix some = KernelBasis(whole, std::array<std::uint32_t, 3>{0, 1, 2}).values(views);
   for (std::size_t at = 0; at < 300; ++at) ASSERT_EQ(some(at / 3, at % 3), all(at / 3, at % 3));
@@ -227,7 +269,7 @@ TEST(KernelCache, LendsARowToOthersOnlyOnceItIsFilled) {
 }
 
 /// Scatters random amounts into example 0, and checks every way of reading scores against the kernel's definition.
-void expect_consistent_space(const Kernel& kernel, std::size_t columns, double offset, Random& random) {
+void expect_consistent_space(const Formula& kernel, std::size_t columns, double offset, Random& random) {
   const Rows rows(far_clusters(9, 23, 0.5, offset, random), std::vector<std::uint64_t>(23));
   const Inputs inputs{{rows, {0, 5, 9}}, {}};
   Space space({.structure = "any", .input = {"unary", columns}}, inputs, {0, 1}, {kernel, true, 0});
@@ -272,10 +314,10 @@ void expect_consistent_space(const Kernel& kernel, std::size_t columns, double o
 TEST(Space, EveryWayOfScoringAgrees) {
   on_every_instruction_set([] {
     Random random(2);
-    for (const Kernel& kernel : kernels) {
+    for (const Formula& kernel : kernels()) {
       for (const std::size_t columns : {1, 2, 8, 10, 20, 26, 75}) expect_consistent_space(kernel, columns, 0, random);
     }
-    expect_consistent_space({Kernel::Kind::rbf, 0.05}, 2, 1.7e9, random);
+    expect_consistent_space(Formula("rbf", 0.05), 2, 1.7e9, random);
   });
 }
 
@@ -318,7 +360,7 @@ TEST(KernelFocus, MovesItsPlacesToTheSameBitsAndNoOthers) {
   Random random(3);
   const SparseRows rows = far_clusters(300, 23, 0.5, 0, random);
   const std::vector<RowView> views = views_of(rows);
-  const Kernel kernel{Kernel::Kind::rbf, 0.05};
+  const Formula kernel("rbf", 0.05);
   Places places(3);
   std::vector<Coefficient> moves;
   for (std::uint32_t row = 0; row < 300; ++row) {
@@ -340,7 +382,7 @@ TEST(KernelBatch, UnderAFocusFollowsEachMoveAtItsPlacesAlone) {
   Random random(4);
   const SparseRows rows = far_clusters(300, 23, 0.5, 0, random);
   const std::vector<RowView> views = views_of(rows);
-  const Kernel kernel{Kernel::Kind::rbf, 0.05};
+  const Formula kernel("rbf", 0.05);
   const KernelBasis basis(kernel, views, 23);
   Places places(3);
   for (std::uint32_t row = 0; row < 300; row += 3) places[row % 2].push_back(row);

@@ -351,6 +351,60 @@ typedef struct ssvm_oracle {
   int (*max_marginals)(const void* self, const ssvm_query*, ssvm_table, ssvm_error*);
 } ssvm_oracle;
 
+/* ---- Kernels ---- */
+
+/* A row has value[k] in column[k] for k < size, and 0 elsewhere. Columns ascend. */
+typedef struct ssvm_row {
+  const uint32_t* column;
+  const double* value;
+  size_t size;
+} ssvm_row;
+
+/* What the host puts into a tile before the kernel sees it. It has fast code for both of the latter. */
+typedef enum ssvm_tile_start { SSVM_FROM_ROWS, SSVM_FROM_DOT_PRODUCTS, SSVM_FROM_SQUARED_DISTANCES } ssvm_tile_start;
+
+enum { SSVM_PANEL_ROWS = 32 };
+
+/* The kernel sets values[q][j] to K(queries[q], rows[j]). */
+typedef struct ssvm_tile {
+  size_t width; /* above every column */
+  size_t query_count, row_count;
+  const ssvm_row *queries, *rows;
+  const double *query_norms, *row_norms; /* squared */
+  /* Null, or the rows again, dense and transposed for vector code. With P for SSVM_PANEL_ROWS, column k of row j is
+   * panels[(j / P * width + k) * P + j % P]. */
+  const double* panels;
+  /* Of row_norms and of each values[q]: row_count, padded to a multiple of SSVM_LANES, and with panels of P. */
+  size_t length;
+  double* const* values;
+} ssvm_tile;
+
+/* What the host must know of a kernel's rounding. */
+typedef struct ssvm_conditioning {
+  double sensitivity; /* how many times the kernel magnifies the relative error of what it starts from; usually 1 */
+  double resolution;  /* squared distances below this need only be accurate beside it; usually 0 */
+} ssvm_conditioning;
+
+/* The options named gamma, coef0 and degree get the values of the host's keys. A gamma whose default is "" is
+ * otherwise chosen to suit the data. */
+typedef struct ssvm_kernel {
+  size_t size;
+  ssvm_tile_start start;
+  int is_proven;         /* to be positive semi-definite; otherwise the host tests that on the training rows */
+  int needs_nonnegative; /* the host refuses rows that have a negative value */
+
+  int (*open)(const ssvm_settings*, const ssvm_fitted*, void** self, ssvm_error*);
+  void (*close)(void* self);
+  /* A value must not depend on the other rows of its tile. */
+  int (*fill)(const void* self, const ssvm_tile*, ssvm_error*);
+
+  /* Optional from here on. */
+  /* The d of a kernel exp(-gamma * d). The default gamma is then 1 over its mean between training rows. */
+  int (*distance)(const void* self, ssvm_row, ssvm_row, double* distance, ssvm_error*);
+  int (*conditioning)(const void* self, ssvm_conditioning*, ssvm_error*);
+  void* user;
+} ssvm_kernel;
+
 /* ---- The entry point ---- */
 
 typedef struct ssvm_plugin {
@@ -360,7 +414,7 @@ typedef struct ssvm_plugin {
   const char* structures; /* losses and oracles: those it fits, separated by spaces; null fits all */
   size_t option_count;
   const ssvm_option* options;
-  const ssvm_features* features; /* exactly one of these three is set */
+  const ssvm_features* features; /* exactly one of these three is set, or none for a kernel */
   const ssvm_loss* loss;
   const ssvm_oracle* oracle;
 } ssvm_plugin;
@@ -371,8 +425,10 @@ typedef struct ssvm_library {
   const ssvm_plugin* plugins;
 } ssvm_library;
 
-/* The one symbol that a plugin library exports. What it returns lives as long as the process. */
+/* The symbol that every plugin library exports. What it returns lives as long as the process. */
 __attribute__((visibility("default"))) const ssvm_library* ssvm_entry(void);
+/* A library that has kernels exports this too. It gives the table of the kernel that is plugins[index]. */
+__attribute__((visibility("default"))) const ssvm_kernel* ssvm_kernel_entry(size_t index);
 
 #ifdef __cplusplus
 }

@@ -15,8 +15,10 @@
 #include <array>
 #include <cstdio>
 #include <ssvm/labels.hpp>
+#include <ssvm/rows.hpp>
 #include <ssvm/views.hpp>
 #include <type_traits>
+#include <vector>
 
 namespace ssvm {
 
@@ -47,6 +49,12 @@ struct About {
   const char* implies = nullptr;
   /// Features: the label ? is unknown, and no label of its own.
   bool unknown_labels = false;
+
+  // Kernels.
+  ssvm_tile_start start = SSVM_FROM_ROWS;
+  /// To be positive semi-definite. Otherwise the host tests that on the training rows.
+  bool is_proven = false;
+  bool needs_nonnegative = false;
 };
 
 /// What a features plugin learns from the training examples.
@@ -361,6 +369,59 @@ ssvm_oracle oracle_table() {
   return table;
 }
 
+template <class T>
+ssvm_kernel kernel_table() {
+  ssvm_kernel table{};
+  table.size = sizeof table;
+  table.start = T::about.start;
+  table.is_proven = T::about.is_proven;
+  table.needs_nonnegative = T::about.needs_nonnegative;
+  table.open = Instance<T>::open;
+  table.close = Instance<T>::close;
+  table.fill = [](auto self, auto tile, auto error) {
+    return guarded(error, [&] {
+      if constexpr (requires { &T::fill; }) {
+        plugin<T>(self).fill(*tile);
+      } else {
+        fill_by_pairs(*tile, [&](Row a, Row b) { return plugin<T>(self).value(a, b); });
+      }
+    });
+  };
+  if constexpr (requires { &T::distance; }) {
+    table.distance = [](auto self, Row a, Row b, double* distance, auto error) {
+      return guarded(error, [&] { *distance = plugin<T>(self).distance(a, b); });
+    };
+  }
+  if constexpr (requires { &T::conditioning; }) {
+    table.conditioning = [](auto self, Conditioning* conditioning, auto error) {
+      return guarded(error, [&] { *conditioning = plugin<T>(self).conditioning(); });
+    };
+  }
+  return table;
+}
+
+/// A plugin of any kind.
+struct Export {
+  Export(const ssvm_plugin& declared, const ssvm_kernel* table = nullptr) : plugin(declared), kernel(table) {}
+
+  ssvm_plugin plugin;
+  const ssvm_kernel* kernel;
+};
+
+struct Exports {
+  Exports(std::initializer_list<Export> all) {
+    for (const Export& one : all) {
+      plugins.push_back(one.plugin);
+      kernels.push_back(one.kernel);
+    }
+    library = {SSVM_ABI_VERSION, plugins.size(), plugins.data()};
+  }
+
+  std::vector<ssvm_plugin> plugins;
+  std::vector<const ssvm_kernel*> kernels;
+  ssvm_library library{};
+};
+
 inline ssvm_plugin describe(const About& about, const ssvm_features* features, const ssvm_loss* loss,
                             const ssvm_oracle* oracle) {
   return {about.name, about.version, about.help, about.structures, about.options.size(), about.options.data(),
@@ -389,12 +450,19 @@ ssvm_plugin oracle() {
   return detail::describe(T::about, nullptr, nullptr, &table);
 }
 
+template <class T>
+detail::Export kernel() {
+  static const ssvm_kernel table = detail::kernel_table<T>();
+  return {detail::describe(T::about, nullptr, nullptr, nullptr), &table};
+}
+
 }  // namespace ssvm
 
-/// Defines the library's entry point for one or more plugins.
-#define SSVM_EXPORT(...)                                                                 \
-  extern "C" const ssvm_library* ssvm_entry() {                                          \
-    static const std::array plugins{__VA_ARGS__};                                        \
-    static const ssvm_library library{SSVM_ABI_VERSION, plugins.size(), plugins.data()}; \
-    return &library;                                                                     \
-  }
+/// Defines the library's entry points for one or more plugins.
+#define SSVM_EXPORT(...)                                                          \
+  static const ssvm::detail::Exports& ssvm_exports() {                            \
+    static const ssvm::detail::Exports exports{__VA_ARGS__};                      \
+    return exports;                                                               \
+  }                                                                               \
+  extern "C" const ssvm_library* ssvm_entry() { return &ssvm_exports().library; } \
+  extern "C" const ssvm_kernel* ssvm_kernel_entry(std::size_t index) { return ssvm_exports().kernels[index]; }

@@ -13,7 +13,7 @@
 namespace ssvm {
 namespace {
 
-constexpr Kernel closeness{Kernel::Kind::negative_distance};
+const Kernel closeness{Kernel::Kind::negative_distance};
 
 /// The member of the least total distance to the others.
 std::size_t medoid_of(const ExampleRows& rows, const Subset& members, const Cancellation& cancellation) {

@@ -56,10 +56,10 @@ class Coordinate final : public ConvexSolver {
         problem_{job, {job.problem.examples.inputs().input, width_, job.options.intercept != Intercept::none}, {}, {}},
         tiles_((columns_ + width_ - 1) / width_) {
     problem_.has_free_intercept = job.options.intercept == Intercept::free;
-    std::vector<std::vector<Tile::Exception>> exceptions = read_hinges();
+    std::vector<std::vector<ColumnTile::Exception>> exceptions = read_hinges();
     for_each_tile([&](std::size_t t) {
       const std::size_t columns = std::min(width_, columns_ - t * width_);
-      tiles_[t] = std::make_unique<Tile>(problem_, columns, std::move(exceptions[t]), job.options.seed + t);
+      tiles_[t] = std::make_unique<ColumnTile>(problem_, columns, std::move(exceptions[t]), job.options.seed + t);
     });
   }
 
@@ -81,7 +81,7 @@ class Coordinate final : public ConvexSolver {
     const Totals totals = add_up();
     const double gap = 1 - totals.dual / totals.primal.found;
     for_each_tile([&](std::size_t t) {
-      const Tile::Record& record = tiles_[t]->record();
+      const ColumnTile::Record& record = tiles_[t]->record();
       const bool rests = record.primal.found - record.dual < resting_gap * gap * record.primal.found;
       if (!rests) tiles_[t]->run_round();
     });
@@ -93,7 +93,7 @@ class Coordinate final : public ConvexSolver {
   }
 
   void serialize(Archive& archive) override {
-    for (const std::unique_ptr<Tile>& tile : tiles_) archive(*tile);
+    for (const std::unique_ptr<ColumnTile>& tile : tiles_) archive(*tile);
   }
 
   Weights model() override {
@@ -129,8 +129,8 @@ class Coordinate final : public ConvexSolver {
   }
 
   /// Fills the shared problem, and returns each tile's exceptions.
-  std::vector<std::vector<Tile::Exception>> read_hinges() {
-    std::vector<std::vector<Tile::Exception>> exceptions(tiles_.size());
+  std::vector<std::vector<ColumnTile::Exception>> read_hinges() {
+    std::vector<std::vector<ColumnTile::Exception>> exceptions(tiles_.size());
     std::vector<Hinge> hinges(columns_);
     ScoredExample example(job_.problem);
     for (std::uint32_t i = 0; i < job_.examples.size(); ++i) {
@@ -153,8 +153,8 @@ class Coordinate final : public ConvexSolver {
 
   Totals add_up() const {
     Totals totals;
-    for (const std::unique_ptr<Tile>& tile : tiles_) {
-      const Tile::Record& record = tile->record();
+    for (const std::unique_ptr<ColumnTile>& tile : tiles_) {
+      const ColumnTile::Record& record = tile->record();
       const double rounding = problem_.block.rounding(record.norm_bound, std::sqrt(record.squared_norm));
       totals.primal.found += record.primal.found;
       totals.primal.bound += record.primal.bound;
@@ -178,7 +178,7 @@ class Coordinate final : public ConvexSolver {
   Referee& referee_;
   std::size_t columns_, width_;  // of the model, and of a tile
   TiledProblem problem_;
-  std::vector<std::unique_ptr<Tile>> tiles_;
+  std::vector<std::unique_ptr<ColumnTile>> tiles_;
 };
 
 std::unique_ptr<ConvexSolver> make_coordinate(const Job& job, Space& /*space*/, Referee& referee) {
@@ -191,7 +191,7 @@ std::unique_ptr<ConvexSolver> make_coordinate(const Job& job, Space& /*space*/, 
 
 /// Whether each score of a linear model has a hinge of its own.
 bool has_own_hinges(const SolverChoice& choice) {
-  if (choice.options.kernel != Kernel::Kind::linear || choice.examples.is_latent()) return false;
+  if (!choice.options.is_linear() || choice.examples.is_latent()) return false;
   if (choice.features.has(SSVM_FREE_INTERCEPT)) return true;
   const bool is_sum_over_parts = choice.loss.loss_table.per_part != nullptr && choice.loss.loss_table.is_signed == 0;
   return choice.features.has(SSVM_OWN_COLUMNS) && is_sum_over_parts && choice.rescaling == SSVM_MARGIN;

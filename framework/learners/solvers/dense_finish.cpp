@@ -197,7 +197,7 @@ class DenseFinish final : public ConvexSolver {
 
 std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
                                                 const Job& job, Referee& referee) {
-  const bool is_linear = job.options.kernel == Kernel::Kind::linear;
+  const bool is_linear = job.options.is_linear();
   if (!is_linear || job.options.intercept != Intercept::free) return first;
   return std::make_unique<DenseFinish>(std::move(first), cost_of_step, job, referee);
 }

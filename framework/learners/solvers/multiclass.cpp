@@ -262,8 +262,7 @@ std::unique_ptr<ConvexSolver> make_multiclass(const Job& job, Space& space, Refe
 /// Whether each example is one row, and a linear model's columns are the scores of its classes.
 bool has_own_classes(const SolverChoice& choice) {
   const Instance& features = choice.features;
-  if (choice.options.kernel != Kernel::Kind::linear || choice.rescaling != SSVM_MARGIN || choice.examples.is_latent())
-    return false;
+  if (!choice.options.is_linear() || choice.rescaling != SSVM_MARGIN || choice.examples.is_latent()) return false;
   if (features.fills_potentials() || features.features().allows != nullptr) return false;
   if (choice.loss.loss_table.is_signed != 0 || !features.outputs().is_factor_graph()) return false;
   return std::ranges::all_of(choice.examples.data().all(), [&](std::size_t e) {

@@ -272,7 +272,7 @@ class Smo final : public ConvexSolver {
       moved.push_back(variables_[i]);
       f.push_back(f_[i]);
     }
-    const Kernel kernel = job_.options.space().kernel;
+    const Kernel& kernel = job_.options.kernel_function;
     const ExampleRows& rows = job_.problem.examples.inputs().input;
     SparseRows units;
     const KernelBasis basis(kernel, views_of(rows, examples), rows.width());

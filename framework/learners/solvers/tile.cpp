@@ -14,7 +14,8 @@ constexpr double visits_per_measurement = 3;
 
 }  // namespace
 
-Tile::Tile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions, std::uint64_t seed)
+ColumnTile::ColumnTile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions,
+                       std::uint64_t seed)
     : problem_(problem),
       columns_(columns),
       exceptions_(std::move(exceptions)),
@@ -24,11 +25,11 @@ Tile::Tile(const TiledProblem& problem, std::size_t columns, std::vector<Excepti
   measure_primal(Vector(problem.block.size()), false);
 }
 
-void Tile::offer(Vector w) {
+void ColumnTile::offer(Vector w) {
   if (measure_primal(std::move(w), false)) proximal_.hold_at(record_.w, Vector(record_.w.size()));
 }
 
-void Tile::run_round() {
+void ColumnTile::run_round() {
   // Most examples are active only at first, so not all tiles should hold them at once.
   if (!std::exchange(has_begun_, true)) measure_primal(record_.w, true);
   Subset all(active_.size());
@@ -45,7 +46,7 @@ void Tile::run_round() {
 }
 
 /// Moves `exception` past those of the example.
-Tile::ByColumn<Hinge> Tile::hinges_of(std::size_t example, std::size_t& exception) const {
+ColumnTile::ByColumn<Hinge> ColumnTile::hinges_of(std::size_t example, std::size_t& exception) const {
   ByColumn<Hinge> hinges;
   hinges.fill(problem_.usual[example]);
   for (; exception < exceptions_.size() && exceptions_[exception].example == example; ++exception)
@@ -53,12 +54,12 @@ Tile::ByColumn<Hinge> Tile::hinges_of(std::size_t example, std::size_t& exceptio
   return hinges;
 }
 
-const double* Tile::scores_of(const Vector& w, std::size_t example) {
+const double* ColumnTile::scores_of(const Vector& w, std::size_t example) {
   return problem_.block.table(w.data(), problem_.job.examples[example], scores_).data;
 }
 
 /// Visits active examples in a random order, and returns those that moved.
-Subset Tile::sweep(Subset order) {
+Subset ColumnTile::sweep(Subset order) {
   constexpr std::size_t to_active = 8;
   constexpr std::size_t to_row = 3;
   constexpr Entry row{};
@@ -77,7 +78,7 @@ Subset Tile::sweep(Subset order) {
   return moved;
 }
 
-bool Tile::visit(Active& active) {
+bool ColumnTile::visit(Active& active) {
   std::size_t exception = active.first_exception;
   const ByColumn<Hinge> hinges = hinges_of(active.example, exception);
   const double* const scores = scores_of(proximal_.w, active.example);
@@ -100,7 +101,7 @@ bool Tile::visit(Active& active) {
 }
 
 /// Takes the block's own intercept out of w.
-double Tile::best_intercept(Vector& w) {
+double ColumnTile::best_intercept(Vector& w) {
   w.back() = 0;
   InterceptSearch search;
   for (std::size_t i = 0; i < problem_.usual.size(); ++i) search.add(problem_.usual[i], *scores_of(w, i));
@@ -108,7 +109,7 @@ double Tile::best_intercept(Vector& w) {
 }
 
 /// Returns whether w is the best so far. If it `admits`, it also chooses the active examples anew.
-bool Tile::measure_primal(Vector w, bool admits) {
+bool ColumnTile::measure_primal(Vector w, bool admits) {
   if (problem_.has_free_intercept) intercept_ = best_intercept(w);
   Objective primal{problem_.block.inner(w.data(), w.data()) / 2};
   std::vector<Active> chosen;
@@ -143,7 +144,7 @@ bool Tile::measure_primal(Vector w, bool admits) {
 }
 
 /// Returns whether the bound is the best so far.
-bool Tile::measure_dual(Moments& sums) {
+bool ColumnTile::measure_dual(Moments& sums) {
   Balance balance;
   for (const Active& active : active_) balance.add(active.beta[0]);
   Vector v(record_.w.size());

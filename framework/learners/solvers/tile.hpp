@@ -21,7 +21,7 @@ struct TiledProblem {
 
 /// A few columns of a linear model whose scores each have a hinge of their own. They are solved together only because
 /// one vector instruction serves them all.
-class Tile {
+class ColumnTile {
  public:
   /// A hinge that is not the example's usual one.
   struct Exception {
@@ -42,7 +42,7 @@ class Tile {
   };
 
   /// The exceptions are in the order of their examples.
-  Tile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions, std::uint64_t seed);
+  ColumnTile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions, std::uint64_t seed);
   void serialize(Archive& archive) { archive(record_, random_, proximal_, active_, intercept_, has_begun_); }
 
   const Record& record() const { return record_; }

@@ -1,40 +1,61 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 
 #include "data/rows.hpp"
+#include "scoring/vector.hpp"
 
 namespace ssvm {
 
-/// A function of x·x', or of ‖x − x'‖.
+/// An open kernel plugin. <ssvm/abi.h> explains the members.
+class KernelTerm {
+ public:
+  virtual ~KernelTerm() = default;
+  virtual void fill(const ssvm_tile& tile) const = 0;
+
+  ssvm_tile_start start = SSVM_FROM_ROWS;
+  ssvm_conditioning conditioning{.sensitivity = 1, .resolution = 0};
+  bool is_proven = false;
+  bool needs_nonnegative = false;
+  std::string title;
+};
+
 struct Kernel {
   enum class Kind : std::uint8_t {
     linear,
-    rbf,                // exp(−γ‖x − x'‖²)
-    polynomial,         // (γ x·x' + coef0)^degree
+    plugins,            // the sum of `terms`
     precomputed,        // x lists its own kernel values, so a support vector is the unit vector that picks one
     negative_distance,  // −‖x − x'‖, for the learners that compare distances
   };
 
-  bool is_radial() const { return kind == Kind::rbf || kind == Kind::negative_distance; }
+  /// Whether a tile must hold the dot products of its rows before fill().
+  bool needs_products() const;
+  /// To be positive semi-definite.
+  bool is_proven() const;
 
-  /// Turns the dot products of `row` with `others` into kernel values, in place. Norms are squared. `dots` and
-  /// `other_norms` may run on past the others, and their length is a multiple of SSVM_LANES.
-  void apply(RowView row, double norm, std::span<const RowView> others, const double* other_norms,
-             std::span<double> dots) const;
+  /// Puts the kernel's values into a tile. The queries are the support vectors.
+  void fill(const ssvm_tile& tile) const;
+  /// The values between a few rows, on this thread. KernelBasis is faster for many.
+  Matrix values(std::span<const RowView> queries, std::span<const RowView> rows, std::size_t width) const;
+  /// K(queries[i], rows[i]) for each i.
+  std::vector<double> diagonal(std::span<const RowView> queries, std::span<const RowView> rows,
+                               std::size_t width) const;
 
-  /// K(a, b), where a is the support vector.
-  double operator()(RowView a, RowView b) const;
-
-  bool operator==(const Kernel&) const = default;
+  bool operator==(const Kernel& other) const {
+    return kind == other.kind && identity == other.identity && offset == other.offset;
+  }
 
   Kind kind = Kind::linear;
-  double gamma = 1;
-  double coef0 = 0;
-  unsigned degree = 1;
-  double offset = 0;  // added to every value: 1 stands for a regularized intercept
+  /// A model that has been read from a file has none, until a Predictor opens them.
+  mutable std::vector<std::shared_ptr<const KernelTerm>> terms = {};
+  std::string identity = {};  // of the terms, with their options
+  double offset = 0;          // added to every value: 1 stands for a regularized intercept
 };
+
+double squared_norm(RowView row);
 
 /// One coefficient of a kernel expansion.
 struct Coefficient {

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "scoring/kernels/kernel_simd.hpp"
-#include "scoring/simd.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
@@ -23,15 +22,13 @@ constexpr std::size_t rows_ahead = 2;
 
 }  // namespace
 
-double squared_norm(RowView row) { return simd::dot(row.value, row.value, row.size); }
-
 /// Rows whose kernel values must be computed. For the panels, those more than half full are filled in, to be
 /// multiplied several at a time; the zeros change no bit of a sum.
 struct KernelBasis::Queries {
   Queries(std::vector<RowView> sparse, const KernelBasis& basis)
       : rows(std::move(sparse)), layout(basis.layout_for(rows)) {
     const std::size_t width = basis.width_;
-    const bool may_fill = layout == Layout::panels;
+    const bool may_fill = layout == Layout::panels && basis.kernel_.needs_products();
     const auto worth_filling = [&](RowView row) { return may_fill && row.size < width && 2 * row.size > width; };
     filled.resize(width * std::ranges::count_if(rows, worth_filling));
     every_column.resize(filled.empty() ? 0 : width);
@@ -142,12 +139,18 @@ void KernelBasis::multiply_postings(RowView query, double* out, std::size_t tile
 void KernelBasis::compute(Layout layout, const RowView* queries, const double* norms, std::span<double* const> out,
                           std::size_t tile) const {
   const std::size_t count = tile_length(tile);
-  const auto tile_members =
-      std::span(rows_).subspan(tile * tile_rows, std::min(count, rows_.size() - tile * tile_rows));
-  multiply(layout, {queries, out.size()}, out.data(), tile);
-  for (std::size_t q = 0; q < out.size(); ++q) {
-    kernel_.apply(queries[q], norms[q], tile_members, &norms_[tile * tile_rows], {out[q], count});
-  }
+  const std::size_t first = tile * tile_rows;
+  if (kernel_.needs_products()) multiply(layout, {queries, out.size()}, out.data(), tile);
+  kernel_.fill({.width = width_,
+                .query_count = out.size(),
+                .row_count = std::min(count, rows_.size() - first),
+                .queries = queries,
+                .rows = &rows_[first],
+                .query_norms = norms,
+                .row_norms = &norms_[first],
+                .panels = panels_.empty() ? nullptr : &panels_[first * width_],
+                .length = count,
+                .values = out.data()});
 }
 
 Matrix KernelBasis::values(std::span<const RowView> queries) const {

@@ -12,8 +12,6 @@
 
 namespace ssvm {
 
-double squared_norm(RowView row);
-
 /// Rows laid out for computing their kernel values against many others, in fixed tiles on all cores.
 /// Fairly dense rows become transposed panels for matrix products, and panels of bytes too if they are indicators. Very
 /// sparse ones become an inverted index.
@@ -27,6 +25,7 @@ class KernelBasis {
   /// The number of rows, padded: the length of every row of kernel values.
   std::size_t length() const { return norms_.size(); }
   static std::size_t length_for(std::size_t rows);
+  double squared_norm_of(std::size_t row) const { return norms_[row]; }
 
   /// Row q of the result holds K(queries[q], ·).
   Matrix values(std::span<const RowView> queries) const;

@@ -67,15 +67,14 @@ KernelBlock::KernelBlock(const ExampleRows& rows, const Subset& examples, std::s
       first_row_(rows.start.size()),
       basis_(kernel_, views_, basis_rows_.width()),
       cache_(options.shared.cache ? options.shared.cache
-                                  : kernel_cache_for(rows.rows, views_.size(), options.cache_bytes)),
+                                  : kernel_cache_for(kernel_, rows.rows, views_.size(), options.cache_bytes)),
       cancellation_(std::move(cancellation)),
       first_batch_row_(rows.start.size()) {
   for (const std::size_t e : examples) {
     first_row_[e] = options.shared.cache ? basis_rows_.start[options.shared.examples[e]] : own_places_.size();
     for (std::size_t r = 0; r < rows.count(e); ++r) own_places_.push_back(first_row_[e] + r);
   }
-  for (std::size_t r = 0; r < views_.size(); ++r)
-    lengths_.push_back(std::sqrt(std::abs(kernel_(sources_[r], views_[r]))));
+  diagonal_ = kernel_.diagonal(sources_, views_, basis_rows_.width());
 }
 
 Vector KernelBlock::own_part(const double* half) const {
@@ -98,7 +97,7 @@ double KernelBlock::inner(const double* a, const double* b) const {
 double KernelBlock::norm_bound(std::size_t example, Entries entries, const double* amounts) const {
   double sum = 0;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    sum += std::abs(amounts[i]) * lengths_[first_row_[example] + entries[i].row()];
+    sum += std::abs(amounts[i]) * std::sqrt(std::abs(diagonal_[first_row_[example] + entries[i].row()]));
   }
   return sum;
 }
@@ -133,28 +132,75 @@ void KernelBlock::scatter(double* /*w*/, std::size_t example, Entries entries, c
 
 void KernelBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
                            Vector& zeros) const {
+  if (entries.front().row() == entries.back().row()) {
+    const double own_value = diagonal_[first_row_[example] + entries.front().row()];
+    for (std::size_t i = 0; i < entries.size(); ++i) scores[i] = own_value * amounts[i];
+    return;
+  }
+  std::fill_n(scores, entries.size(), 0);
+  if (kernel_.needs_products()) {
+    add_products_by_column(first_row_[example], entries, amounts, scores, zeros);
+  } else {
+    add_products_by_tile(first_row_[example], entries, amounts, scores);
+  }
+}
+
+/// Each entry that has an amount meets only the entries of its own column.
+void KernelBlock::add_products_by_column(std::size_t first_row, Entries entries, const double* amounts, double* scores,
+                                         Vector& zeros) const {
+  thread_local std::vector<std::size_t> met;
   thread_local std::vector<RowView> rows;
   thread_local std::vector<double> norms;
   thread_local std::vector<double> values;
-  const std::size_t count = padded(entries.size() + 1);
-  rows.clear();
-  for (const Entry entry : entries) rows.push_back(views_[first_row_[example] + entry.row()]);
-  norms.assign(count, 0);
-  std::ranges::transform(rows, norms.begin(), squared_norm);
-  std::fill_n(scores, entries.size(), 0);
   double* const dense = room_for(zeros, basis_rows_.width());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (amounts[i] == 0) continue;
-    const auto meets = [&](std::size_t j) { return entries[j].column() == entries[i].column(); };
-    const RowView source = sources_[first_row_[example] + entries[i].row()];
-    for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = source.value[k];
-    values.assign(count, 0);
+    met.clear();
     for (std::size_t j = 0; j < entries.size(); ++j) {
-      if (meets(j)) values[j] = simd::dot(rows[j], dense);
+      if (entries[j].column() == entries[i].column()) met.push_back(j);
+    }
+    rows.resize(met.size());
+    norms.assign(padded(met.size() + 1), 0);
+    values.assign(norms.size(), 0);
+    const RowView source = sources_[first_row + entries[i].row()];
+    for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = source.value[k];
+    for (std::size_t m = 0; m < met.size(); ++m) {
+      const std::size_t row = first_row + entries[met[m]].row();
+      rows[m] = views_[row];
+      norms[m] = basis_.squared_norm_of(row);
+      values[m] = simd::dot(rows[m], dense);
     }
     for (std::size_t k = 0; k < source.size; ++k) dense[source.column[k]] = 0;
-    kernel_.apply(source, norms[i], rows, norms.data(), values);
-    for (std::size_t j = 0; j < entries.size(); ++j) scores[j] += meets(j) ? amounts[i] * values[j] : 0;
+    const double norm = basis_.squared_norm_of(first_row + entries[i].row());
+    double* const out = values.data();
+    kernel_.fill(
+        {basis_rows_.width(), 1, met.size(), &source, rows.data(), &norm, norms.data(), nullptr, values.size(), &out});
+    for (std::size_t m = 0; m < met.size(); ++m) scores[met[m]] += amounts[i] * values[m];
+  }
+}
+
+/// One call on the kernel serves many rows.
+void KernelBlock::add_products_by_tile(std::size_t first_row, Entries entries, const double* amounts,
+                                       double* scores) const {
+  std::vector<RowView> rows;
+  std::vector<RowView> sources;
+  Subset row_of(entries.size());  // in `rows`
+  Subset source_of(entries.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const RowView row = views_[first_row + entries[i].row()];
+    if (i == 0 || entries[i].row() != entries[i - 1].row()) rows.push_back(row);
+    row_of[i] = rows.size() - 1;
+    if (amounts[i] == 0) continue;
+    if (sources.empty() || sources.back().value != row.value || sources.back().size != row.size) sources.push_back(row);
+    source_of[i] = sources.size() - 1;
+  }
+  if (sources.empty()) return;
+  const Matrix values = kernel_.values(sources, rows, basis_rows_.width());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (amounts[i] == 0) continue;
+    for (std::size_t j = 0; j < entries.size(); ++j) {
+      if (entries[j].column() == entries[i].column()) scores[j] += amounts[i] * values(source_of[i], row_of[j]);
+    }
   }
 }
 

@@ -64,6 +64,9 @@ class KernelBlock final : public Block {
   void copy_stale_scores(const double* from, double* to) const;
 
  private:
+  void add_products_by_column(std::size_t first_row, Entries entries, const double* amounts, double* scores,
+                              Vector& zeros) const;
+  void add_products_by_tile(std::size_t first_row, Entries entries, const double* amounts, double* scores) const;
   Table kept_scores(const double* w) const { return ssvm_table{const_cast<double*>(w) + half(), basis_.length()}; }
   /// Those that are not zero, by column and then by row.
   std::vector<Coefficient> coefficients_of(const double* w) const;
@@ -85,7 +88,7 @@ class KernelBlock final : public Block {
   std::vector<RowView> views_;  // of the basis
   SparseRows unit_rows_;
   std::vector<RowView> sources_;  // the same rows as support vectors
-  std::vector<double> lengths_;   // of those in the kernel's space
+  std::vector<double> diagonal_;  // K(x, x) of each
   Starts first_row_;              // of each example, in the basis
   Subset own_places_;             // of the rows of examples_, in the basis
   KernelBasis basis_;

@@ -27,10 +27,12 @@ bool are_worth_keeping(const Rows& rows) {
   return rows.count() * rows.count() <= std::min(values_per_cost * cost_of_value(rows), most_values);
 }
 
-std::shared_ptr<KernelCache> kernel_cache_for(const Rows& rows, std::size_t count, std::size_t limit_bytes) {
+std::shared_ptr<KernelCache> kernel_cache_for(const Kernel& kernel, const Rows& rows, std::size_t count,
+                                              std::size_t limit_bytes) {
   // A row is kept once computing it again and again has cost what fresh memory does.
   constexpr std::size_t cost_of_first_touch = 200;
-  const auto free_misses = static_cast<std::uint8_t>(cost_of_first_touch / cost_of_value(rows));
+  const auto free_misses =
+      static_cast<std::uint8_t>(kernel.needs_products() ? cost_of_first_touch / cost_of_value(rows) : 0);
   return std::make_shared<KernelCache>(count, KernelBasis::length_for(count), limit_bytes, free_misses);
 }
 

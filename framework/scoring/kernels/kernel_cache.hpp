@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "data/rows.hpp"
+#include "scoring/kernels/kernel.hpp"
 #include "scoring/vector.hpp"
 
 namespace ssvm {
@@ -81,6 +82,7 @@ class KernelCache {
 /// Whether these rows' kernel values are so few, for what each costs, that they are best kept in a cache.
 bool are_worth_keeping(const Rows& rows);
 /// A cache for the kernel values among `count` of the rows.
-std::shared_ptr<KernelCache> kernel_cache_for(const Rows& rows, std::size_t count, std::size_t limit_bytes);
+std::shared_ptr<KernelCache> kernel_cache_for(const Kernel& kernel, const Rows& rows, std::size_t count,
+                                              std::size_t limit_bytes);
 
 }  // namespace ssvm

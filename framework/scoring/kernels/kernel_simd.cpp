@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numbers>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scoring/kernels/kernel_simd.cpp"
@@ -81,47 +80,6 @@ void sum_of_lines(std::span<const std::uint32_t> lines, const std::uint8_t* pane
   }
 }
 
-HWY_INLINE Lanes power(Lanes base, unsigned exponent) {
-  Lanes result = hn::Set(tag, 1);
-  for (; exponent != 0; exponent /= 2, base = hn::Mul(base, base)) {
-    if (exponent % 2 == 1) result = hn::Mul(result, base);
-  }
-  return result;
-}
-
-/// Replaces each x with 2^(scale · x) + offset, to about 15 digits, for scale · x ≤ 0. On few features this is much of
-/// a kernel value's cost, and one vector at a time would spend most of that waiting on its own results.
-template <std::size_t Vectors>
-HWY_INLINE void exp2(double* x, double scale, double offset) {
-  constexpr auto taylor = [] {
-    std::array<double, 13> terms{1};
-    for (std::size_t k = 1; k < terms.size(); ++k) terms[k] = terms[k - 1] * std::numbers::ln2 / static_cast<double>(k);
-    return terms;
-  }();
-  // Adding this rounds x to a whole number, which then stands in the lowest bits.
-  const Lanes shift = hn::Set(tag, 0x1.8p52);
-  // Smaller values would make denormal products, which are slow.
-  const Lanes least_exponent = hn::Set(tag, -700);
-  Lanes rest[Vectors];
-  Lanes sum[Vectors];
-  for (std::size_t v = 0; v < Vectors; ++v) {
-    const Lanes exponent = hn::Max(hn::Mul(hn::Set(tag, scale), hn::LoadU(tag, x + v * lanes)), least_exponent);
-    const Lanes whole = hn::Add(exponent, shift);
-    hn::StoreU(whole, tag, x + v * lanes);
-    rest[v] = hn::Sub(exponent, hn::Sub(whole, shift));
-    sum[v] = hn::Set(tag, taylor.back());
-  }
-  for (std::size_t k = taylor.size() - 1; k-- > 0;) {
-    for (std::size_t v = 0; v < Vectors; ++v) sum[v] = hn::MulAdd(sum[v], rest[v], hn::Set(tag, taylor[k]));
-  }
-  const hn::RebindToUnsigned<decltype(tag)> bits;
-  for (std::size_t v = 0; v < Vectors; ++v) {
-    const auto whole = hn::BitCast(bits, hn::LoadU(tag, x + v * lanes));
-    const auto scaled = hn::Add(hn::BitCast(bits, sum[v]), hn::ShiftLeft<52>(whole));
-    hn::StoreU(hn::Add(hn::BitCast(tag, scaled), hn::Set(tag, offset)), tag, x + v * lanes);
-  }
-}
-
 bool distances_from_dots(double norm, const double* norms, double resolution, double* dots, std::size_t count) {
   auto accurate = hn::FirstN(tag, lanes);
   for (std::size_t j = 0; j < count; j += lanes) {
@@ -134,30 +92,14 @@ bool distances_from_dots(double norm, const double* norms, double resolution, do
   return hn::AllTrue(tag, accurate);
 }
 
-void apply_kernel(const Kernel kernel, double* values, std::size_t count) {
-  const auto transform = [&](const auto& function) HWY_ATTR {
-    for (std::size_t j = 0; j < count; j += lanes) {
-      hn::StoreU(hn::Add(function(hn::LoadU(tag, values + j)), hn::Set(tag, kernel.offset)), tag, values + j);
-    }
-  };
-  switch (kernel.kind) {
-    case Kernel::Kind::rbf: {
-      constexpr std::size_t together = 8;
-      const double scale = -kernel.gamma * std::numbers::log2e;
-      std::size_t j = 0;
-      for (; j + together * lanes <= count; j += together * lanes) exp2<together>(values + j, scale, kernel.offset);
-      for (; j < count; j += lanes) exp2<1>(values + j, scale, kernel.offset);
-      return;
-    }
-    case Kernel::Kind::polynomial:
-      return transform([&](Lanes dot) HWY_ATTR {
-        return power(hn::MulAdd(hn::Set(tag, kernel.gamma), dot, hn::Set(tag, kernel.coef0)), kernel.degree);
-      });
-    case Kernel::Kind::negative_distance:
-      return transform([](Lanes squared_distance) HWY_ATTR { return hn::Neg(hn::Sqrt(squared_distance)); });
-    default:
-      return transform([](Lanes dot) HWY_ATTR { return dot; });
-  }
+void negate_roots(double* values, std::size_t count) {
+  for (std::size_t j = 0; j < count; j += lanes)
+    hn::StoreU(hn::Neg(hn::Sqrt(hn::LoadU(tag, values + j))), tag, values + j);
+}
+
+void add_to_each(double constant, double* values, std::size_t count) {
+  for (std::size_t j = 0; j < count; j += lanes)
+    hn::StoreU(hn::Add(hn::LoadU(tag, values + j), hn::Set(tag, constant)), tag, values + j);
 }
 
 void add_terms(std::span<const Coefficient> terms, std::span<const double> x, const Table scores, const double* ahead) {
@@ -186,7 +128,8 @@ namespace ssvm::simd {
 HWY_EXPORT(panel_products);
 HWY_EXPORT(sum_of_lines);
 HWY_EXPORT(distances_from_dots);
-HWY_EXPORT(apply_kernel);
+HWY_EXPORT(negate_roots);
+HWY_EXPORT(add_to_each);
 HWY_EXPORT(add_terms);
 
 void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
@@ -207,8 +150,10 @@ bool to_squared_distances(double norm, const double* norms, double resolution, s
   return HWY_DYNAMIC_DISPATCH(distances_from_dots)(norm, norms, resolution, dots.data(), dots.size());
 }
 
-void to_kernel_values(const Kernel& kernel, std::span<double> values) {
-  HWY_DYNAMIC_DISPATCH(apply_kernel)(kernel, values.data(), values.size());
+void to_negative_roots(std::span<double> values) { HWY_DYNAMIC_DISPATCH(negate_roots)(values.data(), values.size()); }
+
+void add_constant(double constant, std::span<double> values) {
+  HWY_DYNAMIC_DISPATCH(add_to_each)(constant, values.data(), values.size());
 }
 
 }  // namespace ssvm::simd

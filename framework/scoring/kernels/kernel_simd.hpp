@@ -12,7 +12,7 @@
 namespace ssvm::simd {
 
 /// A panel holds this many rows, dense and transposed: one line of values per feature.
-inline constexpr std::size_t panel_rows = 32;
+inline constexpr std::size_t panel_rows = SSVM_PANEL_ROWS;
 
 /// out[q][at + j] = queries[q] · (row j of the panel). A query with `width` entries is taken as dense.
 void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
@@ -35,8 +35,9 @@ inline bool is_accurate(double squared_distance, double norms, double resolution
 /// Replaces each x·z with ‖x − z‖², given the squared norms. Returns whether all are accurate.
 bool to_squared_distances(double norm, const double* norms, double resolution, std::span<double> dots);
 
-/// Replaces dot products, or for a radial kernel squared distances, with the kernel's values.
-void to_kernel_values(const Kernel& kernel, std::span<double> values);
+/// x ← −√x.
+void to_negative_roots(std::span<double> values);
+void add_constant(double constant, std::span<double> values);
 
 /// scores(column, ·) += value · x for each term, where x is whole panels long. Meanwhile as many numbers at `ahead` are
 /// brought into the cache, so that memory does not idle while the terms are added.

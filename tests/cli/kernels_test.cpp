@@ -1,0 +1,71 @@
+#include "cli/workspace.hpp"
+
+namespace ssvm::test {
+namespace {
+
+struct Kernels : Workspace {
+  /// The program, with the tests' plugins.
+  const std::string ssvm = "SSVM_PLUGIN_PATH=$BUILD/fixtures/working ssvm ";
+};
+
+TEST_F(Kernels, APlainFunctionGetsTheOptimumOfTheBuiltInKernelUnderBothRescalings) {
+  write("e.ini",
+        "[data]\ntrain = sequences.txt\n[kernel]\nname = rbf, plain-gaussian\n[objective]\nrescaling = margin, "
+        "slack\n[solver]\ntolerance = 1e-7\n[evaluation]\nfolds = 2\n");
+  ok(ssvm + "run e.ini --out o");
+  std::map<std::string, std::vector<double>> optima;
+  for (const nlohmann::json& trial : shown("o")) {
+    EXPECT_EQ(trial["status"], "converged");
+    optima[trial["settings"]["objective.rescaling"]].push_back(trial["primal"]);
+  }
+  ASSERT_EQ(optima.size(), 2);
+  for (const auto& [rescaling, both] : optima) EXPECT_NEAR(both.at(0) / both.at(1), 1, 2e-7) << rescaling;
+}
+
+TEST_F(Kernels, AModelKeepsItsKernelsOptionsAndAsksForThePlugin) {
+  const std::string train =
+      ssvm + "train classes.txt --set solver.tolerance=1e-10 --set kernel.gamma=0.3 --set objective.c=30 ";
+  ok(train + "-o own.h5 --set kernel.name=plain-gaussian --set kernel.height=2");
+  ok(train + "-o sum.h5 --set 'kernel.name=rbf + RBF'");
+  EXPECT_NEAR(shown("own.h5")[0]["primal"].get<double>() / shown("sum.h5")[0]["primal"].get<double>(), 1, 1e-9);
+  EXPECT_EQ(shown("sum.h5")[0]["settings"]["kernel.name"], "rbf + rbf");
+  EXPECT_EQ(ok(ssvm + "predict own.h5 sequences.txt"), ok("ssvm predict sum.h5 sequences.txt"));
+  EXPECT_THAT(run("ssvm predict own.h5 classes.txt").err, HasSubstr("trained with the kernel plugin 'plain-gaussian'"));
+}
+
+TEST_F(Kernels, OneThatIsIndefiniteOrNotSymmetricFailsItsTrial) {
+  write("e.ini", "[data]\ntrain = classes.txt\n[kernel]\nname = sigmoid, lopsided, rbf\n");
+  EXPECT_EQ(run(ssvm + "run e.ini --out o").status, 1);
+  std::map<std::string, std::string> outcomes;
+  for (const nlohmann::json& trial : shown("o"))
+    outcomes[trial["settings"]["kernel.name"]] =
+        trial.value("status", "") + ": " + (trial["status"] == "failed" ? trial.value("reason", "") : "");
+  EXPECT_THAT(outcomes["sigmoid"], HasSubstr("failed: kernel 'sigmoid': it is not positive semi-definite"));
+  EXPECT_THAT(outcomes["lopsided"], HasSubstr("failed: kernel 'lopsided': it is not symmetric"));
+  EXPECT_EQ(outcomes["rbf"], "converged: ");
+}
+
+TEST_F(Kernels, ThoseOfHistogramsRefuseANegativeValueWithItsLine) {
+  write("good.txt", "1 1:1 2:2\n2 1:3\n");
+  write("bad.txt", "1 1:1 2:2\n# a remark\n2 1:-3\n");
+  for (const std::string kernel : {"chi2", "intersection", "rbf + chi2"}) {
+    const std::string options = " -o m.h5 --set 'kernel.name=" + kernel + "'";
+    EXPECT_THAT(run("ssvm train bad.txt" + options).err, HasSubstr("bad.txt:3: a feature is -3"));
+    ok("ssvm train good.txt" + options);
+    EXPECT_THAT(run("ssvm predict m.h5 bad.txt").err, HasSubstr("bad.txt:3: a feature is -3"));
+    ok("ssvm train bad.txt --set data.scale=minmax" + options);
+  }
+}
+
+TEST_F(Kernels, TheDefaultGammaOfADistanceIsOneOverItsMean) {
+  write("d.txt", "1 1:1 2:2\n2 1:3\n2 2:2\n");
+  const auto gamma = [&](const std::string& kernel) {
+    ok("ssvm train d.txt -o m.h5 --set kernel.name=" + kernel);
+    return shown("m.h5")[0]["settings"]["kernel.gamma"].get<double>();
+  };
+  EXPECT_NEAR(gamma("laplacian"), 3.0 / (4 + 1 + 5), 1e-15);
+  EXPECT_NEAR(gamma("chi2"), 3.0 / (3 + 1 + 5), 1e-15);
+}
+
+}  // namespace
+}  // namespace ssvm::test
