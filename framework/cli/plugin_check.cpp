@@ -65,6 +65,15 @@ int check(const Arguments& arguments) {
     report_crashes_as(trial.task->features().plugin().title() + " describes the examples");
     check_plugins(trial.problem(trial.task->train()), trial.options.seed, {report_crashes_as, show});
   }
+  std::set<std::pair<const Task*, std::string>> checked_kernels;
+  for (const Trial& trial : plan.trials) {
+    // One choice of its options stands for the others.
+    if (trial.options.kernel_terms.empty() ||
+        !checked_kernels.emplace(trial.task.get(), trial.options.kernel.value_or("")).second)
+      continue;
+    check_kernel(trial.options.kernel_function, trial.task->train().inputs().input.rows, trial.options.seed,
+                 {report_crashes_as, show});
+  }
   print("\n" + conclusion_of(counts) + "\n");
   return counts.contains(Verdict::failed) || counts.contains(Verdict::untested) ? exit_status::failed
                                                                                 : exit_status::done;

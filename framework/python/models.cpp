@@ -55,7 +55,9 @@ std::vector<std::array<std::string, 3>> check(Plugins& plugins, Data& data, cons
   plugins.run(1, [&] {
     std::vector<std::string> notes;
     const Trial trial = trial_for(plugins, data, keys, notes);
-    check_plugins(trial.problem(trial.task->train()), trial.options.seed, {[](const std::string&) {}, take});
+    const CheckListener listener{[](const std::string&) {}, take};
+    check_plugins(trial.problem(trial.task->train()), trial.options.seed, listener);
+    check_kernel(trial.options.kernel_function, trial.task->train().inputs().input.rows, trial.options.seed, listener);
   });
   return results;
 }

@@ -67,5 +67,14 @@ TEST_F(Kernels, TheDefaultGammaOfADistanceIsOneOverItsMean) {
   EXPECT_NEAR(gamma("chi2"), 3.0 / (3 + 1 + 5), 1e-15);
 }
 
+TEST_F(Kernels, TheCheckTestsSymmetryAndDefiniteness) {
+  const std::string check = ssvm + "plugin check e.ini --set kernel.name=";
+  EXPECT_THAT(ok(check + "plain-gaussian,laplacian"),
+              AllOf(HasSubstr("ok      kernel 'plain-gaussian' is symmetric"),
+                    HasSubstr("ok      kernel 'laplacian' is positive semi-definite")));
+  EXPECT_THAT(run(check + "sigmoid").out, HasSubstr("FAILED  kernel 'sigmoid' is positive semi-definite"));
+  EXPECT_THAT(run(check + "rbf+lopsided").out, HasSubstr("FAILED  kernel 'lopsided' is symmetric"));
+}
+
 }  // namespace
 }  // namespace ssvm::test
