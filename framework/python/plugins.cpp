@@ -37,9 +37,9 @@ py::dict traits_of(const Plugins& plugins, const std::string& name) {
 
 Plugins::Plugins() : registry_(installed_plugins()) {}
 
-void Plugins::add(std::shared_ptr<void> owner, const ssvm_plugin& declared) {
+void Plugins::add(std::shared_ptr<void> owner, const ssvm_plugin& declared, const ssvm_kernel* kernel) {
   owners_.push_back(std::move(owner));
-  registry_.add(declared);
+  registry_.add(declared, kernel);
 }
 
 void Plugins::add(std::shared_ptr<OpaqueStructure> structure, bool is_exact) {
@@ -93,6 +93,7 @@ void define_plugins(py::module_& module) {
       .def(py::init())
       .def("add_oracle", add_oracle)
       .def("add_loss", add_loss)
+      .def("add_kernel", add_kernel)
       .def("add_structure", add_structure)
       .def("traits_of", traits_of)
       .def("suited_to", [](const Plugins& plugins, unsigned kind) { return plugins.registry().suited_to(kind).name; })

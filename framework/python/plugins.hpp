@@ -21,7 +21,7 @@ class Plugins {
   const Registry& registry() const { return registry_; }
 
   /// The plugin's `user` pointer leads into `owner`.
-  void add(std::shared_ptr<void> owner, const ssvm_plugin& declared);
+  void add(std::shared_ptr<void> owner, const ssvm_plugin& declared, const ssvm_kernel* kernel = nullptr);
   void add(std::shared_ptr<OpaqueStructure> structure, bool is_exact);
 
   /// Runs `body` without the interpreter's lock. If Python code raised meanwhile, that is raised in place of whatever
@@ -58,6 +58,8 @@ class Plugins {
 void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_exact);
 /// `labels_of` turns the labels' texts into the user's own objects, and says whether an example has just one.
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of);
+/// It takes two blocks of rows, as SciPy's CSR matrices if `is_sparse`, and otherwise as arrays.
+void add_kernel(Plugins& plugins, py::object function, bool is_sparse);
 /// Features, loss and oracle in one, from a Structure of ssvm/_structure.py.
 void add_structure(Plugins& plugins, const py::object& structure, bool is_exact);
 

@@ -64,13 +64,14 @@ def weights_of(sample_weight: Any, count: int) -> list[float]:
 
 
 class Machine(Tags, BaseEstimator):
+    kernel: Any
     n_jobs: int | None
     verbose: bool
     warm_start: bool
     notes_: list[str]
 
     def _callbacks(self) -> Callbacks:
-        return Callbacks()
+        return Callbacks.of(kernel=self.kernel)
 
     def _threads(self) -> int:
         """Python code runs on one thread at a time, and more would only contend for its lock."""
@@ -123,7 +124,8 @@ class Machine(Tags, BaseEstimator):
             keys["kernel.default_gamma"] = keys.pop("kernel.gamma")
         data = examples.data(labels, weights)
         data.label_name = str(getattr(Y, "name", None) or "label")
-        return Problem(self._callbacks().plugins(outputs.spelling, is_single), data, keys, outputs, examples)
+        plugins = self._callbacks().plugins(outputs.spelling, is_single, examples.is_sparse)
+        return Problem(plugins, data, keys, outputs, examples)
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
         raise NotImplementedError

@@ -22,6 +22,7 @@ from ._outputs import holds_sets, require_labels
 from ._structure import Structure
 
 Seed = int | np.random.RandomState | None
+Kernel = str | Callable[[Any, Any], Any]
 ClassWeight = str | Mapping[Any, float] | None
 
 
@@ -47,7 +48,7 @@ class SVC(ClassifierMixin, Machine):
         self,
         C: float = 1.0,
         *,
-        kernel: str = "linear",
+        kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
         coef0: float = 1.0,
@@ -123,7 +124,7 @@ class SVR(RegressorMixin, Machine):
         C: float = 1.0,
         *,
         epsilon: float = 0.1,
-        kernel: str = "linear",
+        kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
         coef0: float = 1.0,
@@ -172,7 +173,7 @@ class StructuredSVM(Machine):
         exact: bool = True,
         rescaling: str = "margin",
         C: float = 1.0,
-        kernel: str = "linear",
+        kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
         coef0: float = 1.0,
@@ -289,7 +290,7 @@ class StructuredSVM(Machine):
         return scores if examples.is_single else [scores[start:end] for start, end in pairwise(examples.start)]
 
     def _callbacks(self) -> Callbacks:
-        return Callbacks.of(self.features, self.loss, self.oracle, self.exact)
+        return Callbacks.of(self.features, self.loss, self.oracle, self.exact, self.kernel)
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
         if not isinstance(self.features, str):
@@ -320,7 +321,7 @@ class StructuredSVM(Machine):
         self.classes_ = list(map(model.spelling.label, model.core.labels()))
         if model.callbacks.features is None and model.outputs.indicator_width:
             self.classes_ = list(range(model.outputs.indicator_width))
-        elif not model.callbacks and model.outputs.kind == "classes":
+        elif not model.callbacks.see_outputs and model.outputs.kind == "classes":
             # Python's callbacks index their tables by the core's order, so that stays where there are any.
             with suppress(TypeError):
                 self.classes_ = sorted(self.classes_)

@@ -162,6 +162,7 @@ class Examples:
         self.cells: list[str] = []
         self.start: list[int] = []
         self.width = expected.width
+        self.is_sparse = False
         if self.is_single:
             self._read_lines(X)
             return
@@ -216,6 +217,7 @@ class Examples:
 
     def _read_rows(self, blocks: list[Any], places: list[str]) -> list[int]:
         """Returns where each block starts, and where the last ends."""
+        self.is_sparse = scipy.sparse.issparse(blocks[0])
         expected = self.expected
         if expected.form == "csv" and (any(map(is_frame, blocks)) or not expected.takes_matrices):
             return self._read_frames(blocks, places)

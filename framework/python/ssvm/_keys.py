@@ -42,7 +42,7 @@ def keys_of(estimator: Any) -> Keys:
     keys = {}
     for name, parameter in inspect.signature(type(estimator)).parameters.items():
         value = getattr(estimator, name, None)
-        if name in PLUGINS and not isinstance(value, str):
+        if (name in PLUGINS and not isinstance(value, str)) or (name == "kernel" and callable(value)):
             value = IN_PYTHON
         if name == "kernel" and value == "poly":
             value = "polynomial"

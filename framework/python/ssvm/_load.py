@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _core
 from ._estimators import SVC, SVR, StructuredSVM
-from ._keys import PLUGINS, parameters_of
+from ._keys import parameters_of
 from ._model import IN_PYTHON, Callbacks, Model
 
 BY_NAME: dict[str, Any] = {"SVC": SVC, "SVR": SVR, "StructuredSVM": StructuredSVM}
@@ -16,7 +16,7 @@ BY_NAME: dict[str, Any] = {"SVC": SVC, "SVR": SVR, "StructuredSVM": StructuredSV
 def kind_of(model: Model) -> Any:
     if model.notes.get("estimator") in BY_NAME:
         return BY_NAME[model.notes["estimator"]]
-    if model.callbacks:
+    if model.callbacks.see_outputs:
         return StructuredSVM
     return {"classes": SVC, "numbers": SVR}.get(model.outputs.kind, StructuredSVM)
 
@@ -27,6 +27,7 @@ def load(
     features: Any = None,
     loss: Any = None,
     oracle: Any = None,
+    kernel: Any = None,
     first_index: int | str = "auto",
 ) -> SVC | SVR | StructuredSVM:
     """Opens a model of `save` or of the program. A file holds no Python code: give again what training was given.
@@ -39,11 +40,11 @@ def load(
         raise ValueError(f"first_index is {first_index!r}, but must be 'auto', 0 or 1")
     if first_index != "auto":
         core.set_first_index(str(first_index))
-    given = {"features": features, "loss": loss, "oracle": oracle}
+    given = {"features": features, "loss": loss, "oracle": oracle, "kernel": kernel}
     stored = core.settings()
-    needed = [kind for kind in PLUGINS if stored[f"{kind}.name"] == IN_PYTHON]
+    needed = [kind for kind in given if stored.get(f"{kind}.name") == IN_PYTHON]
     needed = ["features"] if "features" in needed else needed
-    if needed != [kind for kind in PLUGINS if given[kind] is not None]:
+    if needed != [kind for kind in given if given[kind] is not None]:
         arguments = "".join(f", {kind}=..." for kind in needed)
         raise TypeError(
             f"{path} holds no Python code, and must be given what it was trained with: load(path{arguments})"

@@ -24,26 +24,37 @@ IN_PYTHON = "python"  # the name that a model file has for any plugin that is wr
 
 @dataclass
 class Callbacks:
-    """Those of the three plugins that are Python objects."""
+    """Those of the plugins that are Python objects."""
 
     features: Any = None
     loss: Any = None
     oracle: Any = None
     exact: bool = True
+    kernel: Any = None
 
     @staticmethod
-    def of(features: Any = None, loss: Any = None, oracle: Any = None, exact: bool = True) -> "Callbacks":
-        for name, value in ("loss", loss), ("oracle", oracle):
+    def of(
+        features: Any = None, loss: Any = None, oracle: Any = None, exact: bool = True, kernel: Any = None
+    ) -> "Callbacks":
+        for name, value in ("loss", loss), ("oracle", oracle), ("kernel", kernel):
             if not (value is None or isinstance(value, str) or callable(value)):
                 raise TypeError(f"{name} must be a plugin's name or a function, not {type(value).__name__}")
-        features, loss, oracle = (None if isinstance(value, str) else value for value in (features, loss, oracle))
-        return Callbacks(features, loss, oracle, exact)
+        features, loss, oracle, kernel = (
+            None if isinstance(value, str) else value for value in (features, loss, oracle, kernel)
+        )
+        return Callbacks(features, loss, oracle, exact, kernel)
 
     def __bool__(self) -> bool:
+        return self.see_outputs or self.kernel is not None
+
+    @property
+    def see_outputs(self) -> bool:
         return any(value is not None for value in (self.features, self.loss, self.oracle))
 
-    def plugins(self, spelling: Spelling, is_single: bool) -> _core.Plugins:
+    def plugins(self, spelling: Spelling, is_single: bool, is_sparse: bool = False) -> _core.Plugins:
         plugins = _core.Plugins()
+        if self.kernel is not None:
+            plugins.add_kernel(self.kernel, is_sparse)
         if self.loss is not None:
             plugins.add_loss(self.loss, lambda texts: (list(map(spelling.label, texts)), is_single))
         if self.oracle is not None:
@@ -78,7 +89,8 @@ class Model:
         kind = Outputs.kind_of(self.is_single, self.suits)
         width, marks = self.notes.get("sets", 0), self.notes.get("marks", (0, 1))
         self.outputs = Outputs(kind, self.spelling, width, marks, self.schema.unknown or UNKNOWN)
-        self.predictor = _core.Predictor(core, callbacks.plugins(self.spelling, self.is_single))
+        plugins = callbacks.plugins(self.spelling, self.is_single, self.notes.get("is_sparse", False))
+        self.predictor = _core.Predictor(core, plugins)
         self.expected = self._expected()
 
     def _edge_widths(self) -> range | None:
@@ -108,6 +120,7 @@ class Model:
         core: _core.Model, estimator: str, outputs: Outputs | None, examples: Examples | None, has_gaps: bool
     ) -> None:
         notes: dict[str, Any] = {"estimator": estimator, "width": examples and examples.width, "has_gaps": has_gaps}
+        notes["is_sparse"] = examples is not None and examples.is_sparse
         if examples is not None and examples.frames:
             notes["names"] = examples.names
         if outputs is not None:
