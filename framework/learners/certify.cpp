@@ -160,4 +160,20 @@ Certificate certify(const Job& job, const Weights& weights, const KnownViolator&
           static_cast<std::uint64_t>(calls), std::move(certifier.input_scores)};
 }
 
+Certificate certify_hinges(std::span<const Variable> hinges, std::span<const double> coefficients, double intercept,
+                           std::span<const double> decisions, std::span<const double> errors) {
+  long double objective = 0;
+  long double allowance = 0;
+  for (std::size_t i = 0; i < hinges.size(); ++i) {
+    const double cost = hinges[i].cost(decisions[i]);
+    const double worst_cost =
+        std::max(hinges[i].cost(decisions[i] - errors[i]), hinges[i].cost(decisions[i] + errors[i]));
+    objective += cost + coefficients[i] * (static_cast<long double>(decisions[i]) - intercept) / 2;
+    allowance += worst_cost - cost + std::abs(coefficients[i]) * errors[i] / 2;
+  }
+  allowance += 3 * epsilon * objective;
+  const auto bound = static_cast<double>(objective + allowance);
+  return {bound, bound, static_cast<double>(allowance)};
+}
+
 }  // namespace ssvm

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "learners/job.hpp"
+#include "learners/qp/hinge.hpp"
 
 namespace ssvm {
 
@@ -21,5 +22,10 @@ using KnownViolator = std::function<Violator(std::size_t i, const ssvm_scores&)>
 /// predicts. `known` only spares the oracle work, and can never lower the bound. All the processes that share a fit
 /// must call this together, and the leader gets the result.
 Certificate certify(const Job& job, const Weights& weights, const KnownViolator& known);
+
+/// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions
+/// and need no oracle. The decisions must come from the saved weights, by the code that predicts.
+Certificate certify_hinges(std::span<const Variable> hinges, std::span<const double> coefficients, double intercept,
+                           std::span<const double> decisions, std::span<const double> errors);
 
 }  // namespace ssvm

@@ -7,19 +7,9 @@
 namespace ssvm {
 namespace {
 
-std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
-  std::vector<double> weights(problem.examples.size());
-  for (const std::size_t e : examples) weights[e] = problem.examples.data().weight(e);
-  if (options.class_weight.empty() || options.learner != Learner::svm) return weights;
-  const std::vector<double> factors =
-      options.class_weight.factors(problem.features.fitted(), problem.examples, examples);
-  for (const std::size_t e : examples) weights[e] *= factors[*problem.examples[e].truth];
-  return weights;
-}
-
 Solution learn(const Job& job) {
   if (job.options.learner == Learner::perceptron) return learn_perceptron(job);
-  return job.options.learner == Learner::svm ? optimise(job) : learn_by_similarity(job);
+  return job.options.is_svm() ? optimise(job) : learn_by_similarity(job);
 }
 
 }  // namespace
@@ -42,6 +32,16 @@ void Share::sum_after(std::span<double> values, const std::function<void()>& wor
   if (message[values.size() + 1] > 0) fail("another rank failed; run the trial in one process to see its message");
   if (message[values.size()] > 0) throw Cancelled();
   std::copy_n(message.begin(), values.size(), values.begin());
+}
+
+std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
+  std::vector<double> weights(problem.examples.size());
+  for (const std::size_t e : examples) weights[e] = problem.examples.data().weight(e);
+  if (options.class_weight.empty() || !options.is_svm()) return weights;
+  const std::vector<double> factors =
+      options.class_weight.factors(problem.features.fitted(), problem.examples, examples);
+  for (const std::size_t e : examples) weights[e] *= factors[*problem.examples[e].truth];
+  return weights;
 }
 
 Solution train(Problem problem, const Subset& examples, const LearnerOptions& options, const Control& control) {

@@ -58,6 +58,9 @@ struct Solution {
   Matrix input_scores = {};  // of a kernel model for every input row, if the learner has them
 };
 
+/// The factor on C of each of the problem's examples, with that of its class. It is 0 outside `examples`.
+std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options);
+
 /// Trains on some of the problem's examples. Throws if a plugin breaks the contract. If it is cancelled, it returns
 /// the best model so far as `interrupted`, or throws Cancelled where there is none.
 Solution train(Problem problem, const Subset& examples, const LearnerOptions& options, const Control& control = {});

@@ -7,7 +7,16 @@
 
 namespace ssvm {
 
-enum class Learner : std::uint8_t { svm, perceptron, mean_distance, kernel_density, prototypes, nearest_neighbours };
+enum class Learner : std::uint8_t {
+  svm,
+  one_vs_one,
+  one_vs_rest,
+  perceptron,
+  mean_distance,
+  kernel_density,
+  prototypes,
+  nearest_neighbours
+};
 
 enum class Risk : std::uint8_t { sum, mean };
 enum class Penalty : std::uint8_t { linear, squared };
@@ -21,6 +30,10 @@ struct LearnerOptions {
   SpaceOptions space() const {
     return {kernel_function, intercept == Intercept::regularized, static_cast<std::size_t>(cache_mb * 1e6)};
   }
+  /// Whether it learns a machine for each pair of classes, or for each class.
+  bool splits_classes() const { return learner == Learner::one_vs_one || learner == Learner::one_vs_rest; }
+  /// Whether it minimises the SVM's objective, as one problem or as several.
+  bool is_svm() const { return learner == Learner::svm || splits_classes(); }
   bool is_linear() const { return kernel_function.kind == Kernel::Kind::linear; }
 
   Learner learner = Learner::svm;

@@ -223,7 +223,8 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, double s
       for (std::size_t r = 0; r < choices.rows; ++r)
         parts[i].add({&choices.values[r * choices.stride()], choices.columns}, truths[r], labels.labels_of_choice(r));
     };
-    model.score(problem.examples.inputs(), {batch.begin(), batch.end()}, take, problem.cancellation);
+    model.score(problem.examples.inputs(), {batch.begin(), batch.end()}, take, problem.cancellation,
+                Model::Use::probabilities);
     for (const ChoiceSample& part : parts) sample.add(part);
     first += batch.size();
   }

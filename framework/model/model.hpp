@@ -5,17 +5,24 @@
 #include "host/plugin_record.hpp"
 #include "learners/baselines/neighbours.hpp"
 #include "model/calibration.hpp"
+#include "scoring/kernels/pair_machines.hpp"
 
 namespace ssvm {
 
 /// All that is needed to predict, given the plugins that it names. It borrows nothing from the training examples.
 struct Model {
-  ExpansionRule rule() const { return neighbours > 0 ? vote_of_neighbours(neighbours) : sum_of_kernels; }
+  /// The two differ only for a model whose machines vote.
+  enum class Use : std::uint8_t { prediction, probabilities };
+
+  ExpansionRule rule(Use use = Use::prediction) const {
+    if (weights.pairs) return use == Use::prediction ? votes_of_pairs : leads_of_pairs;
+    return neighbours > 0 ? vote_of_neighbours(neighbours) : sum_of_kernels;
+  }
   /// Calls visit(i, θ) for each examples[i], on all cores.
   void score(const Inputs& inputs, const Subset& examples,
-             const std::function<void(std::size_t, const ssvm_scores&)>& visit,
-             const Cancellation& cancellation = {}) const {
-    score_examples(weights, inputs, examples, visit, cancellation, rule());
+             const std::function<void(std::size_t, const ssvm_scores&)>& visit, const Cancellation& cancellation = {},
+             Use use = Use::prediction) const {
+    score_examples(weights, inputs, examples, visit, cancellation, rule(use));
   }
 
   Encoding encoding;

@@ -144,14 +144,15 @@ Predictor::LineScores Predictor::decision_values(const Examples& examples) const
   return label_kind(features_, examples) == LabelKind::sets ? by_line(examples, Answer::leads) : line_scores(examples);
 }
 
-void Predictor::search_each(const Examples& examples, const Subset& some,
+void Predictor::search_each(const Examples& examples, const Subset& some, Model::Use use,
                             const std::function<void(std::size_t, Search&)>& visit) const {
   const Problem bound = problem(examples);
   PerThread<Search> searches{Search(bound)};
-  model_.score(examples.inputs(), some, [&](std::size_t i, const ssvm_scores& scores) {
+  const auto load_and_visit = [&](std::size_t i, const ssvm_scores& scores) {
     searches.local().load(some[i], scores);
     visit(i, searches.local());
-  });
+  };
+  model_.score(examples.inputs(), some, load_and_visit, {}, use);
 }
 
 Predictor::LineScores Predictor::by_line(const Examples& examples, Answer answer) const {
@@ -165,7 +166,8 @@ Predictor::LineScores Predictor::by_line(const Examples& examples, Answer answer
   const Dataset& data = examples.data();
   LineScores result{labels.names(), Matrix(data.lines(), labels.names().size())};
   std::ranges::fill(result.values.values, is_calibrated ? 0 : forbidden);
-  search_each(examples, data.all(), [&](std::size_t e, Search& search) {
+  const Model::Use use = is_calibrated ? Model::Use::probabilities : Model::Use::prediction;
+  search_each(examples, data.all(), use, [&](std::size_t e, Search& search) {
     Matrix choices = labels.choices(search);
     for (std::size_t r = 0; r < choices.rows; ++r) {
       const std::span row(&choices(r, 0), choices.columns);
@@ -200,7 +202,7 @@ std::vector<Predictor::Alternatives> Predictor::best_outputs(const Examples& exa
     refuse("{} does not choose among labels for each line", features_.plugin().title());
   const Dataset& data = examples.data();
   std::vector<Alternatives> result(some.size());
-  search_each(examples, some, [&](std::size_t i, Search& search) {
+  search_each(examples, some, Model::Use::prediction, [&](std::size_t i, Search& search) {
     const std::size_t e = some[i];
     const auto given = std::span(data.labels).subspan(data.example_start[e], examples[e].example->lines);
     std::vector<Restriction> restrictions;

@@ -65,7 +65,7 @@ class Predictor {
   Problem problem(const Examples& examples) const { return {features_, loss_, oracle_, examples, {}}; }
 
   /// Calls visit(i, search) for each some[i], on all cores, with that example loaded.
-  void search_each(const Examples& examples, const Subset& some,
+  void search_each(const Examples& examples, const Subset& some, Model::Use use,
                    const std::function<void(std::size_t, Search&)>& visit) const;
   enum class Answer : std::uint8_t { scores, leads, probabilities };
   LineScores by_line(const Examples& examples, Answer answer) const;

@@ -21,16 +21,20 @@ void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
 
 void resolve_intercept(FitOptions& options, const Instance& features, const Registry& registry) {
   const bool has_rows = features.layout().input.columns > 0;
-  const bool may_be_free = features.has(SSVM_FREE_INTERCEPT) && options.learner == Learner::svm;
-  const bool is_usually_free = may_be_free && (features.has(SSVM_PREDICTS_SCORES) || !options.is_linear());
+  const bool may_be_free = options.splits_classes() || (features.has(SSVM_FREE_INTERCEPT) && options.is_svm());
+  const bool is_like_libsvm =
+      features.has(SSVM_PREDICTS_SCORES) || !options.is_linear() || options.learner == Learner::one_vs_one;
+  const bool is_usually_free = may_be_free && is_like_libsvm;
   const Intercept penalised = has_rows ? Intercept::regularized : Intercept::none;
   options.intercept = options.intercept.value_or(is_usually_free ? Intercept::free : penalised);
   if (options.intercept != Intercept::none && !has_rows) {
     reject({"intercept"}, "{} has no input rows to add an intercept to", features.plugin().title());
   }
   if (options.intercept == Intercept::free && !may_be_free) {
-    reject({"intercept"}, "only the svm on {} or {} features takes a free intercept; use regularized or none",
-           registry.suited_to(SSVM_TWO_CLASSES).name, registry.suited_to(SSVM_NUMBERS).name);
+    reject(
+        {"intercept"},
+        "only the svm on {} or {} features, one-vs-one and one-vs-rest take a free intercept; use regularized or none",
+        registry.suited_to(SSVM_TWO_CLASSES).name, registry.suited_to(SSVM_NUMBERS).name);
   }
 }
 
@@ -61,6 +65,19 @@ std::string solvers_with(bool Solver::* ability) {
   return join(names, " and ");
 }
 
+/// The machines' decisions must be the scores of the classes.
+void require_plain_classes(const Task& task) {
+  const Instance& features = task.features();
+  const Layout& layout = features.layout();
+  const bool has_column_for_each =
+      layout.input.columns == features.fitted().labels.size() && !features.fills_potentials();
+  if (picks_one_class(features, task.train()) && !task.train().is_latent() && features.features().rows == nullptr &&
+      (has_column_for_each || features.has(SSVM_FREE_INTERCEPT)))
+    return;
+  reject({"learner"}, "this learner picks one class for each row by a score for each class, which {} does not",
+         features.plugin().title());
+}
+
 }  // namespace
 
 void resolve(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure) {
@@ -68,7 +85,8 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
 
   require_enough_for_folds(options, task.train().data());
   if (options.learner != Learner::svm) options.rescaling = SSVM_MARGIN;
-  if (options.learner != Learner::svm && options.learner != Learner::perceptron)
+  if (options.splits_classes()) require_plain_classes(task);
+  if (!options.is_svm() && options.learner != Learner::perceptron)
     return resolve_similarity(options, task, registry, configure);
   const Instance& features = task.features();
   if (options.learner == Learner::perceptron && features.has(SSVM_PREDICTS_SCORES)) {
@@ -76,7 +94,7 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
   }
   resolve_kernel(options, task, registry, configure, "linear");
   resolve_intercept(options, features, registry);
-  if (options.learner != Learner::svm) return;
+  if (!options.is_svm()) return;
   // With targets s times as large, ‖w‖² grows by s² and the slacks by s. Squared slacks grow alike.
   if (!options.c) options.c = options.penalty == Penalty::linear ? task.unit_of_targets().value_or(1) : 1;
   if (options.class_weight.empty()) return;
@@ -85,7 +103,12 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
 }
 
 void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
-  if (options.learner != Learner::svm) return;
+  if (!options.is_svm()) return;
+  if (has_several_machines(options, task.features())) {
+    if (options.penalty == Penalty::squared && options.intercept == Intercept::free)
+      reject({"penalty"}, "the squared penalty needs `intercept` = regularized or none");
+    return;  // each machine chooses its own
+  }
   const SolverChoice choice{options,      task.features(),   loss,
                             task.train(), options.rescaling, !is_automatic(options.oracle)};
   const Solver* const solver = options.solver == "auto" ? &usual_solver(choice) : find_solver(options.solver);

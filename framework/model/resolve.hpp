@@ -11,4 +11,9 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
 /// Likewise for the solver, once the loss is known.
 void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss);
 
+/// On features that are one machine for two classes, one-vs-one and one-vs-rest are the SVM itself.
+inline bool has_several_machines(const FitOptions& options, const Instance& features) {
+  return options.splits_classes() && !features.has(SSVM_FREE_INTERCEPT);
+}
+
 }  // namespace ssvm

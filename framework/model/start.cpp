@@ -99,6 +99,7 @@ Weights start_from(const Model& earlier, const Training& training) {
   const Weights& old = earlier.weights;
   const bool has_kernel = !training.options.is_linear();
   if (training.options.learner != Learner::svm) refuse("only the svm can start from a model");
+  if (old.pairs) refuse("the machines of one-vs-one are no start for the svm");
   if (earlier.features.name != training.options.features.name)
     refuse("the model to start from has the features '{}', and this one '{}'", earlier.features.name,
            training.options.features.name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ssvm/labels.hpp>
 
+#include "model/class_machines.hpp"
 #include "model/data_kind.hpp"
 #include "model/kernel_choice.hpp"
 #include "model/precomputed.hpp"
@@ -55,14 +56,16 @@ std::vector<std::pair<const Plugin*, PluginRecord>> Training::plugins() const {
 }
 
 void Training::require_definite_kernel() const {
-  if (options.learner != Learner::svm || *is_kernel_tested) return;
+  if (!options.is_svm() || *is_kernel_tested) return;
   require_definite(options.kernel_function, task->train().inputs().input.rows);
   *is_kernel_tested = true;
 }
 
 Fit Training::fit(const Control& control) const {
   const Examples& examples = task->train();
-  auto [weights, summary, input_scores] = train(problem(examples), examples.data().all(), options, control);
+  auto [weights, summary, input_scores] = has_several_machines(options, task->features())
+                                              ? train_class_machines(*this, control)
+                                              : train(problem(examples), examples.data().all(), options, control);
   const Layout& layout = task->features().layout();
   Model model{.encoding = task->encoding(),
               .features = options.features,
@@ -206,7 +209,11 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
     });
   });
 
-  if (is_chosen && plugin.oracle_table.guarantee != SSVM_EXACT) {
+  if (has_several_machines(training.options, features) &&
+      loss.name != std::string_view(features.features().usual_loss)) {
+    training.caveat =
+        fmt::format("machines for pairs or single classes do not train on {}, which is only measured", loss.title());
+  } else if (is_chosen && plugin.oracle_table.guarantee != SSVM_EXACT) {
     training.caveat =
         fmt::format("no exact oracle can search these examples, so `oracle` = {}, which is approximate", plugin.name);
   } else if (training.method.kind == Method::Kind::hull) {

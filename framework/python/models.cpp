@@ -80,6 +80,7 @@ py::dict arrays_of(const TrialResult& result) {
                   "edge"_a = array_of(weights.edge), "constant"_a = array_of(weights.constant),
                   "shift"_a = array_of(model.encoding.scaling.shift),
                   "factor"_a = array_of(model.encoding.scaling.factor));
+  if (weights.pairs) arrays["pair_intercepts"] = array_of(weights.pairs->intercepts);
   if (const auto& expansion = weights.expansion) {
     const SparseRows& rows = expansion->support_vectors;
     arrays["support"] = py::make_tuple(array_of(rows.value), array_of(rows.column), array_of(rows.start));

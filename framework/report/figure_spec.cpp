@@ -71,6 +71,8 @@ std::string obstacle(const FigureSpec& spec, const Trial& trial) {
   if (width != 2 || kernel == Kernel::Kind::precomputed)
     return fmt::format("figures need data with two features, and this has {}", width);
   if (spec.kind == "hyperplanes" && kernel != Kernel::Kind::linear) return "hyperplanes need a linear model";
+  if (spec.kind == "hyperplanes" && trial.options.learner == Learner::one_vs_one)
+    return "hyperplanes need a score for each class";
   if (spec.kind == "decision-values" && trial.task->features().fitted().labels.size() != 2)
     return "decision values need two classes";
   if (spec.kind == "kernel-profile" && trial.options.kernel != "rbf")

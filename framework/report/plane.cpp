@@ -35,7 +35,7 @@ std::vector<Series> Plane::classes() const {
 }
 
 Series Plane::support_vectors() const {
-  Series rings{"rings", trial_.options.learner == Learner::svm ? "support vector" : "stored point"};
+  Series rings{"rings", trial_.options.is_svm() ? "support vector" : "stored point"};
   const auto& expansion = model().weights.expansion;
   if (!expansion) return rings;
   const Scaling& scaling = model().encoding.scaling;

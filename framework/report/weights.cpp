@@ -23,6 +23,7 @@ std::size_t hidden_states_of(const Model& model) {
 PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_rounded) {
   const Matrix& weights = model.weights.input;
   std::vector<std::string> labels = model.fitted.labels;
+  if (model.weights.pairs) refuse("the model has weights for pairs of classes, and none for each class");
   if (model.weights.expansion) refuse("the model has a kernel, and so no weight for each feature");
   if (weights.columns == 1)
     labels = labels.size() == 2 ? std::vector{labels[1], labels[0]} : std::vector<std::string>{"higher", "lower"};

@@ -17,6 +17,15 @@ struct Expansion {
   bool counts_unseen_features = true;  // in kernel values; the models of format versions 1 and 2 do not
 };
 
+/// A machine for each pair of classes a < b, in the order (0, 1), (0, 2)... A positive decision is a vote for a.
+///
+/// They share one expansion. A support vector of class a has its coefficient for the pair {a, b} in column b. With the
+/// linear kernel, each machine's w is a support vector of its first class.
+struct PairMachines {
+  Subset class_of_vector;
+  std::vector<double> intercepts;
+};
+
 /// All that a trained model needs to fill score tables.
 struct Weights {
   Matrix input;  // features × columns; with an expansion, support vectors × columns
@@ -24,6 +33,7 @@ struct Weights {
   Matrix intercept;  // 1 × columns, or empty
   Matrix edge;       // edge features × columns
   Matrix constant;
+  std::optional<PairMachines> pairs = {};
 };
 
 /// Input rows as an expansion sees them: with the features that training never saw in further columns.

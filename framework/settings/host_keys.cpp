@@ -94,7 +94,8 @@ bool if_read(const TrialOptions& trial) { return trial.train.has_value(); }
 bool unless_generated(const TrialOptions& trial) { return !trial.generator; }
 bool if_generated(const TrialOptions& trial) { return trial.generator.has_value(); }
 bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
-bool if_svm(const TrialOptions& trial) { return trial.learner == Learner::svm; }
+bool if_svm(const TrialOptions& trial) { return trial.is_svm(); }
+bool if_joint(const TrialOptions& trial) { return trial.learner == Learner::svm; }
 bool if_perceptron(const TrialOptions& trial) { return trial.learner == Learner::perceptron; }
 bool if_counted(const TrialOptions& trial) {
   return trial.learner == Learner::prototypes || trial.learner == Learner::nearest_neighbours;
@@ -175,7 +176,8 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::oracle, {"oracle.name"}, always, "the oracle plugin; auto takes the fastest exact one that fits"),
 
     chooses<Learner>(&O::learner, "learner.name",
-          {{"svm", Learner::svm}, {"perceptron", Learner::perceptron},
+          {{"svm", Learner::svm}, {"one-vs-one", Learner::one_vs_one}, {"one-vs-rest", Learner::one_vs_rest},
+           {"perceptron", Learner::perceptron},
            {"mean-distance", Learner::mean_distance}, {"kernel-density", Learner::kernel_density},
            {"prototypes", Learner::prototypes}, {"nearest-neighbours", Learner::nearest_neighbours}},
           always, "what learns the model"),
@@ -200,7 +202,7 @@ std::vector<HostKey> keys_of_training() { return {
           "a factor on C by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     chooses<ssvm_rescaling>(&O::rescaling, "objective.rescaling",
           {{"margin", SSVM_MARGIN}, {"slack", SSVM_SLACK}},
-          if_svm, "what the loss scales"),
+          if_joint, "what the loss scales"),
     chooses<Risk>(&O::risk, "objective.risk",
           {{"sum", Risk::sum}, {"mean", Risk::mean}},
           if_svm, "mean puts C/n in place of C"),

@@ -166,6 +166,10 @@ void write_weights(const Group& group, const Model& model) {
   write_rows(group, "support_vectors", weights.expansion->support_vectors);
   if (!weights.expansion->training_rows.empty()) group.write("support", weights.expansion->training_rows);
   write_matrix(group, "dual_coef", weights.input, Order::transposed);
+  if (!weights.pairs) return;
+  const Group pairs = group.create("pairs");
+  pairs.write("class_of_vector", weights.pairs->class_of_vector);
+  pairs.write("intercepts", weights.pairs->intercepts);
 }
 
 Expansion read_expansion(const Group& group, std::size_t width) {
@@ -174,6 +178,19 @@ Expansion read_expansion(const Group& group, std::size_t width) {
           read_rows(group, "support_vectors", width),
           group.has("support") ? group.read<std::uint64_t>("support") : Subset(),
           about.is_set("counts_unseen_features")};
+}
+
+PairMachines read_pairs(const Group& group, const Matrix& coefficients) {
+  PairMachines pairs{group.read<std::uint64_t>("class_of_vector"), group.read<double>("intercepts")};
+  const std::size_t classes = coefficients.columns;
+  require(classes > 1 && pairs.class_of_vector.size() == coefficients.rows &&
+              pairs.intercepts.size() == classes * (classes - 1) / 2,
+          "the pairs and the weights");
+  for (std::size_t j = 0; j < coefficients.rows; ++j) {
+    const std::size_t own = pairs.class_of_vector[j];
+    require(own < classes && coefficients(j, own) == 0, "the support vectors and their classes");
+  }
+  return pairs;
 }
 
 void read_weights(const Group& group, Model& model) {
@@ -188,6 +205,7 @@ void read_weights(const Group& group, Model& model) {
     model.kernel_terms = read_kernel_terms(group.open("kernel"));
     model.neighbours = group.open("kernel").attributes().count("neighbours");
     weights.input = read_matrix(group, "dual_coef", Order::transposed);
+    if (group.has("pairs")) weights.pairs = read_pairs(group.open("pairs"), weights.input);
   } else {
     weights.input = read_matrix(blocks, model.block_names[SSVM_INPUT], Order::transposed);
   }

@@ -33,7 +33,8 @@ FeatureNames names_of_heaviest(const Model& model, const Corpus& corpus) {
 void record_facts(const FitResult& fit, Settings& facts) {
   const Assessment& assessment = fit.assessment;
   if (!fit.model) return;
-  if (fit.model->weights.expansion) facts["support_vectors"] = static_cast<double>(fit.model->weights.input.rows);
+  if (const auto& expansion = fit.model->weights.expansion; expansion && expansion->kernel.kind != Kernel::Kind::linear)
+    facts["support_vectors"] = static_cast<double>(fit.model->weights.input.rows);
   facts["rescalings_coincide"] = flag(assessment.rescalings_coincide);
   if (!assessment.reliability_split.empty()) facts["reliability_split"] = assessment.reliability_split;
   if (const auto stopped = std::ranges::count(assessment.folds, status::stopped, &Summary::status); stopped > 0)

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ssvm
 from helpers import CASES, lines, program
-from ssvm._keys import KEYS
+from ssvm._keys import KEYS, LEARNERS
 
 # These ask that a weight of 2 and a repeated example agree to 7 digits, as does the check that _compat.py excuses.
 # They share their optimum, which each fit reaches only to within `tol`.
@@ -47,6 +47,7 @@ def test_a_weight_is_a_repeated_example(kind):
 def test_the_defaults_are_the_programs(kind):
     listed = dict(line.split()[:3:2] for line in program("keys").splitlines() if line.split()[1:2] == ["="])
     listed |= {"kernel.name": "linear", "loss.epsilon": "0.1"}
+    listed["learner.name"] = {learner: strategy for strategy, learner in LEARNERS.items()}[listed["learner.name"]]
     for name, value in kind().get_params().items():
         if name in KEYS and value is not None:
             assert value == type(value)(listed[KEYS[name]]), name

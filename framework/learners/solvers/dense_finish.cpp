@@ -6,9 +6,9 @@
 // centred.
 #include <algorithm>
 
+#include "learners/qp/hinge.hpp"
 #include "learners/qp/interior_point.hpp"
 #include "learners/referee.hpp"
-#include "learners/solvers/hinge.hpp"
 #include "scoring/score_errors.hpp"
 #include "scoring/simd.hpp"
 

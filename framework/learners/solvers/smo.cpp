@@ -6,15 +6,14 @@
 // violate optimality most, solves for them by pairs on their own small kernel matrix, and then carries
 // the change to every score in one matrix product.
 #include <algorithm>
-#include <cassert>
 #include <utility>
 
+#include "learners/qp/hinge.hpp"
+#include "learners/qp/pair_steps.hpp"
 #include "learners/qp/proximal.hpp"
 #include "learners/referee.hpp"
 #include "learners/solver.hpp"
-#include "learners/solvers/hinge.hpp"
 #include "scoring/kernels/kernel_block.hpp"
-#include "scoring/score_errors.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
@@ -22,103 +21,8 @@ namespace {
 
 /// Its kernel matrix fills the second-level cache. Half of it is new in each pass.
 constexpr std::size_t working_set_size = 512;
-/// A pass ends once its worst violation is down to this share, or after so many steps a variable.
-constexpr double pass_accuracy = 0.1;
-constexpr std::size_t steps_per_variable = 20;
+
 constexpr Entry score_entry{};
-
-struct Variable : Hinge {
-  /// The dual's slope for a small step up or down, given f(x); infinite where a bound is in the way.
-  double slope_up(double f) const { return beta < 0 ? ceiling - f : beta < high ? floor - f : -HUGE_VAL; }
-  double slope_down(double f) const { return beta > 0 ? floor - f : beta > low ? ceiling - f : HUGE_VAL; }
-  double limit_up() const { return beta < 0 ? 0 : high; }
-  double limit_down() const { return beta > 0 ? 0 : low; }
-
-  double beta = 0;
-  double length = 0;  // of the example's row
-};
-
-/// The dual over a few variables, with their kernel matrix at hand.
-class Pairs {
- public:
-  Pairs(std::span<Variable> variables, std::vector<double> f, const Matrix& kernel)
-      : variables_(variables),
-        f_(std::move(f)),
-        kernel_(kernel),
-        up_(f_.size()),
-        down_(f_.size()),
-        diagonal_(f_.size()) {
-    for (std::size_t k = 0; k < f_.size(); ++k) {
-      diagonal_[k] = kernel(k, k);
-      require_finite(diagonal_[k]);
-      note_slopes(k);
-    }
-  }
-
-  /// The second of each pair is chosen for the largest gain (Fan, Chen and Lin, 2005).
-  void solve() {
-    double enough = 0;
-    for (std::size_t step = 0; step < steps_per_variable * f_.size(); ++step) {
-      const std::size_t i = steepest();
-      const double* const row = &kernel_.values[i * kernel_.stride()];
-      const double highest = up_[i] - f_[i];
-      std::size_t j = i;
-      double worst = 0;
-      double best_gain = 0;
-      for (std::size_t k = 0; k < f_.size(); ++k) {
-        const double violation = highest - (down_[k] - f_[k]);
-        const double curvature = std::max(diagonal_[i] + diagonal_[k] - 2 * row[k], least_curvature);
-        worst = std::max(worst, violation);
-        if (!(violation * std::abs(violation) > best_gain * curvature)) continue;
-        j = k;
-        best_gain = violation * violation / curvature;
-      }
-      if (!(worst > enough) || j == i) return;
-      enough = std::max(enough, pass_accuracy * worst);
-      move(i, j, (highest - (down_[j] - f_[j])) / std::max(diagonal_[i] + diagonal_[j] - 2 * row[j], least_curvature));
-    }
-  }
-
- private:
-  void note_slopes(std::size_t k) {
-    up_[k] = variables_[k].slope_up(0);
-    down_[k] = variables_[k].slope_down(0);
-  }
-
-  std::size_t steepest() const {
-    std::size_t best = 0;
-    double highest = -HUGE_VAL;
-    for (std::size_t k = 0; k < f_.size(); ++k) {
-      if (!(up_[k] - f_[k] > highest)) continue;
-      best = k;
-      highest = up_[k] - f_[k];
-    }
-    return best;
-  }
-
-  /// Raises βᵢ and lowers βⱼ by as much of `wanted` as their bounds allow. A bound is met exactly.
-  void move(std::size_t i, std::size_t j, double wanted) {
-    Variable& rising = variables_[i];
-    Variable& falling = variables_[j];
-    const double room_up = rising.limit_up() - rising.beta;
-    const double room_down = falling.beta - falling.limit_down();
-    const double step = std::min({wanted, room_up, room_down});
-    assert(step >= 0);
-    rising.beta = step == room_up ? rising.limit_up() : rising.beta + step;
-    falling.beta = step == room_down ? falling.limit_down() : falling.beta - step;
-    note_slopes(i);
-    note_slopes(j);
-    const double* const row_i = &kernel_.values[i * kernel_.stride()];
-    const double* const row_j = &kernel_.values[j * kernel_.stride()];
-    for (std::size_t k = 0; k < f_.size(); ++k) f_[k] += step * (row_i[k] - row_j[k]);
-  }
-
-  std::span<Variable> variables_;
-  std::vector<double> f_;
-  const Matrix& kernel_;
-  std::vector<double> up_, down_;  // the slopes, but for −f
-  std::vector<double> diagonal_;
-};
 
 class Smo final : public ConvexSolver {
  public:
@@ -165,46 +69,24 @@ class Smo final : public ConvexSolver {
   }
 
  private:
-  struct Measurement {
-    Objective primal;
-    double dual, intercept;
-  };
-
   /// Reads the scores from w, and tells the referee how much to trust the dual that they give.
-  Measurement measure() {
+  HingeObjectives measure() {
     constexpr std::size_t grain = 2048;
     parallel_ranges(f_.size(), grain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) space_.gather(w_, job_.examples[i], {&score_entry, 1}, &f_[i]);
     });
     const double half_norm = space_.inner(w_, w_) / 2;
     require_finite(half_norm);
-    InterceptSearch search;
-    for (std::size_t i = 0; i < f_.size(); ++i) search.add(variables_[i], f_[i]);
-    const double intercept = search.best();
-    double primal = half_norm;
-
-    double dual = -half_norm;
-    double norm_bound = 0;
-    double gains = 0;      // which cancel where the targets lie far from 0
-    double imbalance = 0;  // Σ β, which only rounding moves from 0
-    for (std::size_t i = 0; i < f_.size(); ++i) {
-      const Variable& variable = variables_[i];
-      primal += variable.cost(f_[i] + intercept);
-      dual += variable.gain(variable.beta);
-      norm_bound += std::abs(variable.beta) * variable.length;
-      gains += std::abs(variable.gain(variable.beta));
-      imbalance += variable.beta;
-    }
-    const double rounding = space_.rounding(norm_bound, 2 * half_norm);
-    referee_.expect_rounding(rounding * norm_bound + epsilon * error_growth(f_.size()) * gains +
-                             std::abs(imbalance * intercept));
-    return {{primal, primal}, dual, intercept};
+    const HingeObjectives measured(variables_, f_, half_norm);
+    referee_.expect_rounding(space_.rounding(measured.norm_bound, 2 * half_norm) * measured.norm_bound +
+                             measured.cancelled);
+    return measured;
   }
 
   void offer_bounds() {
-    const Measurement measured = measure();
+    const HingeObjectives measured = measure();
     referee_.offer_running_dual(measured.dual);
-    if (referee_.offer_primal(measured.primal)) keep(measured.intercept);
+    if (referee_.offer_primal({measured.primal, measured.primal})) keep(measured.intercept);
   }
 
   void keep(double intercept) {
@@ -215,8 +97,8 @@ class Smo final : public ConvexSolver {
   /// A linear model has not kept its β, so it is only a model to beat.
   void offer_weights(const Weights& start) {
     w_ = space_.vector_of(start, job_.examples);
-    const Measurement measured = measure();
-    if (referee_.offer_primal(measured.primal)) keep(measured.intercept);
+    const HingeObjectives measured = measure();
+    if (referee_.offer_primal({measured.primal, measured.primal})) keep(measured.intercept);
     sum_up_w();
     measure();
   }
@@ -277,7 +159,8 @@ class Smo final : public ConvexSolver {
     SparseRows units;
     const KernelBasis basis(kernel, views_of(rows, examples), rows.width());
     const Matrix values = basis.values(as_support_vectors(kernel, rows, examples, units));
-    Pairs(moved, std::move(f), values).solve();
+    for (std::size_t k = 0; k < chosen.size(); ++k) require_finite(values(k, k));
+    take_pair_steps(moved, f, values);
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       const double change = moved[k].beta - variables_[chosen[k]].beta;
       variables_[chosen[k]] = moved[k];

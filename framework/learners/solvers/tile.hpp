@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "learners/qp/hinge.hpp"
 #include "learners/qp/proximal.hpp"
 #include "learners/referee.hpp"
-#include "learners/solvers/hinge.hpp"
 #include "scoring/linear_blocks.hpp"
 #include "support/random.hpp"
 

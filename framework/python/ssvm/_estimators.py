@@ -42,7 +42,9 @@ def one_column(y: Any) -> Any:
 
 
 class SVC(ClassifierMixin, Machine):
-    """Two classes as in LIBSVM, and more as one joint problem (Crammer and Singer)."""
+    """Two classes as in LIBSVM. More are one joint problem (Crammer and Singer), or with multi_class several."""
+
+    multi_class = "joint"  # for a pickle that has no such parameter
 
     def __init__(
         self,
@@ -52,6 +54,7 @@ class SVC(ClassifierMixin, Machine):
         gamma: float | str | None = None,
         degree: int = 3,
         coef0: float = 1.0,
+        multi_class: str = "joint",
         class_weight: ClassWeight = None,
         probability: bool = False,
         tol: float = 1e-3,
@@ -67,6 +70,7 @@ class SVC(ClassifierMixin, Machine):
         self.gamma = gamma
         self.degree = degree
         self.coef0 = coef0
+        self.multi_class = multi_class
         self.class_weight = class_weight
         self.probability = probability
         self.tol = tol

@@ -14,6 +14,7 @@ KEYS = {
     "loss": "loss.name",
     "oracle": "oracle.name",
     "rescaling": "objective.rescaling",
+    "multi_class": "learner.name",
     "C": "objective.c",
     "epsilon": "loss.epsilon",
     "class_weight": "objective.class_weight",
@@ -25,6 +26,7 @@ KEYS = {
     "max_iter": "solver.max_passes",
     "random_state": "experiment.seed",
 }
+LEARNERS = {"joint": "svm", "ovo": "one-vs-one", "ovr": "one-vs-rest"}
 PLUGINS = "features", "loss", "oracle"
 OF_ANY_DATA = "scale", "unknown", "alphabet", "categorical", "keep", "words", "letters", "letters_length", "numeric"
 CALIBRATION_FOLDS = 5  # as in LIBSVM
@@ -46,6 +48,10 @@ def keys_of(estimator: Any) -> Keys:
             value = IN_PYTHON
         if name == "kernel" and value == "poly":
             value = "polynomial"
+        if name == "multi_class":
+            if value not in LEARNERS:
+                raise ValueError(f"multi_class is {value!r}, but must be one of: {', '.join(LEARNERS)}")
+            value = None if value == "joint" else LEARNERS[value]
         if name == "max_iter" and value == -1:
             value = 2**53
         if isinstance(value, np.random.RandomState):
@@ -73,6 +79,10 @@ def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
     if "kernel.bandwidth" in rest:
         del rest["kernel.bandwidth"]
     names = [name for name in inspect.signature(kind).parameters if KEYS.get(name) in rest]
-    parameters = {name: rest.pop(KEYS[name]) for name in names}
+    parameters = {name: rest.pop(KEYS[name]) for name in names if name != "multi_class"}
+    for strategy, learner in LEARNERS.items():
+        if "multi_class" in names and rest.get("learner.name") == learner:
+            parameters["multi_class"] = strategy
+            del rest["learner.name"]
     parameters["settings"] = {key: value for key, value in rest.items() if not is_of_files(key)}
     return parameters

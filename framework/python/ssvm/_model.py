@@ -160,6 +160,15 @@ class Model:
             intercept = intercept - weights @ self.arrays["shift"]
         return weights, intercept
 
+    def pair_normals(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Likewise for a linear machine for each pair of classes."""
+        intercept = self.arrays["pair_intercepts"]
+        weights = scipy.sparse.csr_matrix(self.arrays["support"], shape=(len(intercept), len(self.ids))).toarray()
+        if self.arrays["factor"].size > 0:
+            weights = weights * self.arrays["factor"]
+            intercept = intercept - weights @ self.arrays["shift"]
+        return self.in_columns_of_x(weights), intercept
+
     def in_columns_of_x(self, matrix: Any) -> Any:
         """A model of a file has no column for a feature that never came. Hashed features keep the model's order."""
         if self.schema.form not in ("svmlight", "csv") or self.schema.has_hashed_features or self.ids.size == 0:

@@ -1,7 +1,10 @@
-#include "learners/solvers/hinge.hpp"
+#include "learners/qp/hinge.hpp"
 
 #include <numeric>
 #include <utility>
+
+#include "scoring/block.hpp"
+#include "scoring/score_errors.hpp"
 
 namespace ssvm {
 
@@ -69,6 +72,25 @@ double InterceptSearch::best() {
   const bool is_flat = first->slope_change <= descent + rounding && first + 1 != kinks_.end();
   if (!is_flat) return first->place;
   return std::midpoint(first->place, std::ranges::min_element(first + 1, kinks_.end(), {}, &Kink::place)->place);
+}
+
+HingeObjectives::HingeObjectives(std::span<const Variable> variables, std::span<const double> f,
+                                 double half_squared_norm)
+    : primal(half_squared_norm), dual(-half_squared_norm) {
+  InterceptSearch search;
+  for (std::size_t i = 0; i < f.size(); ++i) search.add(variables[i], f[i]);
+  intercept = search.best();
+  double gains = 0;      // which cancel where the targets lie far from 0
+  double imbalance = 0;  // Σ β, which only rounding moves from 0
+  for (std::size_t i = 0; i < f.size(); ++i) {
+    const Variable& variable = variables[i];
+    primal += variable.cost(f[i] + intercept);
+    dual += variable.gain(variable.beta);
+    norm_bound += std::abs(variable.beta) * variable.length;
+    gains += std::abs(variable.gain(variable.beta));
+    imbalance += variable.beta;
+  }
+  cancelled = epsilon * error_growth(f.size()) * gains + std::abs(imbalance * intercept);
 }
 
 }  // namespace ssvm

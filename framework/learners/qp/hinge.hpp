@@ -59,4 +59,27 @@ class Balance {
   double rise_ = 0, fall_ = 0;
 };
 
+/// A hinge with its dual variable.
+struct Variable : Hinge {
+  /// The dual's slope for a small step up or down, given f(x); infinite where a bound is in the way.
+  double slope_up(double f) const { return beta < 0 ? ceiling - f : beta < high ? floor - f : -HUGE_VAL; }
+  double slope_down(double f) const { return beta > 0 ? floor - f : beta > low ? ceiling - f : HUGE_VAL; }
+  double limit_up() const { return beta < 0 ? 0 : high; }
+  double limit_down() const { return beta > 0 ? 0 : low; }
+
+  double beta = 0;
+  double length = 0;  // of the example's row
+};
+
+/// Both objectives of a machine with one score for each example and a free intercept.
+struct HingeObjectives {
+  /// `f` are the scores without the intercept.
+  HingeObjectives(std::span<const Variable> variables, std::span<const double> f, double half_squared_norm);
+
+  double primal, dual;
+  double intercept;       // the best one
+  double norm_bound = 0;  // of w
+  double cancelled = 0;   // the rounding of the dual, apart from that of ‖w‖²
+};
+
 }  // namespace ssvm

@@ -1,0 +1,116 @@
+#include "learners/solvers/small_machine.hpp"
+
+#include <numeric>
+#include <utility>
+
+#include "learners/qp/pair_steps.hpp"
+#include "scoring/simd.hpp"
+
+namespace ssvm {
+
+SmallMachine::SmallMachine(std::span<const double> costs, LearnerOptions options, const Control& control)
+    : options_(std::move(options)),
+      control_(control),
+      referee_(options_, control, state_),
+      f_(costs.size()),
+      best_(costs.size()) {
+  variables_.reserve(costs.size());
+  for (const double cost : costs)
+    variables_.push_back({cost > 0 ? Hinge{.high = cost, .floor = 1} : Hinge{.low = cost, .ceiling = -1}});
+}
+
+void SmallMachine::train(const Matrix& kernel) {
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    require_finite(kernel(i, i));
+    variables_[i].length = std::sqrt(std::abs(kernel(i, i)));
+  }
+  offer_bounds(true);
+  while (!referee_.finished()) {
+    control_.cancellation.check();
+    improve(kernel);
+    offer_bounds(false);
+    if (!referee_.is_closed()) continue;
+    compute_scores(kernel);
+    referee_.drop_running_dual();
+    offer_bounds(true);
+  }
+}
+
+void SmallMachine::offer_bounds(bool are_scores_fresh) {
+  referee_.count_pass();
+  double half_norm = 0;
+  for (std::size_t i = 0; i < variables_.size(); ++i) half_norm += variables_[i].beta * f_[i] / 2;
+  require_finite(half_norm);
+  const HingeObjectives measured(variables_, f_, half_norm);
+  referee_.expect_rounding(epsilon * measured.norm_bound * measured.norm_bound + measured.cancelled);
+  if (are_scores_fresh) {
+    referee_.offer_dual(measured.dual);
+  } else {
+    referee_.offer_running_dual(measured.dual);
+  }
+  if (!referee_.offer_primal({measured.primal, measured.primal})) return;
+  std::ranges::transform(variables_, best_.begin(), &Variable::beta);
+  intercept_ = measured.intercept;
+}
+
+/// The variables that are in some pair which violates optimality. The others are likely to stay at their bounds, and
+/// to leave them out is called shrinking (Joachims, 1999).
+Subset SmallMachine::unsettled() const {
+  double highest = -HUGE_VAL;
+  double lowest = HUGE_VAL;
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    highest = std::max(highest, variables_[i].slope_up(f_[i]));
+    lowest = std::min(lowest, variables_[i].slope_down(f_[i]));
+  }
+  Subset chosen;
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    if (variables_[i].slope_up(f_[i]) >= lowest || variables_[i].slope_down(f_[i]) <= highest) chosen.push_back(i);
+  }
+  return chosen;
+}
+
+void SmallMachine::improve(const Matrix& kernel) {
+  Subset chosen = unsettled();
+  // A copy of part of the matrix pays only if it is much smaller.
+  const bool shrinks = 3 * chosen.size() <= 2 * variables_.size();
+  if (!shrinks) {
+    chosen.resize(variables_.size());
+    std::iota(chosen.begin(), chosen.end(), 0);
+  }
+  std::vector<Variable> moved(chosen.size());
+  std::vector<double> f(chosen.size());
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    moved[k] = variables_[chosen[k]];
+    f[k] = f_[chosen[k]];
+  }
+  if (shrinks) {
+    Matrix part(chosen.size(), chosen.size());
+    for (std::size_t k = 0; k < chosen.size(); ++k) {
+      const double* const row = &kernel.values[chosen[k] * kernel.stride()];
+      std::ranges::transform(chosen, &part(k, 0), [&](std::size_t j) { return row[j]; });
+    }
+    take_pair_steps(moved, f, part);
+  } else {
+    take_pair_steps(moved, f, kernel);
+  }
+  for (std::size_t k = 0; k < chosen.size(); ++k) {
+    const double change = moved[k].beta - std::exchange(variables_[chosen[k]].beta, moved[k].beta);
+    if (change != 0) simd::axpby(change, &kernel.values[chosen[k] * kernel.stride()], 1, f_.data(), f_.size());
+  }
+}
+
+void SmallMachine::compute_scores(const Matrix& kernel) {
+  std::ranges::fill(f_, 0);
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    if (variables_[i].beta != 0)
+      simd::axpby(variables_[i].beta, &kernel.values[i * kernel.stride()], 1, f_.data(), f_.size());
+  }
+}
+
+bool SmallMachine::confirm(std::span<const double> decisions, std::span<const double> errors) {
+  referee_.drop_running_dual();
+  referee_.confirm(certify_hinges(variables_, best_, intercept_, decisions, errors));
+  return summary().status == status::converged;
+}
+
+}  // namespace ssvm
