@@ -55,6 +55,7 @@ inline constexpr Flag plugin_dir_flag{"plugin-dir", "DIR", "look for plugins in 
 Command run_command();
 Command train_command();
 Command predict_command();
+Command export_command();
 Command show_command();
 Command report_command();
 Command keys_command();

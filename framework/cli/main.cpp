@@ -13,8 +13,8 @@ namespace {
 namespace po = boost::program_options;
 
 std::vector<Command> commands() {
-  return {run_command(),  train_command(),       predict_command(),    show_command(),        report_command(),
-          keys_command(), plugin_list_command(), plugin_new_command(), plugin_check_command()};
+  return {run_command(),    train_command(), predict_command(),     export_command(),     show_command(),
+          report_command(), keys_command(),  plugin_list_command(), plugin_new_command(), plugin_check_command()};
 }
 
 std::string synopsis(const Command& command) {

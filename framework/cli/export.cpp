@@ -1,0 +1,37 @@
+#include "cli/command.hpp"
+#include "store/libsvm.hpp"
+#include "store/trial.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace ssvm::cli {
+namespace {
+
+int export_model(const Arguments& arguments) {
+  const std::string format = arguments.one("format", "libsvm");
+  if (format != "libsvm") refuse("--format is {}, but must be libsvm", cite(format));
+  const std::string source = arguments.one("MODEL.h5");
+  const std::string text = to_libsvm(load_model(source), Registry());
+  if (!arguments.has("output")) {
+    print(text);
+    return exit_status::done;
+  }
+  const std::string target = arguments.one("output");
+  if (std::error_code absent; std::filesystem::equivalent(source, target, absent))
+    refuse("{} is the model itself; nothing was changed", target);
+  write_whole(target, text);
+  return exit_status::done;
+}
+
+}  // namespace
+
+Command export_command() {
+  return {"export",
+          {"MODEL.h5"},
+          "write a model for another program",
+          {{"format", "libsvm", "a model that svm-predict reads"},
+           {"output,o", "FILE", "where it goes (default: standard output)"}},
+          export_model};
+}
+
+}  // namespace ssvm::cli
