@@ -65,6 +65,7 @@ def tagged(random: Random, count: int, labels: int, words: int) -> Iterator[str]
 STAND_INS: dict[str, Callable[[Random], Iterator[str]]] = {
     "ocr": lambda random: sequences(random, 2000),
     "letter": lambda random: clouds(random, 8000, 26, 16, 0.2),
+    "satimage": lambda random: clouds(random, 4400, 6, 36, 0.5),
     "usps": lambda random: clouds(random, 4000, 10, 256, 1.2),
     "news20": lambda random: documents(random, 8000),
     "a9a": lambda random: indicators(random, 12000),
@@ -93,6 +94,13 @@ def two_classes(path: Path) -> Path:
     """Labels up to 5 against the rest."""
     rows = (line.split(" ", 1) for line in path.open())
     return kept(f"{path.name}.two", lambda: (("+1 " if int(label) <= 5 else "-1 ") + rest for label, rest in rows))
+
+
+def sample(path: Path, count: int) -> Path:
+    """A seeded choice of its lines."""
+    return kept(
+        f"{path.name}.{count}", lambda: np.random.default_rng(1).permutation(path.read_text().splitlines(True))[:count]
+    )
 
 
 def folds(path: Path, count: int) -> Iterator[tuple[Path, Path]]:

@@ -20,6 +20,7 @@ SSVM = "build/bin/ssvm"
 CORES = len(os.sched_getaffinity(0))
 OURS, BASE, THEIRS, LABELS = (FOLDER / name for name in ("ours.h5", "base.h5", "theirs", "labels"))
 GAP = 0.001
+GRIDS = ("satimage", 1000), ("satimage", 4000), ("letter", 1000), ("letter", 5000), ("usps", 1000), ("usps", 3000)
 PYTHON, TEMPLATE = Path("build/crfsuite/bin/python"), "experiments/chunking.template"
 CRFSUITE = [PYTHON, "tests/benchmarks/peers/crfsuite_chunker.py", TEMPLATE]
 
@@ -186,6 +187,36 @@ def slack_on_graphs() -> Iterator[Row]:
     return slack_on_public_data("webkb", "webkb/train.txt.gz", edges, "objective.c=0.01")
 
 
+def usual_grid(name: str, rows: int) -> Iterator[Row]:
+    """The 110 values of C and γ of LIBSVM's grid.py, on three folds and one thread. We also fit all the rows."""
+    data, results = datasets.sample(dataset(name), rows), FOLDER / "grid"
+    cs, gammas = (",".join(str(2.0**power) for power in powers) for powers in (range(-5, 16, 2), range(-15, 4, 2)))
+    theirs = Contender(
+        ["env", "OMP_NUM_THREADS=1", sys.executable, "tests/benchmarks/peers/libsvm_grid.py", data, cs, gammas]
+    )
+    experiment = FOLDER / "grid.ini"
+    grid = f"[kernel]\nname = rbf\ngamma = {gammas}\n[objective]\nc = {cs}\n"
+    experiment.write_text(f"[data]\ntrain = {data.resolve()}\n{grid}[evaluation]\nfolds = 3\n")
+    for learner, title in ("one-vs-one", "one-vs-one"), ("svm", "jointly"):
+        run = shlex.join(
+            map(str, [SSVM, "run", experiment, "--out", results, "--threads", 1, *sets(f"learner.name={learner}")])
+        )
+        ours = Contender(["sh", "-c", f"rm -rf {shlex.quote(str(results))}; {run}"])
+        alternate(theirs, ours)
+        trials = json.loads(Contender([SSVM, "show", results, "--format", "json"]).run())
+        converged = sum(trial["status"] == "converged" and not trial.get("stopped_folds") for trial in trials)
+        errors = (
+            f"least error {min(trial['metrics']['cv']['error'] for trial in trials):.2%} / {float(theirs.output):.2%}"
+        )
+        yield Row.of(
+            f"{name}, {rows:,} rows, the usual grid, {title}",
+            "LIBSVM",
+            [theirs],
+            [ours],
+            f"{converged} of {len(trials)} converged; {errors}",
+        )
+
+
 def kernel_chain() -> Iterator[Row]:
     problem = "kernel.gamma=0.025", "objective.intercept=none", "solver.tolerance=0.01"
     return against_itself("ocr, rbf chain", "linear", dataset("ocr"), "kernel.name=linear", "kernel.name=rbf", *problem)
@@ -341,6 +372,7 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "libsvm-usps": partial(binary_against_libsvm, "usps", 1 / 128, 8),
     "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
     "libsvm-multiclass-usps": partial(multiclass_against_libsvm, "usps", 1 / 128, 8),
+    **{f"grid-{name}-{rows}": partial(usual_grid, name, rows) for name, rows in GRIDS},
     "hopeless": hopeless_fit,
     "kernel-chain": kernel_chain,
     "kernel-sweep": kernel_sweep,
