@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "harness/trials.hpp"
@@ -258,6 +260,28 @@ TEST(Kernels, AFeatureThatTrainingNeverSawAddsToTheDistance) {
   EXPECT_NEAR(scores(1, 0), scores(0, 0) * std::exp(-0.5 * 5), 1e-14);
   if (model.weights.expansion) model.weights.expansion->counts_unseen_features = false;
   EXPECT_EQ(scores_of(model)(1, 0), scores(0, 0));
+}
+
+TEST(WideKernel, TheJointMachineDoesNotTakeHundredsOfTimesThePassesOfItsLinearLimit) {
+  // For a small γ, exp(−γ‖x − z‖²) acts as 2γ x·z with a free intercept, so 2γC is the C of a linear machine.
+  const Scratch scratch;
+  Random random(3);
+  std::string text;
+  for (int row = 0; row < 300; ++row) {
+    const int label = row % 4;
+    text += fmt::format("{} 1:{} 2:{} 3:{}\n", label, 3 * (label % 2) + random.normal(),
+                        (label > 1 ? 3 : 0) + random.normal(), random.normal());
+  }
+  const auto summary_with = [&](std::vector<std::string> sets) {
+    sets.push_back("data.train=" + scratch.write("data", text));
+    return train_with(sets).record.summary;
+  };
+  const Summary linear = summary_with({"objective.c=1"});
+  const Summary wide = summary_with({"kernel.name=rbf", "kernel.gamma=1e-5", "objective.c=5e4"});
+  EXPECT_EQ(wide.status, status::converged);
+  // The linear machine pays for its intercept.
+  EXPECT_THAT(wide.primal / 5e4 / linear.primal, AllOf(testing::Gt(0.9), testing::Lt(1)));
+  EXPECT_LT(wide.passes, 30 * linear.passes);
 }
 
 }  // namespace

@@ -9,14 +9,17 @@ namespace ssvm {
 namespace {
 
 /// A move must gain this share of what the mean example offered in the latest whole pass.
-constexpr double worthwhile_gain = 0.2;
+constexpr double worthwhile_gain = 0.5;
 /// Pruning has degraded a model if it leaves a gap of more than this many tolerances.
 constexpr double degraded_gap = 10;
 
 class KernelPasses final : public Passes {
  public:
   KernelPasses(NSlackState& state, KernelBlock& block)
-      : Passes(state), block_(block), shrinking_(state.job, block, state.cuts, proximal_) {}
+      : Passes(state), block_(block), shrinking_(state.job, block, state.cuts, proximal_) {
+    // When truths change, w is moved outside a batch, where no move is damped.
+    if (state.job.completions == nullptr) proximal_.precondition(block);
+  }
 
   void ascend_dual() override {
     shrinking_.refocus();

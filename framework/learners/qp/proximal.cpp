@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "scoring/kernels/kernel_block.hpp"
 #include "scoring/simd.hpp"
 #include "support/parallel.hpp"
 
@@ -16,6 +17,8 @@ constexpr double cost_of_weight = 0.1;
 constexpr double overhead_of_visit = 50;
 /// κ is this times √(Σᵢ ‖vᵢ‖²) / ‖w‖, where vᵢ is one example's part of v.
 constexpr double proximal_strength = 1.5;
+/// Where the common direction is damped, less is needed for the others.
+constexpr double preconditioned_strength = 0.75;
 constexpr double holding_kappa = 10;
 
 }  // namespace
@@ -37,11 +40,29 @@ ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const Rows&
       centre_(size),
       visits_per_stream_(cost_of_weight * static_cast<double>(own_size) / cost_of_visit(rows, examples)) {}
 
+void ProximalPoint::precondition(KernelBlock& block) {
+  damping_ = block.damp_common_direction();
+  if (damping_ > 0) block_ = &block;
+}
+
+std::vector<double> ProximalPoint::along_u(double factor, const Vector& x, const Vector* y) const {
+  if (block_ == nullptr) return {};
+  std::vector<double> amounts = block_->along_pivot(x.data());
+  if (y != nullptr) std::ranges::transform(amounts, block_->along_pivot(y->data()), amounts.begin(), std::minus());
+  for (double& amount : amounts) amount *= factor;
+  return amounts;
+}
+
+void ProximalPoint::add_along_u(std::span<const double> amounts, Vector& x) const {
+  if (block_ != nullptr) block_->add_along_pivot(amounts, x.data());
+}
+
 void ProximalPoint::hold_at(const Vector& centre, const Vector& v) {
   kappa_ = holding_kappa;
   centre_ = centre;
   w = v;
   axpby(kappa_ * step(), centre, step(), w);
+  add_along_u(along_u(step() * damping_, centre, &v), w);
 }
 
 void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average) {
@@ -58,6 +79,7 @@ void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, 
 Vector ProximalPoint::v() const {
   Vector sum = w;
   axpby(-kappa_, centre_, 1 + kappa_, sum);
+  add_along_u(along_u((1 + kappa_) * damping_ / (1 - damping_), w, &centre_), sum);
   return sum;
 }
 
@@ -82,11 +104,13 @@ void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has
   if (!has_gained) recentres_every_pass_ = false;
   // κ grows as the examples' terms cancel. The second term keeps it finite when the optimum is w = 0.
   const double remainder = squared_norm + sums.squared_offsets / sums.squared_normals;
-  recentre(remainder > 0 && sums.block_norms > 0 ? proximal_strength * std::sqrt(sums.block_norms / remainder) : 0);
+  const double strength = block_ != nullptr ? preconditioned_strength : proximal_strength;
+  recentre(remainder > 0 && sums.block_norms > 0 ? strength * std::sqrt(sums.block_norms / remainder) : 0);
 }
 
 void ProximalPoint::clear_centre() {
   axpby(-kappa_ * step(), centre_, 1, w);
+  add_along_u(along_u(-step() * damping_, centre_, nullptr), w);
   std::ranges::fill(centre_, 0);
 }
 
@@ -97,8 +121,10 @@ void ProximalPoint::clear_centre_at(std::size_t place) {
 
 /// Moves the centre to w and sets κ, which moves w since v stays.
 void ProximalPoint::recentre(double new_kappa) {
+  const std::vector<double> further = along_u(damping_ / (1 + new_kappa), w, &centre_);
   axpby((1 + kappa_ + new_kappa) / (1 + new_kappa), w, -kappa_ / (1 + new_kappa), centre_);
   std::swap(w, centre_);
+  add_along_u(further, w);
   kappa_ = new_kappa;
 }
 

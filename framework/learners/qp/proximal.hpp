@@ -13,6 +13,8 @@
 
 namespace ssvm {
 
+class KernelBlock;
+
 /// Sums over constraints ξ ≥ b − w·a and their dual variables α.
 struct Moments {
   void operator+=(const Moments& other);
@@ -32,6 +34,11 @@ class ProximalPoint {
   /// Sizes are as a Block gives them.
   ProximalPoint(std::size_t size, std::size_t own_size, const Rows& rows, std::size_t examples);
   void serialize(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
+
+  /// Makes the term stiffer along the common direction u of a kernel's rows, if they have one
+  /// (scoring/kernels/pivot.hpp). It is then ½ (w − z)ᵀH(w − z), with I + H = (1 + κ)(I − θuuᵀ)⁻¹. The block must start
+  /// where w does.
+  void precondition(KernelBlock& block);
 
   double kappa() const { return kappa_; }
   Vector& centre() { return centre_; }
@@ -55,11 +62,16 @@ class ProximalPoint {
 
  private:
   void recentre(double new_kappa);
+  /// factor · u·(x − y), for each column.
+  std::vector<double> along_u(double factor, const Vector& x, const Vector* y) const;
+  void add_along_u(std::span<const double> amounts, Vector& x) const;
 
   Vector centre_;
   double visits_per_stream_;  // that cost as much as going through all of w
   double kappa_ = 0;
   bool recentres_every_pass_ = true;
+  KernelBlock* block_ = nullptr;  // null unless there is a direction u
+  double damping_ = 0;            // θ
 };
 
 /// What a visit to the mean example costs, in units of a row's entry.

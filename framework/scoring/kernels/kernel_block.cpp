@@ -127,11 +127,34 @@ void KernelBlock::scatter(double* /*w*/, std::size_t example, Entries entries, c
     const auto row = static_cast<std::uint32_t>(first_row_[example] + entries[i].row());
     if (amounts[i] != 0) moves_.push_back({row, entries[i].column(), amounts[i]});
   }
-  if (batch_) batch_->accumulate(sources_, std::span(moves_).subspan(earlier), *cache_);
+  if (!batch_) return;
+  if (pivot_) {
+    const std::size_t own_end = moves_.size();
+    for (std::size_t i = earlier; i < own_end; ++i) {
+      const Coefficient move = moves_[i];
+      moves_.push_back({static_cast<std::uint32_t>(pivot_->row), move.column,
+                        -pivot_->damping * projections_[move.row] * move.value});
+    }
+  }
+  batch_->accumulate(sources_, std::span(moves_).subspan(earlier), *cache_);
 }
 
 void KernelBlock::products(std::size_t example, Entries entries, const double* amounts, double* scores,
                            Vector& zeros) const {
+  undamped_products(example, entries, amounts, scores, zeros);
+  if (!pivot_) return;
+  const double* const projections = &projections_[first_row_[example]];
+  double* const by_column = room_for(zeros, columns_);
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    by_column[entries[i].column()] += amounts[i] * projections[entries[i].row()];
+  const double factor = pivot_->damping * diagonal_[pivot_->row];
+  for (std::size_t i = 0; i < entries.size(); ++i)
+    scores[i] -= factor * projections[entries[i].row()] * by_column[entries[i].column()];
+  for (const Entry entry : entries) by_column[entry.column()] = 0;
+}
+
+void KernelBlock::undamped_products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                                    Vector& zeros) const {
   if (entries.front().row() == entries.back().row()) {
     const double own_value = diagonal_[first_row_[example] + entries.front().row()];
     for (std::size_t i = 0; i < entries.size(); ++i) scores[i] = own_value * amounts[i];
@@ -236,6 +259,29 @@ void KernelBlock::flush(double* w) {
   basis_.accumulate(sources_, net, w + half(), cancellation_, cache_.get());
 }
 
+double KernelBlock::damp_common_direction() {
+  pivot_ = find_pivot(kernel_, sources_, views_, own_places_, basis_rows_.width());
+  if (!pivot_) return 0;
+  projections_.resize(basis_.length());
+  basis_.values(sources_[pivot_->row], projections_.data());
+  scale(1 / diagonal_[pivot_->row], projections_);
+  return pivot_->damping;
+}
+
+std::vector<double> KernelBlock::along_pivot(const double* w) const {
+  std::vector<double> multiples(columns_);
+  if (!pivot_) return multiples;
+  for (std::size_t c = 0; c < columns_; ++c) multiples[c] = kept_scores(w)(c, pivot_->row) / diagonal_[pivot_->row];
+  return multiples;
+}
+
+void KernelBlock::add_along_pivot(std::span<const double> multiples, double* w) {
+  if (!pivot_) return;
+  for (std::uint32_t c = 0; c < columns_; ++c)
+    moves_.push_back({static_cast<std::uint32_t>(pivot_->row), c, multiples[c]});
+  flush(w);
+}
+
 Places KernelBlock::places_of(ExampleList examples, const std::function<Entries(std::size_t)>& entries_of) const {
   Places places(columns_);
   for (const std::size_t e : examples) {
@@ -243,7 +289,10 @@ Places KernelBlock::places_of(ExampleList examples, const std::function<Entries(
       if (entry.block() == SSVM_INPUT) places[entry.column()].push_back(first_row_[e] + entry.row());
     }
   }
-  for (std::vector<std::uint32_t>& rows : places) std::ranges::sort(rows);
+  for (std::vector<std::uint32_t>& rows : places) {
+    if (pivot_ && std::ranges::count(rows, pivot_->row) == 0) rows.push_back(pivot_->row);
+    std::ranges::sort(rows);
+  }
   return places;
 }
 
@@ -313,8 +362,11 @@ KernelBlock::Support KernelBlock::support_of(const double* w) const {
 
 void KernelBlock::prune(double* w, const double* pattern, double largest_dropped) {
   for (std::size_t r = 0; r < sources_.size(); ++r) {
-    if (size_of(pattern, r) > 0 || size_of(w, r) > largest_dropped) continue;
-    for (std::size_t c = 0; c < columns_; ++c) w[c * basis_.length() + r] = 0;
+    if (size_of(pattern, r) > 0 || size_of(w, r) > largest_dropped || (pivot_ && r == pivot_->row)) continue;
+    for (std::size_t c = 0; c < columns_; ++c) {
+      const double dropped = std::exchange(w[c * basis_.length() + r], 0);
+      if (pivot_) w[c * basis_.length() + pivot_->row] += projections_[r] * dropped;
+    }
   }
   std::fill_n(w + half(), half(), 0);
   std::vector<Coefficient> coefficients = coefficients_of(w);

@@ -7,6 +7,7 @@
 #include "scoring/block.hpp"
 #include "scoring/kernels/kernel_batch.hpp"
 #include "scoring/kernels/kernel_focus.hpp"
+#include "scoring/kernels/pivot.hpp"
 #include "scoring/space.hpp"
 #include "scoring/weights.hpp"
 
@@ -51,6 +52,13 @@ class KernelBlock final : public Block {
   /// Zeroes the rows that `pattern` does not use, up to a size, and computes the kept scores afresh.
   void prune(double* w, const double* pattern, double largest_dropped);
 
+  /// Looks for a pivot, as pivot.hpp explains, and returns its θ, or 0 if there is none. From then on, the moves in a
+  /// batch and products() are those of a − θ u (u·a), and prune() keeps the part of w along u.
+  double damp_common_direction();
+  /// For each column, the multiple of the pivot's row that is w's part along u.
+  std::vector<double> along_pivot(const double* w) const;
+  void add_along_pivot(std::span<const double> multiples, double* w);
+
   /// Where some examples' entries lie in this block.
   Places places_of(ExampleList examples, const std::function<Entries(std::size_t)>& entries_of) const;
   /// What a pass over these places would cost with a focus on them, over what it costs without.
@@ -64,6 +72,8 @@ class KernelBlock final : public Block {
   void copy_stale_scores(const double* from, double* to) const;
 
  private:
+  void undamped_products(std::size_t example, Entries entries, const double* amounts, double* scores,
+                         Vector& zeros) const;
   void add_products_by_column(std::size_t first_row, Entries entries, const double* amounts, double* scores,
                               Vector& zeros) const;
   void add_products_by_tile(std::size_t first_row, Entries entries, const double* amounts, double* scores) const;
@@ -96,6 +106,9 @@ class KernelBlock final : public Block {
   std::optional<KernelFocus> focus_;
   Cancellation cancellation_;
   std::vector<Coefficient> moves_;
+
+  std::optional<Pivot> pivot_;
+  Vector projections_;  // K(x₀, x) / K(x₀, x₀), for each row of the basis
 
   std::optional<KernelBatch> batch_;
   Starts first_batch_row_;
