@@ -79,21 +79,25 @@ class Likelihood {
     gradient = weights.cwiseProduct(distance);
     value = gradient.dot(distance) / 2;
     curvature_ = weights.asDiagonal();
+    across_.setZero(first_own_bias, at.size());
+    own_shares_.resize(at.size());
     for (std::size_t choice = 0; choice < design.sample.size(); ++choice) add(design, choice);
+    across_.leftCols<first_own_bias>() = square_;
+    curvature_.leftCols<first_own_bias>() += across_.transpose();
   }
 
   /// Newton's, for the parameters that are not slopes held at their bound.
   VectorXd step() const {
     MatrixXd free = curvature_;
-    VectorXd pull = -gradient;
+    VectorXd descent = -gradient;
     for (int j = 0; j < pieces; ++j) {
-      if (parameters[j] > least_slope || pull[j] > 0) continue;
+      if (parameters[j] > least_slope || descent[j] > 0) continue;
       free.row(j).setZero();
       free.col(j).setZero();
       free(j, j) = 1;
-      pull[j] = 0;
+      descent[j] = 0;
     }
-    return free.llt().solve(pull);
+    return free.llt().solve(descent);
   }
 
   VectorXd parameters;
@@ -113,11 +117,16 @@ class Likelihood {
     const std::span<const double> gaps = design.sample.gaps_of(choice);
     const LabelsOfChoice labels = design.sample.labels_of(choice);
     const double lead = lead_of(gaps) / design.unit;
+    Terms of_rival = Terms::Zero();  // the lead's terms, which all labels but the best share
+    for (int j = pieces / 2; j < pieces; ++j) of_rival[j] = length_in(knot_places, j - pieces / 2, lead);
     double total = 0;
     options_.clear();
     for (std::size_t k = 0; k < gaps.size(); ++k) {
-      Option option{.own_bias = design.own_bias(labels[k])};
-      for (int j = 0; j < pieces; ++j) option.terms[j] = term(knot_places, j, gaps[k] / design.unit, lead);
+      Option option{Terms::Zero(), design.own_bias(labels[k])};
+      if (const double gap = gaps[k] / design.unit; gap != 0) {
+        option.terms = of_rival;
+        for (int j = 0; j < pieces / 2; ++j) option.terms[j] = length_in(knot_places, j, gap);
+      }
       option.terms[shared_bias] = labels[k] != no_label && !design.own_biases.empty() ? -1 : 0;
       const double bias = option.own_bias > 0 ? parameters[option.own_bias] : 0;
       const double exponent = option.terms.dot(parameters.head<first_own_bias>()) - bias;
@@ -139,23 +148,30 @@ class Likelihood {
   /// The logarithm of the total share has the terms' mean in its gradient, and their covariance as its curvature.
   void add_moments() {
     Terms mean = Terms::Zero();
-    for (const Option& option : options_) mean += option.share * option.terms;
+    own_shares_.setZero();
+    for (const Option& option : options_) {
+      mean += option.share * option.terms;
+      if (option.own_bias > 0) own_shares_[option.own_bias] += option.share;
+    }
     gradient.head<first_own_bias>() -= mean;
     for (const Option& option : options_) {
       const Terms deviation = option.terms - mean;
-      curvature_.topLeftCorner<first_own_bias, first_own_bias>().noalias() +=
-          (option.share * deviation) * deviation.transpose();
+      const Terms weighted = option.share * deviation;
+      square_.noalias() += weighted.lazyProduct(deviation.transpose());
       if (option.own_bias == 0) continue;
       gradient[option.own_bias] += option.share;
-      curvature_.row(option.own_bias).head<first_own_bias>() -= option.share * deviation.transpose();
+      across_.col(option.own_bias) -= weighted;
       curvature_(option.own_bias, option.own_bias) += option.share;
-      for (const Option& other : options_) {
-        if (other.own_bias > 0) curvature_(other.own_bias, option.own_bias) -= option.share * other.share;
-      }
+      const Eigen::Index below = curvature_.rows() - option.own_bias;
+      curvature_.col(option.own_bias).tail(below) -= option.share * own_shares_.tail(below);
     }
   }
 
   MatrixXd curvature_;  // its lower triangle
+  // While the choices are added, its first columns are kept apart, where they lie close in memory.
+  Eigen::Matrix<double, first_own_bias, first_own_bias> square_ = decltype(square_)::Zero();
+  Eigen::Matrix<double, first_own_bias, Eigen::Dynamic> across_;
+  VectorXd own_shares_;  // of one choice, by parameter
   std::vector<Option> options_;
 };
 

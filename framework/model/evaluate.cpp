@@ -208,8 +208,10 @@ ChoiceSample sample_choices(const Problem& problem, const Model& model, double s
            std::ranges::any_of(sample.true_counts(), is_rare);
   };
   // Batches grow, so that a costly oracle soon stops it and a cheap one has work for all cores.
-  for (std::size_t first = 0; first < examples.size() && wants_more();) {
-    const auto batch = std::span(examples).subspan(first, std::min(first / 2 + 1, examples.size() - first));
+  const std::size_t least_batch = picks_one_class(problem.features, problem.examples) ? 500 : 1;
+  std::size_t first = 0;
+  while (first < examples.size() && wants_more()) {
+    const auto batch = std::span(examples).subspan(first, std::min(first / 2 + least_batch, examples.size() - first));
     std::vector<ChoiceSample> parts(batch.size());
     PerThread<Search> searches{Search(problem)};
     const auto take = [&](std::size_t i, const ssvm_scores& scores) {
