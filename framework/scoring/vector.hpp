@@ -47,6 +47,8 @@ void prefetch(const T* items, std::size_t count) {
   constexpr std::size_t most_bytes = 1024;
   const std::size_t bytes = std::min(count * sizeof(T), most_bytes);
   for (std::size_t at = 0; at < bytes + 56; at += 64) __builtin_prefetch(reinterpret_cast<const char*>(items) + at);
+  // Without this, GCC finds that a function of prefetches has no effect, and drops the calls to it.
+  asm volatile("");
 }
 
 /// y ← a·x + b·y, on all cores.
