@@ -118,5 +118,14 @@ TEST_F(Commands, FormatVersionTwoAlwaysOpens) {
   EXPECT_THAT(ok("ssvm show words.txt.h5 --top-features 1"), HasSubstr("U:"));
 }
 
+TEST_F(Commands, FormatVersionThreeAlwaysOpens) {
+  ok("cp $SOURCE/tests/store/version-3/* .");
+  for (const std::string data : {"table.csv", "tokens.jsonl", "rare.txt"})
+    EXPECT_EQ(ok("data=" + data + "; ssvm predict $data.h5 $data"), read(data + ".h5.txt"));
+  EXPECT_THAT(ok("ssvm predict table.csv.h5 table.csv --scores"), HasSubstr(",0.84166548"));
+  EXPECT_THAT(ok("ssvm predict tokens.jsonl.h5 tokens.jsonl --scores"), HasSubstr(",1.03732292"));
+  EXPECT_THAT(ok("ssvm predict rare.txt.h5 rare.txt --probabilities"), HasSubstr(",0.98587904"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

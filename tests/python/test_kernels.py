@@ -1,6 +1,7 @@
 """Kernels against scikit-learn's."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -82,3 +83,10 @@ def test_a_faulty_function_fails_the_fit():
         ssvm.SVC(kernel=lambda A, B: B @ A.T).fit(X, Y)
     with pytest.raises(ZeroDivisionError):
         ssvm.SVC(kernel=lambda A, B: 1 // 0).fit(X, Y)
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")  # scikit-learn may be another version by now
+def test_a_pickle_of_format_version_two_always_opens():
+    model = pickle.loads((Path(__file__).parents[1] / "store/version-2/svc.pickle").read_bytes())
+    np.testing.assert_allclose(model.decision_function([[1.5, 1.0]]), [[-0.152918613, 0.492417494, -0.33949888]])
+    assert clone(model).get_params()["multi_class"] == "joint"
