@@ -17,6 +17,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
 # GCC 12 sees overlaps inside std::string that cannot happen (its bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# Clang warns of a deprecated function inside libstdc++ 12's own std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 # The build tree is laid out like an installation, so the program finds its plugins the same way in both.
 set(SSVM_PLUGIN_FOLDER lib/ssvm/plugins)

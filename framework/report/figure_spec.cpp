@@ -20,9 +20,9 @@ const std::vector<Key> figure_keys{
     {"query", SSVM_NUMBER},
     {"pair", SSVM_NUMBER},
     {"centre", SSVM_NUMBER},
-    {"step", SSVM_NUMBER, nullptr, nullptr, above_zero},
-    {"limit", SSVM_NUMBER, nullptr, nullptr, above_zero},
-    {"distance", SSVM_NUMBER, nullptr, nullptr, above_zero},
+    {"step", SSVM_NUMBER, nullptr, nullptr, {above_zero}},
+    {"limit", SSVM_NUMBER, nullptr, nullptr, {above_zero}},
+    {"distance", SSVM_NUMBER, nullptr, nullptr, {above_zero}},
     {"rings", SSVM_TEXT, nullptr, "yes no"},
 };
 
