@@ -4,6 +4,7 @@
 #include <set>
 
 #include "report/caveats.hpp"
+#include "report/ranking.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -278,6 +279,11 @@ const Match* Study::match(const Row& row, const std::string& kernel) const {
 }
 
 PlainTable Study::table(bool is_for_reading) const {
+  if (is_for_reading && is_better_ranked(*this)) {
+    PlainTable ranking = ranking_of(*this);
+    ranking.notes = caveats_of(rows_);
+    return ranking;
+  }
   PlainTable table = Tabulator(*this, is_for_reading).table();
   table.notes.emplace_back(
       table.notes.empty()

@@ -76,5 +76,16 @@ TEST_F(Kernels, TheCheckTestsSymmetryAndDefiniteness) {
   EXPECT_THAT(run(check + "rbf+lopsided").out, HasSubstr("FAILED  kernel 'lopsided' is symmetric"));
 }
 
+TEST_F(Kernels, AStudyOfManyIsRankedByTheFigureThatChooses) {
+  ok("ssvm run $SOURCE/experiments/small-kernels.ini --out o --set objective.c=1");
+  std::vector<double> errors;
+  for (const std::string& line :
+       lines_of(ok("ssvm show o --best | grep '^ *points' | grep -o 'validated error [0-9.]*'")))
+    errors.push_back(std::stod(line.substr(line.rfind(' '))));
+  ASSERT_EQ(errors.size(), 15);
+  EXPECT_TRUE(std::ranges::is_sorted(errors));
+  EXPECT_LT(errors.front(), errors.back());
+}
+
 }  // namespace
 }  // namespace ssvm::test
