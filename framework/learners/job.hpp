@@ -47,7 +47,7 @@ class ConvexSolver {
   virtual void begin(const Weights* start) = 0;
   virtual void step() = 0;
   /// Goes on from where it is, on the problem with those truths.
-  virtual void follow(std::span<const TruthMove> moves) = 0;
+  virtual void update_truths(std::span<const TruthMove> moves) = 0;
   /// All that its next steps depend on.
   virtual void serialize(Archive& archive) = 0;
 

@@ -139,7 +139,7 @@ class Optimiser {
     referee_.reopen(std::min(share_of_gain * gain, referee_.tolerance()));
     if (!moves.empty()) {
       referee_.forget_bounds();
-      solver_->follow(moves);
+      solver_->update_truths(moves);
     }
     are_truths_moving_ = false;
     return true;

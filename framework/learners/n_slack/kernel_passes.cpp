@@ -42,8 +42,8 @@ class KernelPasses final : public Passes {
     if (referee.is_closed() && !are_scores_of_best_fresh_) prune_best(v);
   }
 
-  void follow(std::span<const TruthMove> moves) override {
-    Passes::follow(moves);
+  void update_truths(std::span<const TruthMove> moves) override {
+    Passes::update_truths(moves);
     pruning_ = {};
   }
 

@@ -41,8 +41,8 @@ class NSlack final : public ConvexSolver {
     strategy.verify_if_due();
   }
 
-  void follow(std::span<const TruthMove> moves) override {
-    passes_->follow(moves);
+  void update_truths(std::span<const TruthMove> moves) override {
+    passes_->update_truths(moves);
     state_.referee.offer_primal(state_.cuts.evaluate(best, Cuts::Purpose::cut));
   }
 

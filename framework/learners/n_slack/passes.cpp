@@ -122,7 +122,7 @@ Vector Passes::recompute_dual() {
   return v;
 }
 
-void Passes::follow(std::span<const TruthMove> moves) {
+void Passes::update_truths(std::span<const TruthMove> moves) {
   Space& space = state_.space;
   for (const auto& [e, difference] : moves) {
     const double weight =

@@ -22,7 +22,7 @@ class Passes : public Strategy {
   /// Puts the proximal centre at a model to start from.
   void start_at(const Vector& w) { proximal_.hold_at(w, state_.space.zero()); }
   /// Gives the constraints their new truths, and keeps α.
-  virtual void follow(std::span<const TruthMove> moves);
+  virtual void update_truths(std::span<const TruthMove> moves);
   /// Computes the dual from α alone, and gives it to the referee in place of the running one. Returns v = Σ α a.
   Vector recompute_dual();
   virtual void serialize(Archive& archive);

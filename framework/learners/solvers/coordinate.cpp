@@ -88,7 +88,7 @@ class Coordinate final : public ConvexSolver {
     offer_bounds();
   }
 
-  void follow(std::span<const TruthMove> /*moves*/) override {
+  void update_truths(std::span<const TruthMove> /*moves*/) override {
     job_.problem.features.blame("the solver coordinate cannot have hidden states");
   }
 

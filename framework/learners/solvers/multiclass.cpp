@@ -88,7 +88,7 @@ class Multiclass final : public ConvexSolver {
     is_start_best_ = false;
   }
 
-  void follow(std::span<const TruthMove> /*moves*/) override {
+  void update_truths(std::span<const TruthMove> /*moves*/) override {
     job_.problem.features.blame("the solver multiclass cannot have hidden states");
   }
 

@@ -145,7 +145,7 @@ class OneSlack final : public ConvexSolver {
   }
 
   /// A plane sums all the examples, so none outlives a change of truths.
-  void follow(std::span<const TruthMove> /*moves*/) override {
+  void update_truths(std::span<const TruthMove> /*moves*/) override {
     planes_ = {space_, job_.options.cost()};
     found_.assign(examples_.size(), {});
     run_pass(best);

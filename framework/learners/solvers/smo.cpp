@@ -55,7 +55,7 @@ class Smo final : public ConvexSolver {
     offer_bounds();
   }
 
-  void follow(std::span<const TruthMove> /*moves*/) override {
+  void update_truths(std::span<const TruthMove> /*moves*/) override {
     job_.problem.features.blame("a free intercept cannot have hidden states");
   }
 
