@@ -123,6 +123,24 @@ TEST(KernelBasis, MatchesPlainSumsOnDenseAndSparseRows) {
   });
 }
 
+TEST(KernelBasis, WideRowsHaveTheSameBitsAloneAsInACrowd) {
+  on_every_instruction_set([] {
+    Random random(7);
+    constexpr std::size_t width = 293;
+    for (const double density : {1.0, 0.9, 0.5, 0.1}) {
+      const SparseRows rows = random_rows(70, width, density, random);
+      const KernelBasis basis({}, views_of(rows), width);
+      const Matrix together = basis.values(views_of(rows));
+      Vector alone(basis.length());
+      for (std::size_t q = 0; q < rows.count(); ++q) {
+        basis.values(rows[q], alone.data());
+        for (std::size_t j = 0; j < rows.count(); ++j) ASSERT_EQ(together(q, j), alone[j]);
+        ASSERT_NEAR(alone[3], plain_kernel(Formula(), rows[q], rows[3], width), 1e-11);
+      }
+    }
+  });
+}
+
 /// Row 0 has the first `ones` features, and the others random ones among those.
 SparseRows indicator_rows(std::size_t count, std::size_t ones, Random& random) {
   SparseRows rows;

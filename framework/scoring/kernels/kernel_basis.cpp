@@ -13,8 +13,7 @@ namespace {
 using simd::panel_rows;
 constexpr std::size_t tile_rows = 8 * panel_rows;
 static_assert(tile_rows == simd::byte_panel_rows, "a tile is one panel of indicators");
-/// Queries that meet a panel while it is in the first-level cache.
-constexpr std::size_t chunk_queries = 32;
+constexpr std::size_t chunk_queries = simd::most_queries;
 /// Queries that meet a tile while it is in the second-level cache.
 constexpr std::size_t group_queries = 1024;
 /// A cached row is fetched from memory while so many before it are added.
@@ -22,14 +21,14 @@ constexpr std::size_t rows_ahead = 2;
 
 }  // namespace
 
-/// Rows whose kernel values must be computed. For the panels, those more than half full are filled in, to be
+/// Rows whose kernel values must be computed. For the panels, those more than three quarters full are filled in, to be
 /// multiplied several at a time; the zeros change no bit of a sum.
 struct KernelBasis::Queries {
   Queries(std::vector<RowView> sparse, const KernelBasis& basis)
       : rows(std::move(sparse)), layout(basis.layout_for(rows)) {
     const std::size_t width = basis.width_;
     const bool may_fill = layout == Layout::panels && basis.kernel_.needs_products();
-    const auto worth_filling = [&](RowView row) { return may_fill && row.size < width && 2 * row.size > width; };
+    const auto worth_filling = [&](RowView row) { return may_fill && row.size < width && 4 * row.size > 3 * width; };
     filled.resize(width * std::ranges::count_if(rows, worth_filling));
     every_column.resize(filled.empty() ? 0 : width);
     std::iota(every_column.begin(), every_column.end(), 0);
@@ -113,9 +112,7 @@ void KernelBasis::multiply(Layout layout, std::span<const RowView> queries, doub
       for (std::size_t q = 0; q < queries.size(); ++q) indicators_.multiply(queries[q], tile, {out[q], count});
       break;
     case Layout::panels:
-      for (std::size_t at = 0; at < count; at += panel_rows) {
-        simd::multiply_panel(queries, panels_.data() + (tile * tile_rows + at) * width_, width_, out, at);
-      }
+      simd::multiply_panels(queries, {panels_.data() + tile * tile_rows * width_, count, width_}, out);
       break;
     case Layout::postings:
       for (std::size_t q = 0; q < queries.size(); ++q) multiply_postings(queries[q], out[q], tile);

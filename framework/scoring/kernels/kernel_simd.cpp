@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scoring/kernels/kernel_simd.cpp"
@@ -20,16 +21,23 @@ constexpr hn::CappedTag<double, SSVM_LANES> tag;
 constexpr std::size_t lanes = hn::MaxLanes(tag);
 using Lanes = hn::Vec<decltype(tag)>;
 
-/// A `Queries` × `Vectors` tile of the product in registers. Several queries must all be dense.
+/// So many lines of a panel stay in the first-level cache while all the queries meet them.
+constexpr std::size_t block_lines = 96;
+
+/// Adds a block's part of the products, for `Queries` × `Vectors` of them at a time in registers. Several queries must
+/// all have an entry in each of the block's columns.
 template <std::size_t Queries, std::size_t Vectors>
-HWY_INLINE void multiply_tile(const RowView* queries, const double* panel, double* const* out, std::size_t at) {
+HWY_INLINE void multiply_block(const RowView* queries, const double* panel, double* const* out, std::size_t at,
+                               bool is_first) {
   for (std::size_t from = 0; from < panel_rows; from += Vectors * lanes) {
     Lanes sums[Queries][Vectors];
-    for (auto& row : sums) {
-      for (Lanes& sum : row) sum = hn::Zero(tag);
+    for (std::size_t q = 0; q < Queries; ++q) {
+      for (std::size_t v = 0; v < Vectors; ++v)
+        sums[q][v] = is_first ? hn::Zero(tag) : hn::LoadU(tag, out[q] + at + from + v * lanes);
     }
     for (std::size_t k = 0; k < queries->size; ++k) {
-      const double* const line = panel + (Queries > 1 ? k : queries->column[k]) * panel_rows + from;
+      const std::size_t column = Queries > 1 ? queries->column[0] + k : queries->column[k];
+      const double* const line = panel + column * panel_rows + from;
       for (std::size_t q = 0; q < Queries; ++q) {
         const Lanes value = hn::Set(tag, queries[q].value[k]);
         for (std::size_t v = 0; v < Vectors; ++v) {
@@ -43,19 +51,60 @@ HWY_INLINE void multiply_tile(const RowView* queries, const double* panel, doubl
   }
 }
 
-void panel_products(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
-                    std::size_t at) {
-  constexpr std::size_t together = 4;
-  const auto is_dense = [&](const RowView& row) { return row.size == width; };
+/// The queries' entries in one block of columns.
+struct QueryBlock {
+  std::span<const RowView> queries;
+  std::size_t first_column, columns;
+};
+
+/// Meanwhile the same lines of the panel `ahead` are brought into the cache, a few for each query.
+HWY_INLINE void multiply_panel(const QueryBlock& block, const double* panel, const double* ahead, double* const* out,
+                               std::size_t at) {
+  constexpr std::size_t together = 6;
+  const std::span<const RowView> queries = block.queries;
+  const auto is_dense = [&](const RowView& row) { return row.size == block.columns; };
+  const bool is_first = block.first_column == 0;
+  const std::size_t share = ahead != nullptr ? block.columns * panel_rows / queries.size() : 0;
   for (std::size_t q = 0; q < queries.size();) {
-    if (q + together <= queries.size() && std::ranges::all_of(queries.subspan(q, together), is_dense)) {
-      multiply_tile<together, (lanes == 8 ? 4 : 2)>(&queries[q], panel, out + q, at);
-      q += together;
+    const bool are_dense =
+        q + together <= queries.size() && std::ranges::all_of(queries.subspan(q, together), is_dense);
+    const std::size_t next = q + (are_dense ? together : 1);
+    for (std::size_t i = q * share; i < next * share; i += SSVM_LANES)
+      __builtin_prefetch(ahead + block.first_column * panel_rows + i, 0, 2);
+    if (are_dense) {
+      multiply_block<together, (lanes == 8 ? 4 : 2)>(&queries[q], panel, out + q, at, is_first);
     } else {
-      multiply_tile<1, (lanes == 8 ? 4 : 8)>(&queries[q], panel, out + q, at);
-      ++q;
+      multiply_block<1, (lanes == 8 ? 4 : 8)>(&queries[q], panel, out + q, at, is_first);
     }
+    q = next;
   }
+}
+
+void panel_products(std::span<const RowView> queries, const Panels& panels, double* const* out) {
+  assert(queries.size() <= most_queries);
+  std::array<RowView, most_queries> parts;
+  for (std::size_t q = 0; q < queries.size(); ++q) parts[q] = {queries[q].column, queries[q].value, 0};
+  // One query reads no line twice, and narrow panels are in the cache as a whole.
+  const bool is_blocked = queries.size() > 1 && panels.width > block_lines;
+  const std::size_t step = is_blocked ? block_lines : panels.width;
+  std::size_t first = 0;
+  do {
+    const std::size_t end = std::min(first + step, panels.width);
+    for (std::size_t q = 0; q < queries.size(); ++q) {
+      RowView& part = parts[q];
+      part.column += part.size;
+      part.value += part.size;
+      const std::uint32_t* const last = queries[q].column + queries[q].size;
+      part.size = (end == panels.width ? last : std::lower_bound(part.column, last, end)) - part.column;
+    }
+    const QueryBlock block{std::span(parts).first(queries.size()), first, end - first};
+    for (std::size_t at = 0; at < panels.rows; at += panel_rows) {
+      const double* const panel = panels.values + at * panels.width;
+      const bool has_next = is_blocked && at + panel_rows < panels.rows;
+      multiply_panel(block, panel, has_next ? panel + panel_rows * panels.width : nullptr, out, at);
+    }
+    first = end;
+  } while (first < panels.width);
 }
 
 void sum_of_lines(std::span<const std::uint32_t> lines, const std::uint8_t* panel, double* out, std::size_t count) {
@@ -132,9 +181,8 @@ HWY_EXPORT(negate_roots);
 HWY_EXPORT(add_to_each);
 HWY_EXPORT(add_terms);
 
-void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
-                    std::size_t at) {
-  HWY_DYNAMIC_DISPATCH(panel_products)(queries, panel, width, out, at);
+void multiply_panels(std::span<const RowView> queries, const Panels& panels, double* const* out) {
+  HWY_DYNAMIC_DISPATCH(panel_products)(queries, panels, out);
 }
 
 void add_up_lines(std::span<const std::uint32_t> lines, const std::uint8_t* panel, std::span<double> out) {

@@ -14,9 +14,17 @@ namespace ssvm::simd {
 /// A panel holds this many rows, dense and transposed: one line of values per feature.
 inline constexpr std::size_t panel_rows = SSVM_PANEL_ROWS;
 
-/// out[q][at + j] = queries[q] · (row j of the panel). A query with `width` entries is taken as dense.
-void multiply_panel(std::span<const RowView> queries, const double* panel, std::size_t width, double* const* out,
-                    std::size_t at);
+/// Some panels, one after another.
+struct Panels {
+  const double* values;
+  std::size_t rows, width;
+};
+
+/// So many queries meet a part of a panel while it is in the first-level cache.
+inline constexpr std::size_t most_queries = 48;
+
+/// out[q][j] = queries[q] · (row j of the panels).
+void multiply_panels(std::span<const RowView> queries, const Panels& panels, double* const* out);
 
 /// A panel of bytes has lines as long as one of doubles.
 inline constexpr std::size_t byte_panel_rows = sizeof(double) * panel_rows;
