@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "scoring/kernels/kernel_block.hpp"
 #include "scoring/score_errors.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
@@ -26,8 +27,9 @@ double sum_of_squares(const Matrix& matrix) {
 
 class Certifier {
  public:
-  Certifier(const Job& job, const Weights& weights, const KnownViolator& known)
+  Certifier(const Job& job, const KernelBlock* block, const Weights& weights, const KnownViolator& known)
       : job_(job),
+        block_(block),
         weights_(weights),
         inputs_(job.problem.examples.inputs()),
         known_(known),
@@ -66,6 +68,10 @@ class Certifier {
  private:
   /// Computes a kernel model's scores for every row, since ‖w‖² needs them before the examples do.
   void expand() {
+    if (block_ != nullptr && job_.examples.size() == job_.problem.examples.size()) {
+      input_scores = block_->scores_of(weights_);
+      return;
+    }
     input_scores = Matrix(inputs_.input.rows.count(), weights_.input.columns);
     const auto keep = [&](std::size_t e, const ssvm_scores& scores) {
       const std::size_t stride = input_scores.stride();
@@ -137,6 +143,7 @@ class Certifier {
   }
 
   const Job& job_;
+  const KernelBlock* block_;
   const Weights& weights_;
   const Inputs& inputs_;
   const KnownViolator& known_;
@@ -146,8 +153,8 @@ class Certifier {
 
 }  // namespace
 
-Certificate certify(const Job& job, const Weights& weights, const KnownViolator& known) {
-  Certifier certifier(job, weights, known);
+Certificate certify(const Job& job, Space& space, const Weights& weights, const KnownViolator& known) {
+  Certifier certifier(job, space.kernel_block(), weights, known);
   std::array<double, 4> sums{};
   job.control.share.sum_after(sums, [&] {
     const auto [found, bound, allowance, calls] = certifier.add_up();

@@ -18,10 +18,10 @@ struct Certificate {
 /// The most violated constraint that a solver knows of the job's i-th example, under these scores.
 using KnownViolator = std::function<Violator(std::size_t i, const ssvm_scores&)>;
 
-/// Bounds ½‖w‖² + Σ Cᵢ ξᵢ at the weights that will be saved. Their scores are computed afresh, by the code that
-/// predicts. `known` only spares the oracle work, and can never lower the bound. All the processes that share a fit
-/// must call this together, and the leader gets the result.
-Certificate certify(const Job& job, const Weights& weights, const KnownViolator& known);
+/// Bounds ½‖w‖² + Σ Cᵢ ξᵢ at the weights that will be saved. Their scores are summed afresh, by the code that
+/// predicts, and the space only lends its kernel values. `known` only spares the oracle work, and can never lower the
+/// bound. All the processes that share a fit must call this together, and the leader gets the result.
+Certificate certify(const Job& job, Space& space, const Weights& weights, const KnownViolator& known);
 
 /// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions
 /// and need no oracle. The decisions must come from the saved weights, by the code that predicts.

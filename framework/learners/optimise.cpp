@@ -81,7 +81,7 @@ class Optimiser {
     const auto known = [&](std::size_t i, const ssvm_scores& scores) {
       return are_truths_moving_ ? Violator() : solver_->known_violator(i, scores);
     };
-    certificate = certify(job_, solution_.weights, known);
+    certificate = certify(job_, space_, solution_.weights, known);
     if (referee_.has_running_dual()) solver_->recompute_dual();
   }
 

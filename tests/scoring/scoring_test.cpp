@@ -5,7 +5,7 @@
 
 #include "harness/harness.hpp"
 #include "harness/kernels.hpp"
-#include "scoring/kernels/kernel_batch.hpp"
+#include "scoring/kernels/kernel_block.hpp"
 #include "scoring/kernels/kernel_simd.hpp"
 #include "scoring/simd.hpp"
 #include "scoring/space.hpp"
@@ -249,7 +249,7 @@ TEST(KernelCache, ConcurrentCachesShareOneLimit) {
     for (int pass = 0; pass < 5; ++pass) {
       std::vector<std::uint32_t> rows(1000);
       std::iota(rows.begin(), rows.end(), 0);
-      KernelCache::Loan places(&cache, rows);
+      KernelCache::Loan places({&cache}, rows);
       places.mark_filled();
       held = 0;
       for (const std::uint32_t row : rows) held += places[row].filled ? 1 : 0;
@@ -265,23 +265,32 @@ TEST(KernelCache, ConcurrentCachesShareOneLimit) {
   EXPECT_EQ(rows_held(second), 80);
 }
 
+TEST(KernelCache, OneThatIsOnlyReadTakesNoRoomFromTheOthers) {
+  constexpr std::size_t limit = sizeof(double) * 32 * 8;
+  KernelCache only_read(8, 32, limit, 0);
+  KernelCache filled(8, 32, limit, 0);
+  const std::array<std::uint32_t, 8> rows{0, 1, 2, 3, 4, 5, 6, 7};
+  EXPECT_EQ(KernelCache::Loan({&only_read, false}, rows)[0].values, nullptr);
+  EXPECT_NE(KernelCache::Loan({&filled}, rows)[7].values, nullptr);
+}
+
 TEST(KernelCache, LendsARowToOthersOnlyOnceItIsFilled) {
   KernelCache cache(10, 32, 1 << 20, 0);
   const std::array<std::uint32_t, 1> rows{7};
   const std::array<std::uint32_t, 1> columns{3};
   double value = 0;
   {
-    const KernelCache::Loan abandoned(&cache, rows);
-    EXPECT_EQ(KernelCache::Loan(&cache, rows)[0].values, nullptr);
+    const KernelCache::Loan abandoned({&cache}, rows);
+    EXPECT_EQ(KernelCache::Loan({&cache}, rows)[0].values, nullptr);
     EXPECT_FALSE(cache.read(7, columns, &value));
   }
   {
-    KernelCache::Loan places(&cache, rows);
+    KernelCache::Loan places({&cache}, rows);
     ASSERT_FALSE(places[0].filled);
     places[0].values[3] = 0.5;
     places.mark_filled();
   }
-  EXPECT_TRUE(KernelCache::Loan(&cache, rows)[0].filled);
+  EXPECT_TRUE(KernelCache::Loan({&cache}, rows)[0].filled);
   EXPECT_TRUE(cache.read(7, columns, &value));
   EXPECT_EQ(value, 0.5);
 }
@@ -327,6 +336,10 @@ void expect_consistent_space(const Formula& kernel, std::size_t columns, double 
   };
   expect_table(0, space.scores(w, 1, scratch));
   score_examples(space.weights(w), inputs, {1}, expect_table);
+  if (const KernelBlock* const block = space.kernel_block()) {
+    const Matrix scores = block->scores_of(space.weights(w));
+    score_examples(space.weights(w), inputs, {1}, expect_table, {}, looked_up_in(scores));
+  }
 }
 
 TEST(Space, EveryWayOfScoringAgrees) {

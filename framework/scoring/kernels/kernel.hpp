@@ -59,6 +59,8 @@ double squared_norm(RowView row);
 
 /// One coefficient of a kernel expansion.
 struct Coefficient {
+  bool operator==(const Coefficient&) const = default;
+
   std::uint32_t row, column;
   double value;
 };

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include "scoring/kernels/kernel_simd.hpp"
 #include "support/parallel.hpp"
@@ -48,8 +50,12 @@ struct KernelBasis::Queries {
   std::vector<std::uint32_t> every_column;
 };
 
-KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::size_t width)
-    : kernel_(kernel), rows_(std::move(rows)), width_(width), norms_(length_for(rows_.size())) {
+KernelBasis::KernelBasis(Kernel kernel, std::vector<RowView> rows, std::size_t width)
+    : kernel_(std::move(kernel)),
+      offset_(std::exchange(kernel_.offset, 0)),
+      rows_(std::move(rows)),
+      width_(width),
+      norms_(length_for(rows_.size())) {
   std::size_t entries = 0;
   for (const RowView& row : rows_) entries += row.size;
   constexpr std::size_t sparsest_panel = 16;
@@ -59,7 +65,11 @@ KernelBasis::KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::s
 }
 
 KernelBasis::KernelBasis(const KernelBasis& whole, std::span<const std::uint32_t> members)
-    : kernel_(whole.kernel_), rows_(members.size()), width_(whole.width_), norms_(length_for(members.size())) {
+    : kernel_(whole.kernel_),
+      offset_(whole.offset_),
+      rows_(members.size()),
+      width_(whole.width_),
+      norms_(length_for(members.size())) {
   std::ranges::transform(members, rows_.begin(), [&](std::uint32_t member) { return whole.rows_[member]; });
   build(whole.postings_.empty());
   if (!whole.indicators_.empty()) indicators_ = IndicatorPanels(rows_, width_);
@@ -164,6 +174,7 @@ Matrix KernelBasis::values(std::span<const RowView> queries) const {
       compute(prepared.layout, &prepared.rows[first], &prepared.norms[first], std::span(out).first(count), tile);
     }
   });
+  if (offset_ != 0) simd::add_constant(offset_, result.values);
   return result;
 }
 
@@ -174,10 +185,25 @@ void KernelBasis::values(RowView query, double* out) const {
     const std::array part{out + tile * tile_rows};
     compute(layout, &query, &norm, part, tile);
   }
+  if (offset_ != 0) simd::add_constant(offset_, {out, length()});
+}
+
+bool KernelBasis::read(const KernelCache& cache, std::size_t row, std::span<const std::uint32_t> members,
+                       double* out) const {
+  if (!cache.read(row, members, out)) return false;
+  if (offset_ != 0) simd::add_constant(offset_, {out, length_for(members.size())});
+  return true;
+}
+
+void KernelBasis::add_offset(std::span<const Coefficient> coefficients, double* scores) const {
+  if (offset_ == 0) return;
+  std::map<std::uint32_t, double> sums;  // by column
+  for (const Coefficient& term : coefficients) sums[term.column] += term.value;
+  for (const auto& [column, sum] : sums) simd::add_constant(offset_ * sum, {scores + column * length(), length()});
 }
 
 void KernelBasis::accumulate(std::span<const RowView> queries, std::span<const Coefficient> coefficients,
-                             double* scores, const Cancellation& cancellation, KernelCache* cache) const {
+                             double* scores, const Cancellation& cancellation, KernelCache::Use cache) const {
   while (!coefficients.empty()) {
     std::size_t count = 1;
     for (std::size_t rows = 1; count < coefficients.size(); ++count) {
@@ -189,7 +215,7 @@ void KernelBasis::accumulate(std::span<const RowView> queries, std::span<const C
 }
 
 void KernelBasis::accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients,
-                                   double* scores, const Cancellation& cancellation, KernelCache* cache) const {
+                                   double* scores, const Cancellation& cancellation, KernelCache::Use cache) const {
   std::vector<std::uint32_t> rows;
   std::vector<std::span<const Coefficient>> terms;  // of each of those
   for (std::size_t begin = 0, end = 0; begin < coefficients.size(); begin = end) {

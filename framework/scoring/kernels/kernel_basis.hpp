@@ -18,7 +18,7 @@ namespace ssvm {
 class KernelBasis {
  public:
   /// What the rows point to must outlive the basis.
-  KernelBasis(const Kernel& kernel, std::vector<RowView> rows, std::size_t width);
+  KernelBasis(Kernel kernel, std::vector<RowView> rows, std::size_t width);
   /// Some of another's rows, laid out as they are there, since the two layouts round differently.
   KernelBasis(const KernelBasis& whole, std::span<const std::uint32_t> members);
 
@@ -32,10 +32,14 @@ class KernelBasis {
   /// One such row, on this thread.
   void values(RowView query, double* out) const;
 
-  /// scores[column · length() + j] += value · K(queries[row], row j), for coefficients sorted by row.
-  /// If it is cancelled, the scores are of no more use.
+  /// scores[column · length() + j] += value · K(queries[row], row j), for coefficients sorted by row. This leaves out
+  /// the kernel's offset, as the cache does. If it is cancelled, the scores are of no more use.
   void accumulate(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
-                  const Cancellation& cancellation, KernelCache* cache = nullptr) const;
+                  const Cancellation& cancellation, KernelCache::Use cache = {}) const;
+  /// Adds what accumulate() has left out.
+  void add_offset(std::span<const Coefficient> coefficients, double* scores) const;
+  /// Gives a cached row's values at some of the rows, if it is there.
+  bool read(const KernelCache& cache, std::size_t row, std::span<const std::uint32_t> members, double* out) const;
 
  private:
   struct Posting {
@@ -58,9 +62,10 @@ class KernelBasis {
   void compute(Layout layout, const RowView* queries, const double* norms, std::span<double* const> out,
                std::size_t tile) const;
   void accumulate_group(std::span<const RowView> queries, std::span<const Coefficient> coefficients, double* scores,
-                        const Cancellation& cancellation, KernelCache* cache) const;
+                        const Cancellation& cancellation, KernelCache::Use cache) const;
 
-  Kernel kernel_;
+  Kernel kernel_;  // with no offset
+  double offset_;
   std::vector<RowView> rows_;
   std::size_t width_;
   Vector norms_;

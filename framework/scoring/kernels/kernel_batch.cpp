@@ -42,7 +42,7 @@ void KernelBatch::accumulate(std::span<const RowView> sources, std::span<const C
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const std::uint32_t row = moves[i].row;
     const bool is_next_row = i == 0 || row != moves[i - 1].row;
-    if (is_next_row && !cache.read(row, members_, values_.data())) basis().values(sources[row], values_.data());
+    if (is_next_row && !whole_.read(cache, row, members_, values_.data())) basis().values(sources[row], values_.data());
     simd::add_to_columns(moves.subspan(i, 1), values_, scores_from(0), values_.data());
   }
 }

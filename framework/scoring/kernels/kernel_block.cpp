@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "scoring/simd.hpp"
+#include "support/parallel.hpp"
 
 namespace ssvm {
 namespace {
@@ -256,7 +257,8 @@ void KernelBlock::flush(double* w) {
   std::erase_if(net, [](const Coefficient& move) { return move.value == 0; });
   for (const Coefficient& move : net) w[move.column * basis_.length() + move.row] += move.value;
   if (focus_) return focus_->accumulate(sources_, net, kept_scores(w), cancellation_);
-  basis_.accumulate(sources_, net, w + half(), cancellation_, cache_.get());
+  basis_.accumulate(sources_, net, w + half(), cancellation_, {cache_.get()});
+  basis_.add_offset(net, w + half());
 }
 
 double KernelBlock::damp_common_direction() {
@@ -368,11 +370,69 @@ void KernelBlock::prune(double* w, const double* pattern, double largest_dropped
       if (pivot_) w[c * basis_.length() + pivot_->row] += projections_[r] * dropped;
     }
   }
-  std::fill_n(w + half(), half(), 0);
-  std::vector<Coefficient> coefficients = coefficients_of(w);
+  rescore_all(w);
+}
+
+const Vector& KernelBlock::fresh_sums(std::vector<Coefficient> coefficients) const {
   std::ranges::stable_sort(coefficients, {}, &Coefficient::row);
-  // Under a focus, whole rows are needed too seldom to be worth their memory.
-  basis_.accumulate(sources_, coefficients, w + half(), cancellation_, focus_ ? nullptr : cache_.get());
+  if (!last_sums_.empty() && coefficients == last_summed_) return last_sums_;
+  last_sums_ = {};
+  Vector sums(half());
+  // This is done too seldom for new rows to be worth their memory.
+  basis_.accumulate(sources_, coefficients, sums.data(), cancellation_, {cache_.get(), false});
+  last_summed_ = std::move(coefficients);
+  last_sums_ = std::move(sums);
+  return last_sums_;
+}
+
+void KernelBlock::rescore_all(double* w) const {
+  const std::vector<Coefficient> coefficients = coefficients_of(w);
+  std::ranges::copy(fresh_sums(coefficients), w + half());
+  basis_.add_offset(coefficients, w + half());
+}
+
+Matrix KernelBlock::scores_of(const Weights& weights) const {
+  const Subset own_rows = rows_of(rows_, examples_);
+  std::vector<std::uint32_t> place_of(rows_.rows.count());
+  for (std::size_t i = 0; i < own_rows.size(); ++i) place_of[own_rows[i]] = own_places_[i];
+  const Subset support = weights.expansion ? weights.expansion->training_rows : Subset();
+  std::vector<Coefficient> coefficients;
+  for (std::size_t j = 0; j < support.size(); ++j) {
+    for (std::uint32_t c = 0; c < columns_; ++c) {
+      if (weights.input(j, c) != 0) coefficients.push_back({place_of[support[j]], c, weights.input(j, c)});
+    }
+  }
+  const Vector& sums = fresh_sums(std::move(coefficients));
+  Matrix scores(rows_.rows.count(), columns_);
+  for (const std::size_t r : own_rows) {
+    for (std::size_t c = 0; c < columns_; ++c)
+      scores(r, c) =
+          sums[c * basis_.length() + place_of[r]] + (weights.intercept.rows > 0 ? weights.intercept(0, c) : 0);
+  }
+  return scores;
+}
+
+Matrix KernelBlock::values_among(ExampleList examples) const {
+  std::vector<std::uint32_t> members(examples.size());
+  std::ranges::transform(examples, members.begin(), [&](std::size_t e) { return first_row_[e]; });
+  Matrix values(members.size(), KernelBasis::length_for(members.size()));
+  std::vector<std::uint8_t> is_cached(members.size());
+  parallel_ranges(members.size(), 32, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      is_cached[i] = basis_.read(*cache_, members[i], members, &values(i, 0)) ? 1 : 0;
+  });
+  Subset missing;
+  std::vector<RowView> sources;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (is_cached[i] != 0) continue;
+    missing.push_back(i);
+    sources.push_back(sources_[members[i]]);
+  }
+  if (missing.empty()) return values;
+  Matrix computed = KernelBasis(basis_, members).values(sources);
+  for (std::size_t k = 0; k < missing.size(); ++k)
+    std::copy_n(&computed(k, 0), computed.columns, &values(missing[k], 0));
+  return values;
 }
 
 void KernelBlock::import_from(const Matrix& matrix, const Weights& /*weights*/, ExampleList examples, double* w) {

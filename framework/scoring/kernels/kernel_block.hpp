@@ -43,12 +43,20 @@ class KernelBlock final : public Block {
   /// Keeps only the support vectors.
   Matrix export_to(const double* w, Weights& weights) const override;
 
+  /// The input scores that a model of these examples gives their rows. They are summed afresh from its coefficients,
+  /// and only the kernel values may come from the cache.
+  Matrix scores_of(const Weights& weights) const;
+  /// The kernel matrix of some examples of one row each.
+  Matrix values_among(ExampleList examples) const;
+
   /// The rows that have a coefficient, and the sum of each one's largest, in absolute value.
   struct Support {
     std::size_t rows = 0;
     double total_size = 0;
   };
   Support support_of(const double* w) const;
+  /// Computes all the kept scores afresh.
+  void rescore_all(double* w) const;
   /// Zeroes the rows that `pattern` does not use, up to a size, and computes the kept scores afresh.
   void prune(double* w, const double* pattern, double largest_dropped);
 
@@ -80,6 +88,8 @@ class KernelBlock final : public Block {
   Table kept_scores(const double* w) const { return ssvm_table{const_cast<double*>(w) + half(), basis_.length()}; }
   /// Those that are not zero, by column and then by row.
   std::vector<Coefficient> coefficients_of(const double* w) const;
+  /// Kβ by column, without the kernel's offset. It stays valid until the next call.
+  const Vector& fresh_sums(std::vector<Coefficient> coefficients) const;
   /// The largest of a row's coefficients, in absolute value.
   double size_of(const double* w, std::size_t row) const;
   std::size_t half() const { return columns_ * basis_.length(); }
@@ -106,6 +116,9 @@ class KernelBlock final : public Block {
   std::optional<KernelFocus> focus_;
   Cancellation cancellation_;
   std::vector<Coefficient> moves_;
+  // A solver's last check and the certificate mostly ask for the same sums.
+  mutable std::vector<Coefficient> last_summed_;
+  mutable Vector last_sums_;
 
   std::optional<Pivot> pivot_;
   Vector projections_;  // K(x₀, x) / K(x₀, x₀), for each row of the basis

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 #include "scoring/kernels/kernel_basis.hpp"
 
@@ -40,16 +41,15 @@ KernelCache::KernelCache(std::size_t rows, std::size_t row_length, std::size_t l
     : row_length_(row_length), limit_bytes_(limit_bytes), slot_of_(rows, none), misses_left_(rows, free_misses) {
   const std::size_t slab_bytes = std::min(8 * Allocator::huge_page, limit_bytes / 8);
   slab_rows_ = std::clamp<std::size_t>(slab_bytes / (row_length * sizeof(double)), 1, rows);
-  ++cache_count;
 }
 
 KernelCache::~KernelCache() {
   for (double* slab : slabs_) Allocator::deallocate(slab, slab_rows_ * row_length_);
   bytes_in_use -= slabs_.size() * slab_bytes();
-  --cache_count;
+  if (has_share_) --cache_count;
 }
 
-std::size_t KernelCache::share() const { return limit_bytes_ / cache_count; }
+std::size_t KernelCache::share() const { return has_share_ ? limit_bytes_ / cache_count : 0; }
 
 void KernelCache::vacate(Slot& slot) {
   if (slot.row != none) slot_of_[slot.row] = none;
@@ -71,6 +71,7 @@ void KernelCache::shrink_to_share() {
 }
 
 bool KernelCache::grow() {
+  if (!std::exchange(has_share_, true)) ++cache_count;
   if ((slabs_.size() + 1) * slab_bytes() > share()) return false;
   if (bytes_in_use.fetch_add(slab_bytes()) + slab_bytes() > limit_bytes_) {
     bytes_in_use -= slab_bytes();
@@ -106,9 +107,9 @@ bool KernelCache::assign_slot(std::size_t row) {
   return true;
 }
 
-KernelCache::Place KernelCache::lend(std::size_t row) {
+KernelCache::Place KernelCache::lend(std::size_t row, bool keeps_new_rows) {
   ++clock_;
-  const bool can_lend = slot_of_[row] != none ? slots_[slot_of_[row]].filled : assign_slot(row);
+  const bool can_lend = slot_of_[row] != none ? slots_[slot_of_[row]].filled : keeps_new_rows && assign_slot(row);
   if (!can_lend) return {};
   Slot& slot = slots_[slot_of_[row]];
   slot.last_use = clock_;
@@ -124,12 +125,12 @@ bool KernelCache::read(std::size_t row, std::span<const std::uint32_t> columns, 
   return true;
 }
 
-KernelCache::Loan::Loan(KernelCache* cache, std::span<const std::uint32_t> rows)
-    : cache_(cache), rows_(rows), places_(rows.size()) {
-  if (cache == nullptr) return;
-  const std::scoped_lock lock(cache->mutex_);
-  cache->shrink_to_share();
-  for (std::size_t i = 0; i < rows.size(); ++i) places_[i] = cache->lend(rows[i]);
+KernelCache::Loan::Loan(Use use, std::span<const std::uint32_t> rows)
+    : cache_(use.cache), rows_(rows), places_(rows.size()) {
+  if (cache_ == nullptr) return;
+  const std::scoped_lock lock(cache_->mutex_);
+  cache_->shrink_to_share();
+  for (std::size_t i = 0; i < rows.size(); ++i) places_[i] = cache_->lend(rows[i], use.keeps_new_rows);
 }
 
 KernelCache::Loan::~Loan() {

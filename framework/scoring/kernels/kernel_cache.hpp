@@ -23,6 +23,11 @@ class KernelCache {
   KernelCache(const KernelCache&) = delete;
   KernelCache& operator=(const KernelCache&) = delete;
 
+  struct Use {
+    KernelCache* cache = nullptr;  // a null one has no room for any row
+    bool keeps_new_rows = true;
+  };
+
   struct Place {
     double* values = nullptr;  // null: there is no room, or another fit is filling it
     bool filled = false;       // if not, the borrower must fill it
@@ -31,8 +36,7 @@ class KernelCache {
   /// The places of some distinct rows, which stay valid until it ends.
   class Loan {
    public:
-    /// A null cache has no room for any.
-    Loan(KernelCache* cache, std::span<const std::uint32_t> rows);
+    Loan(Use use, std::span<const std::uint32_t> rows);
     ~Loan();
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
@@ -61,7 +65,7 @@ class KernelCache {
   };
   static constexpr std::size_t none = SIZE_MAX;
 
-  Place lend(std::size_t row);
+  Place lend(std::size_t row, bool keeps_new_rows);
   bool assign_slot(std::size_t row);
   void vacate(Slot& slot);
   bool grow();
@@ -77,6 +81,7 @@ class KernelCache {
   std::vector<std::uint8_t> misses_left_;
   std::size_t hand_ = 0;  // the next slot to consider for reuse
   std::uint64_t clock_ = 0;
+  bool has_share_ = false;  // of the limit, which it takes when it first needs room
 };
 
 /// Whether these rows' kernel values are so few, for what each costs, that they are best kept in a cache.

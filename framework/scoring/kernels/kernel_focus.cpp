@@ -23,6 +23,7 @@ void KernelFocus::accumulate(std::span<const RowView> sources, std::span<const C
     Vector packed(basis->length());
     for (std::size_t i = 0; i < rows.size(); ++i) packed[i] = scores(c, rows[i]);
     basis->accumulate(sources, by_column[c], packed.data(), cancellation);
+    basis->add_offset(by_column[c], packed.data());
     for (std::size_t i = 0; i < rows.size(); ++i) scores(c, rows[i]) = packed[i];
   };
   parallel_ranges(places_.size(), 1, [&](std::size_t begin, std::size_t end) {
