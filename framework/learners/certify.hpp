@@ -24,7 +24,7 @@ using KnownViolator = std::function<Violator(std::size_t i, const ssvm_scores&)>
 Certificate certify(const Job& job, Space& space, const Weights& weights, const KnownViolator& known);
 
 /// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions
-/// and need no oracle. The decisions must come from the saved weights, by the code that predicts.
+/// and need no oracle. The decisions must be summed afresh from the coefficients that will be saved.
 Certificate certify_hinges(std::span<const Variable> hinges, std::span<const double> coefficients, double intercept,
                            std::span<const double> decisions, std::span<const double> errors);
 

@@ -55,7 +55,7 @@ struct Control {
 struct Solution {
   Weights weights;
   Summary summary;
-  Matrix input_scores = {};  // of a kernel model for every input row, if the learner has them
+  Matrix input_scores = {};  // for every input row, which give a kernel model's predictions, if the learner has them
 };
 
 /// The factor on C of each of the problem's examples, with that of its class. It is 0 outside `examples`.

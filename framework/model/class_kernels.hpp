@@ -1,6 +1,7 @@
 #pragma once
 
 #include "scoring/kernels/kernel_basis.hpp"
+#include "scoring/kernels/kernel_rows.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
@@ -14,13 +15,14 @@ class ClassKernels {
                std::size_t most_bytes);
 
   /// Among the members of these classes, one class after another. It has the same bits whether it was shared or not.
-  Matrix of(const Subset& classes) const;
+  KernelRows of(const Subset& classes) const;
 
  private:
   Starts start_{0};  // of each class, among the rows of the basis
   SparseRows units_;
   std::vector<RowView> sources_;
   KernelBasis basis_;
+  std::vector<double> diagonal_;
   Matrix whole_;
 };
 

@@ -13,21 +13,22 @@
 namespace ssvm {
 namespace {
 
-/// A small machine computes its whole kernel matrix, where smo computes only the rows of support vectors. That pays up
-/// to so many rows...
+/// A small machine computes one row of kernel values at a time, where smo computes many in a matrix product. That pays
+/// up to so many rows...
 constexpr std::size_t most_small_rows = 2048;
-/// ...if the matrix is part of one that all machines share, on up to so many rows, or takes few multiply-adds.
+/// ...if it only copies them from a matrix that all machines share, on up to so many rows, or if its own rows have so
+/// few entries that they stay in the processor's cache.
 constexpr std::size_t most_shared_rows = 6000;
-constexpr double most_multiply_adds = 1e8;
+constexpr double most_small_entries = 1e5;
 
 struct BinaryMachine {
   Subset classes;             // the positive one comes first
   Subset examples;            // of those classes, one class after another
   std::vector<double> costs;  // C for each, negated outside the positive class
 
-  std::unique_ptr<SmallMachine> small;  // while it awaits its certificate
-  std::vector<double> coefficients;     // of the examples; of the features, in a linear model
+  std::vector<double> coefficients;  // of the examples; of the features, in a linear model
   double intercept = 0;
+  std::vector<double> decisions;  // for the examples, where training has given them
   Summary summary;
 };
 
@@ -45,22 +46,12 @@ class ClassMachines {
   }
 
   Solution train() && {
-    const auto is_small = [&](const BinaryMachine& machine) { return can_be_small(machine); };
-    if (std::ranges::any_of(machines_, is_small)) {
-      const std::size_t most_bytes =
-          examples_.size() <= most_shared_rows ? options_.space().cache_bytes / thread_count() : 0;
-      const ClassKernels kernels(options_.kernel_function, rows_, members_, most_bytes);
-      each_machine([&](BinaryMachine& machine) {
-        if (can_be_small(machine)) train_small(machine, kernels);
-      });
-    }
-    Solution solution;
-    do {
-      each_machine([&](BinaryMachine& machine) {
-        if (machine.summary.status.empty()) train_as_fit(machine);
-      });
-      solution.weights = assemble();
-    } while (!confirm_small(solution));
+    train_small_machines();
+    each_machine([&](BinaryMachine& machine) {
+      if (machine.summary.status.empty()) train_as_fit(machine);
+    });
+    Solution solution{.weights = assemble()};
+    solution.input_scores = training_scores(solution.weights);
     solution.summary = sum_of_summaries();
     control_.on_progress(solution.summary);
     return solution;
@@ -109,7 +100,7 @@ class ClassMachines {
     const double entries_per_row =
         static_cast<double>(rows_.rows.values().size()) / static_cast<double>(examples_.size());
     return examples_.size() <= most_shared_rows ||
-           std::pow(machine.examples.size(), 2) * entries_per_row <= most_multiply_adds;
+           static_cast<double>(machine.examples.size()) * entries_per_row <= most_small_entries;
   }
 
   /// All the machines share the time limit.
@@ -118,18 +109,33 @@ class ClassMachines {
     return options_.max_seconds > 0 ? std::max(options_.max_seconds - stopwatch_.seconds(), instant) : 0;
   }
 
+  void train_small_machines() {
+    if (std::ranges::none_of(machines_, [&](const BinaryMachine& machine) { return can_be_small(machine); })) return;
+    const std::size_t most_bytes =
+        examples_.size() <= most_shared_rows ? options_.space().cache_bytes / thread_count() : 0;
+    const ClassKernels kernels(options_.kernel_function, rows_, members_, most_bytes);
+    std::vector<double> growth(examples_.size());
+    for (std::size_t e = 0; e < growth.size(); ++e)
+      growth[e] = growth_in_kernel(options_.kernel_function, rows_.at(e, 0));
+    each_machine([&](BinaryMachine& machine) {
+      if (can_be_small(machine)) train_small(machine, kernels.of(machine.classes), growth);
+    });
+  }
+
   /// One that does not converge keeps an empty status, and is then trained as a fit.
-  void train_small(BinaryMachine& machine, const ClassKernels& kernels) const {
+  void train_small(BinaryMachine& machine, KernelRows kernel, std::span<const double> growth) const {
     control_.cancellation.check();
     LearnerOptions options = static_cast<const LearnerOptions&>(options_);
     options.max_seconds = seconds_left();
-    auto small = std::make_unique<SmallMachine>(machine.costs, std::move(options), quiet_);
-    small->train(kernels.of(machine.classes));
-    if (small->summary().status != status::converged) return;
-    machine.coefficients = small->coefficients();
-    machine.intercept = small->intercept();
-    machine.summary.status = status::converged;
-    machine.small = std::move(small);
+    std::vector<double> own_growth(machine.examples.size());
+    std::ranges::transform(machine.examples, own_growth.begin(), [&](std::size_t e) { return growth[e]; });
+    SmallMachine small(machine.costs, std::move(options), quiet_);
+    small.train(kernel, own_growth);
+    if (small.summary().status != status::converged) return;
+    machine.coefficients = small.coefficients();
+    machine.intercept = small.intercept();
+    machine.decisions = small.decisions();
+    machine.summary = small.summary();
   }
 
   /// The machine's examples as data of their own, in which `chosen` gives their order.
@@ -175,12 +181,15 @@ class ClassMachines {
     machine.intercept = weights.intercept.rows > 0 ? weights.intercept(0, 0) : 0;
     machine.coefficients.assign(weights.input.values.begin(), weights.input.values.end());
     if (!weights.expansion) return;
-    std::vector<double> by_example(examples_.size());
+    std::vector<double> by_row(chosen.size());
     for (std::size_t j = 0; j < weights.input.rows; ++j)
-      by_example[chosen[weights.expansion->training_rows[j]]] = weights.input(j, 0);
-    machine.coefficients.resize(machine.examples.size());
-    std::ranges::transform(machine.examples, machine.coefficients.begin(),
-                           [&](std::size_t e) { return by_example[e]; });
+      by_row[weights.expansion->training_rows[j]] = weights.input(j, 0);
+    machine.coefficients.clear();
+    for (const std::size_t e : machine.examples) {
+      const std::size_t row = std::ranges::lower_bound(chosen, e) - chosen.begin();
+      machine.coefficients.push_back(by_row[row]);
+      if (fit.input_scores.rows > 0) machine.decisions.push_back(fit.input_scores(row, 0));
+    }
   }
 
   Weights assemble() const {
@@ -250,60 +259,31 @@ class ClassMachines {
     return weights;
   }
 
-  /// Scores all the examples by the code that predicts. It keeps those scores, and returns each example's decision in
-  /// each machine that it is part of: for pairs, in the column of the other class.
-  Matrix decide(const Weights& weights, const Expansion& expansion, Matrix& scores) const {
-    const Subset all = examples_.data().all();
-    if (!is_pairwise()) {
-      scores = sum_of_kernels(weights, expansion, examples_.inputs(), all, control_.cancellation);
-      return scores;
+  /// Scores from which the training examples get their predictions. One that all its machines put on the right side is
+  /// predicted right, whatever the others say, so the model need only score the rest.
+  Matrix training_scores(const Weights& weights) const {
+    if (!weights.expansion) return {};
+    Subset agreeing(examples_.size());
+    for (const BinaryMachine& machine : machines_) {
+      for (std::size_t i = 0; i < machine.decisions.size(); ++i) {
+        if (machine.costs[i] * machine.decisions[i] > 0) ++agreeing[machine.examples[i]];
+      }
     }
     const std::size_t classes = members_.size();
-    scores = Matrix(all.size(), classes);
-    Matrix own_decisions(all.size(), classes);
-    decide_pairs(weights, examples_.inputs(), all, control_.cancellation, [&](const PairDecisions& decisions) {
-      count_votes(decisions, scores);
-      for (std::size_t r = 0; r < decisions.count; ++r) {
-        const std::size_t own = *examples_[decisions.first + r].truth;
-        for (std::size_t other = 0; other < classes; ++other) {
-          if (other != own)
-            own_decisions(decisions.first + r, other) = decisions.values(pair_number(own, other, classes), r);
-        }
+    Matrix scores(examples_.size(), classes);
+    Subset unsettled;
+    for (std::size_t e = 0; e < examples_.size(); ++e) {
+      if (agreeing[e] == (is_pairwise() ? classes - 1 : classes)) {
+        scores(e, *examples_[e].truth) = 1;
+      } else {
+        unsettled.push_back(e);
       }
-    });
-    return own_decisions;
-  }
-
-  /// Certifies the small machines as they are saved. Returns false if any must be trained again, as a fit.
-  bool confirm_small(Solution& solution) {
-    const Weights& weights = solution.weights;
-    if (!weights.expansion ||
-        std::ranges::none_of(machines_, [](const BinaryMachine& machine) { return machine.small != nullptr; })) {
-      solution.input_scores = {};
-      return true;
     }
-    const Matrix all_decisions = decide(weights, *weights.expansion, solution.input_scores);
-    const ScoreErrors score_errors(weights, examples_.inputs());
-    // A pair's coefficients lie in two columns.
-    const double columns = is_pairwise() ? 2 : 1;
-    bool are_all_proven = true;
-    for (BinaryMachine& machine : machines_) {
-      if (!machine.small) continue;
-      std::vector<double> decisions;
-      std::vector<double> errors;
-      for (std::size_t i = 0; i < machine.examples.size(); ++i) {
-        const std::size_t e = machine.examples[i];
-        decisions.push_back(
-            all_decisions(e, is_pairwise() && machine.costs[i] > 0 ? machine.classes[1] : machine.classes[0]));
-        errors.push_back(columns * score_errors.of_input_row(e) +
-                         epsilon * error_growth(machine.examples.size()) * std::abs(machine.intercept));
-      }
-      const bool is_proven = machine.small->confirm(decisions, errors);
-      machine.summary = is_proven ? machine.small->summary() : Summary();
-      machine.small.reset();
-      are_all_proven = are_all_proven && is_proven;
-    }
-    return are_all_proven;
+    if (unsettled.empty()) return scores;
+    const ExpansionRule rule = is_pairwise() ? votes_of_pairs : sum_of_kernels;
+    Matrix own = rule(weights, *weights.expansion, examples_.inputs(), unsettled, control_.cancellation);
+    for (std::size_t i = 0; i < unsettled.size(); ++i) std::copy_n(&own(i, 0), classes, &scores(unsettled[i], 0));
+    return scores;
   }
 
   Summary sum_of_summaries() const {

@@ -28,20 +28,6 @@ std::vector<double> errors_of_products(const Matrix& weights, const Rows& rows) 
   return errors;
 }
 
-/// How many times ε one of this row's kernel values may be off, as a share of √K(x, x) √K(z, z).
-double growth_in_kernel(const Kernel& kernel, RowView row) {
-  constexpr double of_formula = 4;
-  double growth = 0;
-  for (const auto& term : kernel.terms) {
-    const auto [sensitivity, resolution] = term->conditioning;
-    // A distance is taken from the norms for as long as that cancels only a few bits.
-    double cancellation = term->start == SSVM_FROM_SQUARED_DISTANCES ? simd::most_cancellation : 1;
-    if (resolution > 0) cancellation = std::min(cancellation, 2 * squared_norm(row) / resolution);
-    growth = std::max(growth, of_formula + sensitivity * error_growth(row.size) * cancellation);
-  }
-  return growth;
-}
-
 std::vector<double> errors_of_expansion(const Matrix& coefficients, const Expansion& expansion,
                                         const ExampleRows& rows) {
   Subset examples(rows.start.size() - 1);
@@ -63,6 +49,19 @@ std::vector<double> errors_of_expansion(const Matrix& coefficients, const Expans
 }  // namespace
 
 double error_growth(std::size_t terms) { return (1 + std::sqrt(static_cast<double>(terms))) / 2; }
+
+double growth_in_kernel(const Kernel& kernel, RowView row) {
+  constexpr double of_formula = 4;
+  double growth = 0;
+  for (const auto& term : kernel.terms) {
+    const auto [sensitivity, resolution] = term->conditioning;
+    // A distance is taken from the norms for as long as that cancels only a few bits.
+    double cancellation = term->start == SSVM_FROM_SQUARED_DISTANCES ? simd::most_cancellation : 1;
+    if (resolution > 0) cancellation = std::min(cancellation, 2 * squared_norm(row) / resolution);
+    growth = std::max(growth, of_formula + sensitivity * error_growth(row.size) * cancellation);
+  }
+  return growth;
+}
 
 ScoreErrors::ScoreErrors(const Weights& weights, const Inputs& inputs)
     : weights_(weights),

@@ -7,6 +7,8 @@ namespace ssvm {
 /// How many times ε a sum of so many terms may be off, as a share of the sum of their absolute values. Rounding errors
 /// are nearly independent, and so grow as a root (Higham and Mary, 2019).
 double error_growth(std::size_t terms);
+/// How many times ε one of this row's kernel values may be off, as a share of √K(x, x) √K(z, z).
+double growth_in_kernel(const Kernel& kernel, RowView row);
 
 /// How far rounding may have moved the scores that score_examples() gives for a model's own training rows.
 ///

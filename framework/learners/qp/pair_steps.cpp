@@ -44,7 +44,7 @@ class ArgMax {
 
 class PairSteps {
  public:
-  PairSteps(std::span<Variable> variables, std::span<const double> f, const Matrix& kernel)
+  PairSteps(std::span<Variable> variables, std::span<const double> f, KernelRows& kernel)
       : variables_(variables),
         kernel_(kernel),
         length_(padded(f.size())),
@@ -54,7 +54,7 @@ class PairSteps {
         diagonal_(length_) {
     for (std::size_t k = 0; k < f.size(); ++k) {
       f_[k] = f[k];
-      diagonal_[k] = kernel(k, k);
+      diagonal_[k] = kernel.diagonal()[k];
       note_slopes(k);
     }
   }
@@ -67,7 +67,7 @@ class PairSteps {
       const auto [j, worst] = best_partner(i, highest);
       if (!(worst > enough) || j == i || j >= variables_.size()) return;
       enough = std::max(enough, accuracy * worst);
-      const double curvature = std::max(diagonal_[i] + diagonal_[j] - 2 * kernel_(i, j), least_curvature);
+      const double curvature = std::max(diagonal_[i] + diagonal_[j] - 2 * kernel_[i][j], least_curvature);
       const double wanted = (highest - (down_[j] - f_[j])) / curvature;
       if (!(wanted > 0)) return;
       i = move_scores(i, j, move_weight(i, j, wanted));
@@ -75,8 +75,6 @@ class PairSteps {
   }
 
  private:
-  const double* row(std::size_t i) const { return &kernel_.values[i * kernel_.stride()]; }
-
   void note_slopes(std::size_t k) {
     up_[k] = variables_[k].slope_up(0);
     down_[k] = variables_[k].slope_down(0);
@@ -84,7 +82,7 @@ class PairSteps {
 
   /// The variable to lower, and the worst violation of any pair.
   std::pair<std::size_t, double> best_partner(std::size_t i, double highest) const {
-    const double* const row_i = row(i);
+    const double* const row_i = kernel_[i];
     ArgMax gains;
     Lanes worst = hn::Zero(tag);
     for (std::size_t k = 0; k < length_; k += lanes) {
@@ -116,8 +114,8 @@ class PairSteps {
 
   /// Carries a step to the scores, and returns the variable that then has the steepest slope upward.
   std::size_t move_scores(std::size_t i, std::size_t j, double step) {
-    const double* const row_i = row(i);
-    const double* const row_j = row(j);
+    const double* const row_i = kernel_[i];
+    const double* const row_j = kernel_[j];
     const double* const up = up_.data();
     double* const scores = f_.data();
     const std::size_t length = length_;
@@ -132,14 +130,14 @@ class PairSteps {
   }
 
   std::span<Variable> variables_;
-  const Matrix& kernel_;
+  KernelRows& kernel_;
   std::size_t length_;  // of the arrays, in whole vectors
   Vector f_;
   Vector up_, down_;  // the slopes, but for −f
   Vector diagonal_;
 };
 
-void run_pair_steps(std::span<Variable> variables, std::span<const double> f, const Matrix& kernel) {
+void run_pair_steps(std::span<Variable> variables, std::span<const double> f, KernelRows& kernel) {
   PairSteps(variables, f, kernel).run();
 }
 
@@ -152,7 +150,7 @@ namespace ssvm {
 
 HWY_EXPORT(run_pair_steps);
 
-void take_pair_steps(std::span<Variable> variables, std::span<const double> f, const Matrix& kernel) {
+void take_pair_steps(std::span<Variable> variables, std::span<const double> f, KernelRows& kernel) {
   if (variables.size() > 1) HWY_DYNAMIC_DISPATCH(run_pair_steps)(variables, f, kernel);
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "learners/qp/pair_steps.hpp"
+#include "scoring/score_errors.hpp"
 #include "scoring/simd.hpp"
 
 namespace ssvm {
@@ -19,10 +20,10 @@ SmallMachine::SmallMachine(std::span<const double> costs, LearnerOptions options
     variables_.push_back({cost > 0 ? Hinge{.high = cost, .floor = 1} : Hinge{.low = cost, .ceiling = -1}});
 }
 
-void SmallMachine::train(const Matrix& kernel) {
+void SmallMachine::train(KernelRows& kernel, std::span<const double> growth) {
   for (std::size_t i = 0; i < variables_.size(); ++i) {
-    require_finite(kernel(i, i));
-    variables_[i].length = std::sqrt(std::abs(kernel(i, i)));
+    require_finite(kernel.diagonal()[i]);
+    variables_[i].length = std::sqrt(std::abs(kernel.diagonal()[i]));
   }
   offer_bounds(true);
   while (!referee_.finished()) {
@@ -34,6 +35,7 @@ void SmallMachine::train(const Matrix& kernel) {
     referee_.drop_running_dual();
     offer_bounds(true);
   }
+  if (summary().status == status::converged) prove(kernel, growth);
 }
 
 void SmallMachine::offer_bounds(bool are_scores_fresh) {
@@ -69,7 +71,7 @@ Subset SmallMachine::unsettled() const {
   return chosen;
 }
 
-void SmallMachine::improve(const Matrix& kernel) {
+void SmallMachine::improve(KernelRows& kernel) {
   Subset chosen = unsettled();
   // A copy of part of the matrix pays only if it is much smaller.
   const bool shrinks = 3 * chosen.size() <= 2 * variables_.size();
@@ -84,33 +86,47 @@ void SmallMachine::improve(const Matrix& kernel) {
     f[k] = f_[chosen[k]];
   }
   if (shrinks) {
-    Matrix part(chosen.size(), chosen.size());
-    for (std::size_t k = 0; k < chosen.size(); ++k) {
-      const double* const row = &kernel.values[chosen[k] * kernel.stride()];
-      std::ranges::transform(chosen, &part(k, 0), [&](std::size_t j) { return row[j]; });
-    }
+    std::vector<double> diagonal(chosen.size());
+    std::ranges::transform(chosen, diagonal.begin(), [&](std::size_t i) { return kernel.diagonal()[i]; });
+    KernelRows part(std::move(diagonal), padded(chosen.size()), [&](std::size_t k, double* values) {
+      const double* const row = kernel[chosen[k]];
+      std::ranges::transform(chosen, values, [&](std::size_t j) { return row[j]; });
+    });
     take_pair_steps(moved, f, part);
   } else {
     take_pair_steps(moved, f, kernel);
   }
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     const double change = moved[k].beta - std::exchange(variables_[chosen[k]].beta, moved[k].beta);
-    if (change != 0) simd::axpby(change, &kernel.values[chosen[k] * kernel.stride()], 1, f_.data(), f_.size());
+    if (change != 0) simd::axpby(change, kernel[chosen[k]], 1, f_.data(), f_.size());
   }
 }
 
-void SmallMachine::compute_scores(const Matrix& kernel) {
+void SmallMachine::compute_scores(KernelRows& kernel) {
   std::ranges::fill(f_, 0);
   for (std::size_t i = 0; i < variables_.size(); ++i) {
-    if (variables_[i].beta != 0)
-      simd::axpby(variables_[i].beta, &kernel.values[i * kernel.stride()], 1, f_.data(), f_.size());
+    if (variables_[i].beta != 0) simd::axpby(variables_[i].beta, kernel[i], 1, f_.data(), f_.size());
   }
 }
 
-bool SmallMachine::confirm(std::span<const double> decisions, std::span<const double> errors) {
+/// The decisions and their errors are those that certify() would find, as score_errors.hpp explains them.
+void SmallMachine::prove(KernelRows& kernel, std::span<const double> growth) {
+  decisions_.assign(best_.size(), intercept_);
+  double size = 0;
+  std::size_t support = 0;
+  for (std::size_t i = 0; i < best_.size(); ++i) {
+    if (best_[i] == 0) continue;
+    simd::axpby(best_[i], kernel[i], 1, decisions_.data(), decisions_.size());
+    size += std::abs(best_[i]) * variables_[i].length;
+    ++support;
+  }
+  std::vector<double> errors(best_.size());
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    const double of_kernels = (error_growth(support) + growth[i]) * variables_[i].length * size;
+    errors[i] = epsilon * (of_kernels + error_growth(support) * std::abs(intercept_));
+  }
   referee_.drop_running_dual();
-  referee_.confirm(certify_hinges(variables_, best_, intercept_, decisions, errors));
-  return summary().status == status::converged;
+  referee_.confirm(certify_hinges(variables_, best_, intercept_, decisions_, errors));
 }
 
 }  // namespace ssvm

@@ -2,6 +2,7 @@
 
 #include "learners/qp/hinge.hpp"
 #include "learners/referee.hpp"
+#include "scoring/kernels/kernel_rows.hpp"
 
 namespace ssvm {
 
@@ -14,22 +15,23 @@ class SmallMachine {
   SmallMachine(const SmallMachine&) = delete;
   SmallMachine& operator=(const SmallMachine&) = delete;
 
-  /// Takes steps until the referee ends them. The matrix's rows must be padded to a multiple of SSVM_LANES.
-  void train(const Matrix& kernel);
-  /// Bounds the objective of the machine as it is saved, given its decision for each example, computed afresh, and
-  /// how far rounding may have moved that. Returns whether it is proven to have converged.
-  bool confirm(std::span<const double> decisions, std::span<const double> errors);
+  /// Takes steps until the referee ends them, and certifies the best machine if it seems to have converged. `growth` is
+  /// that of growth_in_kernel(), for each example.
+  void train(KernelRows& kernel, std::span<const double> growth);
 
   /// Of the best machine so far.
   const std::vector<double>& coefficients() const { return best_; }
   double intercept() const { return intercept_; }
+  /// Its score for each example, once it has been certified.
+  const std::vector<double>& decisions() const { return decisions_; }
   const Summary& summary() const { return state_.summary; }
 
  private:
   void offer_bounds(bool are_scores_fresh);
-  void improve(const Matrix& kernel);
+  void improve(KernelRows& kernel);
   Subset unsettled() const;
-  void compute_scores(const Matrix& kernel);
+  void compute_scores(KernelRows& kernel);
+  void prove(KernelRows& kernel, std::span<const double> growth);
 
   LearnerOptions options_;
   const Control& control_;
@@ -37,7 +39,7 @@ class SmallMachine {
   Referee referee_;
   std::vector<Variable> variables_;
   Vector f_;  // the scores, but for the intercept
-  std::vector<double> best_;
+  std::vector<double> best_, decisions_;
   double intercept_ = 0;
 };
 

@@ -145,6 +145,13 @@ class Smo final : public ConvexSolver {
     return chosen;
   }
 
+  Matrix values_among(const Subset& examples) const {
+    if (const KernelBlock* const block = space_.kernel_block()) return block->values_among(examples);
+    const ExampleRows& rows = job_.problem.examples.inputs().input;
+    const std::vector<RowView> views = views_of(rows, examples);
+    return KernelBasis({}, views, rows.width()).values(views);
+  }
+
   void improve(const Subset& chosen) {
     Subset examples;
     std::vector<Variable> moved;
@@ -154,13 +161,13 @@ class Smo final : public ConvexSolver {
       moved.push_back(variables_[i]);
       f.push_back(f_[i]);
     }
-    const Kernel& kernel = job_.options.kernel_function;
-    const ExampleRows& rows = job_.problem.examples.inputs().input;
-    SparseRows units;
-    const KernelBasis basis(kernel, views_of(rows, examples), rows.width());
-    const Matrix values = basis.values(as_support_vectors(kernel, rows, examples, units));
-    for (std::size_t k = 0; k < chosen.size(); ++k) require_finite(values(k, k));
-    take_pair_steps(moved, f, values);
+    Matrix values = values_among(examples);
+    std::vector<double> diagonal(chosen.size());
+    for (std::size_t k = 0; k < chosen.size(); ++k) diagonal[k] = values(k, k);
+    std::ranges::for_each(diagonal, require_finite);
+    KernelRows kernel(std::move(diagonal), values.columns,
+                      [&](std::size_t k, double* row) { std::copy_n(&values(k, 0), values.columns, row); });
+    take_pair_steps(moved, f, kernel);
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       const double change = moved[k].beta - variables_[chosen[k]].beta;
       variables_[chosen[k]] = moved[k];
