@@ -76,7 +76,7 @@ double InterceptSearch::best() {
 
 HingeObjectives::HingeObjectives(std::span<const Variable> variables, std::span<const double> f,
                                  double half_squared_norm)
-    : primal(half_squared_norm), dual(-half_squared_norm) {
+    : primal(half_squared_norm), dual(-half_squared_norm), squared_norm(2 * half_squared_norm) {
   InterceptSearch search;
   for (std::size_t i = 0; i < f.size(); ++i) search.add(variables[i], f[i]);
   intercept = search.best();

@@ -78,6 +78,7 @@ struct HingeObjectives {
   HingeObjectives(std::span<const Variable> variables, std::span<const double> f, double half_squared_norm);
 
   double primal, dual;
+  double squared_norm;    // of w
   double intercept;       // the best one
   double norm_bound = 0;  // of w
   double cancelled = 0;   // the rounding of the dual, apart from that of ‖w‖²

@@ -2,55 +2,94 @@
 //
 //     maximise  Σ gᵢ(βᵢ) − ½ βᵀKβ,   lowᵢ ≤ βᵢ ≤ highᵢ,   Σ βᵢ = 0,
 //
-// where gᵢ is linear on each side of 0. That is C-SVC and ε-SVR at once. A pass takes the examples that
-// violate optimality most, solves for them by pairs on their own small kernel matrix, and then carries
-// the change to every score in one matrix product.
+// where gᵢ is linear on each side of 0. That is C-SVC and ε-SVR at once.
+//
+// With a kernel on many examples it shrinks (Joachims, 1999). It solves for a sample first, and then for the support
+// vectors and the examples that come nearest to being one. The others have β = 0, so that part's dual is the whole's.
+// Between parts, a check computes all the scores.
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include "learners/qp/hinge.hpp"
-#include "learners/qp/pair_steps.hpp"
+#include "learners/qp/decomposition.hpp"
 #include "learners/qp/proximal.hpp"
 #include "learners/referee.hpp"
 #include "learners/solver.hpp"
 #include "scoring/kernels/kernel_block.hpp"
-#include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace ssvm {
 namespace {
 
-/// Its kernel matrix fills the second-level cache. Half of it is new in each pass.
-constexpr std::size_t working_set_size = 512;
+/// The first part is this share of the examples, and is solved to this gap.
+constexpr double share_of_sample = 0.125;
+constexpr double gap_of_sample = 0.05;
+/// A later part has so many examples for each that has weight or violates its margin.
+constexpr double room_for_newcomers = 1.4;
+/// Beyond this share of the examples, parts and their checks cost more than passes over all.
+constexpr double largest_share = 0.4;
+/// A part is solved to this share of the tolerance, and of the gap at the latest check, or for so many passes.
+constexpr double share_of_tolerance = 0.5;
+constexpr double share_of_checked_gap = 0.1;
+constexpr std::size_t most_unchecked_passes = 400;
 
-constexpr Entry score_entry{};
+template <class T>
+std::vector<T> chosen_from(const std::vector<T>& all, const Subset& chosen) {
+  std::vector<T> some(chosen.size());
+  std::ranges::transform(chosen, some.begin(), [&](std::size_t i) { return all[i]; });
+  return some;
+}
+
+std::vector<Variable> variables_of(const Job& job, const Space& space) {
+  std::vector<Variable> variables;
+  ScoredExample example(job.problem);
+  for (const std::size_t e : job.examples) {
+    example.select(e);
+    constexpr double one = 1;
+    variables.push_back({only_hinge(example, job.cost(e))});
+    variables.back().length = space.norm_bound(e, {&score_entry, 1}, &one);
+  }
+  return variables;
+}
+
+/// Some of the examples, in a space of their own, whose rows of kernel values are short enough to be cached.
+struct ShrunkProblem {
+  ShrunkProblem(const Job& job, const Subset& examples, std::vector<Variable> variables)
+      : space(job.problem.features.layout(), job.problem.examples.inputs(), examples, job.options.space(),
+              job.problem.cancellation),
+        dual(job, space, examples, std::move(variables)) {}
+
+  Space space;
+  Decomposition dual;
+};
 
 class Smo final : public ConvexSolver {
  public:
   Smo(const Job& job, Space& space, Referee& referee)
-      : job_(job), space_(space), referee_(referee), f_(job.examples.size()) {
-    ScoredExample example(job.problem);
-    for (const std::size_t e : job.examples) {
-      example.select(e);
-      constexpr double one = 1;
-      variables_.push_back({only_hinge(example, job.cost(e))});
-      variables_.back().length = space.norm_bound(e, {&score_entry, 1}, &one);
-    }
+      : job_(job), space_(space), referee_(referee), whole_(job, space, job.examples, variables_of(job, space)) {
     keep(0);
   }
 
   void begin(const Weights* start) override {
     referee_.count_pass();
     offer_bounds();
-    if (start == nullptr) return;
+    const bool has_kernel = space_.kernel_block() != nullptr;
+    const bool shrinks = has_kernel && !are_worth_keeping(job_.problem.examples.inputs().input.rows);
+    if (start == nullptr) {
+      if (shrinks) shrink_to(sample(), gap_of_sample);
+      return;
+    }
     referee_.count_pass();
-    if (space_.kernel_block() == nullptr) return offer_weights(*start);
+    if (!has_kernel) return offer_weights(*start);
     adopt_coefficients(start->input);
-    offer_bounds();
+    const HingeObjectives measured = offer_bounds();
+    if (shrinks) choose_part(measured);
   }
 
   void step() override {
     job_.problem.cancellation.check();
-    improve(choose_working_set());
+    if (part_) return step_on_part();
+    whole_.improve();
     referee_.count_pass();
     offer_bounds();
   }
@@ -59,131 +98,149 @@ class Smo final : public ConvexSolver {
     job_.problem.features.blame("a free intercept cannot have hidden states");
   }
 
-  void serialize(Archive& archive) override { archive(variables_, last_chosen_, w_, best, intercept_, f_); }
+  void serialize(Archive& archive) override {
+    archive(whole_, best, intercept_, members_, progress_);
+    if (members_.empty()) return;
+    if (!part_) make_part();
+    archive(part_->dual);
+  }
 
-  Weights model() override { return with_intercept(space_.weights(best), intercept_); }
+  /// A fit that is cut off between two checks has only an estimate to choose by.
+  Weights model() override {
+    if (part_ && progress_.primal < referee_.bounds().primal)
+      return with_intercept(part_->space.weights(part_->dual.w), progress_.intercept);
+    return with_intercept(space_.weights(best), intercept_);
+  }
 
   void recompute_dual() override {
-    sum_up_w();
-    referee_.offer_dual(measure().dual);
+    rescore_all();
+    referee_.offer_dual(measure(whole_).dual);
   }
 
  private:
-  /// Reads the scores from w, and tells the referee how much to trust the dual that they give.
-  HingeObjectives measure() {
-    constexpr std::size_t grain = 2048;
-    parallel_ranges(f_.size(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) space_.gather(w_, job_.examples[i], {&score_entry, 1}, &f_[i]);
-    });
-    const double half_norm = space_.inner(w_, w_) / 2;
-    require_finite(half_norm);
-    const HingeObjectives measured(variables_, f_, half_norm);
-    referee_.expect_rounding(space_.rounding(measured.norm_bound, 2 * half_norm) * measured.norm_bound +
+  /// Of the present part, since the latest check.
+  struct Progress {
+    double wanted_gap = 0;
+    std::size_t passes = 0;
+    double primal = HUGE_VAL, intercept = 0;
+  };
+
+  /// Also tells the referee how much to trust the dual.
+  HingeObjectives measure(Decomposition& dual) {
+    const HingeObjectives measured = dual.measure();
+    referee_.expect_rounding(space_.rounding(measured.norm_bound, measured.squared_norm) * measured.norm_bound +
                              measured.cancelled);
     return measured;
   }
 
-  void offer_bounds() {
-    const HingeObjectives measured = measure();
+  HingeObjectives offer_bounds() {
+    const HingeObjectives measured = measure(whole_);
     referee_.offer_running_dual(measured.dual);
     if (referee_.offer_primal({measured.primal, measured.primal})) keep(measured.intercept);
+    return measured;
   }
 
   void keep(double intercept) {
-    best = w_;
+    best = whole_.w;
     intercept_ = intercept;
   }
 
   /// A linear model has not kept its β, so it is only a model to beat.
   void offer_weights(const Weights& start) {
-    w_ = space_.vector_of(start, job_.examples);
-    const HingeObjectives measured = measure();
+    whole_.w = space_.vector_of(start, job_.examples);
+    const HingeObjectives measured = measure(whole_);
     if (referee_.offer_primal({measured.primal, measured.primal})) keep(measured.intercept);
-    sum_up_w();
-    measure();
+    whole_.sum_up_w();
+    measure(whole_);
   }
 
   void adopt_coefficients(const Matrix& by_row) {
     Balance balance;
-    for (std::size_t i = 0; Variable & variable : variables_) {
+    for (std::size_t i = 0; i < job_.examples.size(); ++i) {
+      Variable& variable = whole_.variables[i];
       variable.beta = std::clamp(by_row(job_.examples[i], 0), variable.low, variable.high);
       balance.add(variable.beta);
-      ++i;
     }
-    for (Variable& variable : variables_) variable.beta = balance.shrunk(variable.beta);
-    sum_up_w();
+    for (Variable& variable : whole_.variables) variable.beta = balance.shrunk(variable.beta);
+    rescore_all();
   }
 
-  void sum_up_w() {
-    std::ranges::fill(w_, 0);
-    for (std::size_t i = 0; i < f_.size(); ++i)
-      space_.scatter(w_, job_.examples[i], {&score_entry, 1}, &variables_[i].beta);
-    space_.flush(w_);
+  /// Takes over the part's β, if there is one, and computes w and all the scores from β alone.
+  void rescore_all() {
+    for (std::size_t k = 0; k < members_.size(); ++k) whole_.variables[members_[k]] = part_->dual.variables[k];
+    KernelBlock* const block = space_.kernel_block();
+    if (block == nullptr) return whole_.sum_up_w();
+    for (std::size_t i = 0; i < job_.examples.size(); ++i)
+      block->coefficient(whole_.w.data(), job_.examples[i], score_entry) = whole_.variables[i].beta;
+    block->rescore_all(whole_.w.data());
   }
 
-  /// The worst violators in each direction, then the last pass's newcomers. Without those it zigzags, and takes four
-  /// times the passes.
-  Subset choose_working_set() {
-    Subset chosen;
-    std::vector<bool> is_chosen(f_.size());
-    const auto choose = [&](std::size_t i) {
-      if (chosen.size() == working_set_size || is_chosen[i]) return;
-      is_chosen[i] = true;
-      chosen.push_back(i);
-    };
-    const std::size_t each_way = f_.size() <= working_set_size ? f_.size() : working_set_size / 4;
-    std::vector<std::pair<double, std::size_t>> ranking(f_.size());
-    for (const bool upward : {true, false}) {
-      for (std::size_t i = 0; i < f_.size(); ++i) {
-        ranking[i] = {upward ? -variables_[i].slope_up(f_[i]) : variables_[i].slope_down(f_[i]), i};
-      }
-      std::ranges::partial_sort(ranking, ranking.begin() + static_cast<std::ptrdiff_t>(each_way));
-      for (const auto& entry : std::span(ranking).first(each_way)) choose(entry.second);
-    }
-    for (const std::size_t i : last_chosen_) choose(i);
-    last_chosen_ = chosen;
-    return chosen;
+  void step_on_part() {
+    part_->dual.improve();
+    referee_.count_pass();
+    const HingeObjectives own = measure(part_->dual);
+    referee_.offer_running_dual(own.dual);
+    progress_ = {progress_.wanted_gap, progress_.passes + 1, own.primal, own.intercept};
+    const bool is_solved = own.primal - own.dual <= progress_.wanted_gap * own.primal;
+    if (!is_solved && progress_.passes < most_unchecked_passes) return;
+    rescore_all();
+    progress_ = {progress_.wanted_gap};
+    const HingeObjectives measured = offer_bounds();
+    if (!referee_.is_closed()) choose_part(measured);
   }
 
-  Matrix values_among(const Subset& examples) const {
-    if (const KernelBlock* const block = space_.kernel_block()) return block->values_among(examples);
-    const ExampleRows& rows = job_.problem.examples.inputs().input;
-    const std::vector<RowView> views = views_of(rows, examples);
-    return KernelBasis({}, views, rows.width()).values(views);
+  Subset sample() const {
+    Subset all(job_.examples.size());
+    std::iota(all.begin(), all.end(), 0);
+    Random(job_.options.seed).shuffle(all);
+    all.resize(static_cast<std::size_t>(std::ceil(share_of_sample * static_cast<double>(all.size()))));
+    return all;
   }
 
-  void improve(const Subset& chosen) {
-    Subset examples;
-    std::vector<Variable> moved;
-    std::vector<double> f;
-    for (const std::size_t i : chosen) {
-      examples.push_back(job_.examples[i]);
-      moved.push_back(variables_[i]);
-      f.push_back(f_[i]);
+  /// All the scores must be fresh.
+  void choose_part(const HingeObjectives& measured) {
+    std::vector<double> violations(job_.examples.size());
+    for (std::size_t i = 0; i < violations.size(); ++i) {
+      const Variable& variable = whole_.variables[i];
+      const double score = whole_.f[i] + measured.intercept;
+      violations[i] = variable.beta != 0 ? HUGE_VAL : std::max(variable.slope_up(score), -variable.slope_down(score));
     }
-    Matrix values = values_among(examples);
-    std::vector<double> diagonal(chosen.size());
-    for (std::size_t k = 0; k < chosen.size(); ++k) diagonal[k] = values(k, k);
-    std::ranges::for_each(diagonal, require_finite);
-    KernelRows kernel(std::move(diagonal), values.columns,
-                      [&](std::size_t k, double* row) { std::copy_n(&values(k, 0), values.columns, row); });
-    take_pair_steps(moved, f, kernel);
-    for (std::size_t k = 0; k < chosen.size(); ++k) {
-      const double change = moved[k].beta - variables_[chosen[k]].beta;
-      variables_[chosen[k]] = moved[k];
-      space_.scatter(w_, examples[k], {&score_entry, 1}, &change);
-    }
-    space_.flush(w_);
+    const auto needed = std::ranges::count_if(violations, [](double violation) { return violation >= 0; });
+    const double size = room_for_newcomers * static_cast<double>(needed) + working_set_size;
+    members_.clear();
+    part_.reset();
+    if (size > largest_share * static_cast<double>(violations.size())) return;
+    Subset ranking(violations.size());
+    std::iota(ranking.begin(), ranking.end(), 0);
+    std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t i) { return violations[i]; });
+    ranking.resize(static_cast<std::size_t>(size));
+    const double checked_gap = 1 - measured.dual / measured.primal;
+    shrink_to(std::move(ranking),
+              std::min(share_of_tolerance * referee_.tolerance(), share_of_checked_gap * checked_gap));
+  }
+
+  void shrink_to(Subset members, double wanted_gap) {
+    members_ = std::move(members);
+    std::ranges::sort(members_);
+    progress_ = {wanted_gap};
+    make_part();
+    part_->dual.sum_up_w();
+    part_->dual.measure();
+  }
+
+  void make_part() {
+    part_ = std::make_unique<ShrunkProblem>(job_, chosen_from(job_.examples, members_),
+                                            chosen_from(whole_.variables, members_));
   }
 
   const Job& job_;
   Space& space_;
   Referee& referee_;
-  std::vector<Variable> variables_;  // as in Job::examples
-  Subset last_chosen_;
-  Vector w_ = space_.zero();
-  double intercept_ = 0;   // of the best model
-  std::vector<double> f_;  // each example's score, but for the intercept
+  Decomposition whole_;   // while there is a part, as the latest check has left it
+  double intercept_ = 0;  // of the best model
+  Subset members_;        // of the part, in Job::examples
+  std::unique_ptr<ShrunkProblem> part_;
+  Progress progress_;
 };
 
 std::unique_ptr<ConvexSolver> make_smo(const Job& job, Space& space, Referee& referee) {

@@ -55,6 +55,10 @@ class KernelBlock final : public Block {
     double total_size = 0;
   };
   Support support_of(const double* w) const;
+  /// To set one leaves the kept scores as they are.
+  double& coefficient(double* w, std::size_t example, Entry entry) const {
+    return w[entry.column() * basis_.length() + first_row_[example] + entry.row()];
+  }
   /// Computes all the kept scores afresh.
   void rescore_all(double* w) const;
   /// Zeroes the rows that `pattern` does not use, up to a size, and computes the kept scores afresh.
