@@ -7,6 +7,7 @@
 #include "cli/summary.hpp"
 #include "data/limits.hpp"
 #include "model/predictor.hpp"
+#include "model/running_metrics.hpp"
 #include "model/task.hpp"
 #include "readers/read.hpp"
 #include "readers/stream.hpp"
@@ -24,30 +25,18 @@ std::string csv_numbers(const Matrix& matrix, std::size_t row, std::size_t count
   return fmt::format("{}\n", fmt::join(std::span(matrix.values.data() + row * matrix.stride(), count), ","));
 }
 
-void append(Predictions& all, const Predictions& part) {
-  const auto extend = [&](auto member) {
-    (all.*member).insert((all.*member).end(), (part.*member).begin(), (part.*member).end());
-  };
-  for (const std::size_t end : std::span(part.example_start).subspan(1))
-    all.example_start.push_back(all.truth.size() + end);
-  extend(&Predictions::ratios);
-  extend(&Predictions::predicted);
-  extend(&Predictions::truth);
-  extend(&Predictions::scores);
-  all.kind = part.kind;
-  all.labels = part.labels;
-}
-
 /// Answers data that may come in parts.
 class Answers {
  public:
   Answers(const Arguments& arguments, const Predictor& predictor, const Schema& schema)
       : arguments_(arguments), predictor_(predictor), schema_(schema) {}
 
-  void take(Dataset data) {
+  void take(Dataset data, bool is_whole) {
     const bool keeps_given = arguments_.has("given");
     const auto examples = keeps_given ? predictor_.bind_given(std::move(data)) : predictor_.bind(std::move(data));
-    tell_new(notes_on(predictor_.features(), *examples));
+    const std::string scope =
+        is_whole ? "" : fmt::format(" (counted over examples {} to {})", examples_ + 1, examples_ + examples->size());
+    tell_new(notes_on(predictor_.features(), *examples), scope);
     examples_ += examples->size();
     if (arguments_.has("implicit-features")) return print_implicit_features(*examples);
     if (arguments_.has("top")) return print_best_outputs(*examples);
@@ -65,9 +54,9 @@ class Answers {
     }
     if (examples->lacks_known_labels()) return;
     if (examples->data().labelled) {
-      append(measured_, predictions);
+      measure(predictions);
     } else if (const auto part = predictor_.labelled_part(*examples)) {
-      append(measured_, predictor_.predict(*part));
+      measure(predictor_.predict(*part));
     }
   }
 
@@ -75,20 +64,18 @@ class Answers {
   int finish() const {
     const std::string all = count_of(examples_, "example");
     if (no_output_ > 0) tell({fmt::format("the oracle found no output for {} of {}", no_output_, all)});
-    if (measured_.size() > 0)
-      tell_metrics(measured_.size() == examples_ ? all
-                                                 : fmt::format("the {} of {} with labels", measured_.size(), all));
+    if (measured_) tell_metrics(*measured_, all);
     return has_unmet_labels_ ? exit_status::bad_input : exit_status::done;
   }
 
  private:
-  /// A stream would repeat a note for each part, with other counts.
-  void tell_new(const std::vector<std::string>& notes) {
+  /// Each part would repeat a note, with other counts.
+  void tell_new(const std::vector<std::string>& notes, const std::string& scope) {
     const std::set<std::string> earlier = told_;
     for (const std::string& note : notes) {
       std::string kind = note;
       std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == 's'; });
-      if (!earlier.contains(kind)) tell({note});
+      if (!earlier.contains(kind)) tell({note + scope});
       told_.insert(kind);
     }
   }
@@ -175,15 +162,22 @@ class Answers {
     print(with_predictions(data, schema_, labels));
   }
 
-  void tell_metrics(const std::string& measured) const {
-    const std::map<std::string, double> values = predictor_.metrics(measured_);
-    std::vector<MetricKind> kinds = metric_kinds(predictor_.features(), measured_);
+  void measure(const Predictions& predictions) {
+    if (!measured_) measured_.emplace(metric_kinds(predictor_.features(), predictions));
+    measured_->add(predictions);
+  }
+
+  void tell_metrics(const RunningMetrics& measured, const std::string& all) const {
+    const std::map<std::string, double> values = measured.values();
+    std::vector<MetricKind> kinds = measured.kinds();
     std::ranges::sort(kinds, {}, [](const MetricKind& kind) { return std::pair(kind.is_pooled, kind.name); });
     std::vector<std::string> metrics;
     metrics.reserve(kinds.size());
     for (const MetricKind& kind : kinds)
       metrics.push_back(kind.name + " " + format_metric(kind.name, values.at(kind.name)));
-    tell({fmt::format("{}: {}", measured, join(metrics))});
+    const std::string which =
+        measured.examples() == examples_ ? all : fmt::format("the {} of {} with labels", measured.examples(), all);
+    tell({fmt::format("{}: {}", which, join(metrics))});
   }
 
   const Arguments& arguments_;
@@ -191,7 +185,7 @@ class Answers {
   const Schema& schema_;
   std::set<std::string> told_;
   std::string header_;
-  Predictions measured_;
+  std::optional<RunningMetrics> measured_;
   std::size_t examples_ = 0, no_output_ = 0;
   bool has_unmet_labels_ = false;
 };
@@ -232,10 +226,10 @@ int predict(const Arguments& arguments) {
   tell(predictor.notes());
   Answers answers(arguments, predictor, schema);
   try {
-    if (arguments.one("DATA") == "-" && !arguments.has("edges")) {
-      read_stream(schema, [&](Dataset data) { answers.take(std::move(data)); });
+    if (arguments.has("edges")) {
+      answers.take(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting), true);
     } else {
-      answers.take(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting));
+      read_in_parts(arguments.one("DATA"), schema, std::bind_front(&Answers::take, &answers));
     }
   } catch (const OptionError& error) {
     refuse("{}", spell_keys(error.what()));

@@ -29,24 +29,35 @@ std::vector<LabelScore> by_label(const Predictions& predictions) {
   return scores;
 }
 
-Pool::Pool(const Predictions& measured)
-    : predictions(measured),
-      tally(measured, measured.kind == LabelKind::chunk_tags ? LabelKind::classes : measured.kind),
-      by_score(measured.scores.size()) {
-  std::iota(by_score.begin(), by_score.end(), 0);
-  std::ranges::sort(by_score, std::greater(), [&](std::size_t e) { return measured.scores[e]; });
-  if (measured.kind != LabelKind::numbers) return;
-  for (std::size_t e = 0; e < measured.truth.size(); ++e) {
-    targets.push_back(to_number(measured.truth[e]).value_or(NAN));
-    guesses.push_back(to_number(measured.predicted[e]).value_or(NAN));
+void NumbersOfExamples::add(const Predictions& predictions) {
+  for (std::size_t e = 0; e < predictions.truth.size(); ++e) {
+    if (!predictions.scores.empty()) {
+      scores.push_back(predictions.scores[e]);
+      is_positive.push_back(predictions.truth[e] == predictions.labels.at(1));
+    } else if (predictions.kind == LabelKind::numbers) {
+      targets.push_back(to_number(predictions.truth[e]).value_or(NAN));
+      guesses.push_back(to_number(predictions.predicted[e]).value_or(NAN));
+    }
   }
+}
+
+Pool::Pool(const Predictions& measured, const NumbersOfExamples& their_numbers)
+    : predictions(measured),
+      numbers(their_numbers),
+      tally(measured, measured.kind == LabelKind::chunk_tags ? LabelKind::classes : measured.kind),
+      by_score(numbers.scores.size()) {
+  std::iota(by_score.begin(), by_score.end(), 0);
+  std::ranges::sort(by_score, std::greater(), [&](std::size_t e) { return numbers.scores[e]; });
 }
 
 Measurer::Measurer(const Predictions& predictions, std::vector<MetricKind> kinds)
     : predictions_(predictions),
       kinds_(std::move(kinds)),
       ratio_count_(std::ranges::count(kinds_, false, &MetricKind::is_pooled)),
-      pool_(std::make_shared<Pool>(predictions)) {}
+      numbers_(std::make_shared<NumbersOfExamples>()) {
+  numbers_->add(predictions);
+  pool_ = std::make_shared<Pool>(predictions, *numbers_);
+}
 
 double Measurer::value(const std::string& metric, std::span<const double> times) const {
   const auto kind = std::ranges::find(kinds_, metric, &MetricKind::name);

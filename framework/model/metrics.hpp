@@ -58,6 +58,15 @@ struct LabelScore {
 /// For each label that was true or predicted, or each type of chunk; empty for other kinds.
 std::vector<LabelScore> by_label(const Predictions& predictions);
 
+/// What the metrics of scores and of regression need of each example.
+struct NumbersOfExamples {
+  void add(const Predictions& predictions);
+
+  std::vector<double> scores;
+  std::vector<bool> is_positive;         // beside each score
+  std::vector<double> targets, guesses;  // the labels as numbers
+};
+
 struct Pool;
 
 /// Measures predictions, which must outlive it.
@@ -77,6 +86,7 @@ class Measurer {
   const Predictions& predictions_;
   std::vector<MetricKind> kinds_;
   std::size_t ratio_count_;
+  std::shared_ptr<NumbersOfExamples> numbers_;
   std::shared_ptr<const Pool> pool_;
 };
 

@@ -15,26 +15,50 @@ namespace ssvm {
 namespace {
 
 const std::string input_name = "standard input";
+/// A part ends after about so many lines or bytes. Wide rows need many bytes, to be scored in matrix products.
+constexpr std::size_t lines_of_part = 1 << 14;
+constexpr std::size_t bytes_of_part = 1 << 24;
+
+/// Adds to a text, and returns false at the end.
+using ReadMore = std::function<bool(std::string& text)>;
+
+bool is_short_of_a_part(std::size_t lines, std::size_t bytes) { return lines < lines_of_part && bytes < bytes_of_part; }
 
 /// Waits for some bytes, and adds all that are there, up to a limit. False at the end.
 bool read_available(std::string& text) {
-  constexpr std::size_t most = 1 << 24;
   std::array<char, 1 << 16> block;
   pollfd input{STDIN_FILENO, POLLIN, 0};
-  for (std::size_t total = 0; total == 0 || (total < most && poll(&input, 1, 0) > 0);) {
+  std::size_t lines = 0;
+  std::size_t bytes = 0;
+  do {
     const ssize_t count = read(STDIN_FILENO, block.data(), block.size());
     if (count < 0) refuse("{}: {}", input_name, std::generic_category().message(errno));
     if (count == 0) return false;
     text.append(block.data(), count);
-    total += count;
-  }
+    lines += std::count(block.begin(), block.begin() + count, '\n');
+    bytes += count;
+  } while (is_short_of_a_part(lines, bytes) && poll(&input, 1, 0) > 0);
   return true;
 }
 
-bool can_be_cut(std::string_view start, const Schema& schema) {
-  const bool is_archive = start.starts_with('\x1f') || start.starts_with("BZh") || start.starts_with('\xfd');
+bool read_lines(TextFile& file, std::string& text) {
+  const std::size_t first_line = file.line();
+  const std::size_t first_byte = text.size();
+  while (!file.preview().empty()) {
+    if (!is_short_of_a_part(file.line() - first_line, text.size() - first_byte)) return true;
+    text += file.next_lines();
+  }
+  return false;
+}
+
+bool can_be_cut(std::string_view start, const Format& format, const Schema& schema) {
   const bool has_attributes = schema.is_table() && (start.starts_with('@') || start.starts_with('%'));
-  return !is_archive && !has_attributes && lower_case(schema.encoding) == "utf-8" && schema.example.empty();
+  return format.cutter != nullptr && !has_attributes && schema.example.empty();
+}
+
+bool is_plain_text(std::string_view start, const Schema& schema) {
+  const bool is_archive = start.starts_with('\x1f') || start.starts_with("BZh") || start.starts_with('\xfd');
+  return !is_archive && lower_case(schema.encoding) == "utf-8";
 }
 
 /// The length of the front of `text` that is known to hold only whole examples.
@@ -51,38 +75,63 @@ std::size_t whole_examples_in(std::string_view text, const Cutter& cutter) {
   return whole;
 }
 
-}  // namespace
-
-void read_stream(Schema& schema, const std::function<void(Dataset)>& take) {
-  std::string text;
-  bool is_open = read_available(text);
-  const Format& format = format_of_later_file(text, input_name, schema);
-  if (!is_open || format.cutter == nullptr || !can_be_cut(text, schema)) {
-    TextFile file("-", schema.encoding, std::move(text));
-    Dataset data = read_part(file, schema, Purpose::predicting);
-    if (data.size() == 0) refuse_empty(input_name);
-    return take(std::move(data));
-  }
+/// `text` is what has been read already.
+void take_parts(const std::string& name, std::string text, const ReadMore& read_more, Schema& schema,
+                const TakePart& take) {
+  const Format& format = format_of_later_file(text, name, schema);
   std::string heading;
   std::size_t first_line = 1;
   bool has_examples = false;
+  bool is_open = true;
   while (true) {
     const std::size_t whole = is_open ? whole_examples_in(text, format.cutter(schema)) : text.size();
-    TextFile file(input_name, heading + text.substr(0, whole), first_line);
+    TextFile file(name, heading + text.substr(0, whole), first_line);
     const std::string part(file.preview());
     // Lines that hold no example, such as a header, wait for the next.
     if (Dataset data = read_part(file, schema, Purpose::predicting); data.size() > 0) {
-      const auto heading_of = format_of_later_file(part, input_name, schema).heading;
-      if (!has_examples && heading_of != nullptr) heading = heading_of(part, schema);
-      has_examples = true;
+      const auto heading_of = format_of_later_file(part, name, schema).heading;
+      const bool is_first = !std::exchange(has_examples, true);
+      if (is_first && heading_of != nullptr) heading = heading_of(part, schema);
       first_line = file.line() - std::ranges::count(heading, '\n');
       text.erase(0, whole);
-      take(std::move(data));
+      take(std::move(data), is_first && !is_open);
     }
     if (!is_open) break;
-    is_open = read_available(text);
+    is_open = read_more(text);
   }
-  if (!has_examples) refuse_empty(input_name);
+  if (!has_examples) refuse_empty(name);
+}
+
+void take_whole(TextFile& file, Schema& schema, const TakePart& take) {
+  Dataset data = read_part(file, schema, Purpose::predicting);
+  if (data.size() == 0) refuse_empty(file.name());
+  take(std::move(data), true);
+}
+
+void take_file(TextFile& file, Schema& schema, const TakePart& take) {
+  const Format& format = format_of_later_file(file.preview(), file.name(), schema);
+  // Only all the indices together may show where they start.
+  const bool seeks_first_index = &format == &svmlight_format && schema.matrix_width > 0 && schema.first_index == "auto";
+  if (seeks_first_index || !can_be_cut(file.preview(), format, schema)) return take_whole(file, schema, take);
+  std::string text;
+  if (read_lines(file, text))
+    return take_parts(file.name(), std::move(text), std::bind_front(read_lines, std::ref(file)), schema, take);
+  TextFile all(file.name(), std::move(text), 1);
+  take_whole(all, schema, take);
+}
+
+}  // namespace
+
+void read_in_parts(const std::string& path, Schema& schema, const TakePart& take) {
+  std::string start;
+  if (path == "-") {
+    const bool is_open = read_available(start);
+    if (is_open && is_plain_text(start, schema) &&
+        can_be_cut(start, format_of_later_file(start, input_name, schema), schema))
+      return take_parts(input_name, std::move(start), read_available, schema, take);
+  }
+  TextFile file(path, schema.encoding, std::move(start));
+  take_file(file, schema, take);
 }
 
 }  // namespace ssvm

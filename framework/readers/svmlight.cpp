@@ -247,7 +247,10 @@ bool is_svmlight(const Sample& sample, const Schema& /*asked*/) {
 }
 
 Cutter cut_by_qid(const Schema& schema) {
-  return [&schema, last_qid = std::string_view()](std::string_view whole) mutable {
+  return [&schema, last_qid = std::string_view(), has_header = false](std::string_view whole) mutable {
+    // A count of rows can only be checked against them all.
+    has_header = has_header || is_count_header(whole);
+    if (has_header) return Cut::none;
     const std::string_view line = whole.substr(0, whole.find(" #"));
     if (trim(line).starts_with('#')) return Cut::none;
     const std::size_t at = line.find("qid:");

@@ -7,6 +7,7 @@
 #include <boost/iostreams/filtering_stream.hpp>
 #include <filesystem>
 #include <iostream>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -73,7 +74,7 @@ TextFile::TextFile(std::string path, const std::string& encoding, std::string he
 }
 
 TextFile::TextFile(std::string name, std::string text, std::size_t first_line)
-    : name_(std::move(name)), unfinished_(std::move(text)), line_(first_line) {
+    : name_(std::move(name)), bytes_(std::make_unique<std::istringstream>(std::move(text))), line_(first_line) {
   start("utf-8");
 }
 

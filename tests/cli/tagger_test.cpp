@@ -134,5 +134,18 @@ TEST_F(Tagger, AnAnswerThatWouldTakeVeryLongIsRefusedWithItsLine) {
   EXPECT_EQ(ok("head -4 long | ssvm predict m.h5 - --top 1000000"), ok("head -4 long | ssvm predict m.h5 - --top 99"));
 }
 
+TEST_F(Tagger, ALongFileIsPredictedInPartsWithTheSameAnswers) {
+  train();
+  write("short", "Eve B-PER\nsaw O\nOslo B-PER\n\nwe O\n\n");
+  ok("for i in $(seq 100); do cat short; done > medium; for i in $(seq 80); do cat medium; done > long");
+  const Outcome few = run("ssvm predict m.h5 short");
+  const Outcome many = run("ssvm predict m.h5 long");
+  std::string repeated;
+  for (int copy = 0; copy < 8000; ++copy) repeated += few.out;
+  EXPECT_TRUE(many.out == repeated);
+  EXPECT_THAT(many.err, HasSubstr("16000 examples" + few.err.substr(few.err.rfind(':'))));
+  EXPECT_THAT(run("printf 'a b c d\\n' >> long; ssvm predict m.h5 long").err, HasSubstr("long:48001:"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

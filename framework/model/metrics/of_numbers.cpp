@@ -10,7 +10,7 @@ namespace {
 bool are_numbers(const Labelling& labelling) { return labelling.kind == LabelKind::numbers; }
 
 double r2(const Pool& pool, std::span<const double> times) {
-  const std::vector<double>& targets = pool.targets;
+  const std::vector<double>& targets = pool.numbers.targets;
   // Measured from a target, so that equal targets have no variance, whatever the rounding.
   double offset = 0;
   for (std::size_t e = 0; e < times.size(); ++e) offset += times[e] * (targets[e] - targets[0]);
@@ -18,7 +18,7 @@ double r2(const Pool& pool, std::span<const double> times) {
   double unexplained = 0;
   double total = 0;
   for (std::size_t e = 0; e < times.size(); ++e) {
-    unexplained += times[e] * std::pow(pool.guesses[e] - targets[e], 2);
+    unexplained += times[e] * std::pow(pool.numbers.guesses[e] - targets[e], 2);
     total += times[e] * std::pow(targets[e] - mean, 2);
   }
   if (total == 0) return unexplained == 0 ? 1 : 0;
@@ -27,6 +27,6 @@ double r2(const Pool& pool, std::span<const double> times) {
 
 }  // namespace
 
-const PooledMetric r2_metric{"r2", true, are_numbers, r2};
+const PooledMetric r2_metric{"r2", true, are_numbers, r2, true};
 
 }  // namespace ssvm

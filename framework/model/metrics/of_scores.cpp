@@ -12,19 +12,19 @@ struct RankSums {
 
 /// Walks down the scores, taking the examples that tie together.
 RankSums sum_over_ranks(const Pool& pool, std::span<const double> times) {
-  const Predictions& predictions = pool.predictions;
+  const NumbersOfExamples& numbers = pool.numbers;
   RankSums sums;
   double tied_positives = 0;
   double tied_negatives = 0;
   for (std::size_t rank = 0; rank < pool.by_score.size(); ++rank) {
     const std::size_t e = pool.by_score[rank];
-    if (predictions.truth[e] == predictions.labels.at(1)) {
+    if (numbers.is_positive[e]) {
       tied_positives += times[e];
     } else {
       tied_negatives += times[e];
     }
     const bool is_last = rank + 1 == pool.by_score.size();
-    if (!is_last && predictions.scores[pool.by_score[rank + 1]] == predictions.scores[e]) continue;
+    if (!is_last && numbers.scores[pool.by_score[rank + 1]] == numbers.scores[e]) continue;
     sums.ordered_pairs += tied_negatives * (sums.positives + tied_positives / 2);
     sums.positives += tied_positives;
     sums.negatives += tied_negatives;
@@ -49,7 +49,7 @@ double average_precision(const Pool& pool, std::span<const double> times) {
 
 }  // namespace
 
-const PooledMetric auc_metric{"auc", true, has_scores, area_under_curve};
-const PooledMetric average_precision_metric{"average_precision", true, has_scores, average_precision};
+const PooledMetric auc_metric{"auc", true, has_scores, area_under_curve, true};
+const PooledMetric average_precision_metric{"average_precision", true, has_scores, average_precision, true};
 
 }  // namespace ssvm

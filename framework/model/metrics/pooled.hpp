@@ -8,12 +8,12 @@ namespace ssvm {
 
 /// Predictions, with what the pooled metrics need of them again and again when they are resampled.
 struct Pool {
-  explicit Pool(const Predictions& measured);
+  Pool(const Predictions& measured, const NumbersOfExamples& their_numbers);
 
   const Predictions& predictions;
-  Tally tally;                           // of the lines' labels, or of the members of sets
-  Subset by_score;                       // the examples, with the highest score first
-  std::vector<double> targets, guesses;  // the labels as numbers
+  const NumbersOfExamples& numbers;
+  Tally tally;      // of the lines' labels, or of the members of sets
+  Subset by_score;  // the examples, with the highest score first
 };
 
 /// A metric that the host takes from all the labels or scores at once.
@@ -23,6 +23,7 @@ struct PooledMetric {
   bool (*applies)(const Labelling&);
   /// With example e counted times[e] times.
   double (*compute)(const Pool&, std::span<const double> times);
+  bool needs_numbers = false;  // and not the tally
 };
 
 extern const PooledMetric r2_metric, micro_f1_metric, macro_f1_metric, subset_accuracy_metric, balanced_accuracy_metric,
