@@ -16,14 +16,30 @@ Subset one_after_another(const std::vector<Subset>& members) {
 ClassKernels::ClassKernels(const Kernel& kernel, const ExampleRows& rows, const std::vector<Subset>& members,
                            std::size_t most_bytes)
     : sources_(as_support_vectors(kernel, rows, one_after_another(members), units_)),
-      basis_(kernel, views_of(rows, one_after_another(members)), rows.width()),
       diagonal_(kernel.diagonal(sources_, views_of(rows, one_after_another(members)), rows.width())) {
-  for (const Subset& own : members) start_.push_back(start_.back() + own.size());
-  if (sources_.size() * basis_.length() * sizeof(double) <= most_bytes) whole_ = basis_.values(sources_);
+  std::size_t bytes = 0;
+  for (const Subset& own : members) {
+    start_.push_back(start_.back() + own.size());
+    bases_.emplace_back(kernel, views_of(rows, own), rows.width());
+    bytes += own.size() * own.size() * sizeof(double);
+  }
+  if (bytes <= most_bytes) own_values_ = std::vector<OwnValues>(sources_.size());
+}
+
+const double* ClassKernels::against_class(std::size_t place, std::size_t c, Vector& buffer) const {
+  const KernelBasis& basis = bases_[c];
+  const bool is_own_class = start_[c] <= place && place < start_[c + 1];
+  if (!is_own_class || own_values_.empty()) {
+    basis.values(sources_[place], room_for(buffer, basis.length()));
+    return buffer.data();
+  }
+  OwnValues& own = own_values_[place];
+  std::call_once(own.once, [&] { basis.values(sources_[place], room_for(own.values, basis.length())); });
+  return own.values.data();
 }
 
 KernelRows ClassKernels::of(const Subset& classes) const {
-  std::vector<std::uint32_t> places;
+  Subset places;
   std::vector<double> diagonal;
   for (const std::size_t c : classes) {
     for (std::size_t place = start_[c]; place < start_[c + 1]; ++place) {
@@ -31,18 +47,11 @@ KernelRows ClassKernels::of(const Subset& classes) const {
       diagonal.push_back(diagonal_[place]);
     }
   }
-  const std::size_t length = KernelBasis::length_for(places.size());
-  if (whole_.rows == 0) {
-    auto compute = [this, places, basis = KernelBasis(basis_, places)](std::size_t i, double* values) {
-      basis.values(sources_[places[i]], values);
-    };
-    return {std::move(diagonal), length, std::move(compute)};
-  }
-  const auto copy = [this, places, classes](std::size_t i, double* values) {
-    const double* const row = &whole_.values[places[i] * whole_.stride()];
-    for (const std::size_t c : classes) values = std::copy(row + start_[c], row + start_[c + 1], values);
+  const auto fill = [this, places, classes, buffer = Vector()](std::size_t i, double* values) mutable {
+    for (const std::size_t c : classes)
+      values = std::copy_n(against_class(places[i], c, buffer), start_[c + 1] - start_[c], values);
   };
-  return {std::move(diagonal), length, copy};
+  return {std::move(diagonal), KernelBasis::length_for(places.size()), fill};
 }
 
 }  // namespace ssvm

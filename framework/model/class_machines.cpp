@@ -13,13 +13,10 @@
 namespace ssvm {
 namespace {
 
-/// A small machine computes one row of kernel values at a time, where smo computes many in a matrix product. That pays
-/// up to so many rows...
-constexpr std::size_t most_small_rows = 2048;
-/// ...if it only copies them from a matrix that all machines share, on up to so many rows, or if its own rows have so
-/// few entries that they stay in the processor's cache.
-constexpr std::size_t most_shared_rows = 6000;
-constexpr double most_small_entries = 1e5;
+/// A small machine computes one row of kernel values at a time, and only those that it reads, where smo computes many
+/// in a matrix product. That pays while its rows stay in the processor's cache.
+constexpr std::size_t most_small_rows = 4096;
+constexpr double most_small_entries = 1e6;
 
 struct BinaryMachine {
   Subset classes;             // the positive one comes first
@@ -96,11 +93,12 @@ class ClassMachines {
 
   bool can_be_small(const BinaryMachine& machine) const {
     if (options_.is_linear() || options_.intercept != Intercept::free || options_.solver != "auto") return false;
+    // A call on a user's kernel may cost more than a row of its values, as it does in Python.
+    if (!options_.kernel_function.is_proven() && !options_.is_precomputed()) return false;
     if (!machine.summary.status.empty() || machine.examples.size() > most_small_rows) return false;
     const double entries_per_row =
         static_cast<double>(rows_.rows.values().size()) / static_cast<double>(examples_.size());
-    return examples_.size() <= most_shared_rows ||
-           static_cast<double>(machine.examples.size()) * entries_per_row <= most_small_entries;
+    return static_cast<double>(machine.examples.size()) * entries_per_row <= most_small_entries;
   }
 
   /// All the machines share the time limit.
@@ -111,9 +109,8 @@ class ClassMachines {
 
   void train_small_machines() {
     if (std::ranges::none_of(machines_, [&](const BinaryMachine& machine) { return can_be_small(machine); })) return;
-    const std::size_t most_bytes =
-        examples_.size() <= most_shared_rows ? options_.space().cache_bytes / thread_count() : 0;
-    const ClassKernels kernels(options_.kernel_function, rows_, members_, most_bytes);
+
+    const ClassKernels kernels(options_.kernel_function, rows_, members_, options_.space().cache_bytes / 2);
     std::vector<double> growth(examples_.size());
     for (std::size_t e = 0; e < growth.size(); ++e)
       growth[e] = growth_in_kernel(options_.kernel_function, rows_.at(e, 0));
