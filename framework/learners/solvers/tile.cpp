@@ -12,6 +12,22 @@ namespace {
 /// A round makes so many visits for each example that its measurement reads.
 constexpr double visits_per_measurement = 3;
 
+/// Examples that fill the processor's cache are visited a few neighbours at a time, since each jump waits for memory.
+Subset shuffled_in_runs(const Subset& order, Random& random) {
+  constexpr std::size_t fewest_runs = 1 << 14;
+  constexpr std::size_t longest_run = 16;
+  const std::size_t run = std::clamp<std::size_t>(order.size() / fewest_runs, 1, longest_run);
+  Subset runs((order.size() + run - 1) / run);
+  std::iota(runs.begin(), runs.end(), 0);
+  random.shuffle(runs);
+  Subset shuffled;
+  shuffled.reserve(order.size());
+  for (const std::size_t r : runs) {
+    for (std::size_t i = r * run; i < std::min((r + 1) * run, order.size()); ++i) shuffled.push_back(order[i]);
+  }
+  return shuffled;
+}
+
 }  // namespace
 
 ColumnTile::ColumnTile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions,
@@ -64,7 +80,7 @@ Subset ColumnTile::sweep(Subset order) {
   constexpr std::size_t to_row = 3;
   constexpr Entry row{};
   problem_.job.problem.cancellation.check();
-  random_.shuffle(order);
+  order = shuffled_in_runs(order, random_);
   Subset moved;
   for (std::size_t i = 0; i < order.size(); ++i) {
     if (i + to_active < order.size()) {
