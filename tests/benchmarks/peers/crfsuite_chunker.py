@@ -1,7 +1,12 @@
-"""crfsuite_chunker.py TEMPLATE DATA MODEL [ITERATIONS]: trains by L-BFGS or, with no ITERATIONS, prints tags."""
+"""crfsuite_chunker.py TEMPLATE DATA MODEL [ALGORITHM ITERATIONS]
+
+Trains by lbfgs or ap, the averaged perceptron, and prints the seconds of the training alone. With no ALGORITHM, prints
+tags.
+"""
 
 import re
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,12 +31,14 @@ def sentences(template: Path, data: Path) -> Iterator[tuple[list[list[str]], lis
         yield attributes, [row[-1] for row in rows]
 
 
-def main(template: str, data: str, model: str, iterations: str = "") -> None:
-    if iterations:
-        trainer = pycrfsuite.Trainer("lbfgs", {"max_iterations": int(iterations)}, verbose=False)
+def main(template: str, data: str, model: str, algorithm: str = "", iterations: str = "") -> None:
+    if algorithm:
+        trainer = pycrfsuite.Trainer(algorithm, {"max_iterations": int(iterations)}, verbose=False)
         for attributes, tags in sentences(Path(template), Path(data)):
             trainer.append(attributes, tags)
+        start = time.perf_counter()
         trainer.train(model)
+        print(time.perf_counter() - start)
         return
     tagger = pycrfsuite.Tagger()
     tagger.open(model)

@@ -11,6 +11,7 @@ import numpy as np
 
 PUBLIC = os.environ.get("SSVM_DATA", "")
 FOLDER = Path("build/bench") / ("public" if PUBLIC else "generated")
+FASHION = Path("/usr/share/datasets/fashion-mnist")
 Random = np.random.Generator
 
 
@@ -88,6 +89,20 @@ def dataset(name: str, split: str = "train") -> Path:
         return kept(f"{name}.{split}", lambda: STAND_INS[name](np.random.default_rng(1 + (split == "test"))))
     stem = "folds1-9" if name == "ocr" else split
     return kept(f"{name}.{split}", lambda: gzip.open(next(Path(PUBLIC, name).glob(f"{stem}.*.gz")), "rt"))
+
+
+def fashion(count: int, split: str = "train") -> Path:
+    """The first pictures of Debian's Fashion-MNIST, with pixels from 0 to 1 and labels from 1 to 10."""
+
+    def content(kind: str, header: int) -> np.ndarray:
+        name = f"{'t10k' if split == 'test' else split}-{kind}-ubyte.gz"
+        return np.frombuffer(gzip.decompress((FASHION / name).read_bytes()), np.uint8, offset=header)
+
+    def lines() -> Iterator[str]:
+        pictures = content("images-idx3", 16).reshape(-1, 28 * 28)[:count] / 255
+        return map(line_of, content("labels-idx1", 8) + 1, pictures)
+
+    return kept(f"fashion-{count}.{split}", lines)
 
 
 def two_classes(path: Path) -> Path:

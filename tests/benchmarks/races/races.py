@@ -22,6 +22,7 @@ OURS, BASE, THEIRS, LABELS = (FOLDER / name for name in ("ours.h5", "base.h5", "
 GAP = 0.001
 GRIDS = ("satimage", 1000), ("satimage", 4000), ("letter", 1000), ("letter", 5000), ("usps", 1000), ("usps", 3000)
 PYTHON, TEMPLATE = Path("build/crfsuite/bin/python"), "experiments/chunking.template"
+ONEDAL = Path("build/onedal/bin/python")
 CRFSUITE = [PYTHON, "tests/benchmarks/peers/crfsuite_chunker.py", TEMPLATE]
 
 
@@ -106,6 +107,53 @@ def against_liblinear(name: str) -> Iterator[Row]:
     yield Row.of(f"{name}, multiclass", "LIBLINEAR", [peer], ours, result)
 
 
+def against_fastest_liblinear(name: str) -> Iterator[Row]:
+    """Each side has its defaults. The peer's solvers minimise other objectives, so they are compared by accuracy."""
+    path, test = dataset(name), dataset(name, "test")
+    solvers = {solver: Contender(["liblinear-train", "-q", "-s", solver, path, THEIRS]) for solver in (1, 2, 4)}
+    for contender in solvers.values():
+        contender.run()
+    fastest = min(solvers, key=lambda solver: solvers[solver].seconds)
+    ours = trainers(path)
+    alternate(solvers[fastest], *ours)
+    solvers[fastest].run()
+    Contender(["liblinear-predict", test, THEIRS, LABELS]).run()
+    result = shares_right(Contender([SSVM, "predict", OURS, test]).run(), test)
+    yield Row.of(f"{name}, linear", f"LIBLINEAR, -s {fastest}", [solvers[fastest]], ours, result)
+
+
+def against_onedal(work: str, files: Callable[[], list[Path]], gamma: float, c: float, *ways: str) -> Iterator[Row]:
+    """The fits alone, both in Python and on the same arrays."""
+    if not ONEDAL.exists():
+        return
+    script = ["-B", "tests/benchmarks/peers/fit_on_arrays.py"]
+    peer = Contender([ONEDAL, *script, "onedal", *files(), gamma, c], times_itself=True)
+    python = ["env", "PYTHONPATH=build/python", sys.executable]
+    ours = {way: Contender([*python, *script, way, *files(), gamma, c], times_itself=True) for way in ways}
+    alternate(peer, *ours.values())
+    for way, own in ours.items():
+        result = "{:.2%} / {:.2%} right".format(*(float(side.output.split()[1]) for side in (own, peer)))
+        title = {"ovo": ", one-vs-one", "joint": ", jointly"}[way] if len(ways) > 1 else ""
+        yield Row.of(f"{work}, rbf{title}", "oneDAL", [peer], [own], result)
+
+
+def splits(name: str) -> list[Path]:
+    return [dataset(name), dataset(name, "test")]
+
+
+def pictures() -> list[Path]:
+    return [datasets.fashion(10_000), datasets.fashion(2000, "test")]
+
+
+def pictures_of_two_classes() -> list[Path]:
+    return list(map(datasets.two_classes, pictures()))
+
+
+def shares_right(our_labels: str, test: Path) -> str:
+    right = [accuracy(labels, read(test)) for labels in (our_labels, LABELS.read_text())]
+    return "{:.2f}% / {:.2f}% right".format(*right)
+
+
 def predictors(test: Path) -> tuple[Contender, list[Contender]]:
     return Contender(["svm-predict", test, THEIRS, LABELS]), on_cores("predict", OURS, test)
 
@@ -113,8 +161,7 @@ def predictors(test: Path) -> tuple[Contender, list[Contender]]:
 def accuracies(test: Path) -> str:
     peer, ours = predictors(test)
     peer.run()
-    right = [accuracy(labels, read(test)) for labels in (ours[1].run(), LABELS.read_text())]
-    return "{:.2f}% / {:.2f}% right".format(*right)
+    return shares_right(ours[1].run(), test)
 
 
 def binary_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
@@ -135,20 +182,21 @@ def binary_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
 
 
 def multiclass_against_libsvm(name: str, gamma: float, c: float) -> Iterator[Row]:
-    """The two solve different problems, so they are compared by accuracy."""
+    """The joint machine solves another problem, so all are compared by accuracy."""
     peer = Contender(["svm-train", "-g", gamma, "-c", c, "-m", 1000, dataset(name), THEIRS])
     problem = "features.name=multiclass", "kernel.name=rbf", f"kernel.gamma={gamma}", f"objective.c={c}"
-    ours = trainers(dataset(name), *problem)
-    alternate(peer, *ours)
-    yield Row.of(f"{name}, multiclass rbf", "LIBSVM", [peer], ours, accuracies(dataset(name, "test")))
+    for learner, title in ("one-vs-one", "one-vs-one"), ("svm", "jointly"):
+        ours = trainers(dataset(name), *problem, f"learner.name={learner}")
+        alternate(peer, *ours)
+        yield Row.of(f"{name}, rbf, {title}", "LIBSVM", [peer], ours, accuracies(dataset(name, "test")))
 
 
 def label_sets(name: str) -> Iterator[Row]:
     """The peer's time is that of its fits alone, one for each label."""
     path = dataset(name)
-    peer = Contender([sys.executable, "-B", "tests/benchmarks/peers/one_for_each_label.py", path, 0.1])
-    seconds, objective = map(float, peer.run().split())
-    peer.times = [seconds]
+    script = "tests/benchmarks/peers/one_for_each_label.py"
+    peer = Contender([sys.executable, "-B", script, path, 0.1], times_itself=True)
+    objective = float(peer.run().split()[1])
     ours = trainers(path, "features.name=multilabel", "objective.c=0.1")
     alternate(*ours)
     yield Row.of(f"{name}, label sets", "LIBLINEAR", [peer], ours, f"{stored('primal'):.7g} / {objective:.7g}")
@@ -251,24 +299,22 @@ def chunkers(path: Path) -> list[Contender]:
     return trainers(path, "data.format=conll", f"data.template={TEMPLATE}", "objective.c=0.1", "solver.tolerance=0.05")
 
 
-def against_crfsuite() -> Iterator[Row]:
-    """Against CRFsuite left to converge, and against CRFsuite stopped as soon as it scores 93.5."""
+def against_crfsuite(algorithm: str, title: str, *iterations: int) -> Iterator[Row]:
+    """Against the peer's training alone, stopped as soon as it scores 93.5."""
     if not PYTHON.exists():
         return
-    path, test = dataset("conll2000"), dataset("conll2000", "test")
-
-    def scored(iterations: int) -> tuple[Contender, float]:
-        peer = Contender([*CRFSUITE, path, THEIRS, iterations])
+    path, test = splits("conll2000")
+    for count in iterations:
+        peer = Contender([*CRFSUITE, path, THEIRS, algorithm, count], times_itself=True)
         peer.run()
-        return peer, chunk_f1(Contender([*CRFSUITE, test, THEIRS]).run(), test.read_text())
-
-    converged = scored(10**6)
-    early = next((run for run in map(scored, range(50, 200, 25)) if run[1] >= 93.5), converged)
+        peers_f1 = chunk_f1(Contender([*CRFSUITE, test, THEIRS]).run(), test.read_text())
+        if peers_f1 >= 93.5:
+            break
     ours = chunkers(path)
-    alternate(converged[0], early[0], *ours)
+    alternate(peer, *ours)
     f1 = chunk_f1(Contender([SSVM, "predict", OURS, test]).run(), test.read_text())
-    for name, (peer, peers_f1) in {"CRFsuite": converged, "CRFsuite, stopped at 93.5": early}.items():
-        yield Row.of("conll2000, chunking", name, [peer], ours, f"F1 {f1:.2f} / {peers_f1:.2f}")
+    result = f"F1 {f1:.2f} / {peers_f1:.2f}; our training alone takes {stored('seconds'):.2g} s"
+    yield Row.of("conll2000, chunking", f"CRFsuite, {title}", [peer], ours, result)
 
 
 def stream() -> Iterator[Row]:
@@ -276,7 +322,7 @@ def stream() -> Iterator[Row]:
     if not PYTHON.exists():
         return
     path, test = dataset("conll2000"), dataset("conll2000", "test")
-    Contender([*CRFSUITE, path, THEIRS, 3]).run()
+    Contender([*CRFSUITE, path, THEIRS, "lbfgs", 3]).run()
     chunkers(path)[1].run()
     peer = Contender([*CRFSUITE, test, THEIRS])
     ours = Contender([PYTHON, "tests/benchmarks/peers/one_at_a_time.py", test, SSVM, "predict", OURS, "-"])
@@ -321,6 +367,13 @@ def growth(name: str, features: str) -> Iterator[Row]:
     yield Row.of(f"{name}, ten times the examples", "ssvm, the original", small, large, "")
 
 
+def growth_of_regression() -> Iterator[Row]:
+    path = datasets.many_targets()
+    small, large = trainers(datasets.sample(path, 40_000)), trainers(path)
+    alternate(*small, *large)
+    yield Row.of("regression, eight times the rows", "ssvm, 40,000 rows", small, large, outcome())
+
+
 def ranks() -> Iterator[Row]:
     """Trying every labelling of a chain makes a costly oracle."""
     settings = "oracle.name=enumerate", "solver.name=one-slack", "objective.c=0.01", "solver.tolerance=0.01"
@@ -350,6 +403,7 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "dlib-1": partial(against_dlib, 1),
     "slack": slack_against_margin,
     **{f"liblinear-{name}": partial(against_liblinear, name) for name in ("letter", "usps", "news20")},
+    **{f"linear-{name}": partial(against_fastest_liblinear, name) for name in ("letter", "usps", "news20", "a9a")},
     **{f"long-{length}": partial(long_chains, length) for length in (100, 1000, 10000)},
     "slack-graphs": slack_on_graphs,
     "slack-segments": partial(
@@ -372,15 +426,22 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "libsvm-usps": partial(binary_against_libsvm, "usps", 1 / 128, 8),
     "libsvm-multiclass-letter": partial(multiclass_against_libsvm, "letter", 8, 16),
     "libsvm-multiclass-usps": partial(multiclass_against_libsvm, "usps", 1 / 128, 8),
+    "onedal-fashion-two": partial(against_onedal, "fashion, two classes", pictures_of_two_classes, 0.02, 10, "joint"),
+    "onedal-fashion-ten": partial(against_onedal, "fashion, ten classes", pictures, 0.02, 10, "ovo", "joint"),
+    "onedal-usps": partial(against_onedal, "usps", partial(splits, "usps"), 1 / 128, 8, "ovo", "joint"),
+    "onedal-letter": partial(against_onedal, "letter", partial(splits, "letter"), 8, 16, "ovo", "joint"),
+    "onedal-a9a": partial(against_onedal, "a9a", partial(splits, "a9a"), 1 / 123, 1, "joint"),
     **{f"grid-{name}-{rows}": partial(usual_grid, name, rows) for name, rows in GRIDS},
     "hopeless": hopeless_fit,
     "kernel-chain": kernel_chain,
     "kernel-sweep": kernel_sweep,
-    "crfsuite": against_crfsuite,
+    "crfsuite-perceptron": partial(against_crfsuite, "ap", "perceptron", 4, 6, 8, 10, 15),
+    "crfsuite-lbfgs": partial(against_crfsuite, "lbfgs", "L-BFGS", 75, 100, 125, 150),
     "stream": stream,
     "sweep": sweep,
     "growth-ocr": partial(growth, "ocr", "chain"),
     "growth-news20": partial(growth, "news20", "multiclass"),
+    "growth-regression": growth_of_regression,
     "ranks": ranks,
     "python": from_python,
 }

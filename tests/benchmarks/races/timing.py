@@ -6,8 +6,8 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 
-MOST_RUNS = 7
-ENOUGH_SECONDS = 20
+MOST_RUNS = 5
+ENOUGH_SECONDS = 5
 
 
 @dataclass
@@ -16,6 +16,7 @@ class Contender:
     times: list[float] = field(default_factory=list)
     megabytes: float = 0
     output: str = ""
+    times_itself: bool = False  # and prints its seconds first
 
     @property
     def seconds(self) -> float:
@@ -27,10 +28,11 @@ class Contender:
             words = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *map(str, self.command)]
             start = time.perf_counter()
             done = subprocess.run(words, capture_output=True, text=True, check=False)
-            self.times.append(time.perf_counter() - start)
+            seconds = time.perf_counter() - start
             if done.returncode != 0:
                 raise RuntimeError(f"{' '.join(words)} failed:\n{done.stderr}")
             self.megabytes = max(self.megabytes, int(peak.read()) * 1024 / 1e6)
+        self.times.append(float(done.stdout.split()[0]) if self.times_itself else seconds)
         self.output = done.stdout
         return self.output
 
