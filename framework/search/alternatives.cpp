@@ -80,6 +80,62 @@ class Ranking {
   std::vector<ScoredOutput> taken_;
 };
 
+/// Nilsson's procedure (1998), which takes two searches for each output where Lawler's takes one for each part. The
+/// best output of each set has been taken, and its max-marginals show where the second best differs from that.
+class RankingByMarginals {
+ public:
+  explicit RankingByMarginals(Search& search) : search_(search), example_(search.example()) {}
+
+  std::vector<ScoredOutput> of(const Restrictions& restrictions, std::size_t wanted) && {
+    if (!search_.best_if_any(restrictions)) return {};
+    std::vector<ScoredOutput> taken{{search_.output(), example_.score(search_.output())}};
+    if (wanted > 1) offer(restrictions, taken.front().output);
+    while (!sets_.empty() && taken.size() < wanted) {
+      auto next = sets_.extract(sets_.begin());
+      Set& set = next.mapped();
+      taken.push_back({set.second, next.key()});
+      if (taken.size() == wanted) break;
+      offer(set.restrictions, set.second);
+      set.restrictions.back().required = false;
+      offer(set.restrictions, set.first);
+    }
+    return taken;
+  }
+
+ private:
+  struct Set {
+    Restrictions restrictions;  // and last, one that only the second output meets
+    States first, second;
+  };
+
+  void offer(Restrictions restrictions, const States& first) {
+    const Case task = example_.task();
+    Matrix scores(task.parts, task.states);
+    search_.oracle().max_marginals(example_, restrictions, ssvm_table{scores.values.data(), scores.stride()});
+    Restriction difference{};
+    double highest = forbidden;
+    for (std::size_t part = 0; part < task.parts; ++part) {
+      for (std::int32_t state = 0; std::cmp_less(state, task.states); ++state) {
+        if (state == first[part] || !(scores(part, state) > highest)) continue;
+        highest = scores(part, state);
+        difference = {part, state, true};
+      }
+    }
+    restrictions.push_back(difference);
+    if (highest == forbidden || !search_.best_if_any(restrictions)) return;
+    sets_.emplace(example_.score(search_.output()), Set{std::move(restrictions), first, search_.output()});
+  }
+
+  Search& search_;
+  ScoredExample& example_;
+  std::multimap<double, Set, std::greater<>> sets_;  // by the score of the second output
+};
+
+bool ranks_by_marginals(const ScoredExample& example) {
+  return example.problem().oracle.oracle().max_marginals != nullptr && example.hidden_states() == 1 &&
+         example.kind().is_factor_graph();
+}
+
 bool has_free_parts(const ScoredExample& example) {
   return example.task().edge_count == 0 && example.problem().features.features().allows == nullptr;
 }
@@ -99,11 +155,13 @@ std::size_t at_most_all(std::size_t wanted, const ScoredExample& example) {
 std::vector<ScoredOutput> best_outputs(Search& search, const Restrictions& restrictions, std::size_t wanted) {
   ScoredExample& example = search.example();
   std::vector<ScoredOutput> outputs;
-  if (!has_own_ranking(example)) {
-    outputs = Ranking(search, wanted).of(restrictions);
-  } else {
+  if (has_own_ranking(example)) {
     for (const States& y : search.oracle().best_outputs(example, restrictions, at_most_all(wanted, example)))
       outputs.push_back({y, example.score(y)});
+  } else if (ranks_by_marginals(example)) {
+    outputs = RankingByMarginals(search).of(restrictions, wanted);
+  } else {
+    outputs = Ranking(search, wanted).of(restrictions);
   }
   // An oracle that is not exact may find a better one late.
   std::ranges::stable_sort(outputs, std::greater(), &ScoredOutput::score);
@@ -119,7 +177,7 @@ Matrix max_marginals(Search& search) {
   const Potentials phi(example.query().task, example.query().potentials);
   Matrix scores(phi.parts, phi.states);
   if (example.problem().oracle.oracle().max_marginals != nullptr) {
-    search.oracle().max_marginals(example, ssvm_table{scores.values.data(), scores.stride()});
+    search.oracle().max_marginals(example, {}, ssvm_table{scores.values.data(), scores.stride()});
     return scores;
   }
   const double highest = best_score(search, {});
@@ -149,8 +207,10 @@ double work_of_search(const ScoredExample& example) {
 }
 
 double work_of_best_outputs(const ScoredExample& example, std::size_t wanted) {
-  // Each output but the last splits what is left, by a search for each part.
-  const auto searches_each = static_cast<double>(has_own_ranking(example) ? 1 : example.task().parts);
+  // Each output but the last splits what is left.
+  auto searches_each = static_cast<double>(example.task().parts);
+  if (ranks_by_marginals(example)) searches_each = 4;
+  if (has_own_ranking(example)) searches_each = 1;
   const double searches = 1 + (static_cast<double>(at_most_all(wanted, example)) - 1) * searches_each;
   return searches * work_of_search(example);
 }

@@ -155,9 +155,9 @@ std::vector<States> Oracle::best_outputs(const ScoredExample& example, std::span
   return outputs;
 }
 
-void Oracle::max_marginals(const ScoredExample& example, Table scores) {
+void Oracle::max_marginals(const ScoredExample& example, std::span<const Restriction> restrictions, Table scores) {
   ssvm_query query = example.query();
-  query.task.truth = nullptr;
+  restrict(query, example, {}, restrictions, true);
   ++calls_;
   const Instance& oracle = example.problem().oracle;
   oracle.call(oracle.oracle().max_marginals, &query, static_cast<ssvm_table>(scores));

@@ -25,7 +25,7 @@ class Oracle {
   /// By the plugin's own functions, which it must have.
   std::vector<States> best_outputs(const ScoredExample& example, std::span<const Restriction> restrictions,
                                    std::size_t wanted);
-  void max_marginals(const ScoredExample& example, Table scores);
+  void max_marginals(const ScoredExample& example, std::span<const Restriction> restrictions, Table scores);
 
   std::uint64_t calls() const { return calls_; }
   /// As the plugin claimed it in its latest search.

@@ -17,6 +17,9 @@ namespace {
 constexpr std::size_t most_exact_parts = 12;
 /// Beyond so many, it does not pay to count mistakes along edges.
 constexpr std::size_t most_counted_parts = 40;
+/// The oracles that are not always exact serve large graphs, which can afford few calls for one search.
+constexpr std::size_t parts_of_all_probes = 500'000;
+constexpr std::size_t fewest_probes = 8;
 
 }  // namespace
 
@@ -95,7 +98,8 @@ Separation Search::search_once(const Incumbent& incumbent) {
 Separation Search::search_slack(Violator incumbent) {
   const Case task = example_.task();
   SlackSearch::Options options;
-  options.exact = example_.problem().oracle.oracle().guarantee == SSVM_EXACT;
+  if (example_.problem().oracle.oracle().guarantee != SSVM_EXACT)
+    options.most_probes = std::clamp(parts_of_all_probes / task.parts, fewest_probes, options.most_probes);
   options.may_split = method_.kind == Kind::branching;
   options.leeway = leeway_;
   if (options.may_split) {

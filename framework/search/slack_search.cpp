@@ -10,8 +10,9 @@ namespace {
 constexpr double product_tolerance = 1e-12;
 /// λ grows by this factor until a probe finds some loss, where the scale of the loss is not known.
 constexpr double blind_growth = 1e9;
-/// Past these the search stops, and what it left unexplored stays in its bound.
-constexpr std::size_t exact_budget = 5000;
+/// A probe is exact if its bound is within this share of what it has found.
+constexpr double exactness = 1e-7;
+/// Once a probe has left a gap under its bound, only so many more are made.
 constexpr std::size_t inexact_budget = 8;
 
 }  // namespace
@@ -22,7 +23,8 @@ double SlackSearch::run(Probe& probe, const Options& options, Point incumbent) {
   restrictions_.clear();
   improved_ = false;
   open_bound_ = 0;
-  probes_left_ = options.exact ? exact_budget : inexact_budget;
+  probes_left_ = options.most_probes;
+  are_probes_exact_ = true;
   best_product_ = std::max(incumbent.product(), 0.0);
   // If the incumbent is the best and lies on the hull, this λ proves it in one probe.
   if (best_product_ > 0) {
@@ -62,6 +64,10 @@ double SlackSearch::probe_at(double lambda, const Point* known, Candidate& found
   --probes_left_;
   const double highest = probe_->probe(lambda, restrictions_, known, found);
   found.lambda = lambda;
+  if (highest - found.height(lambda) > exactness * (1 + std::abs(found.margin) + lambda * found.loss)) {
+    are_probes_exact_ = false;
+    probes_left_ = std::min(probes_left_, inexact_budget);
+  }
   if (probe_->is_hurried()) probes_left_ = 0;
   if (found.product() > best_product_) {
     best_product_ = found.product();
@@ -115,7 +121,7 @@ void SlackSearch::explore(double lambda, double bound, const Point* known, const
       lambda = next;
     }
   }
-  if (!options_.exact) return leave_open(bound);
+  if (!are_probes_exact_) return leave_open(bound);
   // The product is highest at an end of the edge, which has been seen, unless it peaks between them.
   const bool peaks_inside = lambda * left.loss < left.margin && lambda * right.loss > right.margin;
   if (!peaks_inside) return leave_open(bound);

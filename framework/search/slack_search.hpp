@@ -40,11 +40,11 @@ class SlackSearch {
   };
 
   struct Options {
-    bool exact = true;      // probes find the maximum
-    bool may_split = true;  // probes take restrictions
-    double least_loss = 0;  // no output has a smaller positive Δ
-    bool stepped = false;   // every Δ is a multiple of least_loss
-    double leeway = 0;      // a bound this share above the best output is near enough
+    std::size_t most_probes = 5000;  // what is left unexplored then stays in the bound
+    bool may_split = true;           // probes take restrictions
+    double least_loss = 0;           // no output has a smaller positive Δ
+    bool stepped = false;            // every Δ is a multiple of least_loss
+    double leeway = 0;               // a bound this share above the best output is near enough
   };
 
   /// Starts from a known output's point, if its Δ is positive. Returns an upper bound on the maximum.
@@ -75,6 +75,7 @@ class SlackSearch {
   std::vector<Restriction> restrictions_;
   Candidate best_;
   bool improved_ = false;
+  bool are_probes_exact_ = true;
   double best_product_ = 0, open_bound_ = 0;
   std::size_t probes_left_ = 0;
 };

@@ -8,7 +8,9 @@
 #include <ssvm/plugin.hpp>
 #include <utility>
 
+#include "cuts.hpp"
 #include "dead_ends.hpp"
+#include "trws.hpp"
 
 namespace {
 
@@ -82,6 +84,22 @@ struct Schedule {
   double work = 0;
 };
 
+/// Returns whether a cut, or else passing messages for about as long as the tables would take, has proven y the best.
+bool is_solved_without_tables(const ssvm::Potentials& phi, std::size_t entries, ssvm::Output y) {
+  constexpr std::size_t fewest_sweeps = 20;
+  constexpr std::size_t most_sweeps = 200;
+  constexpr std::size_t overhead = 40;  // of a node or an edge in one sweep, in entries
+  constexpr double rounding = 1e-14;
+  const std::size_t sweeps = entries / ((phi.parts + phi.edge_count) * (phi.states * phi.states + overhead));
+  thread_local const auto cuts = std::make_unique<Cuts>();
+  if (phi.states == 2 && sweeps > 0 && Cuts::can_take(phi) && cuts->search(phi, y) == 0) return true;
+  if (sweeps < fewest_sweeps) return false;
+  thread_local const auto messages = std::make_unique<Trws>();
+  const double bound = messages->run(phi, std::min(sweeps, most_sweeps), rounding, y);
+  const double score = phi.score(y);
+  return std::isfinite(score) && bound - score <= rounding * std::abs(score);
+}
+
 class Search {
  public:
   void run(const Schedule& schedule, const ssvm::Potentials& phi, ssvm::Output y) {
@@ -89,6 +107,7 @@ class Search {
     const std::size_t cost_of_round = (phi.parts + phi.edge_count) * phi.states * phi.states / steps_per_entry;
     bool has_dropped = false;
     while (place_tables(schedule) > cost_of_round && live_.drop_dead_ends(schedule.links)) has_dropped = true;
+    if (is_solved_without_tables(phi, table_starts_.back(), y)) return;
     if (has_dropped) live_.pack();
     tables_.resize(std::max(tables_.size(), table_starts_.back()));
     next_entry_ = tables_.data();
@@ -247,7 +266,8 @@ class Elimination {
   void argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
     const Schedule& schedule = schedule_for(phi);
     if (schedule.work > possible_work)
-      throw std::runtime_error("the graph's treewidth is too large; use the oracle message-passing");
+      throw std::runtime_error("the graph's treewidth is too large; use the oracle graph-cut or message-passing");
+
     thread_local const auto search = std::make_unique<Search>();
     search->run(schedule, phi, y);
   }

@@ -187,7 +187,40 @@ TEST_F(Oracles, OnGradedRankings) {
 TEST_F(Oracles, OnGraphs) {
   const std::string nodes = random_sequences(random, 30, 6, 3);
   expect_brute_force({data(nodes), "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes)),
-                      "loss.name=hamming,cost-matrix", costs(3), "oracle.name=elimination,enumerate,message-passing"});
+                      "loss.name=hamming,cost-matrix", costs(3),
+                      "oracle.name=elimination,enumerate,message-passing,graph-cut"});
+}
+
+TEST_F(Oracles, CutsAreExactOnTwoLabelsThatAttract) {
+  const std::string nodes = random_sequences(random, 40, 9, 2);
+  const std::vector<std::string> sets{data(nodes),
+                                      "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes)),
+                                      "oracle.name=graph-cut"};
+  expect_brute_force(sets);
+
+  const Plan plan = plan_for({sets[0], sets[1], sets[2], "objective.rescaling=slack"});
+  const Examples& examples = plan.trials[0].task->train();
+  const Problem problem = plan.trials[0].problem(examples);
+  Search search(problem);
+  for (const std::size_t e : examples.data().all()) {
+    Matrix unary(examples[e].shape.parts, 2);
+    Matrix pairs(examples[e].shape.edge_count, 4);
+    for (double& score : unary.values) score = 0.3 * random.normal();
+    for (std::size_t edge = 0; edge < pairs.rows; ++edge) {
+      for (std::size_t c = 0; c < 3; ++c) pairs(edge, c) = 0.3 * random.normal();
+      pairs(edge, 3) = pairs(edge, 1) + pairs(edge, 2) - pairs(edge, 0) + random.uniform();
+    }
+    search.load(e, {{{unary.values.data(), unary.stride()}, {pairs.values.data(), pairs.stride()}}});
+    ScoredExample& example = search.example();
+    const std::vector<States> outputs = all_outputs(example);
+    double worst = 0;
+    for (const States& y : outputs)
+      worst = std::max(worst, example.loss(y) * (1 + example.score(y) - example.score(example.task().truth)));
+    const Separation found = search.most_violated({}, 0, 0);
+    EXPECT_NEAR(found.violation, worst, 1e-9);
+    EXPECT_NEAR(found.bound, worst, 1e-9);
+    ASSERT_NO_FATAL_FAILURE(expect_alternatives(search, outputs, random));
+  }
 }
 
 TEST_F(Oracles, OnGraphsOfMoreStatesThanAreUnrolled) {
@@ -245,7 +278,7 @@ TEST_F(Oracles, OnLabelSets) {
   const std::string sets = data(random_label_sets(random, 20));
   expect_brute_force({sets, "features.pairs=none,all", "loss.name=hamming,zero-one,f1",
                       "oracle.name=label-sets,enumerate,margin-only"});
-  expect_brute_force({sets, "features.pairs=all", "oracle.name=elimination,message-passing"});
+  expect_brute_force({sets, "features.pairs=all", "oracle.name=elimination,message-passing,graph-cut"});
   std::string many;
   for (int line = 0; line < 8; ++line) many += fmt::format("{},{},8 1:{}\n", line, random.below(8), random.normal());
   expect_brute_force({data(many), "features.pairs=all", "loss.name=f1"});

@@ -62,10 +62,10 @@ TEST(SlackSearch, SplittingFindsWhatTheHullMisses) {
       const SlackSearch::Point point = search.improvement() != nullptr ? *search.improvement() : incumbent;
       return point.loss * point.margin;
     };
-    EXPECT_NEAR(search.run(outputs, {true, true, 1, stepped}, incumbent), outputs.best, 1e-10);
+    EXPECT_NEAR(search.run(outputs, {.least_loss = 1, .stepped = stepped}, incumbent), outputs.best, 1e-10);
     EXPECT_NEAR(found(), outputs.best, 1e-10);
 
-    EXPECT_GE(search.run(outputs, {true, false, 0, false}, incumbent), outputs.best - 1e-10);
+    EXPECT_GE(search.run(outputs, {.may_split = false}, incumbent), outputs.best - 1e-10);
     missed_by_hull += found() < outputs.best - 1e-6 ? 1 : 0;
   }
   EXPECT_GT(missed_by_hull, 20);
@@ -78,8 +78,8 @@ TEST(SlackSearch, HoldsAtAnyScaleOfTheLoss) {
     for (int round = 0; round < 20; ++round) {
       Outputs outputs(random, false);
       for (SlackSearch::Candidate& candidate : outputs.all) candidate.loss *= scale;
-      EXPECT_NEAR(search.run(outputs, {true, true, scale}, {}) / scale, outputs.best, 1e-10);
-      const double hull_bound = search.run(outputs, {true, false}, {}) / scale;
+      EXPECT_NEAR(search.run(outputs, {.least_loss = scale}, {}) / scale, outputs.best, 1e-10);
+      const double hull_bound = search.run(outputs, {.may_split = false}, {}) / scale;
       EXPECT_THAT(hull_bound, AllOf(testing::Ge(outputs.best - 1e-10), testing::Lt(2 * outputs.best)));
     }
   }
@@ -108,7 +108,7 @@ TEST(SlackSearch, IsExactWhereMistakesAreNearlyMendedAndDoesNotProbeForTheEndsTh
     Outputs outputs(random, round % 2 == 0);
     const double shrinking = random.uniform() / 2;
     for (SlackSearch::Candidate& candidate : std::span(outputs.all).subspan(1)) candidate.margin *= shrinking;
-    EXPECT_NEAR(search.run(outputs, {true, true, 1, round % 2 == 0}, {}), shrinking * outputs.best, 1e-10);
+    EXPECT_NEAR(search.run(outputs, {.least_loss = 1, .stepped = round % 2 == 0}, {}), shrinking * outputs.best, 1e-10);
     EXPECT_EQ(outputs.repeats, 0);
   }
 }

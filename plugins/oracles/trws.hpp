@@ -2,22 +2,19 @@
 // Messages only move score between edges and their nodes, so the sum of every node's and edge's maximum
 // is always an upper bound: that of the LP relaxation's dual. Each sweep also reads off an output and
 // polishes it node by node. The search ends when the two meet, which proves the output best, or stall.
+#pragma once
+
 #include <cmath>
-#include <memory>
 #include <numeric>
 #include <ssvm/plugin.hpp>
 #include <utility>
 
 #include "max_plus.hpp"
 
-namespace {
-
-constexpr std::array options{
-    ssvm::Option{"sweeps", SSVM_INTEGER, "200", "the most sweeps over the nodes in one search"}};
-
-class Search {
+class Trws {
  public:
-  double run(const ssvm::Potentials& phi, std::size_t most_sweeps, ssvm::Output y) {
+  /// Returns an upper bound on all scores. It ends once that is within a share of `closeness` of the output's.
+  double run(const ssvm::Potentials& phi, std::size_t most_sweeps, double closeness, ssvm::Output y) {
     prepare(phi);
     double best = -HUGE_VAL;
     double bound = HUGE_VAL;
@@ -32,7 +29,7 @@ class Search {
           std::ranges::copy(candidate_, y.begin());
         }
       }
-      if (bound - best <= 1e-10 * std::abs(best)) break;
+      if (bound - best <= closeness * std::abs(best)) break;
       if (sweep % 10 != 0) continue;
       if (bound - best > 0.9 * gap_at_checkpoint) break;
       gap_at_checkpoint = bound - best;
@@ -131,30 +128,3 @@ class Search {
   std::vector<double> tables_, moved_, left_, belief_, given_choices_;
   std::vector<std::int32_t> candidate_, last_read_;
 };
-
-struct MessagePassing {
-  static constexpr ssvm::About about{.name = "message-passing",
-                                     .help = "TRW-S with an upper bound, for any graph",
-                                     .options = options,
-                                     .structures = "graph chain label-set",
-                                     .guarantee = SSVM_BOUNDED};
-
-  explicit MessagePassing(const ssvm::Setup& setup) : sweeps(setup.options.number("sweeps")) {
-    if (sweeps < 1 || sweeps > 1e9) throw std::runtime_error("oracle.sweeps must be from 1 to 1e9");
-  }
-
-  static double effort(const ssvm::Shape& shape) {
-    return 30.0 * static_cast<double>((shape.edge_count * shape.states + shape.parts) * shape.states);
-  }
-
-  double argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
-    thread_local const auto search = std::make_unique<Search>();
-    return search->run(phi, static_cast<std::size_t>(sweeps), y);
-  }
-
-  double sweeps;
-};
-
-}  // namespace
-
-SSVM_EXPORT(ssvm::oracle<MessagePassing>())
