@@ -107,7 +107,7 @@ void Samples::draw(const Problem& problem, const Subset& chosen, Random& random)
     for (double& weight : w) weight = 2 * random.uniform() - 1;
     for (const std::size_t e : chosen) {
       const ssvm_scores scores = space.scores(w, e, scratch);
-      const std::array rows{problem.examples[e].example->rows.count, problem.examples[e].example->edge_count,
+      const std::array rows{problem.examples[e].example->rows.count, problem.examples.inputs().edge.count(e),
                             layout.constant.rows};
       Sample sample{&problem.examples, e, {}, {}};
       for (std::size_t b = 0; b < rows.size(); ++b) {

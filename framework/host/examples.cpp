@@ -42,6 +42,29 @@ ExampleRows rows_made_by(const Instance& features, const Dataset& data, const st
   return {std::move(collected.rows).finish(), std::move(start)};
 }
 
+/// Two rows for each edge, as SSVM_SPLIT_EDGES has them.
+ExampleRows split_edges(const Instance& features, const ExampleRows& edges) {
+  if (features.features().is_antisymmetric == nullptr) features.blame("SSVM_SPLIT_EDGES needs is_antisymmetric()");
+  std::vector<int> is_antisymmetric(edges.width());
+  for (std::size_t c = 0; c < edges.width(); ++c)
+    features.call(features.features().is_antisymmetric, edges.rows.ids()[c], &is_antisymmetric[c]);
+  SparseRows rows;
+  Starts start{0};
+  for (std::size_t e = 0; e + 1 < edges.start.size(); ++e) {
+    for (const bool wanted : {false, true}) {
+      for (std::size_t r = 0; r < edges.count(e); ++r) {
+        const RowView row = edges.at(e, r);
+        for (std::size_t k = 0; k < row.size; ++k) {
+          if ((is_antisymmetric[row.column[k]] != 0) == wanted) rows.add(row.column[k], row.value[k]);
+        }
+        rows.end_row();
+      }
+    }
+    start.push_back(rows.count());
+  }
+  return {Rows(std::move(rows), edges.rows.ids()), std::move(start)};
+}
+
 /// Returns how many of the rows' features are left out.
 std::size_t align(ExampleRows& rows, const std::vector<std::uint64_t>& ids) {
   if (rows.rows.ids() == ids) return 0;
@@ -104,6 +127,7 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
   if (features.features().rows != nullptr)
     inputs_.input = rows_made_by(features, *data_, views_of(*data_, inputs_.input, labels_));
   if (inputs_.edge.start.empty()) inputs_.edge.start.resize(data_->size() + 1);
+  if (features.has(SSVM_SPLIT_EDGES)) inputs_.edge = split_edges(features, inputs_.edge);
   if (encoding != nullptr) {
     const Rows given = inputs_.input.rows;
     const std::size_t unseen_inputs = align(inputs_.input, encoding->feature_ids);

@@ -108,7 +108,7 @@ std::span<const ssvm_term> ScoredExample::terms(ConstOutput y) {
 
   const Layout& layout = features.layout();
   const Example& example = *query_.task.example;
-  const std::array rows{example.rows.count, example.edge_count, layout.constant.rows};
+  const std::array rows{example.rows.count, problem_.examples.inputs().edge.count(index_), layout.constant.rows};
   const std::array columns{layout.input.columns, layout.edge.columns, layout.constant.columns};
   for (const ssvm_term& term : std::span(terms_).first(list.count)) {
     const auto block = static_cast<std::size_t>(term.block);

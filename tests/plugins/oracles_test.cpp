@@ -191,6 +191,13 @@ TEST_F(Oracles, OnGraphs) {
                       "oracle.name=elimination,enumerate,message-passing,graph-cut"});
 }
 
+TEST_F(Oracles, OnGraphsWhoseEdgesShareWeights) {
+  const std::string nodes = random_sequences(random, 15, 5, 3);
+  const std::string edges = "data.train_edges=" + scratch.write("edges.txt", random_edges(random, nodes));
+  expect_brute_force({data(nodes), edges, "features.edges=symmetric,potts"});
+  expect_brute_force({data(nodes), edges, "features.edges=directed,symmetric", "features.antisymmetric=1"});
+}
+
 TEST_F(Oracles, CutsAreExactOnTwoLabelsThatAttract) {
   const std::string nodes = random_sequences(random, 40, 9, 2);
   const std::vector<std::string> sets{data(nodes),

@@ -175,14 +175,16 @@ typedef struct ssvm_block_layout {
 } ssvm_block_layout;
 
 enum {
-  SSVM_PREDICTS_SCORES = 1,  /* the prediction for a line is its input score, with no search */
-  SSVM_FREE_INTERCEPT = 2,   /* one line, one part, one column: the intercept may go unpenalised */
-  SSVM_NO_POTENTIALS = 4,    /* outputs are scored by their terms alone; the oracle reads theta */
-  SSVM_ITEMS = 8,            /* outputs are sets of items; only plugins that name the structure or know items fit */
-  SSVM_SHARED_PAIRS = 16,    /* `potentials` fills one table of pairs, which all edges share */
-  SSVM_HIDDEN_STATES = 32,   /* with K = states / labels, state s shows as label s / K; `truth` gives labels */
-  SSVM_OWN_COLUMNS = 64,     /* parts are off or on, in any combination; Psi is the one row in column p for each on */
-  SSVM_SKIP_POTENTIALS = 128 /* with these options the score tables are the potentials, so `potentials` is not called */
+  SSVM_PREDICTS_SCORES = 1, /* the prediction for a line is its input score, with no search */
+  SSVM_FREE_INTERCEPT = 2,  /* one line, one part, one column: the intercept may go unpenalised */
+  SSVM_NO_POTENTIALS = 4,   /* outputs are scored by their terms alone; the oracle reads theta */
+  SSVM_ITEMS = 8,           /* outputs are sets of items; only plugins that name the structure or know items fit */
+  SSVM_SHARED_PAIRS = 16,   /* `potentials` fills one table of pairs, which all edges share */
+  SSVM_HIDDEN_STATES = 32,  /* with K = states / labels, state s shows as label s / K; `truth` gives labels */
+  SSVM_OWN_COLUMNS = 64,    /* parts are off or on, in any combination; Psi is the one row in column p for each on */
+  SSVM_SKIP_POTENTIALS =
+      128,               /* with these options the score tables are the potentials, and `potentials` is not called */
+  SSVM_SPLIT_EDGES = 256 /* the features that `is_antisymmetric` picks move from row e to row edge_count + e */
 };
 
 typedef struct ssvm_layout {
@@ -259,6 +261,7 @@ typedef struct ssvm_features {
   /* Whether a record that is given for prediction holds its truth too. Without it, none does. */
   int (*has_truth)(const void* self, const ssvm_example*, int* has, ssvm_error*);
   void* user; /* for fit and open, so that one set of functions can serve several plugins */
+  int (*is_antisymmetric)(const void* self, uint64_t edge_feature, int* is, ssvm_error*);
 } ssvm_features;
 
 /* ---- Losses ---- */

@@ -245,6 +245,11 @@ ssvm_features features_table() {
       return guarded(error, [&] { *has = plugin<T>(self).has_truth(*example); });
     };
   }
+  if constexpr (requires { &T::is_antisymmetric; }) {
+    table.is_antisymmetric = [](auto self, auto feature, int* is, auto error) {
+      return guarded(error, [&] { *is = plugin<T>(self).is_antisymmetric(feature); });
+    };
+  }
   return table;
 }
 

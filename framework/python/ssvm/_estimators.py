@@ -276,8 +276,7 @@ class StructuredSVM(Machine):
         """From label × to label for a chain or a set; for a graph, that × edge features."""
         edge, constant = self._fitted.arrays["edge"], self._model.arrays["constant"]
         if edge.size > 0:
-            labels = round(edge.shape[1] ** 0.5)
-            return np.reshape(edge.T, (labels, labels, -1))
+            return self._model.edge_tables()
         if constant.size == 0:
             raise AttributeError("the structure has no pairwise weights")
         return np.asarray(constant)

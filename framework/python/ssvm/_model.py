@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -159,6 +160,17 @@ class Model:
             weights = weights * self.arrays["factor"]
             intercept = intercept - weights @ self.arrays["shift"]
         return weights, intercept
+
+    def edge_tables(self) -> NDArray[Any]:
+        """From state × to state × edge feature. The core keeps the weight of an unordered pair once."""
+        edge, states, settings = self.arrays["edge"], self.arrays["input"].shape[1], self.core.settings()
+        if settings.get("features.edges") == "potts":
+            return np.asarray(np.eye(states)[:, :, None] * edge[:, 0])
+        tables = np.reshape(edge.T, (states, states, -1))
+        named = re.findall(r"\d+", str(settings.get("features.antisymmetric", "")))
+        is_antisymmetric = np.isin(self.core.edge_feature_ids(), np.array(named, dtype=np.uint64))
+        signs = np.where(is_antisymmetric, -1, settings.get("features.edges") == "symmetric")
+        return np.asarray(tables + signs * np.tri(states, k=-1)[:, :, None] * tables.transpose(1, 0, 2))
 
     def pair_normals(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Likewise for a linear machine for each pair of classes."""
