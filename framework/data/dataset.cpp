@@ -106,6 +106,7 @@ std::uint64_t content_hash_of(const Dataset& data) {
   add(data.example_start);
   add(data.edges);
   add(data.weights);
+  if (!data.line_weights.empty()) add(data.line_weights);
   return sum;
 }
 
@@ -137,6 +138,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
       kept.line_numbers.push_back(data.line_numbers[line]);
       kept.labels.push_back(data.labels[line]);
       kept.targets.push_back(data.targets[line]);
+      if (!data.line_weights.empty()) kept.line_weights.push_back(data.line_weights[line]);
       std::ranges::copy(std::span(data.text).subspan(line * data.fields, data.fields), std::back_inserter(kept.text));
       lines.push_back(line);
     }

@@ -84,7 +84,8 @@ struct Dataset {
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;
   FeatureGroups feature_groups;
-  std::vector<double> weights;  // a factor on each example's C; empty if all are 1
+  std::vector<double> weights;       // a factor on each example's C; empty if all are 1
+  std::vector<double> line_weights;  // a factor on the loss of each line's label; empty if all are 1
 
   bool grouped = false;                    // by qid or by blank lines
   bool holds_records = false;              // each line is its own label and text, for the features plugin to read

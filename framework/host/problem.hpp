@@ -17,6 +17,8 @@ struct Problem {
   Cancellation hurry = {};         // once it says yes, a search of many calls ends with the bound that it has
   /// While training, the outputs that stand for the truths that are only partly seen, by example.
   const std::vector<std::vector<std::int32_t>>* completed = nullptr;
+  /// While training, a factor on the cost of each line's part, over all the examples. Empty if all are 1.
+  std::span<const double> line_weights = {};
 };
 
 }  // namespace ssvm

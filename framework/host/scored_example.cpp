@@ -32,11 +32,28 @@ void ScoredExample::select(std::size_t example) {
   query_.task = examples[example];
   hidden_states_ = examples.hidden_states(example);
   is_latent_ = examples.is_latent(example);
-  if (!is_latent_) return;
-  hidden_.select(examples[example], hidden_states_);
-  const bool is_completed = problem_.completed != nullptr && !(*problem_.completed)[example].empty();
-  if (!is_completed) examples.stand_in(example, stand_in_);
-  query_.task.truth = is_completed ? (*problem_.completed)[example].data() : stand_in_.data();
+  if (is_latent_) take_truth_of_latent();
+  if (has_weighted_parts()) weigh_losses();
+}
+
+void ScoredExample::take_truth_of_latent() {
+  hidden_.select(seen(), hidden_states_);
+  const bool is_completed = problem_.completed != nullptr && !(*problem_.completed)[index_].empty();
+  if (!is_completed) problem_.examples.stand_in(index_, stand_in_);
+  query_.task.truth = is_completed ? (*problem_.completed)[index_].data() : stand_in_.data();
+}
+
+void ScoredExample::weigh_losses() {
+  weighted_losses_ = kind().loss_table(problem_.loss, query_.task, SSVM_PER_PART, losses_);
+  const std::span weights = problem_.line_weights.subspan(problem_.examples.data().example_start[index_]);
+  for (std::size_t part = 0; part < query_.task.shape.parts; ++part) {
+    for (double& cost : std::span(Table(weighted_losses_).row(part), query_.task.shape.states)) cost *= weights[part];
+  }
+}
+
+double ScoredExample::loss(ConstOutput y) const {
+  if (has_weighted_parts()) return kind().look_up_loss(query_.task, SSVM_PER_PART, weighted_losses_, y);
+  return kind().loss(problem_.loss, query_.task, y);
 }
 
 void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
@@ -90,6 +107,7 @@ void ScoredExample::spell(ConstOutput y, std::span<std::string> lines) const {
 }
 
 ssvm_table ScoredExample::loss_table(unsigned form) {
+  if (has_weighted_parts()) return weighted_losses_;
   return form == SSVM_ANY_LOSS ? ssvm_table{} : kind().loss_table(problem_.loss, query_.task, form, losses_);
 }
 

@@ -42,7 +42,9 @@ class ScoredExample {
   /// w·Ψ, from the potentials where there are any.
   double score(ConstOutput y);
   double score_of_terms(ConstOutput y);
-  double loss(ConstOutput y) const { return kind().loss(problem_.loss, query_.task, y); }
+  double loss(ConstOutput y) const;
+  /// Its loss is then known only per part.
+  bool has_weighted_parts() const { return !problem_.line_weights.empty(); }
   bool allows(ConstOutput y) const;
 
   /// The parts that show a wrong label, or the extra and missed items.
@@ -61,6 +63,9 @@ class ScoredExample {
   std::span<const ssvm_term> terms(ConstOutput y);
 
  private:
+  void take_truth_of_latent();
+  void weigh_losses();
+
   const Problem& problem_;
   std::size_t index_ = 0;
   bool is_latent_ = false;
@@ -69,6 +74,7 @@ class ScoredExample {
   HiddenStates hidden_;
   PotentialBuffers potentials_;
   Vector losses_;
+  ssvm_table weighted_losses_{};  // in losses_
   mutable std::optional<double> largest_beside_unary_;
   States stand_in_;
 

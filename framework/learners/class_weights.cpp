@@ -8,6 +8,13 @@
 #include "support/text.hpp"
 
 namespace ssvm {
+namespace {
+
+bool has_label_for_each_line(const Case& task, std::size_t states) {
+  return (task.parts == 1 || task.parts == task.example.lines) && task.states == states;
+}
+
+}  // namespace
 
 ClassWeights ClassWeights::parse(const std::string& text) {
   ClassWeights weights{lower_case(text) == "balanced", {}};
@@ -42,9 +49,11 @@ std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examp
   std::vector<double> totals(fitted.labels.size());
   for (const std::size_t e : chosen) {
     const Case task(examples[e]);
-    if (task.parts != 1 || task.states != totals.size() * examples.hidden_states(e))
-      refuse("`class_weight` needs examples that are one class each; give others a weight or a cost matrix");
-    if (task.truth[0] != SSVM_UNKNOWN) totals[task.truth[0]] += examples.data().weight(e);
+    if (!has_label_for_each_line(task, totals.size() * examples.hidden_states(e)))
+      refuse("`class_weight` needs examples that have one class for each line; give others a weight or a cost matrix");
+    for (const std::int32_t label : task.truth) {
+      if (label != SSVM_UNKNOWN) totals[label] += examples.data().weight(e);
+    }
   }
   std::vector<double> result(totals.size(), 1);
   const auto classes = static_cast<double>(totals.size() - std::ranges::count(totals, 0));
@@ -62,6 +71,26 @@ std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examp
   if (std::inner_product(totals.begin(), totals.end(), result.begin(), 0.0) == 0)
     refuse("`class_weight` gives every example the weight 0");
   return result;
+}
+
+bool weighs_lines(const Examples& examples) {
+  return std::ranges::any_of(examples.data().all(), [&](std::size_t e) { return examples[e].shape.parts > 1; });
+}
+
+std::vector<double> ClassWeights::of_lines(const FittedState& fitted, const Examples& examples,
+                                           const Subset& chosen) const {
+  const Dataset& data = examples.data();
+  std::vector<double> weights = data.line_weights;
+  if (empty() || !weighs_lines(examples)) return weights;
+  weights.resize(data.lines(), 1);
+  const std::vector<double> of_class = factors(fitted, examples, chosen);
+  for (const std::size_t e : chosen) {
+    const ConstOutput truth = Case(examples[e]).truth;
+    for (std::size_t line = 0; line < truth.size(); ++line) {
+      if (truth[line] != SSVM_UNKNOWN) weights[data.example_start[e] + line] *= of_class[truth[line]];
+    }
+  }
+  return weights;
 }
 
 }  // namespace ssvm

@@ -6,7 +6,7 @@
 
 namespace ssvm {
 
-/// A factor on each example's C, by its true class.
+/// A factor on each example's C, by its true class. In a sequence or a graph, it is a factor on the loss of each line.
 struct ClassWeights {
   /// From "none", "balanced" or "rare:10, common:1".
   static ClassWeights parse(const std::string& text);
@@ -17,9 +17,14 @@ struct ClassWeights {
 
   /// The factor of each of the model's classes, in a fit on these examples. Refuses labels that are not there.
   std::vector<double> factors(const FittedState& fitted, const Examples& examples, const Subset& chosen) const;
+  /// The factor on each line's loss, with the data's own. Empty if all are 1.
+  std::vector<double> of_lines(const FittedState& fitted, const Examples& examples, const Subset& chosen) const;
 
   bool is_balanced = false;                // each class then weighs as much in all as any other
   std::map<std::string, double> by_label;  // the others have 1
 };
+
+/// Whether class weights act on the lines of these examples.
+bool weighs_lines(const Examples& examples);
 
 }  // namespace ssvm

@@ -37,7 +37,7 @@ void Share::sum_after(std::span<double> values, const std::function<void()>& wor
 std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
   std::vector<double> weights(problem.examples.size());
   for (const std::size_t e : examples) weights[e] = problem.examples.data().weight(e);
-  if (options.class_weight.empty() || !options.is_svm()) return weights;
+  if (options.class_weight.empty() || !options.is_svm() || weighs_lines(problem.examples)) return weights;
   const std::vector<double> factors =
       options.class_weight.factors(problem.features.fitted(), problem.examples, examples);
   for (const std::size_t e : examples) weights[e] *= factors[*problem.examples[e].truth];
@@ -53,6 +53,10 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
   const std::vector<double> weights = weights_of(problem, usable, options);
   std::erase_if(usable, [&](std::size_t e) { return weights[e] == 0; });
   if (usable.empty()) fail("no training example has an output to learn");
+  std::vector<double> line_weights;
+  if (options.is_svm())
+    line_weights = options.class_weight.of_lines(problem.features.fitted(), problem.examples, usable);
+  problem.line_weights = line_weights;
   LearnerOptions per_example = options;
   if (options.risk == Risk::mean) {
     double total_weight = 0;

@@ -175,7 +175,8 @@ std::optional<std::string> warn_of_constant(const Training& training, const Summ
   }
   if (!(to_beat > 0) || losses.at(split) < clearly_better * to_beat) return std::nullopt;
   // Weights ask for more mistakes on some examples, so a higher loss than the constant's may be just what was wanted.
-  const bool is_weighted = !training.options.class_weight.empty() || !task.train().data().weights.empty();
+  const bool is_weighted = !training.options.class_weight.empty() || !task.train().data().weights.empty() ||
+                           !task.train().data().line_weights.empty();
   if (is_weighted && clearly_better * losses.at(split) > to_beat) return std::nullopt;
   const bool fits_training_set = losses.at("train") < loss_on("train") / 2;
   return fmt::format("the model is no better than a constant prediction, whose {} loss is {:.4g}: {}", split, to_beat,

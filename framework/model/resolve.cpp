@@ -126,4 +126,17 @@ void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
   }
 }
 
+void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss) {
+  const Examples& train = task.train();
+  const bool weighs_classes = !options.class_weight.empty() && weighs_lines(train);
+  if (!options.is_svm() || (!weighs_classes && train.data().line_weights.empty())) return;
+  const auto has_part_for_each_line = [&](std::size_t e) { return train[e].shape.parts == train[e].example->lines; };
+  if (task.features().outputs().has_items() || task.features().has(SSVM_NO_POTENTIALS | SSVM_PREDICTS_SCORES) ||
+      !std::ranges::all_of(train.data().all(), has_part_for_each_line))
+    reject({"class_weight", "features"}, "{} does not give each line a state, so lines cannot have weights",
+           task.features().plugin().title());
+  if (loss.loss_table.per_part == nullptr)
+    reject({"class_weight", "loss"}, "{} is not a sum over lines, so lines cannot have weights", loss.title());
+}
+
 }  // namespace ssvm

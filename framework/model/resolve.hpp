@@ -16,4 +16,7 @@ inline bool has_several_machines(const FitOptions& options, const Instance& feat
   return options.splits_classes() && !features.has(SSVM_FREE_INTERCEPT);
 }
 
+/// Refuses weights on lines where the loss is not a sum over those.
+void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss);
+
 }  // namespace ssvm

@@ -106,6 +106,7 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
     checked_kernels_.insert(identity);
   }
   add_loss(training, configure, identity);
+  require_weighable_loss(training.options, *training.task, training.loss->plugin());
   resolve_solver(training.options, *training.task, training.loss->plugin());
   add_oracle(training, configure, identity);
   settle_options_of_parts(training);

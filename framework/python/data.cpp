@@ -239,6 +239,10 @@ void define_data(py::module_& module) {
       .def("set_frames", [](Data& data, std::vector<std::string> names, const py::list& frames,
                             int rules) { data.frame = std::make_shared<Frame>(std::move(names), frames, rules); })
       .def("set_edges", set_edges)
+      .def("set_line_weights",
+           [](const Data& data, const Array<double>& weights) {
+             data.examples->line_weights.assign(weights.data(), weights.data() + weights.size());
+           })
       .def_readwrite("format", &Data::format)
       .def_readwrite("label_name", &Data::label_name)
       .def_readwrite("has_gaps", &Data::has_gaps)

@@ -41,6 +41,10 @@ bool Search::best_if_any(std::span<const Restriction> restrictions, Bonus bonus)
 Method Search::method_here() const {
   const Problem& problem = example_.problem();
   const Case task = example_.task();
+  if (example_.has_weighted_parts()) {
+    const ssvm_rescaling rescaling = problem.method.rescaling;
+    return {rescaling == SSVM_SLACK ? Kind::branching : Kind::added_costs, rescaling, SSVM_PER_PART};
+  }
   const bool counts_mistakes = problem.method.rescaling == SSVM_SLACK && problem.method.kind == Kind::native &&
                                problem.method.form == SSVM_BY_MISTAKES;
   const bool may_branch = problem.loss.loss().per_part != nullptr && !problem.features.has(SSVM_NO_POTENTIALS);

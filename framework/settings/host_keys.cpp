@@ -199,7 +199,7 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_svm,
           "the cost of slack; for a table's regression, the target's deviation if not set"),
     fills(&O::class_weight, {"objective.class_weight"}, if_svm,
-          "a factor on C by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
+          "a factor on C, or on a line's loss, by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     chooses<ssvm_rescaling>(&O::rescaling, "objective.rescaling",
           {{"margin", SSVM_MARGIN}, {"slack", SSVM_SLACK}},
           if_joint, "what the loss scales"),

@@ -63,6 +63,19 @@ def weights_of(sample_weight: Any, count: int) -> list[float]:
     return as_list(np.broadcast_to(weights, count))
 
 
+def line_weights_of(sample_weight: Any, examples: Examples) -> NDArray[Any] | None:
+    """If each example has a weight for each of its positions."""
+    if examples.is_single or not hasattr(sample_weight, "__len__") or np.ndim(next(iter(sample_weight), 0)) == 0:
+        return None
+    if len(sample_weight) != examples.count:
+        raise ValueError(f"sample_weight has {len(sample_weight)} entries, and there are {examples.count} examples")
+    lists = [np.asarray(weights, dtype=np.float64) for weights in sample_weight]
+    for e, (weights, length) in enumerate(zip(lists, examples.lengths, strict=True)):
+        if weights.shape != (length,) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError(f"example {e}: sample_weight must have {length} finite numbers from 0 up")
+    return np.concatenate(lists)
+
+
 class Machine(Tags, BaseEstimator):
     kernel: Any
     n_jobs: int | None
@@ -107,7 +120,8 @@ class Machine(Tags, BaseEstimator):
             keys["data.unknown"] = "settings", unknown
         outputs = Outputs.of(Y, kind, unknown or UNKNOWN)
         labels = outputs.texts(Y, examples)
-        weights = weights_of(sample_weight, examples.count)
+        line_weights = line_weights_of(sample_weight, examples)
+        weights = weights_of(sample_weight, examples.count) if line_weights is None else []
         class_weight = getattr(self, "class_weight", None)
         if isinstance(class_weight, Mapping):
             named = {outputs.spelling.text(label): float(weight) for label, weight in class_weight.items()}
@@ -117,12 +131,18 @@ class Machine(Tags, BaseEstimator):
             keys["objective.class_weight"] = "class_weight", ",".join(f"{k}:{v}" for k, v in named.items()) or "none"
             if any("," in text for text in named):  # which the key cannot hold
                 del keys["objective.class_weight"]
-                weights = [named.get(label, 1) * (weights[e] if weights else 1) for e, label in enumerate(labels)]
+                factors = np.array([named.get(label, 1.0) for label in labels])
+                if is_single:
+                    weights = as_list(factors * (weights or 1))
+                else:
+                    line_weights = factors if line_weights is None else factors * line_weights
         if getattr(self, "probability", False):
             keys.setdefault("evaluation.folds", ("probability", str(min(CALIBRATION_FOLDS, examples.count))))
         if keys.get("kernel.gamma", ("", ""))[1] in ("scale", "auto"):
             keys["kernel.default_gamma"] = keys.pop("kernel.gamma")
         data = examples.data(labels, weights)
+        if line_weights is not None:
+            data.set_line_weights(line_weights)
         data.label_name = str(getattr(Y, "name", None) or "label")
         plugins = self._callbacks().plugins(outputs.spelling, is_single, examples.is_sparse)
         return Problem(plugins, data, keys, outputs, examples)
