@@ -45,7 +45,8 @@ bool picks_one_of_two(const Instance& features, const Examples& examples) {
          features.features().spell == nullptr && features.outputs().is_factor_graph();
 }
 
-std::vector<MetricKind> metric_kinds(const Instance& features, const Labelling& labelling) {
+std::vector<MetricKind> metric_kinds(const Instance& features, Labelling labelling) {
+  labelling.has_many_lines = features.features().single_lines == 0;
   std::vector<MetricKind> kinds;
   for (const Metric& metric : std::span(features.layout().metrics, features.layout().metric_count)) {
     kinds.push_back({metric.name, metric.higher_is_better != 0, metric.root != 0});

@@ -38,7 +38,8 @@ struct Predictions {
 struct Labelling {
   LabelKind kind;
   std::size_t labels;
-  bool has_scores;  // as Predictions has them
+  bool has_scores;              // as Predictions has them
+  bool has_many_lines = false;  // in an example, as a picture has
 };
 
 std::vector<MetricKind> pooled_metrics(const Labelling& labelling);
@@ -50,6 +51,7 @@ struct LabelScore {
   double precision() const { return right > 0 ? right / (right + extra) : 0; }
   double recall() const { return right > 0 ? right / count() : 0; }
   double f1() const { return right > 0 ? 2 * right / (2 * right + extra + missed) : 0; }
+  double iou() const { return right > 0 ? right / (right + extra + missed) : 0; }
 
   std::string label;
   double right = 0, extra = 0, missed = 0;

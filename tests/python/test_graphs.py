@@ -2,6 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score, jaccard_score
 
 import ssvm
 
@@ -72,3 +73,15 @@ def test_hidden_states_part_a_label_that_no_line_separates():
     Y = [(at == 0).astype(int) for at in places]
     model = ssvm.StructuredSVM("graph", C=10, settings={"features.hidden": 2}).fit(X, Y)
     assert (model.status_, model.score(X, Y)) == ("local", 1)
+
+
+@pytest.mark.parametrize("labels", [2, 3])
+def test_overlaps_are_scikit_learns(labels):
+    X, Y = graphs(3, labels=labels)
+    model = ssvm.StructuredSVM("graph").fit(X, Y)
+    X, Y = graphs(4, count=20, labels=labels)
+    truth, predicted = np.concatenate(Y), np.concatenate(model.predict(X))
+    expected = {"mean_iou": jaccard_score(truth, predicted, average="macro")}
+    if labels == 2:
+        expected |= {"iou": jaccard_score(truth, predicted), "dice": f1_score(truth, predicted)}
+    assert {name: model.metrics(X, Y)[name] for name in expected} == pytest.approx(expected)

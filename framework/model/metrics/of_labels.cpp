@@ -1,5 +1,6 @@
 // Metrics of how often each label was right, extra or missed.
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "model/metrics/pooled.hpp"
@@ -13,6 +14,10 @@ bool are_classes(const Labelling& labelling) {
 }
 bool are_sets_or_classes(const Labelling& labelling) { return are_sets(labelling) || are_classes(labelling); }
 bool are_two_classes(const Labelling& labelling) { return are_classes(labelling) && labelling.labels == 2; }
+bool are_regions(const Labelling& labelling) {
+  return labelling.kind == LabelKind::classes && labelling.has_many_lines;
+}
+bool are_two_regions(const Labelling& labelling) { return are_regions(labelling) && labelling.labels == 2; }
 
 /// The mean of a figure over the labels that `counts`.
 template <class Filter>
@@ -55,6 +60,14 @@ double f1_of_later_class(const Pool& pool, std::span<const double> times) {
   return pool.tally.scores(times).at(1).f1();
 }
 
+double iou_of_later_class(const Pool& pool, std::span<const double> times) {
+  return pool.tally.scores(times).at(1).iou();
+}
+
+double mean_iou(const Pool& pool, std::span<const double> times) {
+  return mean_of(pool.tally.scores(times), &LabelScore::iou, std::mem_fn(&LabelScore::occurs));
+}
+
 }  // namespace
 
 const PooledMetric micro_f1_metric{"micro_f1", true, are_sets, micro_f1};
@@ -62,5 +75,8 @@ const PooledMetric macro_f1_metric{"macro_f1", true, are_sets_or_classes, macro_
 const PooledMetric subset_accuracy_metric{"subset_accuracy", true, are_sets, subset_accuracy};
 const PooledMetric balanced_accuracy_metric{"balanced_accuracy", true, are_classes, balanced_accuracy};
 const PooledMetric f1_metric{"f1", true, are_two_classes, f1_of_later_class};
+const PooledMetric iou_metric{"iou", true, are_two_regions, iou_of_later_class};
+const PooledMetric dice_metric{"dice", true, are_two_regions, f1_of_later_class};
+const PooledMetric mean_iou_metric{"mean_iou", true, are_regions, mean_iou};
 
 }  // namespace ssvm

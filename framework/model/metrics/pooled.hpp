@@ -27,11 +27,19 @@ struct PooledMetric {
 };
 
 extern const PooledMetric r2_metric, micro_f1_metric, macro_f1_metric, subset_accuracy_metric, balanced_accuracy_metric,
-    f1_metric, auc_metric, average_precision_metric;
+    f1_metric, iou_metric, dice_metric, mean_iou_metric, auc_metric, average_precision_metric;
 /// A new metric is defined in a file of this folder, and joins this list.
-inline constexpr std::array all_pooled_metrics{
-    &r2_metric, &micro_f1_metric, &macro_f1_metric,         &subset_accuracy_metric, &balanced_accuracy_metric,
-    &f1_metric, &auc_metric,      &average_precision_metric};
+inline constexpr std::array all_pooled_metrics{&r2_metric,
+                                               &micro_f1_metric,
+                                               &macro_f1_metric,
+                                               &subset_accuracy_metric,
+                                               &balanced_accuracy_metric,
+                                               &f1_metric,
+                                               &iou_metric,
+                                               &dice_metric,
+                                               &mean_iou_metric,
+                                               &auc_metric,
+                                               &average_precision_metric};
 
 /// 0/0 is 0.
 inline double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
