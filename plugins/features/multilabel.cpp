@@ -1,11 +1,14 @@
 // A set of labels: each is a part that is off or on. Ψ(x, y) puts x in the block of every label that is
 // on and, with pairs, counts each pair that is on together.
+#include <cmath>
+#include <set>
+#include <sstream>
 #include <ssvm/plugin.hpp>
 
 namespace {
 
 constexpr std::array options{
-    ssvm::Option{"pairs", SSVM_TEXT, "none", "whether pairs of labels get weights", "none all"}};
+    ssvm::Option{"pairs", SSVM_TEXT, "none", "the pairs of labels that get weights", "none all tree"}};
 constexpr std::size_t most_paired_labels = 2000;
 
 std::vector<std::string_view> members_of(std::string_view set) {
@@ -20,6 +23,63 @@ std::vector<std::string_view> members_of(std::string_view set) {
   return members;
 }
 
+/// How often each label is on, and each two together.
+class Cooccurrences {
+ public:
+  Cooccurrences(const ssvm::Labels& labels, std::span<const ssvm::Example> examples)
+      : size_(labels.size()), examples_(static_cast<double>(examples.size())), counts_(size_ * size_) {
+    for (const ssvm::Example& example : examples) {
+      std::set<std::size_t> set;
+      for (const std::string_view member : members_of(example.labels[0])) set.insert(labels.find(member));
+      for (const std::size_t a : set) {
+        for (const std::size_t b : set) ++counts_[a * size_ + b];
+      }
+    }
+  }
+
+  /// Times the number of examples.
+  double mutual_information(std::size_t a, std::size_t b) const {
+    const auto part = [&](double both, double first, double second) {
+      return both > 0 ? both * std::log(both * examples_ / (first * second)) : 0;
+    };
+    const double with_a = counts_[a * size_ + a];
+    const double with_b = counts_[b * size_ + b];
+    const double both = counts_[a * size_ + b];
+    return part(both, with_a, with_b) + part(with_a - both, with_a, examples_ - with_b) +
+           part(with_b - both, examples_ - with_a, with_b) +
+           part(examples_ - with_a - with_b + both, examples_ - with_a, examples_ - with_b);
+  }
+
+ private:
+  std::size_t size_;
+  double examples_;
+  std::vector<double> counts_;
+};
+
+/// The spanning tree of the most mutual information (Chow and Liu, 1968), by Prim's method. Its text lists the pairs.
+std::string chow_liu_tree(const ssvm::Labels& labels, std::span<const ssvm::Example> examples) {
+  struct Link {
+    std::size_t label, to = 0;
+    double information = -HUGE_VAL;
+  };
+  const Cooccurrences counts(labels, examples);
+  std::vector<Link> outside;
+  for (std::size_t label = 1; label < labels.size(); ++label) outside.push_back({label});
+  std::string text;
+  std::size_t newest = 0;
+  while (!outside.empty()) {
+    for (Link& link : outside) {
+      const double information = counts.mutual_information(link.label, newest);
+      if (information > link.information) link = {link.label, newest, information};
+    }
+    const auto best = std::ranges::max_element(outside, {}, &Link::information);
+    newest = best->label;
+    text += std::to_string(std::min(newest, best->to)) + " " + std::to_string(std::max(newest, best->to)) + "\n";
+    outside.erase(best);
+  }
+  return text;
+}
+
 class Multilabel {
  public:
   static constexpr ssvm::About about{.name = "multilabel",
@@ -28,19 +88,22 @@ class Multilabel {
                                      .single_lines = true,
                                      .suits = SSVM_LABEL_SETS};
 
-  static ssvm::Fitted fit(const ssvm::Options& /*options*/, std::span<const ssvm::Example> examples) {
+  static ssvm::Fitted fit(const ssvm::Options& given, std::span<const ssvm::Example> examples) {
     ssvm::Labels labels;
     for (const ssvm::Example& example : examples) {
       for (const std::string_view member : members_of(example.labels[0])) labels.add(member);
     }
     if (labels.size() == 0) throw std::runtime_error("every label set is empty");
-    return {labels.sorted()};
+    if (given.text("pairs") != "none" && labels.size() > most_paired_labels)
+      throw std::runtime_error("pairs are limited to " + std::to_string(most_paired_labels) + " labels");
+    labels = labels.sorted();
+    return {labels, given.text("pairs") == "tree" ? chow_liu_tree(labels, examples) : ""};
   }
 
   explicit Multilabel(const ssvm::Setup& setup) : labels_(setup.labels) {
-    if (setup.options.text("pairs") == "none") return;
-    if (labels_.size() > most_paired_labels)
-      throw std::runtime_error("pairs are limited to " + std::to_string(most_paired_labels) + " labels");
+    std::istringstream tree(setup.state);
+    for (ssvm::Edge pair{}; tree >> pair.from >> pair.to;) pairs_.push_back(pair);
+    if (setup.options.text("pairs") != "all") return;
     for (std::uint32_t a = 0; a < labels_.size(); ++a) {
       for (std::uint32_t b = a + 1; b < labels_.size(); ++b) pairs_.push_back({a, b});
     }

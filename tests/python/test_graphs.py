@@ -85,3 +85,15 @@ def test_overlaps_are_scikit_learns(labels):
     if labels == 2:
         expected |= {"iou": jaccard_score(truth, predicted), "dice": f1_score(truth, predicted)}
     assert {name: model.metrics(X, Y)[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_chow_liu_tree_joins_the_labels_that_go_together():
+    random = np.random.default_rng(0)
+    parents = [0, 0, 1, 0, 3, 3]
+    Y = np.zeros((600, 6), dtype=int)
+    for label, parent in enumerate(parents):
+        Y[:, label] = Y[:, parent] ^ (random.random(600) < (0.15 if label else 0.5))
+    model = ssvm.StructuredSVM("multilabel", settings={"features.pairs": "tree"})
+    model.fit(Y + random.normal(size=Y.shape), Y)
+    assert model.status_ == "converged"
+    assert sorted(np.argwhere(model.pairwise_coef_).tolist()) == sorted([parents[k], k] for k in range(1, 6))
