@@ -115,13 +115,14 @@ double ScoredExample::loss_by_table(unsigned form, const Table& table, ConstOutp
   return form == SSVM_ANY_LOSS ? loss(y) : kind().look_up_loss(query_.task, form, table, y);
 }
 
-std::span<const ssvm_term> ScoredExample::terms(ConstOutput y) {
+template <class Function, class... Args>
+std::span<const ssvm_term> ScoredExample::checked_terms(Function function, Args... args) {
   const Instance& features = problem_.features;
   ssvm_terms list{};
   do {
     if (terms_.size() < list.count) terms_.resize(list.count);
     list = {terms_.data(), 0, terms_.size()};
-    features.call(features.features().terms, &query_.task, y.data(), &list);
+    features.call(function, &query_.task, args..., &list);
   } while (list.count > list.capacity);
 
   const Layout& layout = features.layout();
@@ -137,6 +138,14 @@ std::span<const ssvm_term> ScoredExample::terms(ConstOutput y) {
     require_finite_term(features, term);
   }
   return {terms_.data(), list.count};
+}
+
+std::span<const ssvm_term> ScoredExample::terms(ConstOutput y) {
+  return checked_terms(problem_.features.features().terms, y.data());
+}
+
+std::span<const ssvm_term> ScoredExample::expected_terms(std::span<const Marginal> marginals) {
+  return checked_terms(problem_.features.features().expected_terms, marginals.data(), marginals.size());
 }
 
 void ScoredExample::constraint(ConstOutput y, double loss, Constraint& result) {

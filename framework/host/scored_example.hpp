@@ -61,10 +61,14 @@ class ScoredExample {
   void constraint(ConstOutput y, double loss, Constraint& result);
   /// Ψ(y), valid until the next call.
   std::span<const ssvm_term> terms(ConstOutput y);
+  /// The expectation of Ψ, or the part of it that these marginals make. It is valid until the next call on either.
+  std::span<const ssvm_term> expected_terms(std::span<const Marginal> marginals);
 
  private:
   void take_truth_of_latent();
   void weigh_losses();
+  template <class Function, class... Args>
+  std::span<const ssvm_term> checked_terms(Function function, Args... args);
 
   const Problem& problem_;
   std::size_t index_ = 0;

@@ -5,6 +5,7 @@
 
 #include "scoring/kernels/kernel_block.hpp"
 #include "scoring/score_errors.hpp"
+#include "search/factors.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -27,12 +28,12 @@ double sum_of_squares(const Matrix& matrix) {
 
 class Certifier {
  public:
-  Certifier(const Job& job, const KernelBlock* block, const Weights& weights, const KnownViolator& known)
+  Certifier(const Job& job, const KernelBlock* block, const Weights& weights, const Hints& hints)
       : job_(job),
         block_(block),
         weights_(weights),
         inputs_(job.problem.examples.inputs()),
-        known_(known),
+        hints_(hints),
         errors_(weights, inputs_) {}
 
   /// Of the slacks in this process's share of the examples, at C = 1.
@@ -48,9 +49,14 @@ class Certifier {
     std::vector<Costs> costs(own.size());
     Separators separators(job_.problem);
     const auto price = [&](std::size_t k, const ssvm_scores& scores) {
+      const std::size_t i = share.index + k * share.count;
+      if (job_.options.relaxation == Relaxation::lp) {
+        costs[k] = cost_of_relaxed_slack(own[k], scores, hints_.messages(i));
+        return;
+      }
       Separator& separator = separators.local();
       separator.load(own[k], scores);
-      costs[k] = cost_of_slack(separator, own[k], known_(share.index + k * share.count, scores));
+      costs[k] = cost_of_slack(separator, own[k], hints_.known_violator(i, scores));
     };
     score_examples(weights_, inputs_, own, price, job_.problem.cancellation, looked_up_in(input_scores));
 
@@ -142,19 +148,29 @@ class Certifier {
             static_cast<double>(separator.oracle_calls() - earlier_calls)};
   }
 
+  Costs cost_of_relaxed_slack(std::size_t e, const ssvm_scores& scores, std::span<const double> messages) const {
+    ScoredExample example(job_.problem);
+    example.load(e, scores);
+    Factors factors;
+    factors.load(example, messages);
+    const double error = error_of_margin(example.terms(example.task().truth), e);
+    const double cost = job_.weights[e] * (factors.bound() + error);
+    return {cost, cost, job_.weights[e] * error};
+  }
+
   const Job& job_;
   const KernelBlock* block_;
   const Weights& weights_;
   const Inputs& inputs_;
-  const KnownViolator& known_;
+  const Hints& hints_;
   ScoreErrors errors_;
   double negligible_ = 0;  // as the cost of one example
 };
 
 }  // namespace
 
-Certificate certify(const Job& job, Space& space, const Weights& weights, const KnownViolator& known) {
-  Certifier certifier(job, space.kernel_block(), weights, known);
+Certificate certify(const Job& job, Space& space, const Weights& weights, const Hints& hints) {
+  Certifier certifier(job, space.kernel_block(), weights, hints);
   std::array<double, 4> sums{};
   job.control.share.sum_after(sums, [&] {
     const auto [found, bound, allowance, calls] = certifier.add_up();

@@ -15,13 +15,18 @@ struct Certificate {
   Matrix input_scores = {};  // of a kernel model, for every input row
 };
 
-/// The most violated constraint that a solver knows of the job's i-th example, under these scores.
-using KnownViolator = std::function<Violator(std::size_t i, const ssvm_scores&)>;
+/// What a solver knows of the job's i-th example. Whatever it says, the certificate's bound stays true.
+struct Hints {
+  /// The most violated constraint that it has met, under these scores. It spares the oracle work.
+  std::function<Violator(std::size_t i, const ssvm_scores&)> known_violator;
+  /// In the relaxed problem, the messages by which Factors bound the slack in the oracle's place.
+  std::function<std::span<const double>(std::size_t i)> messages = {};
+};
 
 /// Bounds ½‖w‖² + Σ Cᵢ ξᵢ at the weights that will be saved. Their scores are summed afresh, by the code that
-/// predicts, and the space only lends its kernel values. `known` only spares the oracle work, and can never lower the
-/// bound. All the processes that share a fit must call this together, and the leader gets the result.
-Certificate certify(const Job& job, Space& space, const Weights& weights, const KnownViolator& known);
+/// predicts, and the space only lends its kernel values. All the processes that share a fit must call this together,
+/// and the leader gets the result.
+Certificate certify(const Job& job, Space& space, const Weights& weights, const Hints& hints);
 
 /// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions
 /// and need no oracle. The decisions must be summed afresh from the coefficients that will be saved.

@@ -57,6 +57,8 @@ class ConvexSolver {
   virtual Weights model() = 0;
   /// The most violated constraint that it keeps of the job's i-th example, under that model's scores.
   virtual Violator known_violator(std::size_t /*i*/, const ssvm_scores& /*scores*/) { return {}; }
+  /// Those that bound the i-th example's slack in the relaxed problem.
+  virtual std::span<const double> messages(std::size_t /*i*/) const { return {}; }
   /// Computes the dual from the dual variables alone, for a solver that has offered a running one.
   virtual void recompute_dual() {}
 
@@ -67,6 +69,9 @@ class ConvexSolver {
 /// cost of that one's steps is in units of a row's entry.
 std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
                                                 const Job& job, Referee& referee);
+
+/// The solver of the LP-relaxed problem.
+std::unique_ptr<ConvexSolver> make_relaxed_solver(const Job& job, Space& space, Referee& referee);
 
 /// Runs the job's solver until the referee ends it.
 Solution optimise(const Job& job);

@@ -25,7 +25,7 @@ class Optimiser {
       : job_(job),
         referee_(job.options, job.control, state_),
         space_(job.space()),
-        solver_(find_solver(job.options.solver)->make(job, space_, referee_)) {}
+        solver_((is_relaxed() ? make_relaxed_solver : find_solver(job.options.solver)->make)(job, space_, referee_)) {}
 
   Solution run() && {
     if (!solver_) return {};
@@ -37,11 +37,20 @@ class Optimiser {
     });
     if (!is_whole) conclude_unfinished();
     if (job_.completions != nullptr) state_.summary.dual = NAN;  // it bounds only the last round
+    if (is_relaxed()) tell_of_relaxation();
     solution_.summary = state_.summary;
     return std::move(solution_);
   }
 
  private:
+  bool is_relaxed() const { return job_.options.relaxation == Relaxation::lp; }
+
+  void tell_of_relaxation() {
+    Summary& summary = state_.summary;
+    if (summary.status == status::converged) summary.status = status::relaxed;
+    if (summary.status == status::stopped) summary.reason += "; the bounds are those of the LP-relaxed problem";
+  }
+
   void serialize(Archive& archive) {
     archive(referee_, *solver_);
     if (job_.completions != nullptr) archive(job_.completions->truths);
@@ -81,7 +90,8 @@ class Optimiser {
     const auto known = [&](std::size_t i, const ssvm_scores& scores) {
       return are_truths_moving_ ? Violator() : solver_->known_violator(i, scores);
     };
-    certificate = certify(job_, space_, solution_.weights, known);
+    const auto messages = [&](std::size_t i) { return solver_->messages(i); };
+    certificate = certify(job_, space_, solution_.weights, {known, messages});
     if (referee_.has_running_dual()) solver_->recompute_dual();
   }
 
@@ -158,6 +168,25 @@ class Optimiser {
 
 }  // namespace
 
-Solution optimise(const Job& job) { return Optimiser(job).run(); }
+Solution optimise(const Job& job) {
+  Solution exact = Optimiser(job).run();
+  if (job.options.relaxation != Relaxation::automatic || exact.summary.reason != loose_bounds) return exact;
+
+  LearnerOptions options = job.options;
+  options.relaxation = Relaxation::lp;
+  Control control = job.control;
+  control.checkpoints = nullptr;  // they hold the first problem, from which a later run comes here again
+  control.share = {};
+  Solution relaxed =
+      Optimiser({job.problem, job.examples, options, control, job.stop_rule, job.weights, job.completions}).run();
+  const bool is_cut_short = relaxed.summary.status == status::stopped || relaxed.summary.status == status::interrupted;
+  if (!is_cut_short || relaxed.summary.primal < exact.summary.primal) return relaxed;
+  exact.summary.status = relaxed.summary.status;
+  exact.summary.reason =
+      relaxed.summary.status == status::interrupted
+          ? cut_short
+          : exact.summary.reason + ", and the LP-relaxed problem was stopped before it had a better model";
+  return exact;
+}
 
 }  // namespace ssvm

@@ -21,6 +21,8 @@ enum class Learner : std::uint8_t {
 enum class Risk : std::uint8_t { sum, mean };
 enum class Penalty : std::uint8_t { linear, squared };
 enum class Intercept : std::uint8_t { regularized, none, free };
+/// The automatic one relaxes the problem once the oracle has proven unable to close its gap.
+enum class Relaxation : std::uint8_t { automatic, none, lp };
 
 /// What to learn, and how well. What is left empty or automatic is chosen to suit the task, before any learner runs.
 /// Messages name a member in backticks, which each way in replaces with its own name for it.
@@ -49,6 +51,7 @@ struct LearnerOptions {
   Risk risk = Risk::sum;
   Penalty penalty = Penalty::linear;
   std::optional<Intercept> intercept;
+  std::optional<Relaxation> relaxation;  // stays empty where there is no call for one
 
   std::string solver = "auto";
   double tolerance = 1e-3;

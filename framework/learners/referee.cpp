@@ -150,6 +150,14 @@ bool Referee::stalled() {
   return summary_.passes - state_.passes_at_last_gain > std::max(patience, state_.passes_at_last_gain);
 }
 
+/// Whether the problem is roughly solved, and most of the gap that is left lies in the oracle's bounds.
+bool Referee::are_bounds_hopeless() const {
+  constexpr double roughly = 0.05;
+  constexpr double most = 5;
+  const double own_gap = state_.latest.found - summary_.dual;
+  return own_gap < roughly * state_.latest.found && summary_.primal - state_.latest.found > most * own_gap;
+}
+
 void Referee::judge() {
   const double dual = summary_.dual;
 
@@ -158,9 +166,10 @@ void Referee::judge() {
     if (!std::isfinite(state_.latest.bound))
       return end(status::uncertified, "the oracle is approximate, and found no more violations");
     if (!closes(state_.latest.bound - state_.latest.leeway - (state_.latest.found - dual) / 2)) {
-      return end(status::stopped, "the oracle's upper bounds cannot close the gap");
+      return end(status::stopped, loose_bounds);
     }
   }
+  if (options_.relaxation == Relaxation::automatic && are_bounds_hopeless()) return end(status::stopped, loose_bounds);
   if (is_within_rounding(lowest_found() - dual)) {
     return end(status::stopped,
                fmt::format("rounding errors of about {:.1e} leave no room for a proof; raise `tolerance`, {}",

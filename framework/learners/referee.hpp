@@ -59,6 +59,7 @@ class Referee {
   void drop_running_dual() { summary_.dual = state_.recomputed_dual; }
   /// Whether training would end on these bounds.
   bool is_closed() const { return closes(lowest_found()); }
+  double objective_at_origin() const { return state_.at_origin; }
   bool is_origin_unbeaten() const { return summary_.primal >= state_.at_origin; }
   /// It takes the place of the best estimate so far, for better or worse.
   void replace_primal(Objective objective);
@@ -83,6 +84,7 @@ class Referee {
   double lowest_found() const { return std::fmin(summary_.primal, state_.latest.found); }
   bool closes(double primal) const;
   bool is_within_rounding(double gap) const;
+  bool are_bounds_hopeless() const;
   bool stalled();
   void forgive_stall();
   void judge();

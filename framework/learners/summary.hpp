@@ -11,6 +11,7 @@ namespace ssvm {
 /// How training ended. Stored as text, and defined in docs/results.md.
 namespace status {
 inline constexpr const char* converged = "converged";
+inline constexpr const char* relaxed = "relaxed";
 inline constexpr const char* local = "local";
 inline constexpr const char* stopped = "stopped";
 inline constexpr const char* interrupted = "interrupted";
@@ -21,6 +22,8 @@ inline constexpr const char* fitted = "fitted";
 
 /// The reason of an interrupted trial.
 inline constexpr const char* cut_short = "a signal came first";
+/// That of one which is stopped by an oracle that is not exact.
+inline constexpr const char* loose_bounds = "the oracle's upper bounds cannot close the gap";
 
 /// Proven bounds on the optimum at one moment of training. NaN stands for a bound that is not known.
 struct Bounds {

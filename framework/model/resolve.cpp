@@ -78,6 +78,18 @@ void require_plain_classes(const Task& task) {
          features.plugin().title());
 }
 
+/// What the LP relaxation needs and this fit lacks, or null.
+const char* why_not_relaxed(const FitOptions& options, const Instance& features, const Plugin& loss) {
+  if (options.learner != Learner::svm) return "`learner` = svm";
+  if (options.rescaling != SSVM_MARGIN) return "margin rescaling";
+  if (options.penalty != Penalty::linear) return "the linear penalty";
+  const ssvm_features& functions = features.features();
+  if (functions.expected_terms == nullptr || functions.allows != nullptr || !features.outputs().is_factor_graph())
+    return "features that have expected_terms and allow every output, as those of graphs and label sets do";
+  if (loss.loss_table.per_part == nullptr || loss.loss_table.is_signed != 0) return "a loss that is a sum over parts";
+  return nullptr;
+}
+
 }  // namespace
 
 void resolve(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure) {
@@ -137,6 +149,17 @@ void require_weighable_loss(const FitOptions& options, const Task& task, const P
            task.features().plugin().title());
   if (loss.loss_table.per_part == nullptr)
     reject({"class_weight", "loss"}, "{} is not a sum over lines, so lines cannot have weights", loss.title());
+}
+
+void resolve_relaxation(FitOptions& options, const Task& task, const Plugin& loss, const Plugin& oracle,
+                        bool is_oracle_named) {
+  const char* const obstacle = why_not_relaxed(options, task.features(), loss);
+  if (options.relaxation == Relaxation::lp && obstacle != nullptr)
+    reject({"relaxation"}, "the LP relaxation needs {}", obstacle);
+  if (options.relaxation.value_or(Relaxation::automatic) != Relaxation::automatic) return;
+  const bool is_wanted = options.relaxation || !is_oracle_named;
+  const bool may_help = obstacle == nullptr && oracle.oracle_table.guarantee == SSVM_BOUNDED;
+  options.relaxation = is_wanted && may_help ? std::optional(Relaxation::automatic) : std::nullopt;
 }
 
 }  // namespace ssvm

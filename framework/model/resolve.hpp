@@ -19,4 +19,9 @@ inline bool has_several_machines(const FitOptions& options, const Instance& feat
 /// Refuses weights on lines where the loss is not a sum over those.
 void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss);
 
+/// Once the oracle is known. Whoever names an oracle wants it asked, and gets no relaxation unless they ask for that
+/// too.
+void resolve_relaxation(FitOptions& options, const Task& task, const Plugin& loss, const Plugin& oracle,
+                        bool is_oracle_named);
+
 }  // namespace ssvm

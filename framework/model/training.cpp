@@ -37,6 +37,7 @@ void settle_options_of_parts(Training& training) {
   parts.features = settled.features;
   parts.oracle = settled.oracle;
   parts.solver = settled.solver;
+  parts.relaxation = settled.relaxation;
   parts.scale = settled.scale;
   parts.kernel_terms = settled.kernel_terms;
   parts.kernel_function = settled.kernel_function;
@@ -109,6 +110,8 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
   require_weighable_loss(training.options, *training.task, training.loss->plugin());
   resolve_solver(training.options, *training.task, training.loss->plugin());
   add_oracle(training, configure, identity);
+  resolve_relaxation(training.options, *training.task, training.loss->plugin(), training.oracle->plugin(),
+                     !is_automatic(options.oracle));
   settle_options_of_parts(training);
   return training;
 }
@@ -215,8 +218,8 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
     training.caveat =
         fmt::format("machines for pairs or single classes do not train on {}, which is only measured", loss.title());
   } else if (is_chosen && plugin.oracle_table.guarantee != SSVM_EXACT) {
-    training.caveat =
-        fmt::format("no exact oracle can search these examples, so `oracle` = {}, which is approximate", plugin.name);
+    training.caveat = fmt::format(
+        "no oracle is always exact on these examples, so `oracle` = {}, which may be approximate", plugin.name);
   } else if (training.method.kind == Method::Kind::hull) {
     training.caveat = fmt::format("{} has no exact slack search for {}; the gap stays true, but may not close",
                                   plugin.title(), loss.title());

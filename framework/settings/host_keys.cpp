@@ -96,6 +96,7 @@ bool if_generated(const TrialOptions& trial) { return trial.generator.has_value(
 bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
 bool if_svm(const TrialOptions& trial) { return trial.is_svm(); }
 bool if_joint(const TrialOptions& trial) { return trial.learner == Learner::svm; }
+bool unless_relaxed(const TrialOptions& trial) { return trial.is_svm() && trial.relaxation != Relaxation::lp; }
 bool if_perceptron(const TrialOptions& trial) { return trial.learner == Learner::perceptron; }
 bool if_counted(const TrialOptions& trial) {
   return trial.learner == Learner::prototypes || trial.learner == Learner::nearest_neighbours;
@@ -213,7 +214,11 @@ std::vector<HostKey> keys_of_training() { return {
           {{"regularized", Intercept::regularized}, {"none", Intercept::none}, {"free", Intercept::free}},
           always, "if not set, free for numbers and for two classes with a kernel, else regularized"),
 
-    fills(&O::solver, choice("solver.name", solver_choices()), if_svm, "never changes the optimum"),
+    chooses<Relaxation>(&O::relaxation, "objective.relaxation",
+          {{"auto", Relaxation::automatic}, {"none", Relaxation::none}, {"lp", Relaxation::lp}},
+          if_joint, "graphs and label sets: auto solves the LP-relaxed problem if the oracle cannot close the gap"),
+
+    fills(&O::solver, choice("solver.name", solver_choices()), unless_relaxed, "never changes the optimum"),
     fills(&O::tolerance, number("solver.tolerance"), if_svm, "the relative duality gap to prove"),
     fills(&O::max_passes, whole("solver.max_passes"), if_svm, "stops a fit after so many passes"),
     fills(&O::max_seconds, number("solver.max_seconds"), if_svm, "stops a fit after so long; 0 is no limit"),

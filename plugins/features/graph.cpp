@@ -73,6 +73,13 @@ class Graph {
     for (std::size_t e = 0; e < task.edge_count; ++e) each_term(task, e, y[task.edge(e).from], y[task.edge(e).to], add);
   }
 
+  void expected_terms(const ssvm::Case& task, const ssvm::Marginal& marginal, ssvm::Terms psi) const {
+    if (marginal.is_edge == 0) return psi.input(marginal.index, marginal.state, marginal.probability);
+    each_term(
+        task, marginal.index, marginal.state, marginal.other,
+        [&](std::size_t row, std::size_t column, double sign) { psi.edge(row, column, sign * marginal.probability); });
+  }
+
   void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
     std::copy_n(theta.input.data, phi.parts * theta.input.stride, phi.unary.data);
     for (std::size_t e = 0; e < phi.edge_count; ++e) {

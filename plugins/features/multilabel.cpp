@@ -137,6 +137,12 @@ class Multilabel {
     for (const auto& [a, b] : pairs_) psi.constant(a, b, y[a] * y[b]);
   }
 
+  void expected_terms(const ssvm::Case& /*task*/, const ssvm::Marginal& marginal, ssvm::Terms psi) const {
+    if (marginal.state == 0) return;
+    if (marginal.is_edge == 0) return psi.input(0, marginal.index, marginal.probability);
+    if (marginal.other == 1) psi.constant(pairs_[marginal.index].from, pairs_[marginal.index].to, marginal.probability);
+  }
+
   void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
     for (std::size_t label = 0; label < labels_.size(); ++label) phi.unary(label, 1) = theta.input(0, label);
     for (std::size_t e = 0; e < pairs_.size(); ++e) phi.pair(e, 1, 1) = theta.constant(pairs_[e].from, pairs_[e].to);

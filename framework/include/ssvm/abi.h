@@ -144,6 +144,14 @@ typedef struct ssvm_terms {
   size_t count, capacity;
 } ssvm_terms;
 
+/* The probability that a part is in a state, or that an edge's ends are in two. */
+typedef struct ssvm_marginal {
+  int is_edge;
+  uint32_t index;       /* of the part or the edge */
+  int32_t state, other; /* the latter is that of an edge's `to` end */
+  double probability;
+} ssvm_marginal;
+
 /* theta, by ssvm_block. Read only. */
 typedef struct ssvm_scores {
   ssvm_table block[3];
@@ -262,6 +270,9 @@ typedef struct ssvm_features {
   int (*has_truth)(const void* self, const ssvm_example*, int* has, ssvm_error*);
   void* user; /* for fit and open, so that one set of functions can serve several plugins */
   int (*is_antisymmetric)(const void* self, uint64_t edge_feature, int* is, ssvm_error*);
+  /* Where Psi is a sum over parts and edges: the terms of each marginal's states, times its probability. */
+  int (*expected_terms)(const void* self, const ssvm_case*, const ssvm_marginal*, size_t count, ssvm_terms*,
+                        ssvm_error*);
 } ssvm_features;
 
 /* ---- Losses ---- */

@@ -245,6 +245,15 @@ ssvm_features features_table() {
       return guarded(error, [&] { *has = plugin<T>(self).has_truth(*example); });
     };
   }
+  if constexpr (requires { &T::expected_terms; }) {
+    table.expected_terms = [](auto self, auto task, auto marginals, std::size_t count, auto terms, auto error) {
+      return guarded(error, [&] {
+        const Case known(*task);
+        for (const Marginal& marginal : std::span(marginals, count))
+          plugin<T>(self).expected_terms(known, marginal, Terms(*terms));
+      });
+    };
+  }
   if constexpr (requires { &T::is_antisymmetric; }) {
     table.is_antisymmetric = [](auto self, auto feature, int* is, auto error) {
       return guarded(error, [&] { *is = plugin<T>(self).is_antisymmetric(feature); });

@@ -20,6 +20,7 @@ using Layout = ssvm_layout;
 using Option = ssvm_option;
 using Metric = ssvm_metric;
 using Ratio = ssvm_ratio;
+using Marginal = ssvm_marginal;
 
 /// One state per part, or else items in ascending order.
 using Output = std::span<std::int32_t>;

@@ -171,7 +171,7 @@ class OneSlack final : public ConvexSolver {
       share_.broadcast(w);
       if (order == Order::certify) {
         job_.stop_rule.begin_conclusion();
-        certify(job_, space_, space_.weights(w), std::bind_front(&OneSlack::known_violator, this));
+        certify(job_, space_, space_.weights(w), {std::bind_front(&OneSlack::known_violator, this)});
       } else {
         Vector normal;
         cut_at(w, normal);
