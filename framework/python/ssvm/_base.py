@@ -19,7 +19,7 @@ from ._compat import Tags, validate
 from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame
 from ._keys import CALIBRATION_FOLDS, Keys, keys_of
 from ._labels import UNKNOWN, as_list
-from ._model import Callbacks, Model
+from ._model import GRID, Callbacks, Model
 from ._outputs import Outputs, unknown_label_for
 
 # A note that names one of these says that a column may have been misread.
@@ -69,6 +69,8 @@ def line_weights_of(sample_weight: Any, examples: Examples) -> NDArray[Any] | No
         return None
     if len(sample_weight) != examples.count:
         raise ValueError(f"sample_weight has {len(sample_weight)} entries, and there are {examples.count} examples")
+    if examples.pictures is not None:
+        sample_weight = examples.pictures.flattened(sample_weight, "its weights")
     lists = [np.asarray(weights, dtype=np.float64) for weights in sample_weight]
     for e, (weights, length) in enumerate(zip(lists, examples.lengths, strict=True)):
         if weights.shape != (length,) or not (np.isfinite(weights) & (weights >= 0)).all():
@@ -112,8 +114,12 @@ class Machine(Tags, BaseEstimator):
         # Where the features are made of a token's text, a list holds its columns.
         needs_text = "data.template" in keys or "data.vectors" in keys
         is_chain = "features.name" not in keys or bool(suits & _core.SEQUENCES)
-        expected = Expected(form_of(X, is_single, suits, is_chain and not needs_text), is_single)
+        if keys.get("features.name", ("", ""))[1] == GRID:
+            expected = Expected("svmlight", False, grid={key: value for key, (_, value) in keys.items()})
+        else:
+            expected = Expected(form_of(X, is_single, suits, is_chain and not needs_text), is_single)
         examples = Examples(self._matrix(X, True) if is_single else X, expected)
+        Y = examples.by_line(Y)
         kind = Outputs.kind_of(is_single, suits)
         unknown = unknown_label_for(Y, keys.get("data.unknown", ("", None))[1]) if kind == "sequences" else None
         if unknown is not None:

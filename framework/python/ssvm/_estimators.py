@@ -235,13 +235,13 @@ class StructuredSVM(Machine):
         if k < 1:
             raise ValueError(f"k is {k}, but must be at least 1")
         model, examples = self._fitted, self._examples(X)
-        data = examples.data([] if given is None else model.outputs.texts(given, examples), [])
+        data = examples.data([] if given is None else model.outputs.texts(examples.by_line(given), examples), [])
         found = model.predictor.best_outputs(data, self._threads(), k, given is not None)
 
         def output_of(texts: list[str], e: int) -> Any:
             if model.outputs.kind in ("trees", "alignments"):
                 return model.outputs.of_lines(texts, model.examples([list(X)[e]]))[0]
-            return model.outputs.of_example(texts)
+            return examples.shaped(e, model.outputs.of_example(texts))
 
         return [[(output_of(texts, e), score) for texts, score in own] for e, own in enumerate(found)]
 
@@ -283,14 +283,16 @@ class StructuredSVM(Machine):
 
     def _measure(self, X: Any, y: Any) -> list[tuple[str, float, bool]]:
         examples = self._examples(X)
-        data = examples.data(self._model.outputs.texts(y, examples), [])
+        data = examples.data(self._model.outputs.texts(examples.by_line(y), examples), [])
         return self._model.predictor.metrics(data, self._threads())
 
     def _by_example(self, examples: Examples, calibrated: bool) -> Any:
         names, scores = self._scores(examples, calibrated)
         scores = self._in_class_order(scores.T, 0 if calibrated else NEVER_ON).T
         scores = scores[:, 0] if names == ["score"] else scores
-        return scores if examples.is_single else [scores[start:end] for start, end in pairwise(examples.start)]
+        if examples.is_single:
+            return scores
+        return [examples.shaped(e, scores[start:end]) for e, (start, end) in enumerate(pairwise(examples.start))]
 
     def _callbacks(self) -> Callbacks:
         return Callbacks.of(self.features, self.loss, self.oracle, self.exact, self.kernel)

@@ -11,6 +11,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
+from ._pictures import Pictures
 
 TEXT_FORMATS = {_core.TREES: "conllu", _core.ALIGNMENTS: "fasta", _core.PARSES: "brackets"}
 CONLLU_FIELDS = "form", "lemma", "upos", "xpos", "feats"
@@ -131,6 +132,7 @@ class Expected:
     takes_matrices: bool = False  # as they are, since each of those columns is one feature
     has_gaps: bool = False
     edge_widths: Container[int] | None = None  # the numbers of edge features that it takes; None if it takes no graphs
+    grid: dict[str, Any] | None = None  # the settings, if the examples are pictures
 
     def first_id_for(self, width: int) -> int:
         first = 1 if self.first_id is None else self.first_id
@@ -163,12 +165,13 @@ class Examples:
         self.start: list[int] = []
         self.width = expected.width
         self.is_sparse = False
+        self.pictures = None if expected.grid is None else Pictures.of(X, expected.grid)
         if self.is_single:
             self._read_lines(X)
             return
         if isinstance(X, str) or not hasattr(X, "__len__") or len(X) == 0:
             raise ValueError("X must be a list of one or more examples")
-        examples = list(X)
+        examples = list(X if self.pictures is None else self.pictures.graphs)
         if expected.edge_widths is not None or is_graph(examples[0]):
             if expected.edge_widths is None and not expected.is_training:
                 raise TypeError("X holds graphs, and the model was trained without edges")
@@ -179,6 +182,13 @@ class Examples:
     @property
     def lengths(self) -> list[int]:
         return [end - start for start, end in pairwise(self.start)] if self.start else [1] * self.count
+
+    def by_line(self, Y: Any) -> Any:
+        """Each example's labels as one list."""
+        return Y if self.pictures is None else self.pictures.flattened(Y)
+
+    def shaped(self, e: int, by_line: Any) -> Any:
+        return by_line if self.pictures is None else self.pictures.shaped(e, by_line)
 
     def data(self, labels: list[str] | NDArray[Any], weights: list[float]) -> _core.Data:
         data = _core.Data(self.rows, self.start, labels, weights, not self.is_single)

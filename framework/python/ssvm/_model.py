@@ -21,6 +21,7 @@ from ._labels import UNKNOWN, Spelling
 from ._outputs import Outputs
 
 IN_PYTHON = "python"  # the name that a model file has for any plugin that is written in it
+GRID = "grid"  # the features whose examples are pictures
 
 
 @dataclass
@@ -106,6 +107,8 @@ class Model:
         schema, notes = self.schema, self.notes
         expected = Expected(schema.form, self.is_single, False, schema.rules, notes.get("width"))
         expected.edge_widths = self._edge_widths()
+        if self.core.settings()["features.name"] == GRID:
+            expected.grid = self.core.settings()
         if schema.form == "csv":
             expected.names = notes.get("names", schema.columns)
             expected.width = len(expected.names)

@@ -55,7 +55,7 @@ def lists_in(Y: Any) -> list[list[Any]]:
 
 def unknown_label_for(Y: Any, asked: str | None) -> str | None:
     """The value of data.unknown under which the core takes None for an unknown label, whatever it makes of "?"."""
-    labels = list(chain(*lists_in(Y)))
+    labels = set(chain(*lists_in(Y)))
     if None not in labels:
         return asked
     if asked == "none":
@@ -77,7 +77,7 @@ def is_missing(label: Any) -> bool:
 
 def require_labels(lines: list[list[Any]]) -> None:
     for e, labels in enumerate(lines):
-        if any(isinstance(label, float) and not np.isfinite(label) for label in labels):
+        if any(isinstance(label, float) and not np.isfinite(label) for label in set(labels)):
             raise ValueError(f"example {e}: a label is NaN or infinite")
 
 
@@ -112,7 +112,7 @@ class Outputs:
                 return Outputs(kind, Spelling.of(chain(*lists_in(Y)), are_members=True))
             width = indicators.shape[1]
             return Outputs(kind, Spelling.of(range(width)), width, off_and_on(indicators))
-        tags = chain(*lists_in(Y)) if kind == "sequences" else chain()
+        tags = dict.fromkeys(chain(*lists_in(Y))) if kind == "sequences" else {}
         return Outputs(
             kind, Spelling.of(label for label in tags if label is not None and str(label) != unknown), unknown=unknown
         )
@@ -143,13 +143,15 @@ class Outputs:
             return examples.data([], []).trees(texts).splitlines()
         if self.kind == "alignments":
             texts = list(map(with_letters_of, examples.cells[1::2], texts))
-        return [self.of_example(texts[start:end]) for start, end in pairwise(examples.start or range(len(texts) + 1))]
+        runs = pairwise(examples.start or range(len(texts) + 1))
+        return [examples.shaped(e, self.of_example(texts[start:end])) for e, (start, end) in enumerate(runs)]
 
     def of_example(self, texts: list[str]) -> Any:
         if self.kind == "alignments":
             return tuple(texts)
         if self.kind != "sets":
-            labels = list(map(self.spelling.label, texts))
+            known = {text: self.spelling.label(text) for text in set(texts)}
+            labels = list(map(known.get, texts))
             return labels if self.kind == "sequences" else labels[0]
         members = {self.spelling.label(text) for text in texts[0].split(",") if text}
         if not self.indicator_width:
@@ -183,6 +185,5 @@ class Outputs:
             return [_core.tree_labels(str(tree), f"example {e}") for e, tree in enumerate(Y)]
         lines = lists_in(Y)
         require_labels(lines)
-        return [
-            [self._text_of_none if label is None else self.spelling.text(label) for label in labels] for labels in lines
-        ]
+        known = {label: self.spelling.text(label) for label in set(chain(*lines))} | {None: self._text_of_none}
+        return [list(map(known.__getitem__, labels)) for labels in lines]
