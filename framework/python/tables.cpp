@@ -33,6 +33,27 @@ struct Tables {
   std::size_t states;
 };
 
+/// A loss whose costs are the examples' rows.
+struct GivenCosts {
+  static constexpr About about{.name = "given-costs"};
+
+  static void per_part(const Case& task, std::size_t part, std::span<double> costs) {
+    const ssvm_rows& rows = task.example.rows;
+    std::ranges::fill(costs, 0);
+    for (std::size_t k = rows.start[part]; k < rows.start[part + 1]; ++k) costs[rows.column[k]] = rows.value[k];
+  }
+
+  static double value(const Case& task, ConstOutput y) {
+    std::vector<double> costs(task.states);
+    double sum = 0;
+    for (std::size_t part = 0; part < y.size(); ++part) {
+      per_part(task, part, costs);
+      sum += costs[y[part]];
+    }
+    return sum;
+  }
+};
+
 /// One example's table, and what is added to its gradient. Edges may all share one row.
 struct GivenTable {
   GivenTable(const Array<double>& array, std::size_t width)
@@ -61,7 +82,8 @@ struct GivenTable {
 };
 
 struct GivenExample {
-  void search(Search& search, std::size_t example, bool has_truth) {
+  /// `completed` gets the best output that agrees with a truth that has unknown states.
+  void search(Search& search, std::size_t example, bool has_truth, States& completed) {
     Vector unary_buffer;
     Vector pair_buffer;
     ssvm_scores scores{{unary.padded_into(unary_buffer), pairs.padded_into(pair_buffer)}};
@@ -77,6 +99,10 @@ struct GivenExample {
         note_shortfall(scored.score(output), guarantee == SSVM_BOUNDED ? search.oracle().latest_bound() : HUGE_VAL);
       return;
     }
+    if (scored.is_latent()) {
+      completed = best_agreeing(search);
+      scored.load(example, scores);
+    }
     if (scored.score(scored.task().truth) == forbidden) refuse("{}: the scores forbid the truth", scored.where());
     const Separation found = search.most_violated({}, 0, 0);
     note_shortfall(found.violation, found.bound);
@@ -90,6 +116,16 @@ struct GivenExample {
       block.sums[row * block.columns + entry.column()] -= constraint.coefficients[i];
       ++i;
     }
+  }
+
+  static States best_agreeing(Search& search) {
+    const ConstOutput truth = Case(search.example().seen()).truth;
+    std::vector<Restriction> known;
+    for (std::size_t part = 0; part < truth.size(); ++part) {
+      if (truth[part] != SSVM_UNKNOWN) known.push_back({part, truth[part], true});
+    }
+    if (!search.best_if_any(known)) refuse("{}: the scores forbid the truth", search.example().where());
+    return search.output();
   }
 
   void note_shortfall(double found, double bound) {
@@ -113,6 +149,7 @@ py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Arr
   cases.reserve(unary.size());
   for (std::size_t e = 0; e < unary.size(); ++e) cases.push_back({{unary[e], states}, {pairs.at(e), states * states}});
   plugins.add(nullptr, {features<Tables>()});
+  plugins.add(nullptr, {loss<GivenCosts>()});
   FitOptions wanted;
   wanted.features = {
       Tables::about.name, "", {{"structure", names.at("structure")}, {"states", std::to_string(states)}}};
@@ -123,10 +160,12 @@ py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Arr
   const Cancellation cancellation = plugins.cancellation();
   plugins.run(threads, [&] {
     const Training training = Preparer(plugins.registry(), {{"train", data.examples}}).prepare(wanted);
-    const Problem problem = training.problem(training.task->train(), cancellation);
+    Problem problem = training.problem(training.task->train(), cancellation);
+    std::vector<States> completed(cases.size());
+    problem.completed = &completed;
     parallel_ranges(cases.size(), 4, [&](std::size_t begin, std::size_t end) {
       Search search(problem);
-      for (std::size_t e = begin; e < end; ++e) cases[e].search(search, e, has_truth);
+      for (std::size_t e = begin; e < end; ++e) cases[e].search(search, e, has_truth, completed[e]);
     });
   });
   py::list results;
@@ -140,6 +179,9 @@ py::list search_tables(Plugins& plugins, const Data& data, const std::vector<Arr
 
 }  // namespace
 
-void define_tables(py::module_& module) { module.def("search_tables", search_tables); }
+void define_tables(py::module_& module) {
+  module.def("search_tables", search_tables);
+  module.attr("UNKNOWN_STATE") = static_cast<int>(SSVM_UNKNOWN);
+}
 
 }  // namespace ssvm::python

@@ -117,3 +117,27 @@ def test_an_inexact_search_says_how_far_it_may_be_off():
     assert exact <= value + 1.01 * float(str(caught[0].message).split()[-1])
     with pytest.warns(RuntimeWarning, match="not exact"):
         ssvm.decode(unary, pairs, oracle="message-passing", **graph)
+
+
+@pytest.mark.parametrize("rescaling", ["margin", "slack"])
+@pytest.mark.parametrize("has_costs", [False, True])
+def test_ignored_positions_costs_and_shared_edges_match_brute_force(rescaling, has_costs):
+    random = np.random.default_rng(0)
+    edges = [(0, 1), (1, 2), (2, 3), (3, 0)]
+    unary, pairs = random.normal(size=(8, 4, 3)), random.normal(size=(3, 3))
+    truths = np.where(random.random((8, 4)) < 0.3, -100, random.integers(3, size=(8, 4)))
+    truths[0] = -100
+    costs = (1 - np.eye(3)) * (random.random((3, 3)) if has_costs else 1)
+    graph = {"structure": "graph", "edges": edges}
+    values, d_unary, _ = ssvm.hinge(
+        unary, pairs, truths, rescaling=rescaling, costs=costs if has_costs else None, **graph
+    )
+    outputs = np.array(list(all_outputs(unary[0])))
+    for table, truth, value, decoded in zip(unary, truths, values, ssvm.decode(unary, pairs, **graph), strict=True):
+        scores = np.array([score_of(y, table, pairs, edges) for y in outputs])
+        known = truth >= 0
+        leads = scores - scores[(outputs == truth)[:, known].all(1)].max()
+        losses = costs[truth[known], outputs[:, known]].sum(1)
+        assert value == pytest.approx((losses * (1 + leads) if rescaling == "slack" else losses + leads).max())
+        assert np.array_equal(decoded, outputs[scores.argmax()])
+    assert not d_unary[0].any()

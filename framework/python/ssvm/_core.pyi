@@ -14,6 +14,7 @@ CONSTANT_EDGE_FEATURE: int
 TREES: int
 ALIGNMENTS: int
 PARSES: int
+UNKNOWN_STATE: int
 
 class Schema:
     rules: int

@@ -27,6 +27,15 @@ def require_shape(shape: tuple[int, int], structure: str, e: int) -> None:
         raise ValueError(f"example {e}: a choice has one row, not {rows}")
 
 
+def costs_of(given: Any, states: int) -> NDArray[Any]:
+    costs = np.asarray(given, dtype=np.float64)
+    if costs.shape != (states, states):
+        raise ValueError(f"costs has the shape {costs.shape}, and there are {states} states")
+    if not (np.isfinite(costs) & (costs >= 0)).all() or costs.diagonal().any():
+        raise ValueError("costs must be finite numbers from 0 up, and 0 for the true state")
+    return costs
+
+
 def warn_if_inexact(shortfalls: list[float]) -> None:
     inexact = [e for e, shortfall in enumerate(shortfalls) if shortfall > 0]
     if inexact:
@@ -53,7 +62,7 @@ class Batch:
             require_shape(table.shape, structure, e)
         sizes = [len(table) for table in self.unary]
         if edges is not None:
-            listed = self.each(edges, "edges", is_shared=False)
+            listed = self.each(edges, "edges", is_shared=len(edges) == 0 or np.shape(edges[0]) == (2,))
             self.edges = [edges_of(ends, sizes[e], f"example {e}") for e, ends in enumerate(listed)]
         else:
             counts = [size - 1 if structure == "chain" else 0 for size in sizes]
@@ -91,7 +100,7 @@ class Batch:
             raise ValueError(f"example {e}: pairs has the shape {table.shape}, for {edges} edges and {states} states")
         return table
 
-    def search(self, truths: list[NDArray[Any]] | None, names: dict[str, Any]) -> list[Any]:
+    def search(self, truths: list[NDArray[Any]] | None, names: dict[str, Any], costs: Any = None) -> list[Any]:
         """The core takes examples with one number of states at a time."""
         callbacks = Callbacks.of(loss=names["loss"], oracle=names["oracle"])
         names = {kind: name if isinstance(name, str) else IN_PYTHON for kind, name in names.items()}
@@ -101,7 +110,11 @@ class Batch:
             unary, pairs, edges = ([values[e] for e in chosen] for values in (self.unary, self.pairs, self.edges))
             start = starts_of(unary)
             labels = ["0"] * start[-1] if truths is None else [str(s) for e in chosen for s in truths[e].tolist()]
-            data = _core.Data(_core.Rows.empty(start[-1]), start, labels, [], True)
+            rows = _core.Rows.empty(start[-1])
+            if truths is not None and costs is not None:
+                table = costs_of(costs, states)
+                rows = _core.Rows.dense([table[truths[e].clip(0)] * (truths[e] >= 0)[:, None] for e in chosen], 1)
+            data = _core.Data(rows, start, labels, [], True)
             data.set_edges(starts_of(edges), np.concatenate(edges), None)
             plugins = callbacks.plugins(Spelling({}), False)
             results = _core.search_tables(plugins, data, unary, pairs, names, truths is not None, 1 if callbacks else 0)
@@ -110,7 +123,7 @@ class Batch:
         warn_if_inexact(list(shortfalls))
         return list(answers)
 
-    def truth(self, e: int, given: Any) -> NDArray[Any]:
+    def truth(self, e: int, given: Any, ignore_index: int | None) -> NDArray[Any]:
         positions, states = self.unary[e].shape
         truth = np.atleast_1d(given)
         is_padded = len(self.shape) == 3 and truth.shape == self.shape[1:2]
@@ -118,9 +131,11 @@ class Batch:
             raise ValueError(
                 f"example {e}: the truth must be {positions} whole numbers, not {truth.dtype} {truth.shape}"
             )
-        if truth[:positions].min() < 0 or truth[:positions].max() >= states:
+        truth = truth[:positions].astype(np.int64)
+        is_known = truth != ignore_index
+        if (is_known & ((truth < 0) | (truth >= states))).any():
             raise ValueError(f"example {e}: a true state is not from 0 to {states - 1}")
-        return truth[:positions]
+        return np.where(is_known, truth, _core.UNKNOWN_STATE)
 
     def like_unary(self, values: list[NDArray[Any]], filling: int) -> Any:
         if self.is_list:
@@ -138,6 +153,8 @@ def hinge(
     *,
     rescaling: str = "margin",
     loss: str | Callable[..., float] = "hamming",
+    costs: Any = None,
+    ignore_index: int | None = -100,
     structure: str = "chain",
     edges: Any = None,
     lengths: Any = None,
@@ -147,12 +164,18 @@ def hinge(
 
     unary is positions × states. pairs is states × states, or one such table for each edge, or None. -inf forbids.
     A batch is a list, or a padded array with `lengths`; one 2-D table of pairs then serves all its examples.
+    costs[a, b] is the loss of b where a is true. A position whose truth is ignore_index carries no loss.
     """
     if rescaling not in ("margin", "slack"):
         raise ValueError(f"rescaling is {rescaling!r}, but must be 'margin' or 'slack'")
     batch = Batch(unary, pairs, edges, lengths, structure)
-    truths = [batch.truth(e, given) for e, given in enumerate(batch.each(truth, "a truth", False))]
-    found = batch.search(truths, {"structure": structure, "loss": loss, "oracle": oracle, "rescaling": rescaling})
+    if costs is not None and loss != "hamming":
+        raise ValueError("give costs or a loss, not both")
+    truths = [batch.truth(e, given, ignore_index) for e, given in enumerate(batch.each(truth, "a truth", False))]
+    loss = loss if costs is None else "given-costs"
+    found = batch.search(
+        truths, {"structure": structure, "loss": loss, "oracle": oracle, "rescaling": rescaling}, costs
+    )
     values, d_unary, d_pairs = map(list, zip(*found, strict=True))
     if batch.is_one:
         return values[0], batch.like_unary(d_unary, 0), None if pairs is None else d_pairs[0]
@@ -171,8 +194,9 @@ def decode(
     edges: Any = None,
     lengths: Any = None,
     oracle: str | Callable[..., Any] = "auto",
+    ignore_index: int = -1,
 ) -> Any:
-    """The states of the highest score, for the same tables as hinge takes. A padded batch is filled with -1."""
+    """The states of the highest score, for the same tables as hinge takes. ignore_index fills a padded batch."""
     batch = Batch(unary, pairs, edges, lengths, structure)
     names = {"structure": structure, "loss": "hamming", "oracle": oracle, "rescaling": "margin"}
-    return batch.like_unary([states.astype(np.int64) for states in batch.search(None, names)], -1)
+    return batch.like_unary([states.astype(np.int64) for states in batch.search(None, names)], ignore_index)
