@@ -26,9 +26,16 @@ void TermDifference::subtract(std::span<const ssvm_term> of_other) {
 }
 
 void TermDifference::write(double offset, Constraint& result) {
+  constexpr std::size_t few_terms = 100;
   const auto is_zero = [](const Term& term) { return term.coefficient == 0; };
   std::erase_if(terms_, is_zero);
-  std::ranges::sort(terms_, {}, &Term::entry);
+  // A graph lists its terms in order, and so the two outputs' need only be merged.
+  const auto second = std::ranges::is_sorted_until(terms_, {}, &Term::entry);
+  if (terms_.size() > few_terms && std::ranges::is_sorted(second, terms_.end(), {}, &Term::entry)) {
+    std::ranges::inplace_merge(terms_, second, {}, &Term::entry);
+  } else {
+    std::ranges::sort(terms_, {}, &Term::entry);
+  }
   for (std::size_t i = 1; i < terms_.size(); ++i) {
     if (terms_[i].entry != terms_[i - 1].entry) continue;
     terms_[i].coefficient += terms_[i - 1].coefficient;
