@@ -11,6 +11,8 @@ namespace {
 constexpr std::array options{
     ssvm::Option{"sweeps", SSVM_INTEGER, "200", "the most sweeps of messages over the nodes in one search"}};
 constexpr double closeness = 1e-10;
+/// Beyond so many edges, a cut that is not exact is not followed by messages, which would take a hundred times as long.
+constexpr std::size_t most_edges_for_messages = 20'000;
 
 struct MessagePassing {
   static constexpr ssvm::About about{.name = "message-passing",
@@ -62,7 +64,7 @@ class GraphCut {
     if (phi.states == 2) {
       const double excess = cuts().search(phi, y);
       bound = phi.score(y) + excess;
-      if (excess == 0) return bound;
+      if (excess == 0 || phi.edge_count > most_edges_for_messages) return bound;
     }
     bound = std::min(bound, messages_.argmax(phi, y));
     if (const double score = phi.score(y); bound - score > closeness * std::abs(score)) cuts().expand(phi, y);

@@ -24,7 +24,7 @@ constexpr double overshoot = 0.01;
 bool DenseRounds::are_worth_beginning() const {
   const Job& job = state_.job;
   if (stage_ != Stage::waiting || job.options.penalty == Penalty::squared) return false;
-  if (job.problem.oracle.oracle().guarantee != SSVM_EXACT) return false;  // κ follows the objective
+  if (job.problem.oracle.oracle().guarantee == SSVM_APPROXIMATE) return false;  // κ follows the objective
   const std::size_t count = state_.cuts.count();
   const auto constraints = static_cast<double>(count + job.examples.size());
   const auto weights = static_cast<double>(state_.space.size());
