@@ -204,3 +204,38 @@ def test_threads_that_share_a_model_get_their_own_exceptions():
     lengths = [0, 51, 0, 52, 53] * 40
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(outcome, lengths)) == [length or expected for length in lengths]
+
+
+class BinaryClf:
+    """With pystruct's conventions: ±1, a tie as 0, and the truth as a third argument under rescale_C."""
+
+    rescale_C = True
+
+    def joint_feature(self, x, y, y_true):
+        assert y in (-1, 1)
+        return (3 if y_true > 0 else 1) * y * x / 2
+
+    def loss(self, y, y_hat):
+        return (3 if y > 0 else 1) * (y != y_hat)
+
+    def inference(self, x, w):
+        return 1 if x @ w >= 0 else -1
+
+    def loss_augmented_inference(self, x, y, w):
+        return np.sign(x @ w - y)
+
+
+def test_pystructs_classifiers_train_as_weighted_svms():
+    X, y = np.array([[1.0, 0], [-1, 0], [0, 1], [0, 1]]), np.array([1, -1, 1, -1])
+    model = ssvm.StructuredSVM(BinaryClf(), C=2, tol=1e-9).fit(X, y)
+    assert model.primal_ == pytest.approx(0.5 + 0.5 + 2 * 2)
+
+
+def test_pystructs_latent_models_are_refused_and_loopy_ones_prove_nothing():
+    X, y = np.array([[1.0], [-1]]), np.array([1, -1])
+    latent = type("LatentCRF", (BinaryClf,), {"init_latent": None, "latent": None})
+    with pytest.raises(TypeError, match=r"features\.hidden"):
+        ssvm.StructuredSVM(latent()).fit(X, y)
+    for edges, status in ([[0, 1], [1, 2]], "converged"), ([[0, 1], [1, 2], [2, 0]], "uncertified"):
+        members = {"inference_method": "max-product", "_get_edges": lambda self, x, edges=edges: np.array(edges)}
+        assert ssvm.StructuredSVM(type("CRF", (BinaryClf,), members)()).fit(X, y).status_ == status

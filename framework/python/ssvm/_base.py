@@ -167,7 +167,14 @@ class Machine(Tags, BaseEstimator):
         problem = self._pose(X, Y, sample_weight)
         progress = Progress() if self.verbose else None
         start = self._model.core if self.warm_start and hasattr(self, "_model") else None
-        core, notes = _core.train(problem.plugins, problem.data, problem.assignments, self._threads(), progress, start)
+        try:
+            core, notes = _core.train(
+                problem.plugins, problem.data, problem.assignments, self._threads(), progress, start
+            )
+        except ValueError as error:
+            if self._callbacks().see_outputs and "claims to be exact" in str(error):
+                raise ValueError(f"{error}; give exact=False for a search that is approximate") from None
+            raise
         Model.note(core, type(self).__name__, problem.outputs, problem.examples, problem.data.has_gaps)
         self._adopt(Model(core, self._callbacks(), problem.outputs.spelling if problem.outputs else None))
         self.notes_ = notes + self.notes_

@@ -314,7 +314,7 @@ class StructuredSVM(Machine):
             )
         structure = Structure(self.features, X, Y)
         plugins = _core.Plugins()
-        plugins.add_structure(structure, self.exact)
+        plugins.add_structure(structure, self.exact and not structure.may_be_inexact)
         keys |= {f"{kind}.name": ("features", IN_PYTHON) for kind in PLUGINS}
         numbers = list(map(str, range(len(X))))
         data = _core.Data(_core.Rows.empty(len(X)), [], numbers, weights_of(sample_weight, len(X)), False)

@@ -1,10 +1,13 @@
 """A structure that is written in Python, with pystruct's names for its methods."""
 
+from inspect import signature
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
+
+from . import _pystruct
 
 SEARCHES = {"score": "inference", "margin": "loss_augmented_inference", "slack": "most_violated_slack"}
 Vector = tuple[NDArray[Any] | None, NDArray[Any]]  # its indices, unless it is dense, and its values
@@ -15,19 +18,27 @@ class Structure:
 
     def __init__(self, model: Any, X: Any, Y: Any) -> None:
         require_methods(model, "joint_feature", "loss", "inference")
+        _pystruct.refuse_latent(model)
         if len(X) != len(Y) or len(X) == 0:
             raise ValueError(f"X has {len(X)} examples, and Y has {len(Y)}")
         if hasattr(model, "initialize"):
             model.initialize(X, Y)
         self.model, self.X, self.Y = model, list(X), list(Y)
-        self.dimension = int(np.prod(np.shape(model.joint_feature(self.X[0], self.Y[0]))))
+        self.dimension = int(np.prod(np.shape(_pystruct.joint_feature(model, self.X[0], self.Y[0], self.Y[0]))))
+        self.may_be_inexact = _pystruct.may_be_inexact(model, self.X)
+        # pystruct's learners let a relaxed search return its marginals, which are the better constraints.
+        search = getattr(model, SEARCHES["margin"], None)
+        is_relaxed = self.may_be_inexact and search is not None and "relaxed" in signature(search).parameters
+        self.options = {"relaxed": True} if is_relaxed else {}
         self.truths = [self._without_zeros(self.features(e, y)) for e, y in enumerate(self.Y)]
 
     def search(self, goal: str, e: int, w: NDArray[Any]) -> Any:
         if goal == "score":
             return self.model.inference(self.X[e], w)
         require_methods(self.model, SEARCHES[goal])
-        return getattr(self.model, SEARCHES[goal])(self.X[e], self.Y[e], w)
+        options = self.options if goal == "margin" else {}
+        found = getattr(self.model, SEARCHES[goal])(self.X[e], self.Y[e], w, **options)
+        return _pystruct.as_output(self.model, found, self.Y[e])
 
     def name_of(self, goal: str) -> str:
         return SEARCHES[goal] if hasattr(self.model, SEARCHES[goal]) else ""
@@ -48,7 +59,7 @@ class Structure:
         return loss, (np.concatenate((indices, true_indices)), np.concatenate((values, -true_values)))
 
     def features(self, e: int, y: Any) -> Vector:
-        psi = self.model.joint_feature(self.X[e], y)
+        psi = _pystruct.joint_feature(self.model, self.X[e], y, self.Y[e])
         if isinstance(psi, np.ndarray) or not scipy.sparse.issparse(psi):
             indices, values = None, np.array(psi, dtype=np.float64).ravel()
             size = values.size
