@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial import Delaunay
 
 PUBLIC = os.environ.get("SSVM_DATA", "")
 FOLDER = Path("build/bench") / ("public" if PUBLIC else "generated")
@@ -187,3 +188,21 @@ def many_classes() -> Path:
             yield f"{label + 1} " + " ".join(f"{word + 1}:{len(words) ** -0.5:.4g}" for word in words) + "\n"
 
     return kept(f"classes-{classes}", lines)
+
+
+def superpixels(classes: int) -> tuple[Path, Path]:
+    """The nodes and edges of 40 planar graphs. Each has 150 points in the plane, in five regions of one class each."""
+    random = np.random.default_rng(1)
+    colours = random.normal(size=(classes, 20))
+    nodes: list[str] = []
+    edges: list[str] = []
+    for qid in range(1, 41):
+        points, centres = random.random((150, 2)), random.random((5, 2))
+        regions = np.linalg.norm(points[:, None] - centres, axis=2).argmin(axis=1)
+        labels = random.integers(classes, size=5)[regions]
+        rows = colours[labels] + 2.5 * random.normal(size=(150, 20))
+        nodes += [line_of(f"{label + 1} qid:{qid}", row) for label, row in zip(labels, rows, strict=True)]
+        sides = np.sort(Delaunay(points).simplices)[:, [[0, 1], [0, 2], [1, 2]]]
+        for a, b in np.unique(sides.reshape(-1, 2), axis=0):
+            edges.append(line_of(f"{qid} {a} {b}", [1, np.exp(-np.mean((rows[a] - rows[b]) ** 2) / 12)]))
+    return kept(f"superpixels-{classes}", lambda: nodes), kept(f"superpixels-{classes}.edges", lambda: edges)

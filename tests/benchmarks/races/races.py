@@ -235,6 +235,33 @@ def slack_on_graphs() -> Iterator[Row]:
     return slack_on_public_data("webkb", "webkb/train.txt.gz", edges, "objective.c=0.01")
 
 
+def segmentation() -> Iterator[Row]:
+    """The fits alone, in Python."""
+    slices = Path(datasets.PUBLIC, "membranes/slices.npz") if datasets.PUBLIC else "blobs"
+    script = ["env", "PYTHONPATH=build/python", sys.executable, "-B", "tests/benchmarks/peers/segment.py", slices]
+    messages, cuts = (Contender([*script, oracle], times_itself=True) for oracle in ("message-passing", "auto"))
+    alternate(messages, cuts)
+    result = " / ".join(side.output.split(maxsplit=1)[1].strip() for side in (cuts, messages))
+    yield Row.of("membranes, by graph cuts", "ssvm, message passing", [messages], [cuts], result)
+
+
+def relaxation(work: str, nodes: Path, edges: Path, c: float) -> Iterator[Row]:
+    """Against the time in which the oracle alone stops short."""
+    ways = "objective.relaxation=none", "objective.relaxation=auto"
+    shared = f"data.train_edges={edges}", f"objective.c={c}"
+    return against_itself(f"{work}, LP-relaxed", "not relaxed", nodes, *ways, *shared)
+
+
+def snakes() -> Iterator[Row]:
+    if datasets.PUBLIC:
+        folder = Path(datasets.PUBLIC, "snakes")
+        yield from relaxation("snakes", folder / "train.txt.gz", folder / "train.edges.gz", 0.1)
+
+
+def superpixels(classes: int) -> Iterator[Row]:
+    return relaxation(f"superpixels of {classes} classes", *datasets.superpixels(classes), 0.1)
+
+
 def usual_grid(name: str, rows: int) -> Iterator[Row]:
     """The 110 values of C and γ of LIBSVM's grid.py, on three folds and one thread. We also fit all the rows."""
     data, results = datasets.sample(dataset(name), rows), FOLDER / "grid"
@@ -406,6 +433,9 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     **{f"linear-{name}": partial(against_fastest_liblinear, name) for name in ("letter", "usps", "news20", "a9a")},
     **{f"long-{length}": partial(long_chains, length) for length in (100, 1000, 10000)},
     "slack-graphs": slack_on_graphs,
+    "membranes": segmentation,
+    "snakes": snakes,
+    **{f"superpixels-{classes}": partial(superpixels, classes) for classes in (5, 21)},
     "slack-segments": partial(
         slack_on_items,
         "1,000 sentences as segments",
