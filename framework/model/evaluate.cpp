@@ -6,6 +6,7 @@
 
 #include "data/limits.hpp"
 #include "model/line_labels.hpp"
+#include "model/metrics/of_chunks.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
@@ -13,7 +14,15 @@
 namespace ssvm {
 namespace {
 
-void measure(ScoredExample& example, ConstOutput y, Ratio* ratios) {
+/// A plugin that has a metric of the first one's name measures its chunks itself.
+bool measures_chunks(const Instance& features, LabelKind kind) {
+  const std::span own(features.layout().metrics, features.layout().metric_count);
+  return kind == LabelKind::chunk_tags &&
+         std::ranges::count(own, std::string_view(chunk_metrics[0]), &Metric::name) == 0;
+}
+
+/// `predicted` is empty unless the host measures chunks.
+void measure(ScoredExample& example, ConstOutput y, std::span<const std::string> predicted, Ratio* ratios) {
   const Instance& features = example.problem().features;
   const Instance& loss = example.problem().loss;
   const ssvm_query& query = example.query();
@@ -22,6 +31,10 @@ void measure(ScoredExample& example, ConstOutput y, Ratio* ratios) {
     features.call(features.features().measure, &example.seen(), &query.scores, is_scores ? nullptr : y.data(), ratios);
   }
   ratios += features.layout().metric_count;
+  if (!predicted.empty()) {
+    measure_chunks({query.task.example->labels, predicted.size()}, predicted, ratios);
+    ratios += chunk_metrics.size();
+  }
   if (is_scores) {
     ratios[0].denominator = 1;
     loss.call(loss.loss().of_scores, &query.task, &query.scores, &ratios[0].numerator);
@@ -50,6 +63,9 @@ std::vector<MetricKind> metric_kinds(const Instance& features, Labelling labelli
   std::vector<MetricKind> kinds;
   for (const Metric& metric : std::span(features.layout().metrics, features.layout().metric_count)) {
     kinds.push_back({metric.name, metric.higher_is_better != 0, metric.root != 0});
+  }
+  if (measures_chunks(features, labelling.kind)) {
+    for (const char* name : chunk_metrics) kinds.push_back({name, true});
   }
   kinds.push_back({"loss"});
   if (!features.has(SSVM_PREDICTS_SCORES)) kinds.push_back({"error"});
@@ -121,11 +137,14 @@ LabelKind label_kind(const Instance& features, const Examples& examples) {
   if (features.plugin().opaque != nullptr) return LabelKind::other;
   const bool has_single_lines = features.features().single_lines != 0;
   if (features.has(SSVM_PREDICTS_SCORES)) return has_single_lines ? LabelKind::numbers : LabelKind::other;
-  const bool has_tags = chunks::are_tags(features.fitted().labels);
-  if (features.outputs().has_items()) return has_tags ? LabelKind::chunk_tags : LabelKind::other;
-  if (features.features().spell != nullptr)
-    return picks_label_sets(features, examples) ? LabelKind::sets : LabelKind::other;
-  return has_tags && !has_single_lines ? LabelKind::chunk_tags : LabelKind::classes;
+  const bool spells = features.features().spell != nullptr;
+  if (!has_single_lines && chunks::are_tags(features.fitted().labels)) {
+    const auto is_plain = [&](std::size_t e) { return states_are_labels(features, examples[e]); };
+    if (spells || std::ranges::all_of(examples.data().all(), is_plain)) return LabelKind::chunk_tags;
+  }
+  if (features.outputs().has_items()) return LabelKind::other;
+  if (!spells) return LabelKind::classes;
+  return picks_label_sets(features, examples) ? LabelKind::sets : LabelKind::other;
 }
 
 std::vector<MetricKind> metric_kinds(const Instance& features, const Examples& examples) {
@@ -156,6 +175,7 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
   result.predicted.resize(spells ? start.back() : 0);
   result.truth.resize(labelled ? result.predicted.size() : 0);
 
+  const bool has_chunks = measures_chunks(features, result.kind);
   std::atomic<std::size_t> failures = 0;
   PerThread<Search> searches{Search(problem)};
   const auto predict = [&](std::size_t i, const ssvm_scores& scores) {
@@ -165,19 +185,20 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
     const bool has_output = !problem.features.has(SSVM_PREDICTS_SCORES) && example.task().parts > 0;
     if (has_output && !search.best_if_any()) ++failures;
     const ConstOutput y = has_output ? search.output() : ConstOutput();
-    if (labelled) measure(example, y, &result.ratios[i * metric_count]);
     if (!result.scores.empty()) {
       const Table unary(example.query().potentials.unary);
       const std::size_t hidden = example.hidden_states();
       result.scores[i] =
           std::ranges::max(std::span(&unary(0, hidden), hidden)) - std::ranges::max(std::span(unary.data, hidden));
     }
-    if (!spells) return;
     const auto lines_of = [&](std::span<std::string> all) {
       return all.empty() ? all : all.subspan(start[i], start[i + 1] - start[i]);
     };
-    write_labels(example, y, lines_of(result.predicted), lines_of(result.truth));
-    if (labelled && example.kind().has_items())
+    if (spells) write_labels(example, y, lines_of(result.predicted), lines_of(result.truth));
+    if (!labelled) return;
+    measure(example, y, has_chunks ? lines_of(result.predicted) : std::span<std::string>(),
+            &result.ratios[i * metric_count]);
+    if (spells && example.kind().has_items())
       result.ratios[(i + 1) * metric_count - 1] = error_of(lines_of(result.predicted), lines_of(result.truth));
   };
   score_examples(model.weights, problem.examples.inputs(), examples, predict, problem.cancellation,

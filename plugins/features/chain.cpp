@@ -1,7 +1,6 @@
 // Ψ(x, y) puts each position's row in the block of its label, and counts the transitions, or puts each transition's
 // own row in the block of its two labels. Where the labels are chunk tags, only sequences that obey their scheme are
 // outputs; the fitted state names it.
-#include "chunk_metrics.hpp"
 #include "hidden.hpp"
 #include "scheme.hpp"
 
@@ -94,9 +93,7 @@ class Chain {
             .input = {"unary", states_},
             .edge = {"pairwise", has_input_transitions_ ? states_ * states_ : 0},
             .constant = {"transition", has_input_transitions_ ? 0 : states_, states_},
-            .flags = sharing | skipping | hidden_flag(hidden_),
-            .metric_count = chunks::are_tags(labels_.names()) ? chunk_metrics.size() : 0,
-            .metrics = chunk_metrics.data()};
+            .flags = sharing | skipping | hidden_flag(hidden_)};
   }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
@@ -148,12 +145,6 @@ class Chain {
     double sum = barrier(states_, y.front()) + barrier(y.back(), states_);
     for (std::size_t t = 1; t < y.size(); ++t) sum += barrier(y[t - 1], y[t]);
     return sum == 0;
-  }
-
-  void measure(const ssvm::Case& task, const ssvm::Scores& /*theta*/, ssvm::ConstOutput y, ssvm::Ratio* ratios) const {
-    std::vector<std::string_view> tags;
-    for (const std::int32_t state : y) tags.emplace_back(labels_[state / hidden_]);
-    measure_chunks(task.example, chunks::find(tags), ratios);
   }
 
   const char* remark(const ssvm::Case& task) const {

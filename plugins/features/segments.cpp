@@ -8,7 +8,6 @@
 #include <map>
 #include <unordered_map>
 
-#include "chunk_metrics.hpp"
 #include "fnv.hpp"
 #include "scheme.hpp"
 
@@ -65,9 +64,7 @@ class Segments {
     return {.structure = "segments",
             .input = {"unary", 1 + roles * (lattice_.classes() - 1)},
             .constant = {"segment", lattice_.classes(), rows_},
-            .flags = SSVM_ITEMS,
-            .metric_count = chunk_metrics.size(),
-            .metrics = chunk_metrics.data()};
+            .flags = SSVM_ITEMS};
   }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
@@ -148,10 +145,6 @@ class Segments {
       if (segment.type == 0) tags[segment.first] = scheme_.outside();
     }
     for (const std::string& tag : tags) sink.text(tag);
-  }
-
-  void measure(const ssvm::Case& task, const ssvm::Scores& /*theta*/, ssvm::ConstOutput y, ssvm::Ratio* ratios) const {
-    measure_chunks(task.example, chunks_of(task, y), ratios);
   }
 
   static const char* remark(const ssvm::Case& task) {

@@ -94,6 +94,15 @@ TEST_F(Structures, ChunksAreCountedAsConllevalDoes) {
   EXPECT_EQ(result.record.settings.text("evaluation.select"), "chunk_f1");
 }
 
+TEST_F(Structures, APluginThatSpellsTagsGetsTheirMetrics) {
+  const TrialResult result =
+      train_with({"features.name=triples", file("data.train", "a B-NP\nb I-NP\n\nc O\n\na B-NP\n"), "objective.c=100",
+                  file("data.test", "a B-NP\nb I-NP\n\nc B-NP\n")});
+  ASSERT_THAT(result.held_out.at("test").predicted, ElementsAre("B-NP", "I-NP", "O"));
+  EXPECT_DOUBLE_EQ(result.record.metric("test", "chunk_f1"), 2.0 / 3);
+  EXPECT_EQ(result.record.settings.text("evaluation.select"), "chunk_f1");
+}
+
 TEST_F(Structures, LabelSetsMayBeEmptyAndAnUnseenLabelIsMissed) {
   const TrialResult result = train_with({file("data.train", "a,b 1:1\n 2:1\nb 3:1\n"),
                                          file("data.test", "b,a,new 1:1\n2:1\n"), "loss.name=f1", "objective.c=100"});
