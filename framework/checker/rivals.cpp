@@ -94,7 +94,7 @@ double count_candidates(const ScoredExample& example) {
 
 /// Most sets of items are no output, and without `allows` only the oracle knows which are.
 bool can_judge(const ScoredExample& example) {
-  return !example.kind().has_items() || example.problem().features.features().allows != nullptr;
+  return !example.kind().has_items() || example.problem().declares_outputs();
 }
 
 }  // namespace

@@ -17,8 +17,9 @@ struct Piece {
 };
 
 /// Null if the plugin will not have them as examples.
-std::unique_ptr<const Examples> as_examples(const Instance& features, const Examples& whole,
-                                            std::span<const Piece> pieces) {
+std::unique_ptr<const Examples> as_examples(const Problem& problem, std::span<const Piece> pieces) {
+  const Instance& features = problem.features;
+  const Examples& whole = problem.examples;
   const Dataset& data = whole.data();
   const Rows& rows = features.features().rows != nullptr ? data.rows : whole.inputs().input.rows;
   auto cut = std::make_shared<Dataset>(Dataset{.source = data.source, .grouped = true, .fields = data.fields});
@@ -34,22 +35,23 @@ std::unique_ptr<const Examples> as_examples(const Instance& features, const Exam
   cut->rows = Rows(std::move(kept), rows.ids());
   try {
     auto examples = std::make_unique<Examples>(features, cut);
-    const ssvm_case& task = (*examples)[0];
-    int allowed = std::ranges::count(Case(task).truth, SSVM_UNSEEN) == 0 ? 1 : 0;
-    if (allowed != 0 && task.shape.parts > 0 && features.features().allows != nullptr)
-      features.call(features.features().allows, &task, task.truth, &allowed);
-    return allowed != 0 ? std::move(examples) : nullptr;
+    const Problem on_pieces{features, problem.loss, problem.oracle, *examples, problem.method};
+    ScoredExample first(on_pieces);
+    first.select(0);
+    const Case task = first.task();
+    if (std::ranges::count(task.truth, SSVM_UNSEEN) > 0) return nullptr;
+    return task.parts == 0 || first.allows(task.truth) ? std::move(examples) : nullptr;
   } catch (const std::runtime_error&) {
     return nullptr;
   }
 }
 
 /// Runs of a few lines from within the examples, as far as the plugin takes them for examples of their own.
-std::unique_ptr<const Examples> short_pieces(const Instance& features, const Examples& examples, Random& random) {
+std::unique_ptr<const Examples> short_pieces(const Problem& problem, Random& random) {
   constexpr std::size_t longest = 5;
   constexpr std::size_t of_each_length = 3;
   constexpr std::size_t tries = 30;
-  const Dataset& data = examples.data();
+  const Dataset& data = problem.examples.data();
   if (!data.grouped || !data.edge_start.empty()) return nullptr;
   std::vector<Piece> pieces;
   for (std::size_t count = 1; count <= longest; ++count) {
@@ -58,12 +60,12 @@ std::unique_ptr<const Examples> short_pieces(const Instance& features, const Exa
       const std::size_t lines = data.example_start[e + 1] - data.example_start[e];
       if (lines <= count) continue;
       const Piece piece{data.example_start[e] + random.below(lines - count + 1), count};
-      if (!as_examples(features, examples, {&piece, 1})) continue;
+      if (!as_examples(problem, {&piece, 1})) continue;
       pieces.push_back(piece);
       ++found;
     }
   }
-  return pieces.empty() ? nullptr : as_examples(features, examples, pieces);
+  return pieces.empty() ? nullptr : as_examples(problem, pieces);
 }
 
 std::size_t size_of(const Examples& examples, std::size_t e) {
@@ -78,8 +80,7 @@ ssvm_scores Sample::scores() const {
   return result;
 }
 
-Samples::Samples(const Problem& problem, Random& random)
-    : pieces_(short_pieces(problem.features, problem.examples, random)) {
+Samples::Samples(const Problem& problem, Random& random) : pieces_(short_pieces(problem, random)) {
   if (pieces_ && !pieces_->trainable(pieces_->data().all()).empty())
     draw({problem.features, problem.loss, problem.oracle, *pieces_, problem.method},
          pieces_->trainable(pieces_->data().all()), random);

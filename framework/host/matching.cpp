@@ -64,6 +64,7 @@ std::vector<const Plugin*> ranked_oracles(const Registry& registry, const Instan
   for (const Plugin& oracle : registry.plugins()) {
     if (oracle.oracle == nullptr || std::ranges::count(oracle.declared_options(), nullptr, &ssvm_option::fallback) > 0)
       continue;
+    if (oracle.oracle_table.allows != nullptr) continue;  // it would change the problem
     const auto method = match(features, loss, oracle, examples, rescaling);
     if (!method) continue;
     const double operations = effort_of(Instance(oracle, {}, features.fitted()), examples).operations;

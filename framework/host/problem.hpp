@@ -8,6 +8,9 @@ namespace ssvm {
 
 /// Three plugins that fit together, bound to data.
 struct Problem {
+  /// Whether a plugin tells outputs from other combinations of states or items.
+  bool declares_outputs() const { return features.features().allows != nullptr || oracle.oracle().allows != nullptr; }
+
   const Instance& features;
   const Instance& loss;
   const Instance& oracle;

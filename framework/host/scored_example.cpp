@@ -81,6 +81,13 @@ bool ScoredExample::allows(ConstOutput y) const {
   int allowed = 1;
   if (features.features().allows != nullptr)
     features.call(features.features().allows, &query_.task, y.data(), &allowed);
+  return allowed != 0 && oracle_allows(y);
+}
+
+bool ScoredExample::oracle_allows(ConstOutput y) const {
+  const Instance& oracle = problem_.oracle;
+  int allowed = 1;
+  if (oracle.oracle().allows != nullptr) oracle.call(oracle.oracle().allows, &query_, y.data(), &allowed);
   return allowed != 0;
 }
 

@@ -45,7 +45,9 @@ class ScoredExample {
   double loss(ConstOutput y) const;
   /// Its loss is then known only per part.
   bool has_weighted_parts() const { return !problem_.line_weights.empty(); }
+  /// Whether y is an output, both to the features and to the oracle.
   bool allows(ConstOutput y) const;
+  bool oracle_allows(ConstOutput y) const;
 
   /// The parts that show a wrong label, or the extra and missed items.
   std::size_t mistakes(ConstOutput y) const { return kind().mistakes(query_.task, y); }

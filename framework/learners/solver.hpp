@@ -31,6 +31,7 @@ struct Solver {
   const char* (*why_not)(const SolverChoice&) = [](const SolverChoice&) -> const char* { return nullptr; };
   /// For a fit that it can solve: whether it is expected to beat the default and the solvers after it in the list.
   bool (*is_preferred)(const SolverChoice&) = [](const SolverChoice&) { return false; };
+  bool asks_oracle = false;
   bool takes_free_intercept = false;
   bool takes_squared_penalty = false;
   bool shares_examples = false;  // among several processes

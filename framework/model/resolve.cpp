@@ -57,12 +57,12 @@ void resolve_similarity(FitOptions& options, const Task& task, const Registry& r
   options.intercept.reset();
 }
 
-std::string solvers_with(bool Solver::* ability) {
+std::string solvers_with(bool Solver::* ability, const char* conjunction = " and ") {
   std::vector<std::string> names;
   for (const Solver* solver : solvers) {
     if (solver->*ability) names.emplace_back(solver->name);
   }
-  return join(names, " and ");
+  return join(names, conjunction);
 }
 
 /// The machines' decisions must be the scores of the classes.
@@ -151,6 +151,22 @@ void require_weighable_loss(const FitOptions& options, const Task& task, const P
     reject({"class_weight", "loss"}, "{} is not a sum over lines, so lines cannot have weights", loss.title());
 }
 
+void require_narrowing_to_hold(const FitOptions& options, const Problem& problem) {
+  if (problem.oracle.oracle().allows == nullptr) return;
+  const std::string oracle = problem.oracle.plugin().title();
+  const Solver* const solver = find_solver(options.solver);
+  if (options.is_svm() && (solver == nullptr || !solver->asks_oracle || options.relaxation == Relaxation::lp)) {
+    reject({"oracle", "solver"}, "{} allows only some outputs, so it needs the solver {}, and no relaxation", oracle,
+           solvers_with(&Solver::asks_oracle, " or "));
+  }
+  ScoredExample example(problem);
+  for (const std::size_t e : problem.examples.trainable(problem.examples.data().all())) {
+    example.select(e);
+    if (!example.is_latent() && !example.oracle_allows(example.task().truth))
+      refuse("{}: the truth of the example that starts here is not an output that {} allows", example.where(), oracle);
+  }
+}
+
 void resolve_relaxation(FitOptions& options, const Task& task, const Plugin& loss, const Plugin& oracle,
                         bool is_oracle_named) {
   const char* const obstacle = why_not_relaxed(options, task.features(), loss);
@@ -158,7 +174,8 @@ void resolve_relaxation(FitOptions& options, const Task& task, const Plugin& los
     reject({"relaxation"}, "the LP relaxation needs {}", obstacle);
   if (options.relaxation.value_or(Relaxation::automatic) != Relaxation::automatic) return;
   const bool is_wanted = options.relaxation || !is_oracle_named;
-  const bool may_help = obstacle == nullptr && oracle.oracle_table.guarantee == SSVM_BOUNDED;
+  const bool may_help =
+      obstacle == nullptr && oracle.oracle_table.guarantee == SSVM_BOUNDED && oracle.oracle_table.allows == nullptr;
   options.relaxation = is_wanted && may_help ? std::optional(Relaxation::automatic) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/problem.hpp"
 #include "model/options.hpp"
 #include "model/plugin_options.hpp"
 #include "model/task.hpp"
@@ -18,6 +19,9 @@ inline bool has_several_machines(const FitOptions& options, const Instance& feat
 
 /// Refuses weights on lines where the loss is not a sum over those.
 void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss);
+
+/// An oracle that narrows the structure must allow each truth, and must be asked.
+void require_narrowing_to_hold(const FitOptions& options, const Problem& problem);
 
 /// Once the oracle is known. Whoever names an oracle wants it asked, and gets no relaxation unless they ask for that
 /// too.

@@ -110,6 +110,7 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
   require_weighable_loss(training.options, *training.task, training.loss->plugin());
   resolve_solver(training.options, *training.task, training.loss->plugin());
   add_oracle(training, configure, identity);
+  require_narrowing_to_hold(training.options, training.problem(training.task->train()));
   resolve_relaxation(training.options, *training.task, training.loss->plugin(), training.oracle->plugin(),
                      !is_automatic(options.oracle));
   settle_options_of_parts(training);

@@ -137,7 +137,7 @@ bool ranks_by_marginals(const ScoredExample& example) {
 }
 
 bool has_free_parts(const ScoredExample& example) {
-  return example.task().edge_count == 0 && example.problem().features.features().allows == nullptr;
+  return example.task().edge_count == 0 && !example.problem().declares_outputs();
 }
 
 bool has_own_ranking(const ScoredExample& example) {

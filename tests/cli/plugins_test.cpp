@@ -51,6 +51,13 @@ TEST_F(Plugins, TheCheckSaysHowMuchItTested) {
               AllOf(HasSubstr("; 0 valid rivals tried"), HasSubstr("tested nothing"), Not(HasSubstr("passed"))));
 }
 
+TEST_F(Plugins, TheCheckKeepsToWhatAnOracleAllows) {
+  write("sets.txt", "a,b 1:1 2:0.5\nc 1:-1\nb,d 2:1\na,d 1:0.3 2:-1\n");
+  EXPECT_THAT(ok("ssvm plugin check e.ini --plugin-dir $BUILD/fixtures/working --set data.train=sets.txt "
+                 "--set oracle.name=at-most-two"),
+              HasSubstr("All checks passed"));
+}
+
 TEST_F(Plugins, OneOfRecordsReadsItsOwnTextAndIsCaughtIfItMissesLongItems) {
   std::string text = "a remarkably long word\n";
   for (int line = 0; line < 60; ++line) text += "a cat\nto a\n";

@@ -121,6 +121,14 @@ TEST_F(Items, SegmentsReachTheOptimum) {
   expect_optima({file("data.train", chunks), "features.name=segments", "loss.name=hamming,f1"});
 }
 TEST_F(Items, GrammarsReachTheOptimum) { expect_optima({file("data.train", trees), "loss.name=hamming,f1"}); }
+TEST_F(Items, AnOracleNarrowsLabelSets) {
+  const std::string sets = file("data.train", "a,b 1:1 2:0.5\nc 1:-1\nb,d 2:1\na,d 1:0.3 2:-1\n");
+  expect_optima({sets, "oracle.name=at-most-two"});
+  EXPECT_THAT(refusal([&] { plan_for({sets, "oracle.name=at-most-two", "solver.name=coordinate"}); }),
+              HasSubstr("needs the solver n-slack or one-slack"));
+  EXPECT_THAT(refusal([&] { plan_for({file("data.train", "a 1:1\na,b,c 1:2\n"), "oracle.name=at-most-two"}); }),
+              AllOf(HasSubstr("data.train:2"), HasSubstr("not an output that oracle 'at-most-two' allows")));
+}
 TEST_F(Items, GradedRankingsReachTheOptimum) {
   expect_optima(
       {file("data.train", "2 qid:1 1:1 2:0.3\n1 qid:1 1:0.2 2:1\n3 qid:1 1:0.4\n1 qid:2 1:1\n2 qid:2 2:0.5\n"),

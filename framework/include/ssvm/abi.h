@@ -363,6 +363,9 @@ typedef struct ssvm_oracle {
   int (*best_outputs)(const void* self, const ssvm_query*, size_t wanted, int32_t* outputs, size_t* found, ssvm_error*);
   /* For each (part, state), the highest score of an output that has it. */
   int (*max_marginals)(const void* self, const ssvm_query*, ssvm_table, ssvm_error*);
+  /* Narrows the structure to some of its outputs, among which `argmax` searches. A training example whose truth is not
+   * among them is refused, and `auto` never takes such an oracle. The query has no scores and no potentials. */
+  int (*allows)(const void* self, const ssvm_query*, const int32_t* output, int* allowed, ssvm_error*);
 } ssvm_oracle;
 
 /* ---- Kernels ---- */

@@ -375,6 +375,12 @@ ssvm_oracle oracle_table() {
       return guarded(error, [&] { plugin<T>(self).max_marginals(Query(*query), Table(scores)); });
     };
   }
+  if constexpr (requires { &T::allows; }) {
+    table.allows = [](auto self, auto query, auto y, int* allowed, auto error) {
+      const Case task(query->task);
+      return guarded(error, [&] { *allowed = plugin<T>(self).allows(task, output_of(y, task.parts)); });
+    };
+  }
   if constexpr (requires { &T::effort; }) {
     table.effort = [](auto self, auto shape, double* operations, auto error) {
       return guarded(error, [&] { *operations = plugin<T>(self).effort(*shape); });

@@ -67,6 +67,7 @@ std::unique_ptr<ConvexSolver> make_n_slack(const Job& job, Space& space, Referee
 
 }  // namespace
 
-const Solver n_slack_solver{.name = "n-slack", .make = make_n_slack, .takes_squared_penalty = true};
+const Solver n_slack_solver{
+    .name = "n-slack", .make = make_n_slack, .asks_oracle = true, .takes_squared_penalty = true};
 
 }  // namespace ssvm

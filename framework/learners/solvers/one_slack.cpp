@@ -295,6 +295,7 @@ std::unique_ptr<ConvexSolver> make_one_slack(const Job& job, Space& space, Refer
 
 }  // namespace
 
-const Solver one_slack_solver{.name = "one-slack", .make = make_one_slack, .shares_examples = true};
+const Solver one_slack_solver{
+    .name = "one-slack", .make = make_one_slack, .asks_oracle = true, .shares_examples = true};
 
 }  // namespace ssvm
