@@ -14,7 +14,7 @@ endfunction()
 built_in(features alignment binary chain dependency grammar graph multiclass multilabel pointwise_ranking ranking regression
                   segments signed_multiclass taxonomy)
 built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed swapped_pairs tree zero_one)
-built_in(oracles cky eisner elimination enumerate gotoh interleaving label_sets loopy semi_markov
+built_in(oracles cky eisner elimination enumerate gotoh interleaving label_sets loopy second_order semi_markov
                  sorting spanning_tree viterbi)
 built_in(kernels of_entries of_products)
 
@@ -25,6 +25,7 @@ add_library(min_cut OBJECT oracles/min_cut.cpp)
 target_link_libraries(min_cut PUBLIC Boost::headers ssvm::plugin)
 target_link_libraries(oracles_elimination PRIVATE max_plus min_cut)
 target_link_libraries(oracles_loopy PRIVATE max_plus min_cut)
+target_link_libraries(oracles_second_order PRIVATE max_plus)
 target_link_libraries(oracles_viterbi PRIVATE max_plus)
 
 add_library(tiles OBJECT kernels/tiles.cpp)

@@ -36,7 +36,7 @@ class Checker {
     const std::string adds_up = features + ": an output's score equals w . Psi";
     if (problem_.features.outputs().is_factor_graph()) {
       test(adds_up, &Checker::scores);
-    } else if (!has_items) {  // whose potentials need not hold the whole score
+    } else if (!has_potentials) {  // otherwise they need not hold the whole score
       skip(adds_up, "it has no potentials");
     }
     test(loss + ": the truth costs 0, and no output less", &Checker::losses);

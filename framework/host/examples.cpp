@@ -74,6 +74,8 @@ std::size_t align(ExampleRows& rows, const std::vector<std::uint64_t>& ids) {
   return unseen;
 }
 
+bool has_potentials_of_states(const Instance& features) { return !features.has(SSVM_ITEMS | SSVM_NO_POTENTIALS); }
+
 void require_sound_shape(const Instance& features, const Case& known) {
   const OutputKind& kind = features.outputs();
   for (std::size_t e = 0; e < known.edge_count; ++e) {
@@ -81,7 +83,8 @@ void require_sound_shape(const Instance& features, const Case& known) {
       features.blame("an edge of its shape is out of range");
   }
   const std::size_t labels = features.fitted().labels.size();
-  const bool can_hide_states = kind.is_factor_graph() && labels > 0 && known.states > 0 && known.states % labels == 0;
+  const bool can_hide_states =
+      has_potentials_of_states(features) && labels > 0 && known.states > 0 && known.states % labels == 0;
   if (features.has(SSVM_HIDDEN_STATES) && !can_hide_states) {
     features.blame("hidden states need potentials of states, and as many of those for each label");
   }
@@ -171,13 +174,13 @@ void Examples::describe_output(const Instance& features, std::size_t example) {
   if (!kind.normalize(truth)) features.blame("the truth has an item twice");
   // Where ? is a real label, the plugin cannot be told of an unknown one, and takes it for unseen.
   if (known.parts == known.example.lines && !data_->unknown.empty() && features.features().single_lines == 0 &&
-      kind.is_factor_graph()) {
+      has_potentials_of_states(features)) {
     for (std::size_t line = 0; line < truth.size(); ++line) {
       if (truth[line] == SSVM_UNSEEN && is_unknown(*data_, known.example.labels[line])) truth[line] = SSVM_UNKNOWN;
     }
   }
   for (const std::int32_t state : kind.elements(truth)) {
-    if (state == SSVM_UNKNOWN && kind.is_factor_graph()) {
+    if (state == SSVM_UNKNOWN && has_potentials_of_states(features)) {
       has_unknown_labels_ = true;
     } else if (state < SSVM_UNSEEN || std::cmp_greater_equal(state, known.states / hidden_states(example))) {
       features.blame(fmt::format("the true {} {} is out of range", kind.noun(), state));

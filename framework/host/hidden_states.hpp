@@ -8,7 +8,7 @@ namespace ssvm {
 /// labels may be unknown. It wraps each call on the loss, which sees labels alone and takes the unknown ones as right.
 class HiddenStates final : public StateOutputs {
  public:
-  HiddenStates() : StateOutputs(true) {}
+  using StateOutputs::StateOutputs;
 
   /// `seen` is the example with the labels as they were given, and must outlive the calls that follow.
   void select(const ssvm_case& seen, std::size_t states_per_label);

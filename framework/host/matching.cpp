@@ -138,6 +138,7 @@ std::optional<Method> match(const Instance& features, const Plugin& loss, const 
   if (loss.loss_table.per_part != nullptr || has_single_parts(examples)) {
     return Method{slack ? Method::Kind::branching : Method::Kind::added_costs, rescaling, SSVM_PER_PART};
   }
+  if (!features.outputs().is_factor_graph()) return std::nullopt;  // the hull is walked by scaling the potentials
   if (const unsigned form = preferred(forms & table.margin_forms)) return Method{Method::Kind::hull, rescaling, form};
   return std::nullopt;
 }

@@ -11,10 +11,10 @@ namespace ssvm {
 
 const OutputKind& output_kind(const Layout& layout) {
   static const ItemOutputs items;
-  static const StateOutputs states(true);
-  static const StateOutputs states_without_potentials(false);
+  static const StateOutputs factor_graph(true);
+  static const StateOutputs other_states(false);
   if ((layout.flags & SSVM_ITEMS) != 0) return items;
-  return (layout.flags & SSVM_NO_POTENTIALS) == 0 ? states : states_without_potentials;
+  return (layout.flags & (SSVM_NO_POTENTIALS | SSVM_HIGHER_ORDER)) == 0 ? factor_graph : other_states;
 }
 
 double checked_loss(const Instance& loss, double value) {

@@ -15,7 +15,8 @@ bool states_are_labels(const Instance& features, const ssvm_case& task);
 /// returns. Buffers are reused from one example to the next, so each thread needs its own.
 class ScoredExample {
  public:
-  explicit ScoredExample(const Problem& problem) : problem_(problem) {}
+  explicit ScoredExample(const Problem& problem)
+      : problem_(problem), hidden_(problem.features.outputs().is_factor_graph()) {}
 
   /// Enough for the calls on the loss and on Ψ.
   void select(std::size_t example);

@@ -55,11 +55,13 @@ ssvm_potentials StateOutputs::potentials(const Instance& features, const ssvm_qu
   return phi;
 }
 
-double StateOutputs::largest_beside_unary(const Layout& /*layout*/, const ssvm_query& query) const {
+double StateOutputs::largest_beside_unary(const Layout& layout, const ssvm_query& query) const {
   const Potentials phi(query.task, query.potentials);
   const bool is_shared = query.potentials.edge_step == 0;
   const std::size_t tables = is_shared ? std::min<std::size_t>(phi.edge_count, 1) : phi.edge_count;
   double largest = 0;
+  if (!is_factor_graph_)
+    largest = simd::sizes(Scores(query.scores).constant, layout.constant.rows, layout.constant.columns).most;
   for (std::size_t e = 0; e < tables; ++e)
     largest = std::max(largest, simd::sizes(phi.pairs(e), phi.states, phi.states).most);
   return largest;

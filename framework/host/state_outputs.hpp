@@ -7,7 +7,7 @@ namespace ssvm {
 /// Outputs that take one state for each part: classes, tags, heads, or the bits of a label set.
 class StateOutputs : public OutputKind {
  public:
-  explicit StateOutputs(bool has_potentials) : has_potentials_(has_potentials) {}
+  explicit StateOutputs(bool is_factor_graph) : is_factor_graph_(is_factor_graph) {}
 
   bool has_items() const override { return false; }
   const char* noun() const override { return "state"; }
@@ -19,7 +19,7 @@ class StateOutputs : public OutputKind {
   }
   Restriction telling_apart(ConstOutput left, ConstOutput right, ConstOutput truth) const override;
 
-  bool is_factor_graph() const override { return has_potentials_; }
+  bool is_factor_graph() const override { return is_factor_graph_; }
   std::size_t unary_rows(const Shape& shape) const override { return shape.parts; }
   bool scores_are_potentials(const Layout& layout, const Case& task) const override;
   ssvm_potentials potentials(const Instance& features, const ssvm_query& query,
@@ -33,7 +33,7 @@ class StateOutputs : public OutputKind {
   double look_up_loss(const ssvm_case& task, unsigned form, const Table& table, ConstOutput y) const override;
 
  private:
-  bool has_potentials_;
+  bool is_factor_graph_;
 };
 
 }  // namespace ssvm

@@ -1,8 +1,9 @@
 // Ψ(x, y) puts each position's row in the block of its label, and counts the transitions, or puts each transition's
 // own row in the block of its two labels. Where the labels are chunk tags, only sequences that obey their scheme are
-// outputs; the fitted state names it.
+// outputs; the fitted state names it. The second order also counts triples of labels.
 #include "hidden.hpp"
 #include "scheme.hpp"
+#include "second_order.hpp"
 
 namespace {
 
@@ -10,6 +11,7 @@ namespace chunks = ssvm::chunks;
 
 constexpr std::array options{
     ssvm::Option{"transitions", SSVM_TEXT, "constant", "the weights of adjacent labels", "constant input none"},
+    ssvm::Option{"order", SSVM_TEXT, "1", "how many earlier labels a transition depends on", "1 2"},
     ssvm::Option{"scheme", SSVM_TEXT, "auto", "whether outputs obey the scheme of chunk tags", "auto none"},
     hidden_option};
 
@@ -73,7 +75,10 @@ class Chain {
         states_(labels_.size() * hidden_),
         has_constant_transitions_(setup.options.text("transitions") == "constant"),
         has_input_transitions_(setup.options.text("transitions") == "input"),
+        is_second_order_(setup.options.text("order") == "2"),
         odd_tag_(odd_tag(labels_.names())) {
+    if (is_second_order_ && !has_constant_transitions_)
+      throw std::runtime_error("features.order = 2 needs features.transitions = constant");
     if (odd_tag_) no_chunks_ = "there is no chunk_f1, since '" + *odd_tag_ + "' is no chunk tag such as B-NP or O";
     if (setup.state.empty()) return;
     const Scheme& scheme = scheme_.emplace(Scheme::parse(setup.state));
@@ -89,11 +94,13 @@ class Chain {
   ssvm::Layout layout() const {
     const unsigned sharing = has_input_transitions_ ? 0U : unsigned{SSVM_SHARED_PAIRS};
     const unsigned skipping = scheme_ ? 0U : unsigned{SSVM_SKIP_POTENTIALS};
-    return {.structure = "chain",
+    const unsigned order = is_second_order_ ? unsigned{SSVM_HIGHER_ORDER} : 0U;
+    const std::size_t transition_rows = is_second_order_ ? second_order::rows(states_) : states_;
+    return {.structure = is_second_order_ ? "second-order-chain" : "chain",
             .input = {"unary", states_},
             .edge = {"pairwise", has_input_transitions_ ? states_ * states_ : 0},
-            .constant = {"transition", has_input_transitions_ ? 0 : states_, states_},
-            .flags = sharing | skipping | hidden_flag(hidden_)};
+            .constant = {"transition", has_input_transitions_ ? 0 : states_, transition_rows},
+            .flags = sharing | skipping | order | hidden_flag(hidden_)};
   }
 
   ssvm::Shape shape(const ssvm::Example& x) const {
@@ -117,6 +124,9 @@ class Chain {
     for (std::size_t t = 0; t < y.size(); ++t) psi.input(t, y[t]);
     if (has_constant_transitions_) {
       for (std::size_t t = 1; t < y.size(); ++t) psi.constant(y[t - 1], y[t]);
+    }
+    if (is_second_order_) {
+      for (std::size_t t = 2; t < y.size(); ++t) psi.constant(second_order::row_of(y[t - 2], y[t - 1], states_), y[t]);
     }
     if (has_input_transitions_) {
       for (std::size_t t = 1; t < y.size(); ++t) psi.edge(t - 1, y[t - 1] * states_ + y[t]);
@@ -176,7 +186,7 @@ class Chain {
 
   ssvm::Labels labels_;
   std::size_t hidden_, states_;
-  bool has_constant_transitions_, has_input_transitions_;
+  bool has_constant_transitions_, has_input_transitions_, is_second_order_;
   std::optional<std::string> odd_tag_;
   std::string no_chunks_;
   std::optional<Scheme> scheme_;

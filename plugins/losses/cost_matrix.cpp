@@ -15,7 +15,7 @@ class CostMatrix {
   static constexpr ssvm::About about{.name = "cost-matrix",
                                      .help = "a cost for each pair of true and predicted label, summed over parts",
                                      .options = options,
-                                     .structures = "choice chain graph"};
+                                     .structures = "choice chain second-order-chain graph"};
 
   explicit CostMatrix(const ssvm::Setup& setup)
       : labels_(setup.labels), path_(setup.options.text("file")), costs_(labels_.size() * labels_.size(), NAN) {

@@ -8,7 +8,7 @@ class TreeLoss {
   static constexpr ssvm::About about{.name = "tree",
                                      .help = "half the distance between two classes in a taxonomy, summed over parts",
                                      .options = tree_options,
-                                     .structures = "choice chain graph"};
+                                     .structures = "choice chain second-order-chain graph"};
 
   explicit TreeLoss(const ssvm::Setup& setup) : tree_(setup.options, false) {
     for (const std::string& label : setup.labels.names()) paths_.push_back(tree_.path_to(label));

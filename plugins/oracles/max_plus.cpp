@@ -80,6 +80,16 @@ void step_from(std::span<const std::uint32_t> sources, const double* from, const
   step_row(sources, from, pairs, states, nullptr, out);
 }
 
+double spread_of(std::span<const double> values) {
+  Lanes lowest = hn::Zero(tag);
+  Lanes highest = lowest;
+  for (std::size_t i = 0; i < values.size(); i += hn::Lanes(tag)) {
+    lowest = hn::Min(lowest, hn::LoadU(tag, &values[i]));
+    highest = hn::Max(highest, hn::LoadU(tag, &values[i]));
+  }
+  return hn::GetLane(hn::MaxOfLanes(tag, highest)) - hn::GetLane(hn::MinOfLanes(tag, lowest));
+}
+
 }  // namespace max_plus::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -88,6 +98,7 @@ namespace max_plus {
 
 HWY_EXPORT(forward_rows);
 HWY_EXPORT(step_from);
+HWY_EXPORT(spread_of);
 
 void forward(const ssvm::Potentials& phi, const ssvm::Table& unary, const ssvm::Table& best) {
   if (phi.states > 1) return HWY_DYNAMIC_DISPATCH(forward_rows)(phi, unary, best);
@@ -100,6 +111,8 @@ void step(std::span<const std::uint32_t> sources, const double* from, const ssvm
           double* out) {
   HWY_DYNAMIC_DISPATCH(step_from)(sources, from, pairs, states, out);
 }
+
+double spread(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(spread_of)(values); }
 
 }  // namespace max_plus
 #endif

@@ -13,4 +13,7 @@ void forward(const ssvm::Potentials& phi, const ssvm::Table& unary, const ssvm::
 void step(std::span<const std::uint32_t> sources, const double* from, const ssvm::Table& pairs, std::size_t states,
           double* out);
 
+/// The largest less the smallest of these and 0. Their number is a multiple of SSVM_LANES.
+double spread(std::span<const double> values);
+
 }  // namespace max_plus

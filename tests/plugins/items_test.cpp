@@ -129,6 +129,10 @@ TEST_F(Items, AnOracleNarrowsLabelSets) {
   EXPECT_THAT(refusal([&] { plan_for({file("data.train", "a 1:1\na,b,c 1:2\n"), "oracle.name=at-most-two"}); }),
               AllOf(HasSubstr("data.train:2"), HasSubstr("not an output that oracle 'at-most-two' allows")));
 }
+TEST_F(Items, SecondOrderChainsReachTheOptimum) {
+  expect_optima({file("data.train", random_sequences(random, 5, 4, 3)), "features.order=2"});
+  expect_optima({file("data.train", chunks), "features.order=2"});
+}
 TEST_F(Items, GradedRankingsReachTheOptimum) {
   expect_optima(
       {file("data.train", "2 qid:1 1:1 2:0.3\n1 qid:1 1:0.2 2:1\n3 qid:1 1:0.4\n1 qid:2 1:1\n2 qid:2 2:0.5\n"),

@@ -131,6 +131,12 @@ TEST_F(Oracles, OnChains) {
       {data(random_sequences(random, 12, 10, 2)), "features.name=chain", "loss.name=hamming,cost-matrix", costs(2)});
 }
 
+TEST_F(Oracles, OnSecondOrderChains) {
+  const std::string chains = data(random_sequences(random, 25, 6, 3));
+  expect_brute_force({chains, "features.order=2", "loss.name=hamming,cost-matrix", costs(3)});
+  expect_brute_force({data(random_sequences(random, 12, 4, 2)), "features.name=triples", "loss.name=hamming,f1"});
+}
+
 TEST_F(Oracles, OnChainsWithMoreLabelsThanAVectorHolds) {
   for (const std::size_t labels : {11, 19, 37}) {
     std::string text;

@@ -191,8 +191,9 @@ enum {
   SSVM_HIDDEN_STATES = 32,  /* with K = states / labels, state s shows as label s / K; `truth` gives labels */
   SSVM_OWN_COLUMNS = 64,    /* parts are off or on, in any combination; Psi is the one row in column p for each on */
   SSVM_SKIP_POTENTIALS =
-      128,               /* with these options the score tables are the potentials, and `potentials` is not called */
-  SSVM_SPLIT_EDGES = 256 /* the features that `is_antisymmetric` picks move from row e to row edge_count + e */
+      128,                /* with these options the score tables are the potentials, and `potentials` is not called */
+  SSVM_SPLIT_EDGES = 256, /* the features that `is_antisymmetric` picks move from row e to row edge_count + e */
+  SSVM_HIGHER_ORDER = 512 /* states score more than phi holds; the oracle names the structure, and reads theta */
 };
 
 typedef struct ssvm_layout {
