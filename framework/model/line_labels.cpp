@@ -19,6 +19,21 @@ void forbid_other_labels(const Covers& covers, std::int32_t label, std::vector<R
   }
 }
 
+/// For states that are neither labels nor numbers. "3" is met by "3:obj" too.
+bool keep_spelling(const ScoredExample& example, std::size_t line, const std::string& label,
+                   std::vector<Restriction>& restrictions) {
+  const Case task = example.task();
+  std::vector<std::string> spelt(task.example.lines);
+  bool is_possible = false;
+  for (std::int32_t state = 0; std::cmp_less(state, task.states); ++state) {
+    example.spell(States(task.parts, state), spelt);
+    const bool matches = spelt[line] == label || spelt[line].starts_with(label + ':');
+    if (!matches) restrictions.push_back({line, state, false});
+    is_possible = is_possible || matches;
+  }
+  return is_possible;
+}
+
 /// The best of each label's hidden states.
 Matrix by_label(Matrix by_state, std::size_t hidden) {
   if (hidden == 1) return by_state;
@@ -116,6 +131,8 @@ std::vector<std::int32_t> LineLabels::true_choices(const ScoredExample& example)
 
 bool LineLabels::keep(const ScoredExample& example, std::size_t line, const std::string& label,
                       std::vector<Restriction>& restrictions) const {
+  if (are_numbered_ && !example.problem().features.fitted().labels.empty())
+    return keep_spelling(example, line, label, restrictions);
   for (const std::string& name : are_sets() ? split(label, ',') : std::vector{label}) {
     if (name.empty()) continue;
     const std::int32_t index = labels_.find(name);

@@ -1,4 +1,4 @@
-// CoNLL-U or CoNLL-X. The label is HEAD, and the text is FORM, LEMMA, the two tags and FEATS.
+// CoNLL-U or CoNLL-X. The label is HEAD, or HEAD:DEPREL, and the text is FORM, LEMMA, the two tags and FEATS.
 #include "readers/conllu.hpp"
 
 #include <algorithm>
@@ -17,9 +17,10 @@ Dataset without_several_roots(Dataset data, Purpose purpose) {
   Subset sound;
   Subset others;
   for (const std::size_t e : data.all()) {
-    const auto heads =
-        std::span(data.targets).subspan(data.example_start[e], data.example_start[e + 1] - data.example_start[e]);
-    Subset& group = std::ranges::count(heads, 0) > 1 ? others : sound;
+    const auto labels =
+        std::span(data.labels).subspan(data.example_start[e], data.example_start[e + 1] - data.example_start[e]);
+    const auto is_under_root = [](std::string_view label) { return label.substr(0, label.find(':')) == "0"; };
+    Subset& group = std::ranges::count_if(labels, is_under_root) > 1 ? others : sound;
     group.push_back(e);
   }
   if (others.empty()) return data;
@@ -47,6 +48,13 @@ Dataset read_to_tag(TextFile& file, Schema& schema) {
   return data;
 }
 
+std::string label_in(const std::vector<std::string>& cells, const Schema& schema) {
+  const std::string& head = cells[head_field];
+  const std::string& relation = cells[head_field + 1];
+  if (head == "_") return "";
+  return schema.has_relations && relation != "_" ? head + ':' + relation : head;
+}
+
 Dataset read_conllu(TextFile& file, Schema& schema, Purpose purpose) {
   if (purpose == Purpose::training && schema.tags_tokens) return read_to_tag(file, schema);
   Dataset data{.source = file.name(), .kind = SSVM_TREES, .grouped = true, .fields = head_field - 1};
@@ -68,7 +76,7 @@ Dataset read_conllu(TextFile& file, Schema& schema, Purpose purpose) {
       refuse("{}:{}: the ID is {}, where {} should follow; a blank line must end each sentence", data.source, number,
              cite(cells[0]), expected);
     }
-    data.add_line(cells[head_field] == "_" ? "" : cells[head_field], number);
+    data.add_line(label_in(cells, schema), number);
     for (std::size_t field = 1; field < head_field; ++field) data.text.push_back(data.keep(cells[field], number));
   }
   data.end_example();
@@ -76,11 +84,13 @@ Dataset read_conllu(TextFile& file, Schema& schema, Purpose purpose) {
   return without_several_roots(std::move(data), purpose);
 }
 
-/// The true relations go too: they belong to other heads, and would flatter a labelled score.
-std::string with_head(std::string_view line, const std::string& head) {
+/// The true relations go even if none are predicted: they belong to other heads, and would flatter a labelled score.
+std::string with_arc(std::string_view line, const std::string& label) {
   std::vector<std::string> cells = conllu_cells(line);
-  cells[head_field] = head;
-  cells[head_field + 1] = head == "0" ? "root" : "dep";
+  const std::size_t colon = label.find(':');
+  cells[head_field] = label.substr(0, colon);
+  cells[head_field + 1] = label == "0" ? "root" : "dep";
+  if (colon != std::string::npos) cells[head_field + 1] = label.substr(colon + 1);
   cells[head_field + 2] = "_";
   return join(cells, "\t");
 }
@@ -92,7 +102,7 @@ std::string write_conllu(const Dataset& data, const Schema& /*schema*/, Predicte
   for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
     const std::string_view line = trim(take_line(rest));
     if (word < data.lines() && data.line_numbers[word] == number) {
-      text += with_head(line, predicted[word]);
+      text += with_arc(line, predicted[word]);
       ++word;
     } else {
       text += line;

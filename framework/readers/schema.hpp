@@ -54,6 +54,9 @@ struct Schema {
   std::string first_index = "auto";  // or 0 or 1: the index that is a matrix's first column
   std::size_t matrix_width = 0;      // if the model was trained on a matrix, whose columns have the ids from 1
 
+  // CoNLL-U.
+  bool has_relations = false;  // a word's label is HEAD:DEPREL, and not HEAD alone
+
   // FASTA.
   bool has_literal_alphabet = false;  // else case does not count, and . is a gap too
 

@@ -22,6 +22,7 @@ struct DataOptions {
   std::optional<std::string> first_index;
   std::optional<std::size_t> letters_length, limit, max_length;
   std::optional<double> fraction;
+  bool has_relations = false;  // as in Schema
 
   std::optional<std::string> generator;
   std::size_t examples = 200;

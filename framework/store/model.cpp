@@ -321,6 +321,7 @@ void write_schema(const Group& group, const Schema& schema) {
                  {"columns_before_label", static_cast<double>(schema.columns_before_label)}});
   group.set("rules", static_cast<double>(schema.rules));
   group.set("has_literal_alphabet", flag(schema.has_literal_alphabet));
+  group.set("has_relations", flag(schema.has_relations));
   group.write_texts("labels", schema.labels);
   group.set("letters_length", static_cast<double>(schema.letters_length));
   group.set("word_field", static_cast<double>(schema.word_field));
@@ -360,6 +361,7 @@ Schema read_schema(const Group& group) {
                 .columns_before_label = about.count("columns_before_label")};
   schema.rules = static_cast<int>(about.number("rules"));
   schema.has_literal_alphabet = about.is_set("has_literal_alphabet");
+  schema.has_relations = about.is_set("has_relations");
   if (group.has("labels")) schema.labels = group.read_texts("labels");
   schema.letters_length = about.count("letters_length");
   schema.word_field = about.count("word_field");

@@ -51,6 +51,7 @@ Schema schema_asked(const DataOptions& options, const Plugin* features) {
                 .categorical = names_in(options.categorical.value_or("")),
                 .kept = names_in(options.keep.value_or(""))};
   schema.has_literal_alphabet = options.alphabet == "literal";
+  schema.has_relations = options.has_relations;
   schema.labels = label_columns_in(options.labels.value_or(""));
   schema.words = names_in(options.words.value_or(""));
   schema.letters = names_in(options.letters.value_or(""));

@@ -26,6 +26,16 @@ std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
   return short_id(hash(decisive));
 }
 
+/// Features that have the option `labelled` get the relations of a treebank with its heads.
+bool asks_for_relations(const Point& point, const Registry& registry) {
+  const auto is_labelled = [&](const Plugin& plugin) {
+    if (plugin.features == nullptr || !plugin.declares("labelled")) return false;
+    const PluginRecord given = point.options_for(plugin);
+    return given.find("labelled") != nullptr && given.find("labelled")->text == "true";
+  };
+  return std::ranges::any_of(registry.plugins(), is_labelled);
+}
+
 }  // namespace
 
 void Trial::start_from(const Model& earlier) {
@@ -46,6 +56,7 @@ Trial Resolver::resolve(Point& point) {
     options.train.reset();
     options.generator.reset();
   }
+  options.has_relations = asks_for_relations(point, registry_);
   Source& source = source_for(options);
   const bool is_guessed = is_automatic(options.features);
   options.format = source.corpus->schema.format;

@@ -2,6 +2,8 @@
 #include <memory>
 #include <ssvm/plugin.hpp>
 
+#include "best_relations.hpp"
+
 namespace {
 
 /// For words h and e: `complete` is the best that h's descendants score if they reach to e on that side,
@@ -71,7 +73,7 @@ struct Eisner {
 
   static void argmax(const ssvm::Potentials& phi, ssvm::Output y) {
     thread_local const auto chart = std::make_unique<Chart>();
-    chart->parse(phi, y);
+    with_best_relations(phi, y, [](const ssvm::Potentials& arcs, ssvm::Output heads) { chart->parse(arcs, heads); });
   }
 };
 

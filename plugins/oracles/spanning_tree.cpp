@@ -5,6 +5,8 @@
 #include <numeric>
 #include <ssvm/plugin.hpp>
 
+#include "best_relations.hpp"
+
 namespace {
 
 class Contraction {
@@ -86,7 +88,8 @@ struct SpanningTree {
 
   static void argmax(const ssvm::Potentials& phi, ssvm::Output y) {
     thread_local const auto contraction = std::make_unique<Contraction>();
-    contraction->solve(phi, y);
+    with_best_relations(phi, y,
+                        [](const ssvm::Potentials& arcs, ssvm::Output heads) { contraction->solve(arcs, heads); });
   }
 };
 

@@ -147,5 +147,23 @@ TEST_F(Tagger, ALongFileIsPredictedInPartsWithTheSameAnswers) {
   EXPECT_THAT(run("printf 'a b c d\\n' >> long; ssvm predict m.h5 long").err, HasSubstr("long:48001:"));
 }
 
+TEST(Parser, WritesRelationsBackAndIgnoresTheirSubtypesInLas) {
+  const auto sentence = [](const std::string& first, const std::string& last) {
+    return "1\tshe\t_\tPRON\t_\t_\t" + first + "\t_\t_\n2\tsaw\t_\tVERB\t_\t_\t0\troot\t_\t_\n" +
+           "3\tus\t_\tNOUN\t_\t_\t" + last + "\t_\t_\n\n";
+  };
+  const Scratch scratch;
+  const std::string truth = sentence("2\tnsubj:pass", "2\tobj");
+  scratch.write("train", truth);
+  scratch.write("test", sentence("2\tnsubj", "2\tiobj"));
+  scratch.write("given", sentence("3\t_", "2\tnsubj:pass"));
+  scratch.ok("ssvm train train -o m.h5 --set features.labelled=true");
+  const Outcome outcome = scratch.run("ssvm predict m.h5 test");
+  EXPECT_EQ(outcome.out, truth);
+  EXPECT_THAT(outcome.err, AllOf(testing::ContainsRegex("las[ =]+0.666"), testing::ContainsRegex("uas[ =]+1")));
+  EXPECT_THAT(scratch.ok("ssvm predict m.h5 given --given"),
+              AllOf(HasSubstr("PRON\t_\t_\t3\t"), HasSubstr("NOUN\t_\t_\t2\tnsubj:pass")));
+}
+
 }  // namespace
 }  // namespace ssvm::test

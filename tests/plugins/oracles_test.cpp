@@ -299,6 +299,10 @@ TEST_F(Oracles, OnLabelSets) {
 
 TEST_F(Oracles, OnDependencyTrees) {
   expect_brute_force({data(random_treebank(random, 40, 5)), "features.projective=false,true"});
+  std::string labelled = random_treebank(random, 20, 4);
+  for (std::size_t at = labelled.find("dep"); at != std::string::npos; at = labelled.find("dep", at + 1))
+    labelled[at] = "abc"[random.below(3)];
+  expect_brute_force({data(labelled), "features.labelled=true", "features.projective=false,true"});
 }
 
 TEST_F(Oracles, OnRankings) {
