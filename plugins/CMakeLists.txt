@@ -12,7 +12,7 @@ function(built_in folder)
 endfunction()
 
 built_in(features alignment binary chain dependency grammar graph multiclass multilabel pointwise_ranking ranking regression
-                  segments signed_multiclass taxonomy)
+                  segments signed_multiclass subset taxonomy)
 built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed swapped_pairs tree zero_one)
 built_in(oracles cky eisner elimination enumerate gotoh interleaving label_sets loopy second_order semi_markov
                  sorting spanning_tree viterbi)

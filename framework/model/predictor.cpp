@@ -125,9 +125,12 @@ std::map<std::string, double> Predictor::metrics(const Predictions& predictions)
 
 Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
   const Dataset& data = examples.data();
+  const LabelKind kind = label_kind(features_, examples);
+  const bool are_items_not_lines =
+      features_.outputs().has_items() && (features_.fills_potentials() || kind == LabelKind::chunk_tags);
   const bool has_one_score = features_.layout().input.columns == 1 &&
-                             examples.inputs().input.start == data.example_start &&
-                             label_kind(features_, examples) != LabelKind::sets && !features_.outputs().has_items();
+                             examples.inputs().input.start == data.example_start && kind != LabelKind::sets &&
+                             !are_items_not_lines;
   if (!has_one_score) return by_line(examples, Answer::scores);
   LineScores result{{"score"}, Matrix(data.lines(), 1)};
   model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {

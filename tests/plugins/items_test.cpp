@@ -140,6 +140,10 @@ TEST_F(Items, LabelledTreesReachTheOptimum) {
             "1\tb\t_\tV\t_\t_\t0\troot\t_\t_\n2\ta\t_\tN\t_\t_\t1\tsubj\t_\t_\n"),
        "features.labelled=true"});
 }
+TEST_F(Items, SubsetsReachTheOptimum) {
+  expect_optima(
+      {file("data.train", random_sequences(random, 4, 6, 2)), "features.name=subset", "loss.name=hamming,f1"});
+}
 TEST_F(Items, GradedRankingsReachTheOptimum) {
   expect_optima(
       {file("data.train", "2 qid:1 1:1 2:0.3\n1 qid:1 1:0.2 2:1\n3 qid:1 1:0.4\n1 qid:2 1:1\n2 qid:2 2:0.5\n"),

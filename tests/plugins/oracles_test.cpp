@@ -133,7 +133,7 @@ TEST_F(Oracles, OnChains) {
 
 TEST_F(Oracles, OnSecondOrderChains) {
   const std::string chains = data(random_sequences(random, 25, 6, 3));
-  expect_brute_force({chains, "features.order=2", "loss.name=hamming,cost-matrix", costs(3)});
+  expect_brute_force({chains, "features.name=chain", "features.order=2", "loss.name=hamming,cost-matrix", costs(3)});
   expect_brute_force({data(random_sequences(random, 12, 4, 2)), "features.name=triples", "loss.name=hamming,f1"});
 }
 
@@ -144,6 +144,11 @@ TEST_F(Oracles, OnChainsWithMoreLabelsThanAVectorHolds) {
       text += fmt::format("{} qid:{} 1:{}\n", line % labels, line / 2, random.normal());
     expect_brute_force({data(text), "oracle.name=viterbi"});
   }
+}
+
+TEST_F(Oracles, OnSubsets) {
+  expect_brute_force(
+      {data(random_sequences(random, 30, 10, 2)), "features.name=subset", "loss.name=hamming,f1,zero-one"});
 }
 
 TEST_F(Oracles, OnMatchings) {
