@@ -32,24 +32,24 @@ ssvm_table costs_of_items(const Instance& loss, const ssvm_case& task, Vector& b
   return {costs.data(), padded(items)};
 }
 
-double loss_by_counts(const Instance& loss, const Case& task, Counts counts) {
-  double value = NAN;
-  loss.call(loss.loss().by_counts, task.truth.size(), counts.extra, counts.missed, &value);
-  return checked_loss(loss, value);
-}
-
 /// It has a row for each number of extra items, and a column for each number of missed ones.
 ssvm_table losses_by_counts(const Instance& loss, const Case& task, Vector& buffer) {
   const std::size_t stride = padded(task.truth.size() + 1);
   const Table table(ssvm_table{room_for(buffer, (task.parts + 1) * stride), stride});
   for (std::size_t extra = 0; extra <= task.parts; ++extra) {
     for (std::size_t missed = 0; missed <= task.truth.size(); ++missed)
-      table(extra, missed) = loss_by_counts(loss, task, {extra, missed});
+      table(extra, missed) = loss_by_counts(loss, task.truth.size(), {extra, missed});
   }
   return table;
 }
 
 }  // namespace
+
+double loss_by_counts(const Instance& loss, std::size_t true_items, Counts counts) {
+  double value = NAN;
+  loss.call(loss.loss().by_counts, true_items, counts.extra, counts.missed, &value);
+  return checked_loss(loss, value);
+}
 
 Counts count_errors(const Case& task, ConstOutput y) {
   const ConstOutput items = output_of(y.data(), y.size());
@@ -106,7 +106,7 @@ std::size_t ItemOutputs::mistakes(const ssvm_case& task, ConstOutput y) const {
 }
 
 double ItemOutputs::loss(const Instance& loss, const ssvm_case& task, ConstOutput y) const {
-  if (loss.loss().by_counts != nullptr) return loss_by_counts(loss, task, count_errors(task, y));
+  if (loss.loss().by_counts != nullptr) return loss_by_counts(loss, Case(task).truth.size(), count_errors(task, y));
   double value = NAN;
   loss.call(loss.loss().value, &task, y.data(), &value);
   return checked_loss(loss, value);

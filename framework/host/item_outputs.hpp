@@ -33,9 +33,12 @@ class ItemOutputs final : public OutputKind {
 
 /// How a set of items differs from the truth.
 struct Counts {
+  auto operator<=>(const Counts&) const = default;
+
   std::size_t extra = 0, missed = 0;
 };
 
 Counts count_errors(const Case& task, ConstOutput y);
+double loss_by_counts(const Instance& loss, std::size_t true_items, Counts counts);
 
 }  // namespace ssvm

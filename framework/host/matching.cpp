@@ -132,7 +132,7 @@ std::optional<Method> match(const Instance& features, const Plugin& loss, const 
     if (loss.loss_table.per_item != nullptr)
       return Method{slack ? Method::Kind::branching : Method::Kind::added_costs, rescaling, SSVM_PER_ITEM};
     if (loss.loss_table.by_counts == nullptr || table.guarantee != SSVM_EXACT) return std::nullopt;
-    return Method{Method::Kind::counting, rescaling, SSVM_BY_COUNTS};
+    return Method{Method::Kind::counting, rescaling, SSVM_ANY_LOSS};
   }
   // With one part, any loss is a cost per state.
   if (loss.loss_table.per_part != nullptr || has_single_parts(examples)) {

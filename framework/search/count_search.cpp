@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 namespace ssvm {
@@ -14,89 +13,103 @@ constexpr std::size_t budget = 1000;
 constexpr double count_tolerance = 1e-11;
 /// A slope of so many times the scores makes an argmax take any further item that it can.
 constexpr double irresistible = 1e4;
+/// Each time that the same counts are aimed at, the slopes may stray so many times further from the loss's.
+constexpr double growth_of_radius = 4;
+/// Rounding might otherwise keep a search at the same counts.
+constexpr std::size_t most_aims = 30;
 
 }  // namespace
 
-double CountSearch::run(ScoredExample& example, Oracle& oracle, const Violation& violation) {
+double CountSearch::run(ScoredExample& example, Oracle& oracle, const Violation& violation, double leeway) {
   example_ = &example;
   oracle_ = &oracle;
   violation_ = violation;
   truth_ = example.task().truth;
+  losses_.select(example);
   restrictions_.clear();
+  ceilings_.clear();
   best_.clear();
+  leeway_ = leeway;
   best_violation_ = violation.floor;
+  best_loss_ = losses_({1, 0});
   open_bound_ = 0;
   probes_left_ = budget;
-  Branch all{std::vector((example.task().parts + 1) * (truth_.size() + 1), HUGE_VAL)};
-  if (!probe(slopes_at({1, std::min<std::size_t>(1, truth_.size())}, all), all))
+  Branch all{0};
+  if (!probe(slopes_of_loss({{1, std::min<std::size_t>(1, truth_.size())}, HUGE_VAL}), all))
     example.problem().oracle.blame("it found no output, where there is one");
   explore(std::move(all));
   return std::max(best_violation_, open_bound_);
 }
 
 void CountSearch::explore(Branch branch) {
-  const double size = 1 + std::abs(violation_.truth_score);
-  for (std::set<std::size_t> aimed_at;;) {
-    const auto [counts, bound] = most_promising(branch);
-    const double loss = Table(violation_.table)(counts.extra, counts.missed);
-    const bool is_close =
-        bound <= best_violation_ + count_tolerance * (violation_.rescaling == SSVM_SLACK ? loss * size : loss + size);
-    if (is_close || probes_left_ == 0) {
-      open_bound_ = std::max(open_bound_, bound);
-      return;
-    }
-    if (!aimed_at.insert(place_of(counts)).second) break;
-    if (!probe(slopes_at(counts, branch), branch)) return;
-  }
+  if (settle(branch)) return;
   std::optional<std::int32_t> item = item_to_split_by(branch);
   if (!item) {
     // All items of the latest output are required, so any other output has more.
-    probe({irresistible * size, -irresistible * size}, branch);
+    const double steep = irresistible * size();
+    probe({steep, -steep}, branch);
     item = item_to_split_by(branch);
   }
   if (!item) return;
+  const std::size_t shared = ceilings_.size();
   for (const bool is_required : {true, false}) {
     restrictions_.push_back({Restriction::any_part, *item, is_required});
-    explore({branch.ceilings});
+    explore({shared});
     restrictions_.pop_back();
+    ceilings_.resize(shared);
   }
 }
 
-std::pair<Counts, double> CountSearch::most_promising(const Branch& branch) const {
+bool CountSearch::settle(Branch& branch) {
+  CountBounds bounds = bounds_under_restrictions();
+  std::map<Counts, std::size_t> aims;
+  while (true) {
+    const CountBounds::Peak peak = bounds.highest(good_enough());
+    if (peak.bound <= good_enough() || probes_left_ == 0) {
+      open_bound_ = std::max(open_bound_, peak.bound);
+      return true;
+    }
+    Slopes slopes = slopes_of_loss(peak);
+    const std::size_t earlier_aims = aims[peak.counts]++;
+    if (earlier_aims == most_aims) return false;
+    if (earlier_aims > 0) {
+      const double steepness = std::abs(slopes.extra) + std::abs(slopes.missed);
+      const double radius = std::min((steepness > 0 ? steepness : 1) * std::pow(growth_of_radius, earlier_aims - 1),
+                                     irresistible * size());
+      const Facet facet{std::span(ceilings_).subspan(branch.first_ceiling), peak.counts, slopes, radius};
+      if (facet.score >= peak.score - count_tolerance * size()) return false;  // no plane is lower there
+      slopes = facet.slopes;
+    }
+    if (!probe(slopes, branch)) return true;
+  }
+}
+
+CountBounds CountSearch::bounds_under_restrictions() const {
   Counts least;
-  std::size_t most_missed = truth_.size();
+  Counts most = losses_.most();
   for (const Restriction& restriction : restrictions_) {
     const bool is_true = std::ranges::binary_search(truth_, restriction.state);
-    if (is_true && restriction.required) --most_missed;
+    if (is_true && restriction.required) --most.missed;
     if (is_true && !restriction.required) ++least.missed;
     if (!is_true && restriction.required) ++least.extra;
   }
-  const Violation violation(violation_);
-  const std::size_t parts = example_->task().parts;
-  std::pair<Counts, double> best{{}, -HUGE_VAL};
-  for (std::size_t missed = least.missed; missed <= most_missed; ++missed) {
-    for (std::size_t extra = least.extra; extra + truth_.size() - missed <= parts; ++extra) {
-      const double bound = violation(Table(violation.table)(extra, missed), branch.ceilings[place_of({extra, missed})]);
-      if (extra + missed > 0 && bound > best.second) best = {{extra, missed}, bound};
-    }
-  }
-  return best;
+  return {losses_, violation_, ceilings_, least, most};
 }
 
-CountSearch::Slopes CountSearch::slopes_at(Counts counts, const Branch& branch) const {
-  const Table losses(violation_.table);
-  const auto [extra, missed] = counts;
-  const Counts below{extra - std::min<std::size_t>(extra, 1), missed - std::min<std::size_t>(missed, 1)};
-  const Counts above{std::min(extra + 1, example_->task().parts), std::min(missed + 1, truth_.size())};
-  const auto slope = [](double rise, std::size_t run) { return run > 0 ? rise / static_cast<double>(run) : 0; };
+double CountSearch::good_enough() const {
+  const double scale = violation_.rescaling == SSVM_SLACK ? best_loss_ * size() : best_loss_ + size();
+  return (1 + leeway_) * best_violation_ + count_tolerance * scale;
+}
+
+Slopes CountSearch::slopes_of_loss(const CountBounds::Peak& peak) const {
   // Under slack rescaling, a unit of loss is worth margin / loss units of score, where the product is the best so far.
   double worth = 1;
-  if (const double loss = losses(extra, missed); violation_.rescaling == SSVM_SLACK && loss > 0) {
-    const double highest_margin = 1 + branch.ceilings[place_of(counts)] - violation_.truth_score;
+  if (const double loss = losses_(peak.counts); violation_.rescaling == SSVM_SLACK && loss > 0) {
+    const double highest_margin = 1 + peak.score - violation_.truth_score;
     worth = (best_violation_ > 0 ? best_violation_ / loss : std::clamp(highest_margin, 0.0, 1.0)) / loss;
   }
-  return {worth * slope(losses(above.extra, missed) - losses(below.extra, missed), above.extra - below.extra),
-          worth * slope(losses(extra, above.missed) - losses(extra, below.missed), above.missed - below.missed)};
+  const Slopes slopes = losses_.slopes_at(peak.counts);
+  return {worth * slopes.extra, worth * slopes.missed};
 }
 
 bool CountSearch::probe(Slopes slopes, Branch& branch) {
@@ -107,18 +120,12 @@ bool CountSearch::probe(Slopes slopes, Branch& branch) {
   if (!oracle_->try_argmax(*example_, {1, {bonus_.data(), bonus_.size()}}, restrictions_, found_)) return false;
   const double score = example_->score(found_);
   if (!std::isfinite(score)) throw std::overflow_error("the scores overflowed or are NaN");
-  const Counts own = count_errors(example_->task(), found_);
-  for (std::size_t extra = 0; extra <= example_->task().parts; ++extra) {
-    for (std::size_t missed = 0; missed <= truth_.size(); ++missed) {
-      const double drop = slopes.extra * (static_cast<double>(extra) - static_cast<double>(own.extra)) +
-                          slopes.missed * (static_cast<double>(missed) - static_cast<double>(own.missed));
-      double& ceiling = branch.ceilings[place_of({extra, missed})];
-      ceiling = std::min(ceiling, score - drop);
-    }
-  }
-  if (const double value = Violation(violation_)(Table(violation_.table)(own.extra, own.missed), score);
-      value > best_violation_) {
+  const Counts counts = count_errors(example_->task(), found_);
+  ceilings_.push_back({counts, score, slopes});
+  const double loss = losses_(counts);
+  if (const double value = Violation(violation_)(loss, score); value > best_violation_) {
     best_violation_ = value;
+    best_loss_ = loss;
     best_ = found_;
   }
   if (found_ != branch.latest) branch.earlier = std::exchange(branch.latest, found_);

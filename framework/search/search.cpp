@@ -124,7 +124,7 @@ Separation Search::search_counts(Violator incumbent) {
   const Method& method = example_.problem().method;
   const Violation violation(
       {method.rescaling, truth_score_, incumbent.violation, method.form, losses_, nullptr, nullptr});
-  const double bound = count_search_.run(example_, oracle_, violation);
+  const double bound = count_search_.run(example_, oracle_, violation, leeway_);
   const States* const better = count_search_.improvement();
   if (better == nullptr) return {incumbent, false, bound};
   output_ = *better;

@@ -4,6 +4,7 @@
 #include "harness/outputs.hpp"
 #include "harness/samples.hpp"
 #include "harness/trials.hpp"
+#include "search/search.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -130,7 +131,7 @@ TEST_F(Items, AnOracleNarrowsLabelSets) {
               AllOf(HasSubstr("data.train:2"), HasSubstr("not an output that oracle 'at-most-two' allows")));
 }
 TEST_F(Items, SecondOrderChainsReachTheOptimum) {
-  expect_optima({file("data.train", random_sequences(random, 5, 4, 3)), "features.order=2"});
+  expect_optima({file("data.train", random_sequences(random, 5, 4, 3)), "features.name=chain", "features.order=2"});
   expect_optima({file("data.train", chunks), "features.order=2"});
 }
 TEST_F(Items, LabelledTreesReachTheOptimum) {
@@ -158,6 +159,46 @@ TEST_F(Items, TakeAKernelWithNoCodeOfTheirOwn) {
     EXPECT_NEAR(run_trial(plan.trials.at(1)).record.summary.primal / run_trial(plan.trials[0]).record.summary.primal, 1,
                 1e-6)
         << features;
+  }
+}
+
+TEST_F(Items, TheF1SearchIsExactOnHundredsOfItems) {
+  constexpr std::size_t items = 600;
+  std::string text;
+  for (std::size_t line = 0; line < items; ++line) text += fmt::format("{} qid:1 1:1\n", line % 4 == 0 ? 1 : 0);
+  const Plan plan =
+      plan_for({file("data.train", text), "features.name=subset", "loss.name=f1", "objective.rescaling=margin,slack"});
+  for (const Trial& trial : plan.trials) {
+    const Problem problem = trial.problem(trial.task->train());
+    Search search(problem);
+    for (const double spread : {1e-4, 1e-3, 1e-2}) {
+      // For given counts, the best output makes the mistakes that lose the least score.
+      std::vector<double> scores(items);
+      std::array<std::vector<double>, 2> gains;  // of each extra item, and of each missed one
+      for (std::size_t line = 0; line < items; ++line) {
+        const bool is_true = line % 4 == 0;
+        scores[line] = spread * (random.normal() + (is_true ? 2 : -2));
+        gains[is_true ? 1 : 0].push_back(is_true ? -scores[line] : scores[line]);
+      }
+      for (std::vector<double>& own : gains) {
+        std::ranges::sort(own, std::greater());
+        own.insert(own.begin(), 0);
+        std::partial_sum(own.begin(), own.end(), own.begin());
+      }
+      double expected = 0;
+      for (std::size_t extra = 0; extra < gains[0].size(); ++extra) {
+        for (std::size_t missed = 0; missed < gains[1].size(); ++missed) {
+          const double loss =
+              static_cast<double>(extra + missed) / static_cast<double>(2 * (gains[1].size() - 1) + extra - missed);
+          const double lead = gains[0][extra] + gains[1][missed];
+          expected = std::max(expected, trial.method.rescaling == SSVM_SLACK ? loss * (1 + lead) : loss + lead);
+        }
+      }
+      search.load(0, {{{scores.data(), 1}}});
+      const Separation found = search.most_violated({}, 0, 0);
+      EXPECT_NEAR(found.violation, expected, 1e-9) << spread;
+      EXPECT_NEAR(found.bound, expected, 1e-9) << spread;
+    }
   }
 }
 
