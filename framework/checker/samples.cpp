@@ -52,7 +52,7 @@ std::unique_ptr<const Examples> short_pieces(const Problem& problem, Random& ran
   constexpr std::size_t of_each_length = 3;
   constexpr std::size_t tries = 30;
   const Dataset& data = problem.examples.data();
-  if (!data.grouped || !data.edge_start.empty()) return nullptr;
+  if (!data.grouped || !data.edge_start.empty() || problem.oracle.oracle().needs_whole_examples != 0) return nullptr;
   std::vector<Piece> pieces;
   for (std::size_t count = 1; count <= longest; ++count) {
     for (std::size_t tried = 0, found = 0; tried < tries && found < of_each_length; ++tried) {

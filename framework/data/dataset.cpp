@@ -65,8 +65,10 @@ Subset Dataset::all() const {
 }
 
 std::string Dataset::where(std::size_t example, std::size_t line) const {
-  if (!is_file)
-    return line > 0 ? fmt::format("example {}, position {}", example, line) : fmt::format("example {}", example);
+  if (!is_file) {
+    const std::size_t number = number_of(example);
+    return line > 0 ? fmt::format("example {}, position {}", number, line) : fmt::format("example {}", number);
+  }
   const std::size_t at = std::min(example_start[example] + line, example_start[example + 1] - 1);
   return fmt::format("{}:{}", source, line_numbers[at]);
 }
@@ -143,6 +145,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
       lines.push_back(line);
     }
     kept.end_example();
+    kept.example_numbers.push_back(data.number_of(e));
     if (!data.example_names.empty()) kept.example_names.push_back(data.example_names[e]);
     if (!data.groups.empty()) kept.groups.push_back(data.groups[e]);
     if (!data.weights.empty()) kept.weights.push_back(data.weights[e]);
@@ -168,6 +171,7 @@ Dataset single_lines(Dataset data) {
   std::iota(data.example_start.begin(), data.example_start.end(), 0);
   data.grouped = false;
   data.example_names.clear();
+  data.example_numbers.clear();
   data.edge_start.clear();
   data.edge_rows = {};
   return data;

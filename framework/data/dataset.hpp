@@ -57,6 +57,10 @@ struct Dataset {
   std::size_t size() const { return example_start.size() - 1; }
   std::size_t lines() const { return labels.size(); }
   Subset all() const;
+  /// Its number among the examples as they were read, of which these may be a part.
+  std::size_t number_of(std::size_t example) const {
+    return example_numbers.empty() ? example : example_numbers[example];
+  }
   /// "file:line" of a line of an example; in memory, "example 3", from 0.
   std::string where(std::size_t example, std::size_t line = 0) const;
 
@@ -75,6 +79,7 @@ struct Dataset {
   std::uint64_t content_hash = 0;
   Starts example_start{0};
   std::vector<std::size_t> line_numbers;
+  std::vector<std::size_t> example_numbers;  // empty if no example has been left out
 
   unsigned kind = 0;  // such as SSVM_CLASSES, where the file itself says what its labels are
   bool labelled = false;

@@ -99,6 +99,7 @@ bool Plugin::fits(const ssvm_layout& layout) const {
   if (structures != nullptr && has_word(structures, layout.structure)) return true;
   if ((layout.flags & SSVM_HIGHER_ORDER) != 0 && oracle != nullptr) return false;
   if ((layout.flags & SSVM_ITEMS) == 0) return structures == nullptr;
+  if (structures != nullptr && has_word(structures, "items")) return true;
   // Counts mean the same whatever the items are.
   return loss_table.by_counts != nullptr || (structures == nullptr && loss_table.per_item != nullptr);
 }

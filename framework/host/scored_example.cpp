@@ -30,6 +30,8 @@ void ScoredExample::select(std::size_t example) {
   const Examples& examples = problem_.examples;
   index_ = example;
   query_.task = examples[example];
+  query_.layout = &problem_.features.layout();
+  query_.example_number = examples.data().number_of(example);
   hidden_states_ = examples.hidden_states(example);
   is_latent_ = examples.is_latent(example);
   if (is_latent_) take_truth_of_latent();

@@ -1,4 +1,4 @@
-// Python functions as the oracle or the loss of a built-in structure. They get copies, which they may keep or change.
+// Python functions as the oracle or the loss of a structure. They get copies, which they may keep or change.
 #include <fmt/ranges.h>
 
 #include "python/plugins.hpp"
@@ -7,13 +7,20 @@
 namespace ssvm::python {
 namespace {
 
-struct OracleCallee {
-  static int open(const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self, ssvm_error* /*error*/) {
-    *self = settings->user;
-    return 0;
-  }
+int open_callee(const ssvm_settings* settings, const ssvm_fitted* /*fitted*/, void** self, ssvm_error* /*error*/) {
+  *self = settings->user;
+  return 0;
+}
 
-  static void close(void* /*self*/) {}
+void close_callee(void* /*self*/) {}
+
+struct OracleCallee {
+  static int allows(const void* self, const ssvm_query* query, const std::int32_t* y, int* allowed, ssvm_error* error) {
+    const auto& callee = *static_cast<const OracleCallee*>(self);
+    return callee.plugins.enter(error, [&] {
+      *allowed = py::bool_(callee.function.attr("allows")(array_of(ConstOutput(y, query->task.shape.parts)))) ? 1 : 0;
+    });
+  }
 
   static int argmax(const void* self, const ssvm_query* query, std::int32_t* y, double* /*bound*/, ssvm_error* error) {
     const auto& callee = *static_cast<const OracleCallee*>(self);
@@ -60,6 +67,57 @@ struct OracleCallee {
 
   Plugins& plugins;
   py::object function;
+  std::size_t arity;
+  ssvm_oracle table = {};
+};
+
+struct ItemOracleCallee {
+  static int argmax(const void* self, const ssvm_query* query, std::int32_t* y, double* /*bound*/, ssvm_error* error) {
+    const auto& callee = *static_cast<const ItemOracleCallee*>(self);
+    const Potentials phi(query->task, query->potentials);
+    return callee.plugins.enter(error, [&] { write_items(callee.call(*query), phi, {y, phi.parts}); });
+  }
+
+  static int allows(const void* self, const ssvm_query* query, const std::int32_t* y, int* allowed, ssvm_error* error) {
+    const auto& callee = *static_cast<const ItemOracleCallee*>(self);
+    const ConstOutput items = output_of(y, query->task.shape.parts);
+    return callee.plugins.enter(error, [&] {
+      const py::object answer =
+          callee.is_allowed(callee.plugins.object_of(*query), std::vector(items.begin(), items.end()));
+      *allowed = py::bool_(answer) ? 1 : 0;
+    });
+  }
+
+  py::object call(const ssvm_query& query) const {
+    const Array<double> scores = array_of(std::span(query.potentials.unary.data, query.task.shape.states));
+    if (arity < 3) return function(plugins.object_of(query), scores);
+    const ssvm_table& weights = query.scores.block[SSVM_CONSTANT];
+    const ssvm_block_layout& size = query.layout->constant;
+    return function(plugins.object_of(query), scores,
+                    array_of(weights.data, size.columns > 0 ? size.rows : 0, size.columns, weights.stride));
+  }
+
+  static void write_items(const py::object& result, const Potentials& phi, Output y) {
+    ItemList list(y);
+    if (result.is_none()) return list.give_up();
+    const py::array array = py::array::ensure(py::isinstance<py::anyset>(result) ? py::list(result) : result);
+    const bool are_whole = array && (array.size() == 0 || array.dtype().kind() == 'i' || array.dtype().kind() == 'u');
+    if (!are_whole || array.ndim() != 1)
+      fail("it must return a list of item numbers, or None, and not {:.60}", std::string(py::repr(result)));
+    const Array<std::int64_t> items(array);
+    std::vector<bool> is_taken(phi.states);
+    for (const std::int64_t item : span_of(items)) {
+      if (item < 0 || std::cmp_greater_equal(item, phi.states))
+        fail("it returned the item {}, and there are {}, from 0", item, phi.states);
+      if (phi.item(item) == forbidden) fail("it returned the item {}, whose score is -inf, which is forbidden", item);
+      if (is_taken[item]) fail("it returned the item {} twice", item);
+      is_taken[item] = true;
+      list.add(item);
+    }
+  }
+
+  Plugins& plugins;
+  py::object function, is_allowed;
   std::size_t arity;
   ssvm_oracle table = {};
 };
@@ -145,11 +203,26 @@ void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_
   const auto callee = std::make_shared<OracleCallee>(OracleCallee{plugins, std::move(argmax), arity});
   callee->table = {.size = sizeof(ssvm_oracle),
                    .guarantee = is_exact ? SSVM_EXACT : SSVM_APPROXIMATE,
-                   .open = OracleCallee::open,
-                   .close = OracleCallee::close,
+                   .open = open_callee,
+                   .close = close_callee,
                    .argmax = OracleCallee::argmax,
-                   .user = callee.get()};
+                   .user = callee.get(),
+                   .allows = py::hasattr(callee->function, "allows") ? OracleCallee::allows : nullptr};
   plugins.add(callee, {.name = python_plugin, .oracle = &callee->table});
+}
+
+void add_item_oracle(Plugins& plugins, py::object argmax, py::object allows, std::size_t arity, bool is_exact) {
+  const auto callee =
+      std::make_shared<ItemOracleCallee>(ItemOracleCallee{plugins, std::move(argmax), std::move(allows), arity});
+  callee->table = {.size = sizeof(ssvm_oracle),
+                   .guarantee = is_exact ? SSVM_EXACT : SSVM_APPROXIMATE,
+                   .open = open_callee,
+                   .close = close_callee,
+                   .argmax = ItemOracleCallee::argmax,
+                   .user = callee.get(),
+                   .allows = callee->is_allowed.is_none() ? nullptr : ItemOracleCallee::allows,
+                   .needs_whole_examples = 1};
+  plugins.add(callee, {.name = python_plugin, .structures = "items", .oracle = &callee->table});
 }
 
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of) {

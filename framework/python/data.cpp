@@ -199,6 +199,7 @@ void define_schema(py::module_& module) {
   py::class_<Schema>(module, "Schema")
       .def_readonly("rules", &Schema::rules)
       .def_readonly("unknown", &Schema::unknown)
+      .def_readonly("has_relations", &Schema::has_relations)
       .def_readonly("first_index", &Schema::first_index)
       .def_property_readonly("form", form_of)
       .def_property_readonly("columns", column_names)
@@ -246,6 +247,7 @@ void define_data(py::module_& module) {
       .def_readwrite("format", &Data::format)
       .def_readwrite("label_name", &Data::label_name)
       .def_readwrite("has_gaps", &Data::has_gaps)
+      .def_readwrite("objects", &Data::objects)
       .def("trees", [](const Data& data, const std::vector<std::string>& labels) {
         return with_predictions(*data.examples, {.format = "brackets"}, labels);
       });

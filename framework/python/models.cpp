@@ -37,7 +37,7 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, Data& 
   }
   const auto result = std::make_shared<TrialResult>();
   std::vector<std::string> notes;
-  plugins.run(threads, [&] {
+  plugins.run(threads, data, [&] {
     Trial trial = trial_for(plugins, data, keys, notes);
     if (start != nullptr) trial.start_from(model_in(*start));
     *result = result_of(trial, fit(trial, control));
@@ -52,7 +52,7 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, Data& 
 std::vector<std::array<std::string, 3>> check(Plugins& plugins, Data& data, const Keys& keys) {
   std::vector<std::array<std::string, 3>> results;
   const auto take = [&](const CheckResult& result) { results.push_back({result.word(), result.claim, result.detail}); };
-  plugins.run(1, [&] {
+  plugins.run(1, data, [&] {
     std::vector<std::string> notes;
     const Trial trial = trial_for(plugins, data, keys, notes);
     const CheckListener listener{[](const std::string&) {}, take};
@@ -109,7 +109,7 @@ class OpenModel {
   py::tuple predict(Data& data, std::size_t threads) const {
     std::vector<std::string> names;
     std::vector<std::int64_t> numbers;
-    plugins_.run(threads, [&] {
+    plugins_.run(threads, data, [&] {
       std::unordered_map<std::string, std::int64_t> known;
       const Predictions predictions = predictor_.predict(*bind(data));
       for (const std::string& label : predictions.predicted) {
@@ -123,7 +123,7 @@ class OpenModel {
 
   py::tuple scores(Data& data, std::size_t threads, bool are_probabilities) const {
     Predictor::LineScores scores;
-    plugins_.run(threads, [&] {
+    plugins_.run(threads, data, [&] {
       scores = are_probabilities ? predictor_.probabilities(*bind(data)) : predictor_.decision_values(*bind(data));
     });
     return py::make_tuple(scores.names, array_of(scores.values));
@@ -132,7 +132,7 @@ class OpenModel {
   /// For each example, pairs of its lines' labels and their score.
   py::list best_outputs(Data& data, std::size_t threads, std::size_t wanted, bool keeps_given) const {
     std::vector<Predictor::Alternatives> found;
-    plugins_.run(threads, [&] {
+    plugins_.run(threads, data, [&] {
       const auto examples = keeps_given ? predictor_.bind_given(read(data)) : bind(data);
       found = predictor_.best_outputs(*examples, examples->data().all(), wanted, keeps_given);
       for (std::size_t e = 0; e < found.size(); ++e) {
@@ -153,7 +153,7 @@ class OpenModel {
   py::list metrics(Data& data, std::size_t threads) const {
     Predictions predictions;
     std::map<std::string, double> values;
-    plugins_.run(threads, [&] {
+    plugins_.run(threads, data, [&] {
       predictions = predictor_.predict(*bind(data));
       values = predictor_.metrics(predictions);
     });

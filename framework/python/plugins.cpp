@@ -75,6 +75,13 @@ void Plugins::run(std::size_t threads, const std::function<void()>& body) {
   throw py::error_already_set(raised);
 }
 
+void Plugins::run(std::size_t threads, const Data& data, const std::function<void()>& body) {
+  run(threads, [&] {
+    if (!owners_.empty()) data_ = &data;
+    body();
+  });
+}
+
 Cancellation Plugins::cancellation() {
   // Python runs signals' handlers in its main thread alone, and only when asked.
   return Cancellation([this, caller = std::this_thread::get_id(), next = std::make_shared<std::int64_t>(0)] {
@@ -92,6 +99,7 @@ void define_plugins(py::module_& module) {
   py::class_<Plugins>(module, "Plugins")
       .def(py::init())
       .def("add_oracle", add_oracle)
+      .def("add_item_oracle", add_item_oracle)
       .def("add_loss", add_loss)
       .def("add_kernel", add_kernel)
       .def("add_structure", add_structure)

@@ -27,6 +27,10 @@ class Plugins {
   /// Runs `body` without the interpreter's lock. If Python code raised meanwhile, that is raised in place of whatever
   /// the framework made of it, which is added as a note. Threads take turns if any plugin is Python code.
   void run(std::size_t threads, const std::function<void()>& body);
+  /// Likewise, where the plugins are called on these examples.
+  void run(std::size_t threads, const Data& data, const std::function<void()>& body);
+  /// The user's own object for one of those.
+  py::object object_of(const ssvm_query& query) const { return data_->objects[query.example_number]; }
   /// Says yes once Python code has raised, as a signal's handler does after Ctrl-C. For the thread that calls run().
   Cancellation cancellation();
 
@@ -49,6 +53,7 @@ class Plugins {
 
   Registry registry_;
   std::vector<std::shared_ptr<void>> owners_;
+  const Data* data_ = nullptr;                   // of the caller whose turn it is
   std::optional<py::error_already_set> raised_;  // the first; guarded by the interpreter's lock
   std::atomic<bool> has_raised_ = false;
   std::recursive_mutex turn_;  // so that an exception goes to the caller whose work raised it
@@ -56,6 +61,8 @@ class Plugins {
 
 /// It takes the first `arity` of unary, pairs and edges.
 void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_exact);
+/// It takes an example, the items' scores and, if `arity` is 3, the constant weights. `allows` may be None.
+void add_item_oracle(Plugins& plugins, py::object argmax, py::object allows, std::size_t arity, bool is_exact);
 /// `labels_of` turns the labels' texts into the user's own objects, and says whether an example has just one.
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of);
 /// It takes two blocks of rows, as SciPy's CSR matrices if `is_sparse`, and otherwise as arrays.

@@ -318,6 +318,8 @@ typedef struct ssvm_query {
   ssvm_case task;
   ssvm_scores scores;
   ssvm_potentials potentials; /* read only */
+  const ssvm_layout* layout;  /* of the features */
+  size_t example_number;      /* among the examples that were read with it, from 0; in a fold too */
 } ssvm_query;
 
 typedef enum ssvm_rescaling { SSVM_MARGIN, SSVM_SLACK } ssvm_rescaling;
@@ -367,6 +369,7 @@ typedef struct ssvm_oracle {
   /* Narrows the structure to some of its outputs, among which `argmax` searches. A training example whose truth is not
    * among them is refused, and `auto` never takes such an oracle. The query has no scores and no potentials. */
   int (*allows)(const void* self, const ssvm_query*, const int32_t* output, int* allowed, ssvm_error*);
+  int needs_whole_examples; /* it looks them up by their numbers, so the checker cuts none into pieces */
 } ssvm_oracle;
 
 /* ---- Kernels ---- */
@@ -429,7 +432,8 @@ typedef struct ssvm_plugin {
   const char* name;
   const char* version;
   const char* help;
-  const char* structures; /* losses and oracles: those it fits, separated by spaces; null fits all */
+  const char* structures; /* losses and oracles: those it fits, separated by spaces; null fits all of states, and
+                             "items" all of items */
   size_t option_count;
   const ssvm_option* options;
   const ssvm_features* features; /* exactly one of these three is set, or none for a kernel */

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -111,16 +112,19 @@ class Machine(Tags, BaseEstimator):
         )
 
     def _problem(self, X: Any, Y: Any, sample_weight: Any, keys: Keys, is_single: bool, suits: int) -> Problem:
+        callbacks = self._callbacks()
         # Where the features are made of a token's text, a list holds its columns.
         needs_text = "data.template" in keys or "data.vectors" in keys
         is_chain = "features.name" not in keys or bool(suits & _core.SEQUENCES)
         if keys.get("features.name", ("", ""))[1] == GRID:
             expected = Expected("svmlight", False, grid={key: value for key, (_, value) in keys.items()})
         else:
-            expected = Expected(form_of(X, is_single, suits, is_chain and not needs_text), is_single)
-        examples = Examples(self._matrix(X, True) if is_single else X, expected)
+            first = X if callbacks.items is None else callbacks.rows_of(islice(X, 1))
+            expected = Expected(form_of(first, is_single, suits, is_chain and not needs_text), is_single)
+        examples = callbacks.examples(self._matrix(X, True) if is_single else X, expected)
         Y = examples.by_line(Y)
-        kind = Outputs.kind_of(is_single, suits)
+        is_labelled = keys.get("features.labelled", ("", ""))[1] == "true"
+        kind = Outputs.kind_of(is_single, suits, callbacks.items is not None, is_labelled)
         unknown = unknown_label_for(Y, keys.get("data.unknown", ("", None))[1]) if kind == "sequences" else None
         if unknown is not None:
             keys["data.unknown"] = "settings", unknown
@@ -150,7 +154,7 @@ class Machine(Tags, BaseEstimator):
         if line_weights is not None:
             data.set_line_weights(line_weights)
         data.label_name = str(getattr(Y, "name", None) or "label")
-        plugins = self._callbacks().plugins(outputs.spelling, is_single, examples.is_sparse)
+        plugins = callbacks.plugins(outputs.spelling, is_single, examples.is_sparse)
         return Problem(plugins, data, keys, outputs, examples)
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:

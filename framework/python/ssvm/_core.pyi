@@ -19,6 +19,7 @@ UNKNOWN_STATE: int
 class Schema:
     rules: int
     unknown: str
+    has_relations: bool
     first_index: str
     form: str
     columns: list[str]
@@ -38,6 +39,7 @@ class Rows:
 class Data:
     format: str
     label_name: str
+    objects: list[Any]
     has_gaps: bool
     def __init__(
         self, rows: Rows, start: list[int], labels: list[str] | NDArray[Any], weights: list[float], grouped: bool, /
@@ -50,6 +52,9 @@ class Data:
 
 class Plugins:
     def add_oracle(self, argmax: Callable[..., Any], arity: int, is_exact: bool, /) -> None: ...
+    def add_item_oracle(
+        self, argmax: Callable[..., Any], allows: Callable[..., Any] | None, arity: int, is_exact: bool, /
+    ) -> None: ...
     def add_loss(self, loss: Any, labels_of: Callable[[list[str]], tuple[list[Any], bool]], /) -> None: ...
     def add_kernel(self, function: Callable[[Any, Any], Any], is_sparse: bool, /) -> None: ...
     def add_structure(self, structure: Any, is_exact: bool, /) -> None: ...

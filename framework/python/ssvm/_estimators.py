@@ -17,7 +17,7 @@ from ._base import NEVER_ON, Machine, Problem, weights_of
 from ._inputs import Examples, holds_single_lines
 from ._keys import PLUGINS, Keys
 from ._labels import as_list
-from ._model import IN_PYTHON, Callbacks, Model
+from ._model import IN_PYTHON, SUBSET, Callbacks, Model
 from ._outputs import holds_sets, require_labels
 from ._structure import Structure
 
@@ -298,7 +298,11 @@ class StructuredSVM(Machine):
         return Callbacks.of(self.features, self.loss, self.oracle, self.exact, self.kernel)
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
-        if not isinstance(self.features, str):
+        if self._callbacks().items is not None:
+            keys["features.name"] = "features", SUBSET
+            keys.setdefault("oracle.name", ("features", IN_PYTHON))
+            keys.setdefault("objective.intercept", ("features", "none"))
+        elif not isinstance(self.features, str):
             return self._own_structure(X, Y, sample_weight, keys)
         if "features.name" not in keys and holds_single_lines(X) and holds_sets(Y):
             name_features(keys, _core.LABEL_SETS)

@@ -161,6 +161,7 @@ class Examples:
         self.expected, self.is_single = expected, expected.is_single
         self.graphs: list[Any] = []
         self.frames: list[Any] = []
+        self.objects: list[Any] = []
         self.cells: list[str] = []
         self.start: list[int] = []
         self.width = expected.width
@@ -193,6 +194,7 @@ class Examples:
     def data(self, labels: list[str] | NDArray[Any], weights: list[float]) -> _core.Data:
         data = _core.Data(self.rows, self.start, labels, weights, not self.is_single)
         data.format, data.has_gaps = self.expected.form, self.expected.has_gaps
+        data.objects = self.objects
         if self.cells:
             data.set_text(len(self.cells) // self.start[-1], self.cells)
         if self.frames:

@@ -1,5 +1,6 @@
 """Model files as estimators."""
 
+import json
 import os
 from typing import Any
 
@@ -43,17 +44,23 @@ def load(
     given = {"features": features, "loss": loss, "oracle": oracle, "kernel": kernel}
     stored = core.settings()
     needed = [kind for kind in given if stored.get(f"{kind}.name") == IN_PYTHON]
-    needed = ["features"] if "features" in needed else needed
+    is_opaque = "features" in needed
+    needed = ["features"] if is_opaque else needed
+    if json.loads(core.facts().get("python", "{}")).get("items"):
+        # The structure is its own oracle, unless it was trained with another.
+        needed = ["features", *(kind for kind in needed if kind != "oracle" or oracle is not None)]
     if needed != [kind for kind in given if given[kind] is not None]:
         arguments = "".join(f", {kind}=..." for kind in needed)
         raise TypeError(
             f"{path} holds no Python code, and must be given what it was trained with: load(path{arguments})"
         )
-    model = Model(core, Callbacks.of(**given))
+    model = Model(core, Callbacks.of(**given | {"features": stored["features.name"] if features is None else features}))
     kind = kind_of(model)
     parameters = parameters_of(kind, stored) | {name: given[name] for name in needed}
-    if "features" in needed:
-        parameters |= {"loss": "auto", "oracle": "auto"}
+    if is_opaque:
+        parameters["loss"] = "auto"
+    if parameters.get("oracle") == IN_PYTHON:
+        parameters["oracle"] = "auto"
     estimator: SVC | SVR | StructuredSVM = kind(**parameters)
     estimator._adopt(model)
     if "features" not in needed and model.is_single and model.notes:

@@ -22,6 +22,8 @@ from ._outputs import Outputs
 
 IN_PYTHON = "python"  # the name that a model file has for any plugin that is written in it
 GRID = "grid"  # the features whose examples are pictures
+SUBSET = "subset"  # the features of a structure of items that is written in Python
+OF_ITEMS = SUBSET, "segments", "alignment", "grammar"
 
 
 @dataclass
@@ -33,18 +35,27 @@ class Callbacks:
     oracle: Any = None
     exact: bool = True
     kernel: Any = None
+    items: Any = None  # a structure that has rows and argmax; it is not among the features, which are then built in
+    searches_items: bool = False
 
     @staticmethod
     def of(
         features: Any = None, loss: Any = None, oracle: Any = None, exact: bool = True, kernel: Any = None
     ) -> "Callbacks":
-        for name, value in ("loss", loss), ("oracle", oracle), ("kernel", kernel):
+        items = features if hasattr(features, "rows") and not hasattr(features, "joint_feature") else None
+        if items is not None:
+            features = SUBSET
+            oracle = items if oracle in (None, "auto") else oracle
+        is_object = hasattr(oracle, "argmax")
+        for name, value in ("loss", loss), ("oracle", None if is_object else oracle), ("kernel", kernel):
             if not (value is None or isinstance(value, str) or callable(value)):
-                raise TypeError(f"{name} must be a plugin's name or a function, not {type(value).__name__}")
+                lack = ", which lacks argmax" if value is items else ""
+                raise TypeError(f"{name} must be a plugin's name or a function, not {type(value).__name__}{lack}")
+        searches_items = is_object or (isinstance(features, str) and features in OF_ITEMS)
         features, loss, oracle, kernel = (
             None if isinstance(value, str) else value for value in (features, loss, oracle, kernel)
         )
-        return Callbacks(features, loss, oracle, exact, kernel)
+        return Callbacks(features, loss, oracle, exact, kernel, items, searches_items)
 
     def __bool__(self) -> bool:
         return self.see_outputs or self.kernel is not None
@@ -53,13 +64,27 @@ class Callbacks:
     def see_outputs(self) -> bool:
         return any(value is not None for value in (self.features, self.loss, self.oracle))
 
+    def examples(self, X: Any, expected: Expected) -> Examples:
+        """An oracle of items is given each example as it stands in X."""
+        if not self.searches_items or isinstance(X, str) or not hasattr(X, "__len__"):
+            return Examples(X, expected)
+        examples = Examples(self.rows_of(X), expected)
+        examples.objects = list(X)
+        return examples
+
+    def rows_of(self, X: Any) -> Any:
+        return X if self.items is None else [self.items.rows(x) for x in X]
+
     def plugins(self, spelling: Spelling, is_single: bool, is_sparse: bool = False) -> _core.Plugins:
         plugins = _core.Plugins()
         if self.kernel is not None:
             plugins.add_kernel(self.kernel, is_sparse)
         if self.loss is not None:
             plugins.add_loss(self.loss, lambda texts: (list(map(spelling.label, texts)), is_single))
-        if self.oracle is not None:
+        if self.oracle is not None and self.searches_items:
+            argmax = getattr(self.oracle, "argmax", self.oracle)
+            plugins.add_item_oracle(argmax, getattr(self.oracle, "allows", None), arity_of(argmax), self.exact)
+        elif self.oracle is not None:
             plugins.add_oracle(self.oracle, arity_of(self.oracle), self.exact)
         return plugins
 
@@ -88,7 +113,7 @@ class Model:
         self.ids = core.feature_ids()
         traits = _core.Plugins().traits_of(core.settings()["features.name"])
         self.is_single, self.suits = bool(traits["single_lines"]), traits["suits"]
-        kind = Outputs.kind_of(self.is_single, self.suits)
+        kind = Outputs.kind_of(self.is_single, self.suits, callbacks.items is not None, self.schema.has_relations)
         width, marks = self.notes.get("sets", 0), self.notes.get("marks", (0, 1))
         self.outputs = Outputs(kind, self.spelling, width, marks, self.schema.unknown or UNKNOWN)
         plugins = callbacks.plugins(self.spelling, self.is_single, self.notes.get("is_sparse", False))
@@ -128,7 +153,7 @@ class Model:
         if examples is not None and examples.frames:
             notes["names"] = examples.names
         if outputs is not None:
-            notes |= {"sets": outputs.indicator_width, "marks": list(outputs.marks)}
+            notes |= {"sets": outputs.indicator_width, "marks": list(outputs.marks), "items": outputs.kind == "items"}
             if all(isinstance(label, str | int | float) for label in outputs.spelling.labels.values()):
                 notes["labels"] = outputs.spelling.labels
         core.add_fact("python", json.dumps(notes))
@@ -149,7 +174,7 @@ class Model:
     def examples(self, X: Any) -> Examples:
         if self.callbacks.features is not None:
             raise TypeError("a structure that is written in Python has only predict and score")
-        return Examples(X, self.expected)
+        return self.callbacks.examples(X, self.expected)
 
     @cached_property
     def arrays(self) -> dict[str, Any]:

@@ -69,6 +69,27 @@ def with_letters_of(given: str, aligned: str) -> str:
     return "".join(column if column == "-" else next(letters) for column in aligned)
 
 
+def marks_of_items(e: int, items: Any, count: int) -> list[str]:
+    """Whether each is taken. None takes none."""
+    marks = ["0"] * count
+    for item in () if items is None else items:
+        is_number = isinstance(item, int | np.integer) and not isinstance(item, bool)
+        if not is_number or not 0 <= item < count or marks[item] == "1":
+            raise ValueError(
+                f"example {e}: an output must list different items from 0 to {count - 1}, and has {item!r}"
+            )
+        marks[item] = "1"
+    return marks
+
+
+def text_of_arc(arc: Any, e: int) -> str:
+    if arc is None:
+        return ""
+    if not isinstance(arc, tuple | list) or len(arc) != 2:
+        raise TypeError(f"example {e}: in a labelled tree each word has a pair (head, relation), not {arc!r}")
+    return str(arc[0]) if arc[1] is None else f"{arc[0]}:{arc[1]}"
+
+
 def is_missing(label: Any) -> bool:
     return (
         label is None or type(label).__name__ in ("NAType", "NaTType") or (isinstance(label, float) and label != label)
@@ -83,7 +104,7 @@ def require_labels(lines: list[list[Any]]) -> None:
 
 @dataclass
 class Outputs:
-    """`kind` is classes, numbers, sets, sequences, trees or alignments."""
+    """`kind` is classes, numbers, sets, sequences, items, arcs, trees or alignments."""
 
     kind: str
     spelling: Spelling
@@ -92,7 +113,9 @@ class Outputs:
     unknown: str = UNKNOWN  # the text that the core takes for an unknown label
 
     @staticmethod
-    def kind_of(is_single: bool, suits: int) -> str:
+    def kind_of(is_single: bool, suits: int, are_items: bool, are_arcs: bool) -> str:
+        if are_items or are_arcs:
+            return "items" if are_items else "arcs"
         if suits & _core.LABEL_SETS:
             return "sets"
         if is_single:
@@ -106,6 +129,8 @@ class Outputs:
             if any(map(is_missing, set(labels))):
                 raise ValueError(f"example {list(map(is_missing, labels)).index(True)}: its label is missing or NaN")
             return Outputs(kind, Spelling.of(labels))
+        if kind == "items":
+            return Outputs(kind, Spelling.of([0, 1]))
         if kind == "sets":
             indicators = indicators_in(Y)
             if indicators is None:
@@ -131,6 +156,8 @@ class Outputs:
             return list(map(self.spelling.text, labels))
         if self.kind == "sets":
             return [",".join(map(self.spelling.text, members)) for members in self._sets(Y)]
+        if self.kind == "items":
+            return list(chain.from_iterable(map(marks_of_items, range(count), Y, examples.lengths)))
         lines = self._lines(Y)
         for e, (labels, length) in enumerate(zip(lines, examples.lengths, strict=True)):
             if len(labels) != length:
@@ -149,6 +176,10 @@ class Outputs:
     def of_example(self, texts: list[str]) -> Any:
         if self.kind == "alignments":
             return tuple(texts)
+        if self.kind == "items":
+            return [item for item, text in enumerate(texts) if text == "1"]
+        if self.kind == "arcs":
+            return [(int(head), relation) for head, relation in (text.split(":", 1) for text in texts)]
         if self.kind != "sets":
             known = {text: self.spelling.label(text) for text in set(texts)}
             labels = list(map(known.get, texts))
@@ -183,6 +214,8 @@ class Outputs:
     def _lines(self, Y: Any) -> list[list[str]]:
         if self.kind == "trees":
             return [_core.tree_labels(str(tree), f"example {e}") for e, tree in enumerate(Y)]
+        if self.kind == "arcs":
+            return [[text_of_arc(arc, e) for arc in y] for e, y in enumerate(Y)]
         lines = lists_in(Y)
         require_labels(lines)
         known = {label: self.spelling.text(label) for label in set(chain(*lines))} | {None: self._text_of_none}
