@@ -136,10 +136,24 @@ Restriction Search::telling_apart(ConstOutput left, ConstOutput right) const {
   return example_.kind().telling_apart(left, right, example_.task().truth);
 }
 
+std::vector<Restriction> Search::differences(ConstOutput left, ConstOutput right) const {
+  std::vector<Restriction> requirements;
+  // Only an exact search can show that no output meets the restrictions.
+  if (example_.problem().oracle.oracle().guarantee != SSVM_EXACT) return requirements;
+  const ConstOutput elements = example_.kind().elements(left);
+  for (std::size_t place = 0; place < elements.size(); ++place) {
+    const Restriction requirement = example_.kind().restriction(place, elements[place], true);
+    if (!requirement.is_met_by(right)) requirements.push_back(requirement);
+  }
+  return requirements;
+}
+
 double Search::probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                      SlackSearch::Candidate& found) {
   double claimed = 0;  // on score + λΔ
-  if (method_.kind == Kind::branching || lambda == 0) {
+  if (known == nullptr && !restrictions.empty()) {
+    if (!oracle_.try_argmax(example_, {lambda, losses_}, restrictions, found.output)) return -HUGE_VAL;
+  } else if (method_.kind == Kind::branching || lambda == 0) {
     claimed = oracle_.argmax(example_, {lambda, losses_}, restrictions, found.output) + lambda * loss_offset_;
   } else {
     const ssvm_violation violation{SSVM_MARGIN, 0, -HUGE_VAL, method_.form, losses_, nullptr, nullptr};

@@ -44,6 +44,7 @@ class Search final : public Separator, private SlackSearch::Probe {
   Separation search_slack(Violator incumbent);
   Separation search_counts(Violator incumbent);
   Restriction telling_apart(ConstOutput left, ConstOutput right) const override;
+  std::vector<Restriction> differences(ConstOutput left, ConstOutput right) const override;
   bool is_hurried() const override { return example_.problem().hurry.is_requested(); }
   double probe(double lambda, std::span<const Restriction> restrictions, const SlackSearch::Point* known,
                SlackSearch::Candidate& found) override;

@@ -63,6 +63,7 @@ double SlackSearch::lambda_toward(const Point& end, double lambda) const {
 double SlackSearch::probe_at(double lambda, const Point* known, Candidate& found) {
   --probes_left_;
   const double highest = probe_->probe(lambda, restrictions_, known, found);
+  if (highest == -HUGE_VAL) return 0;
   found.lambda = lambda;
   if (highest - found.height(lambda) > exactness * (1 + std::abs(found.margin) + lambda * found.loss)) {
     are_probes_exact_ = false;
@@ -89,7 +90,7 @@ bool SlackSearch::must_split_again(const Point& left) const {
 }
 
 void SlackSearch::explore(double lambda, double bound, const Point* known, const Candidate* highest) {
-  if (levels_.size() == restrictions_.size()) levels_.emplace_back();
+  if (levels_.size() <= restrictions_.size()) levels_.resize(restrictions_.size() + 1);
   Level& level = levels_[restrictions_.size()];
   auto& [left, right, found] = level;
   bool has_left = false;
@@ -113,7 +114,7 @@ void SlackSearch::explore(double lambda, double bound, const Point* known, const
     has_right = has_right || !is_left;
     if (has_left && has_right) {
       if (right.loss <= left.loss) return leave_open(bound);
-      if (must_split_again(left)) return split(level, bound);
+      if (must_split_again(left)) return split_off_mistakes(level, bound);
       lambda = lambda_between(left, right);
     } else {
       const double next = lambda_toward(is_left ? left : right, lambda);
@@ -134,13 +135,31 @@ void SlackSearch::split(const Level& edge, double bound) {
   // The right end's half goes first: what it finds may spare the left end's many more splits.
   for (const Candidate* const end : {&edge.right, &edge.left}) {
     restrictions_.push_back({difference.part, difference.state, difference.is_met_by(end->output)});
-    if (bound > good_enough()) {
-      explore(end->lambda, bound, end, end);
-    } else {
-      leave_open(bound);
-    }
+    explore_if_open(*end, bound);
     restrictions_.pop_back();
   }
+}
+
+/// The left end has no loss. Each of the right end's mistakes gets a branch in which it is the first that is made,
+/// which spares the probes that would find them one at a time.
+void SlackSearch::split_off_mistakes(const Level& edge, double bound) {
+  const std::vector<Restriction> differences = probe_->differences(edge.left.output, edge.right.output);
+  if (differences.empty()) return split(edge, bound);
+  const std::size_t earlier = restrictions_.size();
+  for (const Restriction& difference : differences) {
+    restrictions_.push_back({difference.part, difference.state, false});
+    // This slope joins the least loss and twice that, on the curve of the best product.
+    const double lambda = best_product_ / (2 * options_.least_loss * options_.least_loss);
+    if (bound > good_enough()) explore(lambda, bound, nullptr);
+    restrictions_.back().required = true;
+  }
+  explore_if_open(edge.left, bound);
+  restrictions_.resize(earlier);
+}
+
+void SlackSearch::explore_if_open(const Candidate& end, double bound) {
+  if (bound <= good_enough()) return leave_open(bound);
+  explore(end.lambda, bound, &end, &end);
 }
 
 }  // namespace ssvm

@@ -29,12 +29,14 @@ class SlackSearch {
   class Probe {
    public:
     virtual ~Probe() = default;
-    /// Finds the allowed output of the highest m + λΔ, and returns an upper bound on that value.
-    /// `known`, unless null, belongs to an allowed output.
+    /// Finds the allowed output of the highest m + λΔ, and returns an upper bound on that value. `known`, unless null,
+    /// belongs to an allowed output. Otherwise there may be none, and the bound is then −∞.
     virtual double probe(double lambda, std::span<const Restriction> restrictions, const Point* known,
                          Candidate& found) = 0;
     /// Requires a state or an item that only one of two outputs has.
     virtual Restriction telling_apart(ConstOutput left, ConstOutput right) const = 0;
+    /// Requires, one by one, the states or items of `left` that `right` lacks. Empty if probes need a known output.
+    virtual std::vector<Restriction> differences(ConstOutput left, ConstOutput right) const = 0;
     /// Whether there is no time for another probe.
     virtual bool is_hurried() const = 0;
   };
@@ -65,6 +67,8 @@ class SlackSearch {
   double lambda_between(const Point& left, const Point& right) const;
   bool must_split_again(const Point& left) const;
   void split(const Level& edge, double bound);
+  void split_off_mistakes(const Level& edge, double bound);
+  void explore_if_open(const Candidate& end, double bound);
   double peak(double height, double lambda) const;
   double good_enough() const { return (1 + options_.leeway) * best_product_; }
   void leave_open(double bound) { open_bound_ = std::max(open_bound_, bound); }

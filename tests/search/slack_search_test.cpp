@@ -44,6 +44,14 @@ struct Outputs : SlackSearch::Probe {
     return {part, left[part], true};
   }
 
+  std::vector<Restriction> differences(ConstOutput left, ConstOutput right) const override {
+    std::vector<Restriction> requirements;
+    for (std::size_t part = 0; part < left.size(); ++part) {
+      if (left[part] != right[part]) requirements.push_back({part, left[part], true});
+    }
+    return requirements;
+  }
+
   std::vector<SlackSearch::Candidate> all;
   double best = 0;
   std::set<std::pair<double, States>> answers;
