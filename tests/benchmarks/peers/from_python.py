@@ -62,7 +62,18 @@ class Idle:
         return int(w[1] > w[0])
 
 
-def per_call(svm: ssvm.StructuredSVM, X: Any, Y: Any, idle: Idle) -> float:
+class IdleItems:
+    calls = 0
+
+    def rows(self, x: Any) -> Any:
+        return x
+
+    def argmax(self, x: Any, scores: Any) -> Any:
+        self.calls += 1
+        return [scores.argmax()]
+
+
+def per_call(svm: ssvm.StructuredSVM, X: Any, Y: Any, idle: Idle | IdleItems) -> float:
     """Microseconds of a whole fit, the solver's work included."""
     start = time.perf_counter()
     svm.fit(X, Y)
@@ -73,6 +84,11 @@ def oracle() -> float:
     X, idle = np.random.default_rng(0).normal(size=(2000, 8, 5)), Idle()
     svm = ssvm.StructuredSVM("chain", oracle=idle, settings={"features.transitions": "none"})
     return per_call(svm, X, X.argmax(2), idle)
+
+
+def items() -> float:
+    X, idle = np.random.default_rng(0).normal(size=(2000, 16, 5)), IdleItems()
+    return per_call(ssvm.StructuredSVM(idle), X, X[:, :, :1].argmax(1), idle)
 
 
 def structure() -> float:

@@ -119,6 +119,10 @@ def sample(path: Path, count: int) -> Path:
     )
 
 
+def as_one_example(path: Path) -> Path:
+    return kept(f"{path.name}.one", lambda: (line.replace(" ", " qid:1 ", 1) for line in path.open()))
+
+
 def folds(path: Path, count: int) -> Iterator[tuple[Path, Path]]:
     """The rows that each fold trains on, and those that it leaves out."""
 

@@ -292,6 +292,14 @@ def usual_grid(name: str, rows: int) -> Iterator[Row]:
         )
 
 
+def f1_of_one_example() -> Iterator[Row]:
+    path = datasets.as_one_example(datasets.sample(dataset("a9a"), 2000))
+    shared = "features.name=subset", "objective.c=0.01"
+    return against_itself(
+        "2,000 rows of a9a as one example, f1", "hamming", path, "loss.name=hamming", "loss.name=f1", *shared
+    )
+
+
 def kernel_chain() -> Iterator[Row]:
     problem = "kernel.gamma=0.025", "objective.intercept=none", "solver.tolerance=0.01"
     return against_itself("ocr, rbf chain", "linear", dataset("ocr"), "kernel.name=linear", "kernel.name=rbf", *problem)
@@ -420,8 +428,8 @@ def from_python() -> Iterator[Row]:
     program = trainers(dataset("usps"))[1]
     alternate(program)
     ours = Contender([], [figure("fit", dataset("usps"))])
-    figures = figure("copies"), figure("one_row", dataset("usps")), figure("oracle"), figure("structure")
-    result = "{:.2f} copies; {:.0f} µs a row; {:.1f} and {:.1f} µs a callback".format(*figures)
+    figures = figure("copies"), figure("one_row", dataset("usps")), *map(figure, ("oracle", "items", "structure"))
+    result = "{:.2f} copies; {:.0f} µs a row; {:.1f}, {:.1f} and {:.1f} µs a callback".format(*figures)
     yield Row.of("usps, a fit in Python", "ssvm, the program", [program], [ours], result)
 
 
@@ -432,6 +440,9 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     **{f"liblinear-{name}": partial(against_liblinear, name) for name in ("letter", "usps", "news20")},
     **{f"linear-{name}": partial(against_fastest_liblinear, name) for name in ("letter", "usps", "news20", "a9a")},
     **{f"long-{length}": partial(long_chains, length) for length in (100, 1000, 10000)},
+    "slack-second-order": partial(
+        slack_on_items, "ocr's small fold, second order", "ocr/fold0.txt.gz", "features.order=2"
+    ),
     "slack-graphs": slack_on_graphs,
     "membranes": segmentation,
     "snakes": snakes,
@@ -448,6 +459,7 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
         slack_on_items, "1,000 short trees", "gum/train.ptb.gz", "data.max_length=10", "data.limit=1000"
     ),
     "slack-alignment": partial(slack_on_items, "100 alignments", "homstrad/train.afa.gz", "data.limit=100"),
+    "f1": f1_of_one_example,
     "classes": many_classes,
     "near-origin": near_origin,
     **{f"label-sets-{name}": partial(label_sets, name) for name in ("bibtex", "delicious")},
