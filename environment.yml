@@ -17,6 +17,7 @@ dependencies:
   - libboost-devel
   - libhwy
   - libiconv
+  - liblbfgs
   - nlohmann_json
   - tbb-devel
   - xxhash

@@ -169,8 +169,14 @@ Method require_fit(const Registry& registry, const Instance& features, const Plu
 }
 
 const Plugin& choose_oracle(const Registry& registry, const Instance& features, const Plugin& loss,
-                            const ExampleSets& examples, ssvm_rescaling rescaling) {
-  const auto oracles = ranked_oracles(registry, features, loss, examples, rescaling);
+                            const ExampleSets& examples, ssvm_rescaling rescaling, bool needs_marginals) {
+  std::vector<const Plugin*> oracles = ranked_oracles(registry, features, loss, examples, rescaling);
+  if (needs_marginals) {
+    std::erase_if(oracles, [](const Plugin* oracle) { return oracle->oracle_table.marginals == nullptr; });
+    if (oracles.empty())
+      refuse("the CRF needs marginals, which no oracle gives for the structure '{}' on examples of this size",
+             features.layout().structure);
+  }
   if (oracles.empty()) {
     refuse(
         "no oracle can search {} on examples of this size; a plain argmax needs a loss that has per_part or "

@@ -38,7 +38,7 @@ Method require_fit(const Registry& registry, const Instance& features, const Plu
 
 /// The oracle of the strongest guarantee, and then of the least effort, among those that fit.
 const Plugin& choose_oracle(const Registry& registry, const Instance& features, const Plugin& loss,
-                            const ExampleSets& examples, ssvm_rescaling rescaling);
+                            const ExampleSets& examples, ssvm_rescaling rescaling, bool needs_marginals);
 
 /// The forms that a loss declares.
 unsigned forms_of(const Plugin& loss);

@@ -6,6 +6,7 @@
 #include "scoring/kernels/kernel_block.hpp"
 #include "scoring/score_errors.hpp"
 #include "search/factors.hpp"
+#include "search/likelihood.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -49,6 +50,10 @@ class Certifier {
     std::vector<Costs> costs(own.size());
     Separators separators(job_.problem);
     const auto price = [&](std::size_t k, const ssvm_scores& scores) {
+      if (job_.options.learner == Learner::crf) {
+        costs[k] = cost_of_log_loss(own[k], scores);
+        return;
+      }
       const std::size_t i = share.index + k * share.count;
       if (job_.options.relaxation == Relaxation::lp) {
         costs[k] = cost_of_relaxed_slack(own[k], scores, hints_.messages(i));
@@ -146,6 +151,18 @@ class Certifier {
     };
     return {cost(found), cost(bound), cost(found) - cost(std::max(found - allowance, 0.0)),
             static_cast<double>(separator.oracle_calls() - earlier_calls)};
+  }
+
+  Costs cost_of_log_loss(std::size_t e, const ssvm_scores& scores) const {
+    Likelihood likelihood(job_.problem);
+    likelihood.load(e, scores);
+    ScoredExample& example = likelihood.example();
+    const Case task = example.task();
+    const double of_sums = epsilon * error_growth(task.parts * task.states) *
+                           (static_cast<double>(task.parts) + std::abs(likelihood.log_partition()));
+    const double error = error_of_margin(example.terms(task.truth), e) + of_sums;
+    const double cost = job_.weights[e] * (likelihood.loss() + error);
+    return {cost, cost, job_.weights[e] * error, 1};
   }
 
   Costs cost_of_relaxed_slack(std::size_t e, const ssvm_scores& scores, std::span<const double> messages) const {

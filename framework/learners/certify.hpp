@@ -23,9 +23,9 @@ struct Hints {
   std::function<std::span<const double>(std::size_t i)> messages = {};
 };
 
-/// Bounds ½‖w‖² + Σ Cᵢ ξᵢ at the weights that will be saved. Their scores are summed afresh, by the code that
-/// predicts, and the space only lends its kernel values. All the processes that share a fit must call this together,
-/// and the leader gets the result.
+/// Bounds ½‖w‖² + Σ Cᵢ ξᵢ, where ξ is a slack or a log loss, at the weights that will be saved. Their scores are summed
+/// afresh, by the code that predicts, and the space only lends its kernel values. All the processes that share a fit
+/// must call this together, and the leader gets the result.
 Certificate certify(const Job& job, Space& space, const Weights& weights, const Hints& hints);
 
 /// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions

@@ -76,6 +76,9 @@ std::unique_ptr<ConvexSolver> make_relaxed_solver(const Job& job, Space& space, 
 /// Runs the job's solver until the referee ends it.
 Solution optimise(const Job& job);
 
+/// Minimises the log loss in place of the slacks.
+Solution learn_crf(const Job& job);
+
 // The learners that have no objective.
 Solution learn_perceptron(const Job& job);
 /// Its mean w after so many epochs, for another learner to start from.

@@ -9,6 +9,7 @@ namespace {
 
 Solution learn(const Job& job) {
   if (job.options.learner == Learner::perceptron) return learn_perceptron(job);
+  if (job.options.learner == Learner::crf) return learn_crf(job);
   return job.options.is_svm() ? optimise(job) : learn_by_similarity(job);
 }
 
@@ -37,7 +38,7 @@ void Share::sum_after(std::span<double> values, const std::function<void()>& wor
 std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
   std::vector<double> weights(problem.examples.size());
   for (const std::size_t e : examples) weights[e] = problem.examples.data().weight(e);
-  if (options.class_weight.empty() || !options.is_svm() || weighs_lines(problem.examples)) return weights;
+  if (options.class_weight.empty() || !options.has_objective() || weighs_lines(problem.examples)) return weights;
   const std::vector<double> factors =
       options.class_weight.factors(problem.features.fitted(), problem.examples, examples);
   for (const std::size_t e : examples) weights[e] *= factors[*problem.examples[e].truth];

@@ -11,6 +11,7 @@ enum class Learner : std::uint8_t {
   svm,
   one_vs_one,
   one_vs_rest,
+  crf,
   perceptron,
   mean_distance,
   kernel_density,
@@ -36,6 +37,8 @@ struct LearnerOptions {
   bool splits_classes() const { return learner == Learner::one_vs_one || learner == Learner::one_vs_rest; }
   /// Whether it minimises the SVM's objective, as one problem or as several.
   bool is_svm() const { return learner == Learner::svm || splits_classes(); }
+  /// Whether it has a C, and proves a gap.
+  bool has_objective() const { return is_svm() || learner == Learner::crf; }
   bool is_linear() const { return kernel_function.kind == Kernel::Kind::linear; }
 
   Learner learner = Learner::svm;

@@ -141,7 +141,7 @@ std::vector<std::string> likely_causes(const Training& training, bool has_stoppe
   if (feels_scale && length > 0 && (length > 100 || length < 0.01)) {
     causes.push_back(fmt::format("the rows have lengths of about {:.2g}, so set `scale`", length));
   }
-  if (!training.options.is_svm()) {
+  if (!training.options.has_objective()) {
     causes.emplace_back("the features may say too little about the labels");
   } else if (fits_training_set) {
     causes.push_back(fmt::format("it does fit the training set, so lower `c`{}",

@@ -69,9 +69,9 @@ struct Design {
 };
 
 /// The negative log-likelihood, which is convex in the parameters.
-class Likelihood {
+class ChoiceLikelihood {
  public:
-  Likelihood(const Design& design, const VectorXd& at) : parameters(at) {
+  ChoiceLikelihood(const Design& design, const VectorXd& at) : parameters(at) {
     VectorXd weights = VectorXd::Constant(at.size(), bias_prior_weight);
     weights.head(pieces).setConstant(prior_weight);
     VectorXd distance = at;
@@ -176,17 +176,17 @@ class Likelihood {
 };
 
 /// By Newton's method.
-Likelihood maximise(const Design& design, const VectorXd& start) {
+ChoiceLikelihood maximise(const Design& design, const VectorXd& start) {
   constexpr int most_tries = 40;
   constexpr double least_gain = 0.01;
-  Likelihood best(design, start);
+  ChoiceLikelihood best(design, start);
   double length = 1;
   for (int tries = 0; tries < most_tries; ++tries) {
     const VectorXd step = best.step();
     if (-step.dot(best.gradient) < least_gain) break;
     VectorXd next = best.parameters + length * step;
     next.head(pieces) = next.head(pieces).cwiseMax(least_slope);
-    Likelihood tried(design, next);
+    ChoiceLikelihood tried(design, next);
     if (tried.value < best.value) {
       best = std::move(tried);
       length = 1;
@@ -245,14 +245,14 @@ Calibration Calibration::fit(const ChoiceSample& sample) {
   const double unit = median_lead(sample);
   VectorXd start = VectorXd::Zero(first_own_bias);
   start.head(pieces).setConstant(usual_slope);
-  Likelihood best = maximise({sample, unit}, start);
+  ChoiceLikelihood best = maximise({sample, unit}, start);
 
   Calibration calibration;
   const Design with_biases{sample, unit, number_own_biases(sample.true_counts())};
   const auto own_count = static_cast<Eigen::Index>(std::min(with_biases.own_biases.size(), most_own_biases));
   start.conservativeResizeLike(VectorXd::Zero(first_own_bias + own_count));
   // With no biases the likeliest label is the predicted one, so they must earn their place, as by Akaike's criterion.
-  if (Likelihood biased = maximise(with_biases, start);
+  if (ChoiceLikelihood biased = maximise(with_biases, start);
       biased.value + static_cast<double>(own_count + 1) < best.value) {
     best = std::move(biased);
     for (const int own : with_biases.own_biases)

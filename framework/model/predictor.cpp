@@ -11,6 +11,7 @@
 #include "model/options.hpp"
 #include "model/precomputed.hpp"
 #include "scoring/kernels/kernel_basis.hpp"
+#include "search/likelihood.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
@@ -140,7 +141,31 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
 }
 
 Predictor::LineScores Predictor::probabilities(const Examples& examples) const {
-  return by_line(examples, Answer::probabilities);
+  return model_.is_crf ? marginals(examples) : by_line(examples, Answer::probabilities);
+}
+
+Predictor::LineScores Predictor::marginals(const Examples& examples) const {
+  const LineLabels labels(features_, examples);
+  if (labels.names().empty()) refuse("{} does not choose among labels for each line", features_.plugin().title());
+  if (oracle_.oracle().marginals == nullptr) refuse("{} gives no marginals", oracle_.plugin().title());
+  const Dataset& data = examples.data();
+  LineScores result{labels.names(), Matrix(data.lines(), labels.names().size())};
+  const Problem bound = problem(examples);
+  PerThread<Likelihood> likelihoods{Likelihood(bound)};
+  model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
+    Likelihood& likelihood = likelihoods.local();
+    likelihood.load(e, scores);
+    const Table p = likelihood.marginals();
+    const std::size_t first = data.example_start[e];
+    if (labels.are_sets()) {
+      for (std::size_t label = 0; label < result.names.size(); ++label) result.values(first, label) = p(label, 1);
+      return;
+    }
+    const Shape& shape = examples[e].shape;
+    for (std::size_t line = 0; line < shape.parts; ++line)
+      std::copy_n(p.row(line), shape.states, &result.values(first + line, 0));
+  });
+  return result;
 }
 
 Predictor::LineScores Predictor::decision_values(const Examples& examples) const {

@@ -36,7 +36,7 @@ class Predictor {
   LineScores line_scores(const Examples& examples) const;
   /// The same, but for sets: how far the best set with each label leads the best without it.
   LineScores decision_values(const Examples& examples) const;
-  /// Refuses a model that is not calibrated.
+  /// Refuses a model that is neither calibrated nor a CRF.
   LineScores probabilities(const Examples& examples) const;
 
   struct Alternative {
@@ -69,6 +69,7 @@ class Predictor {
                    const std::function<void(std::size_t, Search&)>& visit) const;
   enum class Answer : std::uint8_t { scores, leads, probabilities };
   LineScores by_line(const Examples& examples, Answer answer) const;
+  LineScores marginals(const Examples& examples) const;
   std::vector<double> work_of_each(const Examples& examples,
                                    const std::function<double(const ScoredExample&)>& work) const;
 

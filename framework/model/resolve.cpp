@@ -6,6 +6,7 @@
 #include "model/kernel_choice.hpp"
 #include "model/ranges.hpp"
 #include "model/training.hpp"
+#include "search/likelihood.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -78,6 +79,20 @@ void require_plain_classes(const Task& task) {
          features.plugin().title());
 }
 
+void require_likelihood(const FitOptions& options, const Task& task) {
+  const Examples& train = task.train();
+  if (!options.is_linear()) reject({"kernel", "learner"}, "the CRF is linear, and takes no kernel");
+  if (!has_expectations(task.features(), train)) {
+    reject({"learner", "features"},
+           "the CRF needs potentials of states that hold the whole score, and the expectation of their terms; {} lacks "
+           "those",
+           task.features().plugin().title());
+  }
+  if (train.is_latent()) reject({"learner"}, "the CRF takes no hidden states and no unknown labels");
+  if ((!options.class_weight.empty() && weighs_lines(train)) || !train.data().line_weights.empty())
+    reject({"class_weight", "learner"}, "the CRF weighs whole examples, and not their lines");
+}
+
 /// What the LP relaxation needs and this fit lacks, or null.
 const char* why_not_relaxed(const FitOptions& options, const Instance& features, const Plugin& loss) {
   if (options.learner != Learner::svm) return "`learner` = svm";
@@ -98,15 +113,16 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
   require_enough_for_folds(options, task.train().data());
   if (options.learner != Learner::svm) options.rescaling = SSVM_MARGIN;
   if (options.splits_classes()) require_plain_classes(task);
-  if (!options.is_svm() && options.learner != Learner::perceptron)
+  if (!options.has_objective() && options.learner != Learner::perceptron)
     return resolve_similarity(options, task, registry, configure);
   const Instance& features = task.features();
   if (options.learner == Learner::perceptron && features.has(SSVM_PREDICTS_SCORES)) {
     reject({"learner"}, "the perceptron learns from wrong outputs, and {} predicts scores", features.plugin().title());
   }
   resolve_kernel(options, task, registry, configure, "linear");
+  if (options.learner == Learner::crf) require_likelihood(options, task);
   resolve_intercept(options, features, registry);
-  if (!options.is_svm()) return;
+  if (!options.has_objective()) return;
   // With targets s times as large, ‖w‖² grows by s² and the slacks by s. Squared slacks grow alike.
   if (!options.c) options.c = options.penalty == Penalty::linear ? task.unit_of_targets().value_or(1) : 1;
   if (options.class_weight.empty()) return;

@@ -76,7 +76,8 @@ Fit Training::fit(const Control& control) const {
               .fitted = task->features().fitted(),
               .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
               .weights = std::move(weights),
-              .neighbours = options.learner == Learner::nearest_neighbours ? options.count : 0};
+              .neighbours = options.learner == Learner::nearest_neighbours ? options.count : 0,
+              .is_crf = options.learner == Learner::crf};
   return {std::move(model), std::move(summary), std::move(input_scores)};
 }
 
@@ -196,14 +197,17 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
   for (const auto& [split, held_out] : training.task->splits()) {
     if (split != "train") examples.push_back(held_out.get());
   }
-  identity += rescaling == SSVM_SLACK ? "slack\n" : "margin\n";
+  const bool needs_marginals = training.options.learner == Learner::crf;
+  identity += fmt::format("{} {}\n", static_cast<int>(rescaling), needs_marginals);
 
   const std::vector<std::string> culprits{"oracle", "loss", "rescaling", "features"};
   PluginRecord& record = training.options.oracle;
   const bool is_chosen = is_automatic(record);
-  const auto choose = [&] { return &choose_oracle(registry_, features, loss, examples, rescaling); };
+  const auto choose = [&] { return &choose_oracle(registry_, features, loss, examples, rescaling, needs_marginals); };
   const Plugin& plugin = is_chosen ? *once(oracle_choices_, identity, [&] { return blaming(culprits, choose); })
                                    : find("oracle", record.name);
+  if (needs_marginals && plugin.oracle_table.marginals == nullptr)
+    reject({"oracle", "learner"}, "the CRF needs marginals, which {} does not give", plugin.title());
   record = completed(plugin, configure(plugin), features.record());
   identity += record.identity();
   blaming(culprits, [&] {

@@ -202,7 +202,7 @@ void define_models(py::module_& module) {
            [](TrialResult& result, const std::string& index) {
              if (result.model) result.model->schema.first_index = index;
            })
-      .def("is_calibrated", [](const TrialResult& result) { return !model_in(result).calibration.empty(); })
+      .def("is_calibrated", [](const TrialResult& result) { return model_in(result).has_probabilities(); })
       .def("edge_feature_ids",
            [](const TrialResult& result) { return array_of(model_in(result).encoding.edge_feature_ids); })
       .def("feature_ids", [](const TrialResult& result) { return array_of(model_in(result).encoding.feature_ids); })

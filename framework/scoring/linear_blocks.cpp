@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "scoring/kernels/kernel_basis.hpp"
 
@@ -38,6 +39,31 @@ double LinearBlock::norm_bound(std::size_t example, Entries entries, const doubl
   for (std::size_t i = 0; i < entries.size(); ++i)
     sum += std::abs(amounts[i]) * std::sqrt(norm_of(example, entries[i]));
   return sum;
+}
+
+Rows LinearBlock::transposed() const {
+  const Rows& rows = rows_.rows;
+  SparseRows result{.start = std::vector<std::size_t>(rows.width() + 1)};
+  for (std::size_t r = 0; r < rows.count(); ++r) {
+    for (const std::uint32_t column : std::span(rows[r].column, rows[r].size)) ++result.start[column + 1];
+  }
+  std::partial_sum(result.start.begin(), result.start.end(), result.start.begin());
+  result.column.resize(result.start.back());
+  result.value.resize(result.start.back());
+  std::vector<std::size_t> next = result.start;
+  for (std::uint32_t r = 0; r < rows.count(); ++r) {
+    const RowView row = rows[r];
+    for (std::size_t k = 0; k < row.size; ++k) {
+      const std::size_t place = next[row.column[k]]++;
+      result.column[place] = r;
+      result.value[place] = row.value[k];
+    }
+  }
+  if (intercept_) {
+    for (std::size_t r = 0; r < rows.count(); ++r) result.add(r, 1);
+    result.end_row();
+  }
+  return {std::move(result), consecutive_ids(rows.count(), 0)};
 }
 
 simd::WeightView LinearBlock::view(const double* w) const {

@@ -23,6 +23,8 @@ class LinearBlock final : public Block {
   Matrix export_to(const double* w, Weights& weights) const override;
   void prefetch_rows(std::size_t example, Entries entries) const override;
 
+  /// A row for each row of weights, with its feature's value in each input row.
+  Rows transposed() const;
   /// Of the entry's row with its intercept, squared.
   double norm_of(std::size_t example, Entry entry) const { return norms_[rows_.start[example] + entry.row()]; }
   /// Adds a multiple of the example's first row to each column, padding included, of a block of at most SSVM_LANES.

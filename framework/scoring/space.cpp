@@ -55,6 +55,10 @@ std::size_t Space::own_size() const {
   return size;
 }
 
+Rows Space::transposed_rows(ssvm_block block) const {
+  return blocks_[block] ? dynamic_cast<const LinearBlock&>(*blocks_[block]).transposed() : Rows();
+}
+
 double Space::inner(const Vector& a, const Vector& b) const {
   double sum = 0;
   each_block([&](const Block& block, std::size_t offset) { sum += block.inner(&a[offset], &b[offset]); });

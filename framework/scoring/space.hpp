@@ -50,6 +50,10 @@ class Space {
 
   /// Null for a linear model. It starts where a vector does.
   KernelBlock* kernel_block() { return kernel_block_; }
+  /// Where a block starts in a vector.
+  std::size_t offset(ssvm_block block) const { return offsets_[block]; }
+  /// Of the input or the edge block of a linear model, as LinearBlock gives them. Empty if it has no columns.
+  Rows transposed_rows(ssvm_block block) const;
   double inner(const Vector& a, const Vector& b) const;
   double norm_bound(std::size_t example, Entries entries, const double* amounts) const;
   double rounding(double norm_bound, double squared_norm) const;

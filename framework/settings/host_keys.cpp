@@ -95,6 +95,7 @@ bool unless_generated(const TrialOptions& trial) { return !trial.generator; }
 bool if_generated(const TrialOptions& trial) { return trial.generator.has_value(); }
 bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
 bool if_svm(const TrialOptions& trial) { return trial.is_svm(); }
+bool if_optimised(const TrialOptions& trial) { return trial.has_objective(); }
 bool if_joint(const TrialOptions& trial) { return trial.learner == Learner::svm; }
 bool unless_relaxed(const TrialOptions& trial) { return trial.is_svm() && trial.relaxation != Relaxation::lp; }
 bool if_perceptron(const TrialOptions& trial) { return trial.learner == Learner::perceptron; }
@@ -178,7 +179,7 @@ std::vector<HostKey> keys_of_training() { return {
 
     chooses<Learner>(&O::learner, "learner.name",
           {{"svm", Learner::svm}, {"one-vs-one", Learner::one_vs_one}, {"one-vs-rest", Learner::one_vs_rest},
-           {"perceptron", Learner::perceptron},
+           {"crf", Learner::crf}, {"perceptron", Learner::perceptron},
            {"mean-distance", Learner::mean_distance}, {"kernel-density", Learner::kernel_density},
            {"prototypes", Learner::prototypes}, {"nearest-neighbours", Learner::nearest_neighbours}},
           always, "what learns the model"),
@@ -197,16 +198,16 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::degree, whole("kernel.degree"), if_degree, "the polynomial's degree"),
     fills(&O::cache_mb, number("kernel.cache_mb"), if_kernel, "for kernel values; never changes a result"),
 
-    fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_svm,
+    fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_optimised,
           "the cost of slack; for a table's regression, the target's deviation if not set"),
-    fills(&O::class_weight, {"objective.class_weight"}, if_svm,
+    fills(&O::class_weight, {"objective.class_weight"}, if_optimised,
           "a factor on C, or on a line's loss, by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     chooses<ssvm_rescaling>(&O::rescaling, "objective.rescaling",
           {{"margin", SSVM_MARGIN}, {"slack", SSVM_SLACK}},
           if_joint, "what the loss scales"),
     chooses<Risk>(&O::risk, "objective.risk",
           {{"sum", Risk::sum}, {"mean", Risk::mean}},
-          if_svm, "mean puts C/n in place of C"),
+          if_optimised, "mean puts C/n in place of C"),
     chooses<Penalty>(&O::penalty, "objective.penalty",
           {{"linear", Penalty::linear}, {"squared", Penalty::squared}},
           if_svm, "on each slack"),
@@ -219,9 +220,9 @@ std::vector<HostKey> keys_of_training() { return {
           if_joint, "graphs and label sets: auto solves the LP-relaxed problem if the oracle cannot close the gap"),
 
     fills(&O::solver, choice("solver.name", solver_choices()), unless_relaxed, "never changes the optimum"),
-    fills(&O::tolerance, number("solver.tolerance"), if_svm, "the relative duality gap to prove"),
-    fills(&O::max_passes, whole("solver.max_passes"), if_svm, "stops a fit after so many passes"),
-    fills(&O::max_seconds, number("solver.max_seconds"), if_svm, "stops a fit after so long; 0 is no limit"),
+    fills(&O::tolerance, number("solver.tolerance"), if_optimised, "the relative duality gap to prove"),
+    fills(&O::max_passes, whole("solver.max_passes"), if_optimised, "stops a fit after so many passes"),
+    fills(&O::max_seconds, number("solver.max_seconds"), if_optimised, "stops a fit after so long; 0 is no limit"),
 
     fills(&O::folds, whole("evaluation.folds"), always, "cross-validates each trial, unless 0"),
     fills(&O::repeats, whole("evaluation.repeats"), if_folded, "of the folds, each with a seed of its own"),

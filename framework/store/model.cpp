@@ -392,6 +392,7 @@ void write_model(const Group& group, const StoredModel& model) {
   if (!model.encoding.scaling.empty()) write_scaling(group.create("scaling"), model.encoding.scaling);
   write_schema(group.create("schema"), model.schema);
   if (!model.feature_names.empty()) write_names(group.create("feature_names"), model.feature_names);
+  if (model.is_crf) group.set("is_crf", flag(true));
   if (!model.calibration.empty()) {
     const Group calibration = group.create("calibration");
     calibration.write("knots", model.calibration.knots);
@@ -414,6 +415,7 @@ StoredModel read_model(const Group& group) {
   if (group.has("scaling")) encoding.scaling = read_scaling(group.open("scaling"), encoding.feature_ids.size());
   model.schema = read_schema(group.open("schema"));
   if (group.has("feature_names")) model.feature_names = read_names(group.open("feature_names"));
+  model.is_crf = group.attributes().is_set("is_crf");
   if (group.has("calibration")) {
     const Group calibration = group.open("calibration");
     model.calibration = {calibration.read<double>("knots"), calibration.read<double>("slopes")};

@@ -133,6 +133,13 @@ class Chain {
     }
   }
 
+  void expected_terms(const ssvm::Case& /*task*/, const ssvm::Marginal& marginal, ssvm::Terms psi) const {
+    const auto [is_edge, index, state, other, probability] = marginal;
+    if (is_edge == 0) return psi.input(index, state, probability);
+    if (has_constant_transitions_) psi.constant(state, other, probability);
+    if (has_input_transitions_) psi.edge(index, state * states_ + other, probability);
+  }
+
   /// Only under a scheme.
   void potentials(const ssvm::Scores& theta, const ssvm::Potentials& phi) const {
     const std::size_t count = states_;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <ssvm/plugin.hpp>
 
+#include "log_sums.hpp"
+
 namespace {
 
 constexpr unsigned forms = SSVM_PER_PART | SSVM_BY_MISTAKES | SSVM_ANY_LOSS;
@@ -39,6 +41,20 @@ struct Enumerate {
     } else {
       search([&](ssvm::ConstOutput candidate) { return violation.loss_of(candidate); });
     }
+  }
+
+  static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
+    if (phi.edge_count == 0) return independent_marginals(phi, p);
+    if (std::isinf(effort(phi))) throw std::runtime_error("the example has too many outputs");
+    std::vector<std::int32_t> candidate(phi.parts);
+    std::vector<double> scores{phi.score(candidate)};
+    while (advance(candidate, phi.states)) scores.push_back(phi.score(candidate));
+    const double log_partition = log_sum_of(scores.size(), [&](std::size_t i) { return scores[i]; });
+    for (const double score : scores) {
+      add_output(candidate, std::exp(score - log_partition), p);
+      advance(candidate, phi.states);
+    }
+    return log_partition;
   }
 
   template <class Value>

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <ssvm/plugin.hpp>
 
+#include "log_sums.hpp"
+
 namespace {
 
 constexpr unsigned forms = SSVM_BY_MISTAKES | SSVM_BY_CONFUSION;
@@ -69,6 +71,18 @@ struct LabelSets {
       return write_set(std::ranges::max_element(scores) - scores.begin(), y);
     }
     for (std::size_t l = 0; l < phi.parts; ++l) y[l] = phi.unary(l, 1) > phi.unary(l, 0) ? 1 : 0;
+  }
+
+  static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
+    if (phi.edge_count == 0) return independent_marginals(phi, p);
+    const std::vector<double>& scores = all_scores(phi);
+    const double log_partition = log_sum_of(scores.size(), [&](std::size_t set) { return scores[set]; });
+    std::vector<std::int32_t> y(phi.parts);
+    for (std::size_t set = 0; set < scores.size(); ++set) {
+      write_set(set, y);
+      add_output(y, std::exp(scores[set] - log_partition), p);
+    }
+    return log_partition;
   }
 
   static void most_violated(const ssvm::Potentials& phi, const ssvm::Violation& violation, ssvm::Output y) {

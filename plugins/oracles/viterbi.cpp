@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "forward_backward.hpp"
 #include "max_plus.hpp"
 
 namespace {
@@ -254,6 +255,11 @@ struct Viterbi {
   }
   static void max_marginals(const ssvm::Potentials& phi, const ssvm::Table& scores) {
     trellis().max_marginals(phi, scores);
+  }
+
+  static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
+    thread_local const auto sums = std::make_unique<ForwardBackward>();
+    return sums->run(phi, p);
   }
 
   static Trellis& trellis() {

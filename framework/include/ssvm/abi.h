@@ -370,6 +370,10 @@ typedef struct ssvm_oracle {
    * among them is refused, and `auto` never takes such an oracle. The query has no scores and no potentials. */
   int (*allows)(const void* self, const ssvm_query*, const int32_t* output, int* allowed, ssvm_error*);
   int needs_whole_examples; /* it looks them up by their numbers, so the checker cuts none into pieces */
+  /* With p(y) proportional to exp(score(y)): adds the probability of each part's state and of each edge's two states
+   * to zeroed tables like the potentials, and sets the logarithm of the normaliser. Edges that share a table of
+   * potentials share one of these. With it, the structure can be trained as a CRF. */
+  int (*marginals)(const void* self, const ssvm_query*, const ssvm_potentials*, double* log_partition, ssvm_error*);
 } ssvm_oracle;
 
 /* ---- Kernels ---- */

@@ -381,6 +381,12 @@ ssvm_oracle oracle_table() {
       return guarded(error, [&] { *allowed = plugin<T>(self).allows(task, output_of(y, task.parts)); });
     };
   }
+  if constexpr (requires { &T::marginals; }) {
+    table.marginals = [](auto self, auto query, auto tables, double* log_partition, auto error) {
+      return guarded(
+          error, [&] { *log_partition = plugin<T>(self).marginals(Query(*query), Potentials(query->task, *tables)); });
+    };
+  }
   if constexpr (requires { &T::effort; }) {
     table.effort = [](auto self, auto shape, double* operations, auto error) {
       return guarded(error, [&] { *operations = plugin<T>(self).effort(*shape); });

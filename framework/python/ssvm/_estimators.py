@@ -27,7 +27,8 @@ ClassWeight = str | Mapping[Any, float] | None
 
 
 def has_probabilities(estimator: Any) -> bool:
-    if not (estimator._model.core.is_calibrated() if hasattr(estimator, "_model") else estimator.probability):
+    is_asked = estimator.probability or (estimator.settings or {}).get("learner.name") == "crf"
+    if not (estimator._model.core.is_calibrated() if hasattr(estimator, "_model") else is_asked):
         raise AttributeError("predict_proba needs probability=True, which calibrates on folds")
     return True
 

@@ -1,0 +1,98 @@
+#include "learners/crf/log_loss.hpp"
+
+#include <numeric>
+
+#include "scoring/simd.hpp"
+
+namespace ssvm {
+namespace {
+
+constexpr std::size_t most_pieces = 64;
+constexpr std::size_t features_per_task = 16;
+
+}  // namespace
+
+LogLoss::LogLoss(const Job& job, const Space& space)
+    : job_(job),
+      space_(space),
+      blocks_{block_of(SSVM_INPUT, job.problem.examples.inputs().input, job.problem.features.layout().input.columns),
+              block_of(SSVM_EDGE, job.problem.examples.inputs().edge, job.problem.features.layout().edge.columns)},
+      workers_(Worker{Likelihood(job.problem)}) {
+  const ssvm_block_layout& constant = job.problem.features.layout().constant;
+  constant_gradients_.assign(std::min(most_pieces, job.examples.size()), Matrix(constant.rows, constant.columns));
+}
+
+LogLoss::RowBlock LogLoss::block_of(ssvm_block block, const ExampleRows& rows, std::size_t columns) const {
+  return {rows.start, space_.offset(block), space_.transposed_rows(block), Matrix(rows.rows.count(), columns)};
+}
+
+std::span<double> LogLoss::constant_part_of(Vector& all) const {
+  return std::span(all).subspan(space_.offset(SSVM_CONSTANT), constant_gradients_.front().values.size());
+}
+
+double LogLoss::add_piece(const Vector& w, std::size_t piece) {
+  Worker& worker = workers_.local();
+  Matrix& constant = constant_gradients_[piece];
+  std::ranges::fill(constant.values, 0);
+  ssvm_scores residuals{};
+  residuals.block[SSVM_CONSTANT] = {constant.values.data(), constant.stride()};
+  const auto start_of = [&](std::size_t p) { return p * job_.examples.size() / constant_gradients_.size(); };
+  double loss = 0;
+  for (std::size_t i = start_of(piece); i < start_of(piece + 1); ++i) {
+    const std::size_t e = job_.examples[i];
+    for (std::size_t b = 0; b < blocks_.size(); ++b) {
+      RowBlock& block = blocks_[b];
+      const std::size_t stride = block.residuals.stride();
+      residuals.block[b] = {block.residuals.values.data() + block.start[e] * stride, stride};
+      std::fill_n(residuals.block[b].data, (block.start[e + 1] - block.start[e]) * stride, 0);
+    }
+    worker.likelihood.load(e, space_.scores(w, e, worker.scratch));
+    worker.likelihood.add_gradient(job_.cost(e), residuals);
+    loss += job_.cost(e) * worker.likelihood.loss();
+  }
+  return loss;
+}
+
+double LogLoss::evaluate(const Vector& w, Vector& gradient) {
+  std::vector<double> losses(constant_gradients_.size());
+  parallel_ranges(losses.size(), 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t piece = begin; piece < end; ++piece) losses[piece] = add_piece(w, piece);
+  });
+  for (const RowBlock& block : blocks_) {
+    const simd::WeightView residuals{block.residuals.values.data(), nullptr, block.residuals.stride()};
+    parallel_ranges(block.features.count(), features_per_task, [&](std::size_t begin, std::size_t end) {
+      simd::multiply(block.features, begin, end, residuals, &gradient[block.offset + begin * residuals.stride]);
+    });
+  }
+  const std::span constant = constant_part_of(gradient);
+  std::ranges::fill(constant, 0);
+  for (const Matrix& part : constant_gradients_)
+    std::ranges::transform(part.values, constant, constant.begin(), std::plus());
+  return std::accumulate(losses.begin(), losses.end(), 0.0);
+}
+
+// A score's curvature is p(1 − p). Summed over rows, that is about half of |p − truth|, which is at hand.
+Vector LogLoss::curvatures() const {
+  Vector result = space_.zero();
+  for (const RowBlock& block : blocks_) {
+    const std::size_t stride = block.residuals.stride();
+    parallel_ranges(block.features.count(), features_per_task, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t j = begin; j < end; ++j) {
+        const RowView feature = block.features[j];
+        double* const sums = &result[block.offset + j * stride];
+        for (std::size_t k = 0; k < feature.size; ++k) {
+          const double* const residuals = &block.residuals.values[feature.column[k] * stride];
+          const double half_square = feature.value[k] * feature.value[k] / 2;
+          for (std::size_t c = 0; c < stride; ++c) sums[c] += half_square * std::abs(residuals[c]);
+        }
+      }
+    });
+  }
+  const std::span constant = constant_part_of(result);
+  for (const Matrix& part : constant_gradients_) {
+    for (std::size_t i = 0; i < constant.size(); ++i) constant[i] += std::abs(part.values[i]);
+  }
+  return result;
+}
+
+}  // namespace ssvm

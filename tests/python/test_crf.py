@@ -1,0 +1,102 @@
+import itertools
+import pickle
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
+from sklearn.linear_model import LogisticRegression
+
+import ssvm
+from helpers import all_outputs, lines, score_of, sequences
+
+
+def crf(features, c=1.0, settings=(), **more):
+    settings = {"learner.name": "crf", "objective.intercept": "none"} | dict(settings)
+    return ssvm.StructuredSVM(features, C=c, tol=1e-9, settings=settings, **more)
+
+
+@pytest.mark.parametrize("features", ["binary", "multiclass"])
+def test_classes_are_logistic_regression(features):
+    X, y = lines("classes.txt")
+    y = y > y.min() if features == "binary" else y
+    weights = np.random.default_rng(0).uniform(0, 2, len(y))
+    ours = crf(features, 0.7, class_weight={y.max(): 3}).fit(X, y, sample_weight=weights)
+    theirs = LogisticRegression(C=0.7, fit_intercept=False, tol=1e-12, max_iter=10000)
+    theirs.fit(X, y, sample_weight=weights * np.where(y == y.max(), 3, 1))
+    assert ours.status_ == "converged"
+    assert ours.coef_ == pytest.approx(theirs.coef_, abs=1e-3)
+    assert pickle.loads(pickle.dumps(ours)).predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=1e-3)
+
+
+def test_independent_labels_are_one_regression_each():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60, 4))
+    Y = (X @ random.normal(size=(4, 3)) + random.normal(size=(60, 3)) > 0).astype(int)
+    theirs = [LogisticRegression(fit_intercept=False, tol=1e-12).fit(X, y).predict_proba(X)[:, 1] for y in Y.T]
+    assert crf("multilabel").fit(X, Y).predict_proba(X) == pytest.approx(np.transpose(theirs), abs=1e-3)
+    paired = (
+        crf("multilabel", settings={"features.pairs": "all"}, oracle=name) for name in ("label-sets", "enumerate")
+    )
+    first, second = (model.fit(X, Y) for model in paired)
+    assert first.primal_ == pytest.approx(second.primal_, rel=1e-8)
+    assert first.primal_ < crf("multilabel").fit(X, Y).primal_
+
+
+def scores_of_all(unary, pairs):
+    edges = list(itertools.pairwise(range(len(unary))))
+    return {y: score_of(y, unary, pairs, edges) for y in all_outputs(unary)}
+
+
+def test_a_chain_reaches_the_optimum_and_proves_it():
+    X, Y = sequences()
+    X, Y = [x[:3] for x in X[:8]], [y[:3] for y in Y[:8]]
+    model = crf("chain", 2.0).fit(X, Y)
+    labels, width = model.coef_.shape
+
+    def objective(w):
+        total = w @ w / 2
+        for x, y in zip(X, Y, strict=True):
+            scores = scores_of_all(x @ w[labels**2 :].reshape(width, labels), w[: labels**2].reshape(labels, labels))
+            total += 2 * (logsumexp(list(scores.values())) - scores[tuple(map(model.classes_.index, y))])
+        return total
+
+    optimum = minimize(objective, np.zeros(labels * (labels + width)), tol=1e-7).fun
+    assert model.primal_ == pytest.approx(
+        objective(np.r_[model.pairwise_coef_.ravel(), model.coef_.T.ravel()]), rel=1e-10
+    )
+    assert model.primal_ == pytest.approx(optimum, rel=1e-7)
+    with pytest.warns(match="max_passes"):
+        early = crf("chain", 2.0, max_iter=4).fit(X, Y)
+    assert early.dual_ < optimum < early.primal_
+
+
+@pytest.mark.parametrize("size", [1, 1e3, 1e6])
+def test_probabilities_are_marginals_however_large_the_scores(size):
+    random = np.random.default_rng(0)
+    tags = [["B-X", "I-X", "O"], ["O", "B-X", "B-X"], ["O", "O", "B-X"]]
+    model = crf("chain").fit([random.normal(size=(3, 2)) for _ in range(9)], tags * 3)
+    x = size * random.normal(size=(5, 2))
+    scores = scores_of_all(x @ model.coef_.T, model.pairwise_coef_)
+    _, inside, outside = range(3)
+    scores = {y: score for y, score in scores.items() if (outside, inside) not in itertools.pairwise((outside, *y))}
+    expected = np.tensordot(softmax(list(scores.values())), np.eye(3)[np.array(list(scores))], 1)
+    assert model.predict_proba([x])[0] == pytest.approx(expected, abs=1e-7)
+
+
+def test_threads_change_no_bit():
+    X, Y = sequences()
+    assert np.array_equal(*(crf("chain", n_jobs=threads).fit(X, Y).coef_ for threads in (1, 2)))
+
+
+def test_what_it_cannot_take_is_refused():
+    X, Y = sequences()
+    for model, message in [
+        (crf("chain", kernel="rbf"), "takes no kernel"),
+        (crf("chain", settings={"features.hidden": 2}), "no hidden states"),
+        (crf("chain", settings={"features.order": 2}), "the CRF needs potentials"),
+        (crf("chain", oracle="elimination"), "needs marginals"),
+        (crf("chain", class_weight="balanced"), "whole examples"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.fit(X, Y)
