@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "readers/text_file.hpp"
+#include "settings/ranges.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -31,7 +32,7 @@ std::vector<std::string> split_values(std::string_view text, const std::string& 
       };
       while (end < text.size() && !ends_value()) ++end;
       if (end == 0) break;
-      values.emplace_back(trim(text.substr(0, end)));
+      std::ranges::move(values_of_range(trim(text.substr(0, end)), origin), std::back_inserter(values));
     }
     text = trim(text.substr(end));
     if (!text.starts_with(',')) break;
