@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
+#include "report/comparisons.hpp"
 #include "report/export.hpp"
 #include "report/study.hpp"
 #include "report/table.hpp"
@@ -50,7 +51,11 @@ std::string best_in(const Results& results, const Folder& folder, const std::str
   if (study.rows().empty())
     refuse("no trial in {} is best; that needs evaluation.folds or data.validation, and a finished fit",
            folder.path().string());
-  if (format != "json") return render(study.table(format != "csv"), format);
+  if (format == "csv") return render(study.table(false), format);
+  if (format != "json") {
+    const PlainTable comparisons = comparisons_of(study);
+    return render(study.table(true), format) + (comparisons.rows.empty() ? "" : '\n' + render(comparisons, format));
+  }
   std::set<const TrialRecord*> runs;
   for (const Study::Row& row : study.rows()) {
     for (const auto& entry : row.best) runs.insert(entry.second->runs.begin(), entry.second->runs.end());

@@ -1,7 +1,9 @@
 #include "report/charts.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "report/names.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -11,11 +13,6 @@ const std::vector<std::string> method_keys{"learner.name", "kernel.name", "objec
 constexpr std::size_t most_curves = 12;
 
 double percent_if_error(const std::string& metric, double value) { return metric == "error" ? 100 * value : value; }
-
-std::string axis_title(const Contest& contest, const std::string& split) {
-  const std::string metric = contest.shown_metric();
-  return metric_title(split, metric) + (metric == "error" ? " (%)" : "");
-}
 
 /// Around the series and their bars, with a little room; a logarithmic axis gets that by a factor.
 void fit_range(Panel& panel, bool is_y) {
@@ -65,7 +62,7 @@ Series Charts::series_for(const char* style, const Contest& contest, const Candi
     finer.push_back(key);
     if (contest.one_of_each(finer).size() > contest.one_of_each(kind).size()) kind = finer;
   }
-  return {style, describe_settings(trial.settings, keys), colour_of(describe_settings(trial.settings, kind))};
+  return {style, name_in_words(contest, trial, keys), colour_of(describe_settings(trial.settings, kind))};
 }
 
 void Charts::add_point(Series& curve, double x, const Contest& contest, const Candidate& trial,
@@ -73,8 +70,7 @@ void Charts::add_point(Series& curve, double x, const Contest& contest, const Ca
   const std::string metric = contest.shown_metric();
   const double value = trial.metric(split, metric);
   if (!std::isfinite(value)) return;
-  const double error =
-      split == "train" ? 0 : standard_error(study_.predictions_of(trial, split), trial.metric_kinds, metric);
+  const double error = split == "train" ? 0 : standard_error(study_.runs_of(trial, split), metric);
   curve.add(x, percent_if_error(metric, value));
   curve.bars.emplace_back(percent_if_error(metric, value - error), percent_if_error(metric, value + error));
 }
@@ -82,7 +78,7 @@ void Charts::add_point(Series& curve, double x, const Contest& contest, const Ca
 std::vector<Figure> Charts::chart(const std::string& title, const std::string& suffix, Panel panel) {
   std::erase_if(panel.series, [&](const Series& series) { return series.x.size() < (panel.y_names.empty() ? 2 : 1); });
   if (panel.series.empty()) return {};
-  panel.series.resize(std::min(panel.series.size(), most_curves));
+  if (panel.y_names.empty()) panel.series.resize(std::min(panel.series.size(), most_curves));
   fit_range(panel, false);
   if (panel.y_names.empty()) fit_range(panel, true);
   const std::string stem = file_name_of(title) + suffix;
@@ -104,10 +100,10 @@ std::vector<Figure> Charts::differences() {
       const MetricKind& metric = row.contest->metric;
       if (match->outcome(metric) == Match::Outcome::wide_gap) continue;
       const double scale =
-          (metric.higher_is_better ? 100 : -100) / std::abs(match->margin->metric(match->split, metric.name));
+          (metric.higher_is_better ? 100 : -100) / std::abs(match->baseline->metric(match->split, metric.name));
       if (!std::isfinite(scale)) continue;
       Series& series = panel.series[k];
-      series.group = colour_of(describe_settings(match->slack->settings, method_keys));
+      series.group = colour_of(describe_settings(match->rival->settings, method_keys));
       const double offset = kernel_step * (static_cast<double>(k) - static_cast<double>(kernels.size() - 1) / 2);
       series.add(scale * match->paired.difference, -static_cast<double>(panel.y_names.size()) - offset);
       series.bars.emplace_back(
@@ -121,6 +117,27 @@ std::vector<Figure> Charts::differences() {
   panel.range[3] = 0.5;
   panel.series.push_back({"guide", "", 0, {0, 0}, {panel.range[2], panel.range[3]}});
   return chart("", "differences", panel);
+}
+
+std::vector<Figure> Charts::systems(const Contest& contest) {
+  const std::string split = reported_split(contest);
+  const std::string metric = contest.shown_metric();
+  std::vector<const Candidate*> ranked = contenders(contest);
+  if (ranked.size() < 2 || split == "train") return {};
+  const double sign = contest.metric.higher_is_better ? -1 : 1;
+  std::ranges::stable_sort(ranked, {}, [&](const Candidate* one) { return sign * one->metric(split, metric); });
+  Panel panel{.x_label = axis_title(contest, split), .scales = "free"};
+  for (const Candidate* system : ranked) {
+    const std::optional<Interval> interval = interval_of(study_.runs_of(*system, split), metric);
+    if (!interval) return {};
+    Series& series = panel.series.emplace_back(series_for("intervals", contest, *system, contest.kind_keys()));
+    series.add(percent_if_error(metric, system->metric(split, metric)), -static_cast<double>(panel.y_names.size()));
+    series.bars.emplace_back(percent_if_error(metric, interval->first), percent_if_error(metric, interval->second));
+    panel.y_names.push_back(std::exchange(series.label, ""));
+  }
+  panel.range[2] = 0.5 - static_cast<double>(panel.y_names.size());
+  panel.range[3] = 0.5;
+  return chart(name_of(contest), "systems", panel);
 }
 
 std::vector<Figure> Charts::metric_against_c(const Contest& contest) {

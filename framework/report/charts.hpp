@@ -18,6 +18,8 @@ class Charts {
 
   /// Slack against margin on each data set, relative to margin, with the 95% intervals.
   std::vector<Figure> differences();
+  /// The best trial of each kind, with its 95% interval.
+  std::vector<Figure> systems(const Contest& contest);
   /// The metric against C on each held-out split, with bars of one standard error.
   std::vector<Figure> metric_against_c(const Contest& contest);
   /// The metric against the number of training examples, likewise.

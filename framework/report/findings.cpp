@@ -38,8 +38,8 @@ std::string describe_best(const Contest& contest) {
 }
 
 const char* verdict_on(Match::Outcome outcome) {
-  if (outcome == Match::Outcome::slack_wins) return "slack is better";
-  if (outcome == Match::Outcome::margin_wins) return "margin is better";
+  if (outcome == Match::Outcome::rival_wins) return "slack is better";
+  if (outcome == Match::Outcome::baseline_wins) return "margin is better";
   if (outcome == Match::Outcome::wide_gap) return "no verdict, since a fit stopped with a wide gap";
   return "no clear difference";
 }
@@ -49,10 +49,13 @@ std::string describe_difference(const MetricKind& metric, const Match& match) {
   const std::string text = fmt::format("slack - margin = {}{}", format_difference(metric.name, paired.difference),
                                        metric.name == "error" ? " points" : "");
   if (!paired.interval) return text + fmt::format("; no interval from only {}", count_of(paired.examples, "example"));
-  return text + fmt::format(" (95% interval {} to {}, resampling {}): {}",
-                            format_difference(metric.name, paired.interval->first),
-                            format_difference(metric.name, paired.interval->second),
-                            count_of(paired.examples, "example"), verdict_on(match.outcome(metric)));
+  const bool excludes_zero = paired.interval->first > 0 || paired.interval->second < 0;
+  return text +
+         fmt::format(" (95% interval {} to {}, resampling {}): {}",
+                     format_difference(metric.name, paired.interval->first),
+                     format_difference(metric.name, paired.interval->second), count_of(paired.examples, "example"),
+                     verdict_on(match.outcome(metric))) +
+         (excludes_zero && !paired.is_significant() ? ", given the number of comparisons" : "");
 }
 
 std::string compare(const Contest& contest, const Match& match, const std::vector<std::string>& shared_keys) {
@@ -65,10 +68,10 @@ std::string compare(const Contest& contest, const Match& match, const std::vecto
     return format_metric(metric.name, trial.metric(match.split, metric.name)) +
            (settings.empty() ? "" : " at " + settings);
   };
-  const std::string group = describe_settings(match.margin->settings, shared_keys);
+  const std::string group = describe_settings(match.baseline->settings, shared_keys);
   return fmt::format("Slack against margin{}, in {}{}: slack {}, margin {}; {}.{}",
                      group.empty() ? "" : " for " + group, metric_title(match.split, metric.name),
-                     describe_seeds(*match.slack), side(*match.slack), side(*match.margin),
+                     describe_seeds(*match.rival), side(*match.rival), side(*match.baseline),
                      describe_difference(metric, match),
                      match.split == "test" ? "" : " This is optimistic: the same examples chose both trials.");
 }

@@ -27,6 +27,7 @@ using List = nlohmann::json::array_t;
 
 constexpr std::string_view page_template =
 #include "page.html.inc"
+#include "report/comparisons.hpp"
     ;
 
 List list_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
@@ -240,6 +241,9 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   };
   // Colours go to the kinds of trial in the order in which they are first drawn.
   const List effects_of_c = for_each_contest(&Charts::metric_against_c);
+  const PlainTable comparisons = comparisons_of(study);
+  add_section("The systems, with 95% intervals", for_each_contest(&Charts::systems), {},
+              comparisons.rows.empty() ? List() : List{plain_data(comparisons)});
   add_section("Slack against margin", artist.images(charts.differences()), {});
   add_section("The effect of C, with bars of one standard error", effects_of_c, {});
   add_section("Learning curves, with bars of one standard error", artist.images(charts.learning_curves()), {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "support/random.hpp"
@@ -12,9 +13,8 @@ namespace {
 /// The mean of one metric over some runs.
 class MeanMetric {
  public:
-  MeanMetric(std::span<const Predictions> runs, const std::vector<MetricKind>& kinds, std::string metric)
-      : metric_(std::move(metric)) {
-    for (const Predictions& run : runs) runs_.emplace_back(run, kinds);
+  MeanMetric(const Runs& runs, std::string metric) : metric_(std::move(metric)) {
+    for (const Predictions& run : runs.predictions) runs_.emplace_back(run, runs.kinds);
   }
 
   std::size_t examples() const { return runs_.front().examples(); }
@@ -55,28 +55,60 @@ std::vector<double> resampled(std::size_t examples, std::size_t resamples, const
   return values;
 }
 
+constexpr std::size_t resamples_for_interval = 2000;
+
+Interval middle_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t tail = values.size() / 40;
+  return {values[tail], values[values.size() - 1 - tail]};
+}
+
+/// Beyond the last resample the tail is taken as normal, since a correction for many comparisons reaches that far.
+double p_value(double difference, std::span<const double> resampled_differences) {
+  const auto count = static_cast<double>(resampled_differences.size());
+  const auto at_or_below = std::ranges::count_if(resampled_differences, [](double value) { return value <= 0; });
+  const auto at_or_above = std::ranges::count_if(resampled_differences, [](double value) { return value >= 0; });
+  const auto beyond = static_cast<double>(std::min(at_or_below, at_or_above));
+  if (beyond > 0) return std::min(2 * beyond / count, 1.0);
+  return std::fmin(1 / count,
+                   std::erfc(std::abs(difference) / (std::numbers::sqrt2 * deviation(resampled_differences))));
+}
+
 }  // namespace
 
-PairedDifference paired_difference(std::span<const Predictions> first, std::span<const Predictions> second,
-                                   const std::vector<MetricKind>& kinds, const std::string& metric) {
-  const MeanMetric of_first(first, kinds, metric);
-  const MeanMetric of_second(second, kinds, metric);
+PairedDifference paired_difference(const Runs& first, const Runs& second, const std::string& metric) {
+  const MeanMetric of_first(first, metric);
+  const MeanMetric of_second(second, metric);
   PairedDifference result{difference_of(of_second(), of_first()), of_first.examples(), {}};
   if (!of_first.can_be_resampled(result.examples) || !of_second.can_be_resampled(result.examples)) return result;
-  constexpr std::size_t resamples = 2000;
-  constexpr std::size_t tail = resamples / 40;
-  std::vector<double> differences = resampled(result.examples, resamples, [&](std::span<const double> times) {
-    return difference_of(of_second(times), of_first(times));
-  });
-  std::ranges::sort(differences);
-  result.interval = {differences[tail], differences[resamples - 1 - tail]};
+  const std::vector<double> differences =
+      resampled(result.examples, resamples_for_interval,
+                [&](std::span<const double> times) { return difference_of(of_second(times), of_first(times)); });
+  result.interval = middle_of(differences);
+  result.p = p_value(result.difference, differences);
   return result;
 }
 
-double standard_error(std::span<const Predictions> runs, const std::vector<MetricKind>& kinds,
-                      const std::string& metric) {
+void correct_for_their_number(std::vector<PairedDifference*> differences) {
+  std::erase_if(differences, [](const PairedDifference* one) { return std::isnan(one->p); });
+  std::ranges::stable_sort(differences, {}, &PairedDifference::p);
+  double highest = 0;
+  for (std::size_t rank = 0; rank < differences.size(); ++rank) {
+    highest = std::max(highest, static_cast<double>(differences.size() - rank) * differences[rank]->p);
+    differences[rank]->p = std::min(highest, 1.0);
+  }
+}
+
+std::optional<Interval> interval_of(const Runs& runs, const std::string& metric) {
+  constexpr std::size_t resamples = 400;
+  const MeanMetric mean(runs, metric);
+  if (!mean.can_be_resampled(mean.examples())) return std::nullopt;
+  return middle_of(resampled(mean.examples(), resamples, mean));
+}
+
+double standard_error(const Runs& runs, const std::string& metric) {
   constexpr std::size_t resamples = 100;
-  const MeanMetric mean(runs, kinds, metric);
+  const MeanMetric mean(runs, metric);
   return mean.can_be_resampled(mean.examples()) ? deviation(resampled(mean.examples(), resamples, mean)) : 0;
 }
 

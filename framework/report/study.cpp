@@ -6,6 +6,7 @@
 #include "report/caveats.hpp"
 #include "report/ranking.hpp"
 #include "report/table.hpp"
+#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace ssvm {
@@ -53,17 +54,6 @@ std::string name_of_all(const Contest& contest, const std::vector<const Candidat
   return join(parts);
 }
 
-/// The best of each kind. Where nothing can choose, those that are alone of their kind.
-std::vector<const Candidate*> contenders(const Contest& contest) {
-  if (!contest.split.empty()) return contest.champions();
-  const std::vector<std::string> keys = contest.kind_keys();
-  std::vector<const Candidate*> firsts = contest.one_of_each(keys);
-  std::erase_if(firsts, [&](const Candidate* first) {
-    return first->metrics.empty() || std::ranges::count_if(contest.candidates, agrees_with(*first, keys)) > 1;
-  });
-  return firsts;
-}
-
 /// Whether a fit behind the candidate's figures on this split has ended with a wide gap, or with none that is proven.
 bool has_stopped_with_wide_gap(const Candidate& candidate, const std::string& split) {
   constexpr double wide = 0.01;
@@ -72,6 +62,19 @@ bool has_stopped_with_wide_gap(const Candidate& candidate, const std::string& sp
       return true;
     return run->summary.has_fallen_short() && !(run->summary.gap() <= wide);
   });
+}
+
+bool has_verdict(const Match& match, const MetricKind& metric) {
+  const Match::Outcome outcome = match.outcome(metric);
+  return !are_one_problem(*match.baseline, *match.rival) && outcome != Match::Outcome::wide_gap;
+}
+
+/// Whether the two differ in their rescaling, and in nothing else of their kind.
+bool are_two_rescalings(const Candidate& first, const Candidate& second) {
+  const std::set<std::string> rescalings{first.settings.text("objective.rescaling"),
+                                         second.settings.text("objective.rescaling")};
+  return rescalings == std::set<std::string>{"margin", "slack"} &&
+         agrees_with(first, {"kernel.name", "features.name", "loss.name"})(second);
 }
 
 /// Lays the rows out, and counts the outcomes.
@@ -96,7 +99,7 @@ class Tabulator {
 
  private:
   static constexpr std::array<std::pair<const char*, Match::Outcome>, 3> outcomes{
-      {{"wins", Match::Outcome::slack_wins}, {"ties", Match::Outcome::tie}, {"losses", Match::Outcome::margin_wins}}};
+      {{"wins", Match::Outcome::rival_wins}, {"ties", Match::Outcome::tie}, {"losses", Match::Outcome::baseline_wins}}};
 
   template <class CellOf>
   void add(const std::string& name, bool is_numeric, const CellOf& cell_of) {
@@ -184,19 +187,55 @@ class Tabulator {
 }  // namespace
 
 bool are_one_problem(const Candidate& margin, const Candidate& slack) {
-  return margin.facts.is_set("rescalings_coincide") && slack.facts.is_set("rescalings_coincide");
+  return are_two_rescalings(margin, slack) && margin.facts.is_set("rescalings_coincide") &&
+         slack.facts.is_set("rescalings_coincide");
 }
 
 Match::Outcome Match::outcome(const MetricKind& metric) const {
-  if (are_one_problem(*margin, *slack)) return Outcome::tie;
-  if (has_stopped_with_wide_gap(*margin, split) || has_stopped_with_wide_gap(*slack, split)) return Outcome::wide_gap;
+  if (are_one_problem(*baseline, *rival)) return Outcome::tie;
+  if (has_stopped_with_wide_gap(*baseline, split) || has_stopped_with_wide_gap(*rival, split)) return Outcome::wide_gap;
   if (!paired.interval) return Outcome::too_few_examples;
-  if (paired.interval->first <= 0 && paired.interval->second >= 0) return Outcome::tie;
-  return (paired.interval->first > 0) == metric.higher_is_better ? Outcome::slack_wins : Outcome::margin_wins;
+  if (!paired.is_significant()) return Outcome::tie;
+  return (paired.difference > 0) == metric.higher_is_better ? Outcome::rival_wins : Outcome::baseline_wins;
 }
 
 Study::Study(const Results& results, const Folder& folder) : folder_(folder), contests_(contests_of(results)) {
   for (const Contest& contest : contests_) add_rows(contest);
+  match_rescalings();
+  match_with_best();
+}
+
+void Study::match_rescalings() {
+  std::vector<PairedDifference*> family;
+  for (const Row& row : rows_) {
+    for (const std::string& kernel : kernels_) {
+      const Match* const found = match(row, kernel);
+      if (found != nullptr && has_verdict(*found, row.contest->metric))
+        family.push_back(&matches_.at({found->baseline, found->rival}).paired);
+    }
+  }
+  correct_for_their_number(family);
+}
+
+void Study::match_with_best() {
+  for (const Contest& contest : contests_) against_best_[&contest] = {};
+  parallel_jobs(contests_.size(), [&](std::size_t c) {
+    const Contest& contest = contests_[c];
+    const std::vector<const Candidate*> systems = contenders(contest);
+    if (systems.size() < 2 || (systems.size() == 2 && are_two_rescalings(*systems[0], *systems[1]))) return;
+    const Candidate* const best = contest.best() != nullptr ? contest.best() : systems.front();
+    for (const Candidate* rival : systems) {
+      if (rival == best) continue;
+      if (const std::optional<Match> played = play(contest, best, rival)) against_best_.at(&contest).push_back(*played);
+    }
+  });
+  std::vector<PairedDifference*> family;
+  for (const Contest& contest : contests_) {
+    for (Match& one : against_best_.at(&contest)) {
+      if (has_verdict(one, contest.metric)) family.push_back(&one.paired);
+    }
+  }
+  correct_for_their_number(family);
 }
 
 void Study::add_rows(const Contest& contest) {
@@ -236,13 +275,23 @@ void Study::add_rows(const Contest& contest) {
   }
 }
 
+std::vector<const Candidate*> contenders(const Contest& contest) {
+  if (!contest.split.empty()) return contest.champions();
+  const std::vector<std::string> keys = contest.kind_keys();
+  std::vector<const Candidate*> firsts = contest.one_of_each(keys);
+  std::erase_if(firsts, [&](const Candidate* first) {
+    return first->metrics.empty() || std::ranges::count_if(contest.candidates, agrees_with(*first, keys)) > 1;
+  });
+  return firsts;
+}
+
 std::string name_of(const Contest& contest) {
   std::vector<std::string> keys = row_keys(contest);
   std::erase_if(keys, [&](const std::string& key) { return contest.one_of_each({key}).size() > 1; });
   return name_of_all(contest, contest.one_of_each({variant_key}), keys);
 }
 
-std::vector<Predictions> Study::predictions_of(const Candidate& candidate, const std::string& split) const {
+Runs Study::runs_of(const Candidate& candidate, const std::string& split) const {
   std::vector<Predictions> all;
   for (const TrialRecord* run : candidate.runs) {
     const std::size_t repeats =
@@ -250,24 +299,24 @@ std::vector<Predictions> Study::predictions_of(const Candidate& candidate, const
     for (std::size_t repeat = 0; repeat < repeats; ++repeat)
       all.push_back(load_predictions(folder_.trial_path(run->id), repeat == 0 ? split : cv_split(repeat)));
   }
-  return all;
+  return {std::move(all), candidate.metric_kinds};
 }
 
-const Match* Study::match(const Contest& contest, const Candidate* margin, const Candidate* slack) const {
+std::optional<Match> Study::play(const Contest& contest, const Candidate* baseline, const Candidate* rival) const {
   const std::string split = reported_split(contest);
-  if (margin == nullptr || slack == nullptr || split == "train" ||
-      margin->provenance.text("data") != slack->provenance.text("data") ||
-      margin->facts.text("examples") != slack->facts.text("examples") ||
-      !std::ranges::equal(margin->metric_kinds, slack->metric_kinds, {}, &MetricKind::name, &MetricKind::name)) {
-    return nullptr;
+  if (baseline == nullptr || rival == nullptr || split == "train" ||
+      baseline->provenance.text("data") != rival->provenance.text("data") ||
+      baseline->facts.text("examples") != rival->facts.text("examples")) {
+    return std::nullopt;
   }
-  const std::pair sides(margin, slack);
-  if (!matches_.contains(sides)) {
-    matches_.emplace(sides, Match{margin, slack, split,
-                                  paired_difference(predictions_of(*margin, split), predictions_of(*slack, split),
-                                                    margin->metric_kinds, contest.metric.name)});
-  }
-  return &matches_.at(sides);
+  return Match{baseline, rival, split,
+               paired_difference(runs_of(*baseline, split), runs_of(*rival, split), contest.metric.name)};
+}
+
+const Match* Study::match(const Contest& contest, const Candidate* baseline, const Candidate* rival) const {
+  if (const auto known = matches_.find({baseline, rival}); known != matches_.end()) return &known->second;
+  const std::optional<Match> played = play(contest, baseline, rival);
+  return played ? &matches_.emplace(std::pair(baseline, rival), *played).first->second : nullptr;
 }
 
 const Match* Study::match(const Row& row, const std::string& kernel) const {
@@ -285,10 +334,10 @@ PlainTable Study::table(bool is_for_reading) const {
     return ranking;
   }
   PlainTable table = Tabulator(*this, is_for_reading).table();
-  table.notes.emplace_back(
-      table.notes.empty()
-          ? "The best C is in brackets."
-          : "The best C is in brackets. A difference has its 95% interval, and is in points for an error rate.");
+  table.notes.emplace_back(table.notes.empty()
+                               ? "The best C is in brackets."
+                               : "The best C is in brackets. A difference has its 95% interval, and is in points for "
+                                 "an error rate. Wins and losses are corrected for the number of comparisons.");
   std::ranges::move(caveats_of(rows_), std::back_inserter(table.notes));
   return table;
 }

@@ -9,20 +9,20 @@ namespace ssvm {
 
 bool are_one_problem(const Candidate& margin, const Candidate& slack);
 
-/// Slack against margin, with one kernel on one data set.
+/// Two systems on one data set, such as slack against margin rescaling with one kernel.
 struct Match {
   enum class Outcome : std::uint8_t {
-    slack_wins,
-    tie,  // the interval holds 0, or the two are one problem
-    margin_wins,
+    rival_wins,
+    tie,  // the difference is not significant, or the two are one problem
+    baseline_wins,
     too_few_examples,  // for an interval
     wide_gap           // a side stopped so far from its optimum that the difference may be the solver's
   };
 
   Outcome outcome(const MetricKind& metric) const;
 
-  const Candidate* margin;
-  const Candidate* slack;
+  const Candidate* baseline;
+  const Candidate* rival;
   std::string split;  // test, if there is one
   PairedDifference paired;
 };
@@ -48,23 +48,34 @@ class Study {
   const std::vector<std::string>& kernels() const { return kernels_; }
 
   /// Of each run and, for cv, of each repeat.
-  std::vector<Predictions> predictions_of(const Candidate& candidate, const std::string& split) const;
+  Runs runs_of(const Candidate& candidate, const std::string& split) const;
   /// Null unless both were measured on the same examples.
-  const Match* match(const Contest& contest, const Candidate* margin, const Candidate* slack) const;
+  const Match* match(const Contest& contest, const Candidate* baseline, const Candidate* rival) const;
+  /// Slack against margin. Its p is corrected for all such matches of the study.
   const Match* match(const Row& row, const std::string& kernel) const;
+  /// Each other kind of trial against the contest's best, with p corrected for all such matches of the study. Empty
+  /// where that would only be slack against margin again.
+  const std::vector<Match>& against_best(const Contest& contest) const { return against_best_.at(&contest); }
 
   /// To be read, or with each figure whole in a column of its own.
   PlainTable table(bool is_for_reading) const;
 
  private:
   void add_rows(const Contest& contest);
+  std::optional<Match> play(const Contest& contest, const Candidate* baseline, const Candidate* rival) const;
+  void match_rescalings();
+  void match_with_best();
 
   const Folder& folder_;
   std::vector<Contest> contests_;
   std::vector<Row> rows_;
   std::vector<std::string> kernels_;
   mutable std::map<std::pair<const Candidate*, const Candidate*>, Match> matches_;
+  std::map<const Contest*, std::vector<Match>> against_best_;
 };
+
+/// The best of each kind. Where nothing can choose, those that are alone of their kind.
+std::vector<const Candidate*> contenders(const Contest& contest);
 
 /// Tells a contest from the others of its sweep.
 std::string name_of(const Contest& contest);
