@@ -42,7 +42,7 @@ struct Flag {
 
 struct Command {
   const char* name;
-  std::vector<const char*> operands;
+  std::vector<const char*> operands;  // the last takes one or more values if it ends in ...
   const char* summary;
   std::vector<Flag> flags;
   int (*run)(const Arguments&);
@@ -55,6 +55,7 @@ inline constexpr Flag plugin_dir_flag{"plugin-dir", "DIR", "look for plugins in 
 Command run_command();
 Command train_command();
 Command predict_command();
+Command compare_command();
 Command export_command();
 Command show_command();
 Command report_command();

@@ -13,8 +13,9 @@ namespace {
 namespace po = boost::program_options;
 
 std::vector<Command> commands() {
-  return {run_command(),    train_command(), predict_command(),     export_command(),     show_command(),
-          report_command(), keys_command(),  plugin_list_command(), plugin_new_command(), plugin_check_command()};
+  return {run_command(),         train_command(),      predict_command(),     compare_command(),
+          export_command(),      show_command(),       report_command(),      keys_command(),
+          plugin_list_command(), plugin_new_command(), plugin_check_command()};
 }
 
 std::string synopsis(const Command& command) {
@@ -65,9 +66,12 @@ Arguments parse(const Command& command, const std::vector<std::string>& line) {
     refuse("{}; see ssvm {} --help", error.what(), command.name);
   }
   if (arguments.has("help")) return arguments;
-  if (operands.size() != command.operands.size())
+  const std::size_t wanted = command.operands.size();
+  const bool takes_more = wanted > 0 && std::string_view(command.operands.back()).ends_with("...");
+  if (operands.size() < wanted || (operands.size() > wanted && !takes_more))
     refuse("expected {}; see ssvm {} --help", synopsis(command), command.name);
-  for (std::size_t i = 0; i < operands.size(); ++i) arguments.values[command.operands[i]] = {operands[i]};
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    arguments.values[command.operands[std::min(i, wanted - 1)]].push_back(operands[i]);
   return arguments;
 }
 

@@ -21,8 +21,11 @@ std::string summary_of(const Results& results, const Folder& folder) {
 }
 
 std::filesystem::path model_path(const Arguments& arguments, const char* operand) {
-  const Folder folder(arguments.one(operand));
-  const std::string variant = arguments.one("variant");
+  return model_in(arguments.one(operand), arguments.one("variant"));
+}
+
+std::filesystem::path model_in(const std::filesystem::path& path, const std::string& variant) {
+  const Folder folder(path);
   if (!std::filesystem::is_directory(folder.path())) {
     if (!variant.empty()) refuse("--variant is for a results folder, and {} is none", folder.path().string());
     return folder.path();

@@ -13,6 +13,8 @@ inline constexpr Flag variant_flag{"variant", "NAME", "in a results folder, take
 /// The file that an operand names or, if that is a results folder, its best trial. Of a learning curve, that is one on
 /// the most data.
 std::filesystem::path model_path(const Arguments& arguments, const char* operand);
+/// Likewise. `variant` may be empty.
+std::filesystem::path model_in(const std::filesystem::path& path, const std::string& variant);
 
 /// One model file as a sweep of one trial.
 Results results_of(TrialRecord record);
