@@ -11,6 +11,7 @@
 #include "support/text.hpp"
 #include "sweep/ranks.hpp"
 #include "sweep/recovery.hpp"
+#include "sweep/stages.hpp"
 
 namespace ssvm::cli {
 namespace {
@@ -49,9 +50,9 @@ struct Run {
     ssvm::require_own_files(folder, names);
   }
 
-  std::vector<std::size_t> missing_trials() const {
-    std::vector<std::size_t> trials = shard_of(running_order(plan), arguments.one("shard", "0/1"));
-    std::erase_if(trials, [&](std::size_t i) { return folder.has_finished(plan.trials[i].id); });
+  std::vector<std::size_t> missing_trials(const Plan& stage, const Folder& place) const {
+    std::vector<std::size_t> trials = shard_of(running_order(stage), arguments.one("shard", "0/1"));
+    std::erase_if(trials, [&](std::size_t i) { return place.has_finished(stage.trials[i].id); });
     return trials;
   }
 
@@ -69,19 +70,20 @@ struct Run {
     print(fmt::format("{} to run, into {}\n", count_of(missing.size(), "trial"), folder.path().string()));
   }
 
-  void train(const Ranks& ranks, const std::vector<std::size_t>& missing) const {
-    Progress progress(plan, ranks.are_several() ? 0 : missing.size());
+  void train(const Ranks& ranks, const Plan& stage, const Folder& place,
+             const std::vector<std::size_t>& missing) const {
+    Progress progress(stage, ranks.are_several() ? 0 : missing.size());
     // This also holds the other ranks back until the folder is ready.
     if (!ranks.leader_says(!missing.empty())) return;
-    const bool is_one_large_trial = plan.trials.size() == 1 && can_share_examples(plan.trials[0]);
+    const bool is_one_large_trial = stage.trials.size() == 1 && can_share_examples(stage.trials[0]);
     if (ranks.are_several() && is_one_large_trial) {
-      if (const auto result = ranks.share_examples(plan, progress)) {
-        save_trial(folder.trial_path(result->record.id), *result);
+      if (const auto result = ranks.share_examples(stage, progress)) {
+        save_trial(place.trial_path(result->record.id), *result);
       }
       return;
     }
-    const Backlog backlog(plan, folder, missing);
-    ranks.share_trials(plan, folder, backlog.together, progress);
+    const Backlog backlog(stage, place, missing);
+    ranks.share_trials(stage, place, backlog.together, progress);
     // The flag goes first, since the user's words may end with -- and the operand.
     const auto command_for = [&](const std::string& id) {
       std::vector<std::string> command{own_file(), arguments.words.front(),
@@ -89,14 +91,47 @@ struct Run {
       command.insert(command.end(), arguments.words.begin() + 1, arguments.words.end());
       return command;
     };
-    train_apart(plan, folder, backlog.apart, command_for, progress);
+    train_apart(stage, place, backlog.apart, command_for, progress);
   }
 
-  int publish() const {
+  /// Returns the sweep as far as it has come.
+  Sweep train_in_stages(const Ranks& ranks) const {
+    const auto run_stage = [&](const Plan& stage, const Folder& place) {
+      const std::vector<std::size_t> missing = missing_trials(stage, place);
+      place.begin(stage.sweep);
+      tell({fmt::format("{}: {}, {} to run", place.path().string(), count_of(stage.trials.size(), "trial"),
+                        missing.size())});
+      train(ranks, stage, place, missing);
+      if (interrupted()) throw Cancelled();
+      Results results = place.load();
+      if (results.trials.size() < stage.trials.size())
+        fail("{}: some trials are not stored; run the command again", place.path().string());
+      return results;
+    };
+    folder.begin(plan.sweep);
+    Sweep sweep;
+    return completes([&] { sweep = run_stages(plan, folder, run_stage); }) ? sweep : folder.load().sweep;
+  }
+
+  /// The stages before the trial's own are stored, and so lead to it again.
+  int train_alone(const std::string& id) const {
+    if (!plan.has_stages()) return run_alone(plan, folder, id);
+    int status = exit_status::failed;
+    completes([&] {
+      run_stages(plan, folder, [&](const Plan& stage, const Folder& place) {
+        if (std::ranges::count(stage.trials, id, &Trial::id) == 0) return place.load();
+        status = run_alone(stage, place, id);
+        throw Cancelled();
+      });
+    });
+    return status;
+  }
+
+  int publish(const Sweep& sweep) const {
     // Of several shards, the last to get here sees every trial and has the last word.
     const Claim turn = Claim::wait_for(folder.marker_path("report"));
     require_own_files();
-    folder.begin(plan.sweep);
+    folder.begin(sweep);
     const Results results = folder.load();
     print(summary_of(results, folder));
     tell(results.notes);
@@ -123,13 +158,24 @@ struct Run {
   Folder folder;
 };
 
+int run_in_stages(const Ranks& ranks, const Run& run) {
+  if (ranks.are_several() || run.arguments.has("shard"))
+    refuse("halving and nested folds run in one process, since their stages wait for each other");
+  run.require_own_files();
+  tell(run.plan.notes);
+  catch_interrupts();
+  announce_crashes(run.folder);
+  return run.publish(run.train_in_stages(ranks));
+}
+
 int run_on(const Ranks& ranks, const Arguments& arguments) {
   const Run run(arguments);
   ranks.require_same_plan(run.plan);
+  if (run.plan.has_stages() && !arguments.has("dry-run")) return run_in_stages(ranks, run);
   std::vector<std::size_t> missing;
   if (ranks.is_leader()) {
     run.require_own_files();
-    missing = run.missing_trials();
+    missing = run.missing_trials(run.plan, run.folder);
     tell(run.plan.notes);
     if (arguments.has("dry-run")) {
       run.print_plan(missing);
@@ -142,15 +188,12 @@ int run_on(const Ranks& ranks, const Arguments& arguments) {
   if (arguments.has("dry-run")) return exit_status::done;
   catch_interrupts();
   announce_crashes(run.folder);
-  run.train(ranks, missing);
-  return ranks.is_leader() ? run.publish() : exit_status_of({});
+  run.train(ranks, run.plan, run.folder, missing);
+  return ranks.is_leader() ? run.publish(run.plan.sweep) : exit_status_of({});
 }
 
 int run(const Arguments& arguments) {
-  if (arguments.has(alone_flag.name)) {
-    const Run run(arguments);
-    return run_alone(run.plan, run.folder, arguments.one(alone_flag.name));
-  }
+  if (arguments.has(alone_flag.name)) return Run(arguments).train_alone(arguments.one(alone_flag.name));
   const Ranks ranks(arguments.has("shard"), arguments.has("threads"));
   return ranks.on_own_cores([&] { return run_on(ranks, arguments); });
 }

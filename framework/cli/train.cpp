@@ -65,6 +65,7 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
         "ssvm train runs one trial, and the commas in {} make {} trials; use ssvm run, or keep a comma in one value "
         "with --set 'KEY=\"A, B\"'",
         join(plan.sweep.axes), plan.trials.size());
+  if (plan.outer_folds > 0) refuse("evaluation.outer_folds is for a sweep; use ssvm run");
   Trial& trial = plan.trials.front();
   if (arguments.has("start-from")) trial.start_from(load_model(arguments.one("start-from")));
   require_writable(path, trial);

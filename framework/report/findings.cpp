@@ -32,9 +32,13 @@ std::string describe_best(const Contest& contest) {
       best->metrics.contains("test")
           ? fmt::format(", with test {} {}", metric, format_metric(metric, best->metric("test", metric)))
           : "";
-  return fmt::format("Best by {} ({}){}: {}{}.", metric_title(contest.split, metric),
+  const std::string nested = best->metrics.contains("nested")
+                                 ? fmt::format(" On nested folds, this way of choosing has the {} {}.", metric,
+                                               format_metric(metric, best->metric("nested", metric)))
+                                 : "";
+  return fmt::format("Best by {} ({}){}: {}{}.{}", metric_title(contest.split, metric),
                      format_metric(metric, best->metric(contest.split, metric)), describe_seeds(*best),
-                     describe_settings(best->settings, contest.axes), test);
+                     describe_settings(best->settings, contest.axes), test, nested);
 }
 
 const char* verdict_on(Match::Outcome outcome) {

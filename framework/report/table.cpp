@@ -21,7 +21,7 @@ std::vector<std::pair<std::string, std::string>> metric_columns(const Results& r
   };
   for (const Contest& contest : contests_of(results)) {
     std::string last_split;
-    for (const char* split : {"train", "cv", "validation", "test"}) {
+    for (const char* split : {"train", "cv", "validation", "nested", "test"}) {
       if (!contest.is_measured(split)) continue;
       add(split, contest.shown_metric());
       last_split = split;

@@ -227,6 +227,11 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::folds, whole("evaluation.folds"), always, "cross-validates each trial, unless 0"),
     fills(&O::repeats, whole("evaluation.repeats"), if_folded, "of the folds, each with a seed of its own"),
     fills(&O::select, {"evaluation.select"}, to_the_sweep, "the metric that picks the best trial"),
+    chooses<GridSearch>(&O::search, "evaluation.search",
+          {{"grid", GridSearch::whole}, {"halving", GridSearch::halving}},
+          to_the_sweep, "halving drops poor settings on small shares of the data"),
+    fills(&O::outer_folds, whole("evaluation.outer_folds", {0, 1000}), to_the_sweep,
+          "cross-validates the whole choice of the best trial, unless 0"),
 }; }
 // clang-format on
 

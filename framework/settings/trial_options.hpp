@@ -29,6 +29,8 @@ struct DataOptions {
   std::size_t test_examples = 1000;
 };
 
+enum class GridSearch : std::uint8_t { whole, halving };
+
 /// All that the host's keys can say about one trial.
 struct TrialOptions : FitOptions, DataOptions {
   enum class IfMissing : std::uint8_t { stop, skip };
@@ -37,6 +39,8 @@ struct TrialOptions : FitOptions, DataOptions {
   IfMissing if_missing = IfMissing::stop;
 
   std::optional<std::string> select;
+  GridSearch search = GridSearch::whole;
+  std::size_t outer_folds = 0;
 };
 
 }  // namespace ssvm

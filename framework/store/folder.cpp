@@ -17,6 +17,16 @@ Settings headline_of(const Sweep& sweep) {
   return {{"name", sweep.name}, {"select", sweep.selects.empty() ? "" : sweep.selects.front()}};
 }
 
+void write_by_id(const h5::Group& group, const std::map<std::string, Settings>& all) {
+  for (const auto& [id, values] : all) group.create(id).set_all(values);
+}
+
+std::map<std::string, Settings> read_by_id(const h5::Group& group) {
+  std::map<std::string, Settings> all;
+  for (const std::string& id : group.children()) all[id] = group.open(id).attributes();
+  return all;
+}
+
 }  // namespace
 
 void Folder::require_own_files() const {
@@ -35,6 +45,9 @@ void Folder::begin(const Sweep& sweep) const {
     root.write_texts("ids", sweep.ids);
     root.write_texts("variants", sweep.variants);
     root.write_texts("selects", sweep.selects);
+    root.set("is_halved", flag(sweep.is_halved));
+    write_by_id(root.create("nested"), sweep.nested);
+    write_by_id(root.create("edges"), sweep.edges);
   });
 }
 
@@ -79,6 +92,9 @@ Results Folder::load() const {
       if (root.has("selects")) sweep.selects = root.read_texts("selects");
       sweep.variants.resize(sweep.ids.size());
       sweep.selects.resize(sweep.ids.size(), about.text("select"));
+      sweep.is_halved = about.is_set("is_halved");
+      if (root.has("nested")) sweep.nested = read_by_id(root.open("nested"));
+      if (root.has("edges")) sweep.edges = read_by_id(root.open("edges"));
     });
   } else {
     sweep = sweep_of_all_trials();
@@ -92,6 +108,9 @@ Results Folder::load() const {
       settings["experiment.name"] = sweep.name;
       if (is_listed) settings[select_key] = sweep.selects[i];
       if (!sweep.variants[i].empty()) settings[variant_key] = sweep.variants[i];
+      if (sweep.is_halved) settings[search_key] = "halving";
+      if (sweep.edges.contains(sweep.ids[i])) results.trials.back().facts.merge(Settings(sweep.edges.at(sweep.ids[i])));
+      if (sweep.nested.contains(sweep.ids[i])) results.trials.back().metrics["nested"] = sweep.nested.at(sweep.ids[i]);
     } catch (const InputError& error) {
       results.notes.emplace_back(error.what());
     }

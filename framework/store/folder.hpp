@@ -9,8 +9,12 @@ struct Sweep {
   std::string name;
   std::vector<std::string> axes;  // the keys that the experiment varies
   std::vector<std::string> ids;
-  std::vector<std::string> variants;  // of each trial; empty texts if there are none
-  std::vector<std::string> selects;   // the metric that judges each trial
+  std::vector<std::string> variants;            // of each trial; empty texts if there are none
+  std::vector<std::string> selects;             // the metric that judges each trial
+  bool is_halved = false;                       // these trials are all that is left of a larger grid
+  std::map<std::string, Settings> nested = {};  // by a best trial's id: the metrics of the whole choice
+  /// By a finalist's id: facts that say in which keys it has the `largest` or `smallest` value of the whole grid.
+  std::map<std::string, Settings> edges = {};
 };
 
 struct Results {
@@ -22,6 +26,8 @@ struct Results {
 /// The key under which a loaded trial's settings name its variant.
 inline constexpr const char* variant_key = "experiment.variant";
 inline constexpr const char* select_key = "evaluation.select";
+inline constexpr const char* search_key = "evaluation.search";
+inline std::string edge_fact(const std::string& key) { return "edge of " + key; }
 
 /// A results folder; docs/results.md gives its layout.
 class Folder {

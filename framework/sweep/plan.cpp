@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/folds.hpp"
 #include "settings/grid.hpp"
 #include "support/text.hpp"
 
@@ -40,6 +41,26 @@ void find_axes(const Experiment& experiment, Plan& plan) {
   }
 }
 
+/// The two keys hold for the whole sweep.
+void take_stages(const Experiment& experiment, const GridPoint& any, Plan& plan) {
+  const Point point(experiment, any.choices);
+  plan.sweep.is_halved = point.options().search == GridSearch::halving;
+  plan.outer_folds = point.options().outer_folds;
+  for (const Assignment* assignment : assignments_of(experiment)) {
+    const std::string& key = assignment->key;
+    if (key != search_key && key != "evaluation.outer_folds") continue;
+    if (std::ranges::count(experiment.assignments, assignment->origin, &Assignment::origin) == 0)
+      refuse("{}: {} holds for the whole sweep, so it cannot stand in a variant", assignment->origin, key);
+    if (plan.outer_folds == 1) refuse("{}: evaluation.outer_folds must be 0, or at least 2", assignment->origin);
+    for (const Trial& trial : plan.trials) {
+      if (plan.has_stages() && trial.options.folds == 0 && !trial.corpus->splits.contains("validation"))
+        refuse("{}: {} needs evaluation.folds or data.validation, to choose by", assignment->origin, key);
+      if (plan.outer_folds > groups_of(trial.task->train().data()).size())
+        refuse("{}: there are fewer training examples than outer folds", assignment->origin);
+    }
+  }
+}
+
 void add_trials(const Experiment& experiment, const Registry& registry, Plan& plan) {
   const std::vector<GridPoint> grid = grid_of(experiment);
   Resolver resolver(experiment, registry, plan.notes);
@@ -55,6 +76,7 @@ void add_trials(const Experiment& experiment, const Registry& registry, Plan& pl
   }
   plan.sweep.name = Point(experiment, grid.front().choices).options().name.value_or(experiment.default_name);
   take_selections(experiment, grid, plan);
+  take_stages(experiment, grid.front(), plan);
   for (Trial& trial : plan.trials) trial.settings["experiment.name"] = plan.sweep.name;
   find_axes(experiment, plan);
   note_unused_keys(experiment, plan.trials, plan.notes);

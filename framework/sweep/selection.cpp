@@ -119,6 +119,7 @@ std::vector<Contest> contests_of(const Results& results) {
   for (const Trials& trials : grouped(all, contest_name)) {
     Contest& contest =
         contests.emplace_back(Contest{selecting_metric(*trials.front()), choosing_split(*trials.front())});
+    contest.identity = contest_name(*trials.front());
     for (const std::string& key : results.sweep.axes) {
       const auto varies_it = [&](const TrialRecord* trial) { return variant_of(*trial).axes.contains(key); };
       if (std::ranges::any_of(trials, varies_it)) contest.axes.push_back(key);
@@ -186,6 +187,11 @@ std::vector<Contest::Edge> Contest::keys_at_edge(const Candidate& champion) cons
   const Filter is_of_its_kind = agrees_with(champion, kind_keys());
   std::vector<Edge> edges;
   for (const std::string key : {"objective.c", "kernel.gamma", "kernel.bandwidth", "learner.count", "learner.epochs"}) {
+    if (champion.settings.text(search_key) == "halving") {
+      const std::string edge = champion.facts.text(edge_fact(key));
+      if (!edge.empty()) edges.push_back({key, edge == "largest"});
+      continue;
+    }
     const std::vector<Value> values = values_of(key, is_of_its_kind);
     if (values.size() < 2 || std::ranges::count(axes, key) == 0 || !champion.settings.contains(key)) continue;
     const Value& best = champion.settings.at(key);

@@ -53,6 +53,7 @@ struct Contest {
   std::string split;                   // that chooses: validation, else cv, else none
   std::vector<std::string> axes = {};  // those of the sweep that its own variants vary, but for the seed
   std::vector<Candidate> candidates = {};
+  std::string identity = {};  // the same in a sweep of these settings on a part of the data
 };
 
 std::vector<Contest> contests_of(const Results& results);

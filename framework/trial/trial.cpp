@@ -14,8 +14,6 @@
 namespace ssvm {
 namespace {
 
-std::string short_id(std::uint64_t sum) { return fmt::format("{:016x}", sum).substr(0, 12); }
-
 std::string id_of(const Trial& trial, const std::set<std::string>& paths) {
   std::string decisive = fmt::format("{} {}\n", build_hash(own_file()), trial.corpus->content_hash);
   for (const auto& [plugin, record] : trial.plugins())
@@ -37,6 +35,8 @@ bool asks_for_relations(const Point& point, const Registry& registry) {
 }
 
 }  // namespace
+
+std::string short_id(std::uint64_t sum) { return fmt::format("{:016x}", sum).substr(0, 12); }
 
 void Trial::start_from(const Model& earlier) {
   try {
@@ -130,7 +130,9 @@ std::string selecting_metric(const TrialOptions& options, const std::vector<cons
 void note_unused_keys(const Experiment& experiment, std::span<const Trial> trials, std::vector<std::string>& notes) {
   for (const Assignment* assignment : assignments_of(experiment)) {
     const auto uses_it = [&](const Trial& trial) { return trial.settings.contains(assignment->key); };
-    if (assignment->key == "data.if_missing" || std::ranges::any_of(trials, uses_it)) continue;
+    if (has_word("data.if_missing evaluation.search evaluation.outer_folds", assignment->key) ||
+        std::ranges::any_of(trials, uses_it))
+      continue;
     const std::string note = fmt::format("{}: no trial uses {}", assignment->origin, assignment->key);
     if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   }
@@ -139,6 +141,7 @@ void note_unused_keys(const Experiment& experiment, std::span<const Trial> trial
 Trial only_trial(const Experiment& experiment, const Registry& registry, std::vector<std::string>& notes) {
   check_keys(experiment, registry);
   Point point(experiment, grid_of(experiment).front().choices);
+  if (point.options().outer_folds > 0) refuse("evaluation.outer_folds is for a sweep, and this is one fit");
   Trial trial = point.explaining([&] { return Resolver(experiment, registry, notes).resolve(point); });
   trial.settings[select_key] = point.explaining([&] { return selecting_metric(point.options(), {&trial}); });
   trial.settings["experiment.name"] = point.options().name.value_or(experiment.default_name);

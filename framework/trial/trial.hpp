@@ -17,6 +17,9 @@ struct Trial : Training {
   std::string id = {};
 };
 
+/// A trial's id, from a hash of all that decides it.
+std::string short_id(std::uint64_t sum);
+
 /// Resolves points into trials, reading each corpus once.
 class Resolver {
  public:

@@ -66,7 +66,7 @@ def keys_of(estimator: Any) -> Keys:
 def is_of_files(key: str) -> bool:
     if key.startswith("data."):
         return key.removeprefix("data.") not in OF_ANY_DATA
-    return key.startswith(("experiment.", "evaluation.select"))
+    return key.startswith(("experiment.", "evaluation.select", "evaluation.search"))
 
 
 def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
