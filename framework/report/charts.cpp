@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/heat_maps.hpp"
 #include "report/names.hpp"
 #include "support/text.hpp"
 
@@ -10,7 +11,8 @@ namespace ssvm {
 namespace {
 
 const std::vector<std::string> method_keys{"learner.name", "kernel.name", "objective.rescaling"};
-constexpr std::size_t most_curves = 12;
+constexpr std::size_t most_curves = 10;
+constexpr std::size_t most_figures = 5;  // of one chart
 
 double percent_if_error(const std::string& metric, double value) { return metric == "error" ? 100 * value : value; }
 
@@ -75,16 +77,32 @@ void Charts::add_point(Series& curve, double x, const Contest& contest, const Ca
   curve.bars.emplace_back(percent_if_error(metric, value - error), percent_if_error(metric, value + error));
 }
 
-std::vector<Figure> Charts::chart(const std::string& title, const std::string& suffix, Panel panel) {
-  std::erase_if(panel.series, [&](const Series& series) { return series.x.size() < (panel.y_names.empty() ? 2 : 1); });
-  if (panel.series.empty()) return {};
-  if (panel.y_names.empty()) panel.series.resize(std::min(panel.series.size(), most_curves));
-  fit_range(panel, false);
-  if (panel.y_names.empty()) fit_range(panel, true);
-  const std::string stem = file_name_of(title) + suffix;
+Figure Charts::figure_of(const Contest* contest, const std::string& suffix, Panel panel) {
+  const std::string stem = (contest != nullptr ? file_name_of(name_of(*contest)) : "") + suffix;
   std::string name = stem;
   for (int copy = 2; !names_.insert(name).second; ++copy) name = fmt::format("{}-{}", stem, copy);
-  return {{.name = name, .title = title, .panels = {panel}, .is_chart = true}};
+  return {.name = name,
+          .title = contest != nullptr ? title_of(*contest) : "",
+          .panels = {std::move(panel)},
+          .is_chart = true};
+}
+
+std::vector<Figure> Charts::chart(const Contest* contest, const std::string& suffix, Panel panel) {
+  std::erase_if(panel.series, [&](const Series& series) { return series.x.size() < (panel.y_names.empty() ? 2 : 1); });
+  if (panel.series.empty()) return {};
+  fit_range(panel, false);
+  if (!panel.y_names.empty()) return {figure_of(contest, suffix, panel)};
+  fit_range(panel, true);
+  const std::vector<Series> all = std::exchange(panel.series, {});
+  const std::size_t count = std::min((all.size() + most_curves - 1) / most_curves, most_figures);
+  const std::size_t each = std::min((all.size() + count - 1) / count, most_curves);
+  std::vector<Figure> figures;
+  for (std::size_t first = 0; figures.size() < count; first += each) {
+    const std::span own = std::span(all).subspan(first, std::min(each, all.size() - first));
+    panel.series.assign(own.begin(), own.end());
+    figures.push_back(figure_of(contest, suffix, panel));
+  }
+  return figures;
 }
 
 std::vector<Figure> Charts::differences() {
@@ -116,7 +134,7 @@ std::vector<Figure> Charts::differences() {
   panel.range[2] = 0.5 - static_cast<double>(panel.y_names.size());
   panel.range[3] = 0.5;
   panel.series.push_back({"guide", "", 0, {0, 0}, {panel.range[2], panel.range[3]}});
-  return chart("", "differences", panel);
+  return chart(nullptr, "differences", panel);
 }
 
 std::vector<Figure> Charts::systems(const Contest& contest) {
@@ -137,7 +155,18 @@ std::vector<Figure> Charts::systems(const Contest& contest) {
   }
   panel.range[2] = 0.5 - static_cast<double>(panel.y_names.size());
   panel.range[3] = 0.5;
-  return chart(name_of(contest), "systems", panel);
+  return chart(&contest, "systems", panel);
+}
+
+void Charts::add_levels(Panel& panel, const Contest& contest, const std::string& split) {
+  const std::vector<Value> cs = contest.values_of(c_key, [](const Candidate& /*any*/) { return true; });
+  const std::string metric = contest.shown_metric();
+  for (const Candidate* system : contenders(contest)) {
+    const double value = percent_if_error(metric, system->metric(split, metric));
+    if (system->settings.contains(c_key) || !std::isfinite(value)) continue;
+    Series& level = panel.series.emplace_back(series_for("line", contest, *system, contest.kind_keys()));
+    for (const Value& c : {cs.front(), cs.back()}) level.add(std::get<double>(c), value);
+  }
 }
 
 std::vector<Figure> Charts::metric_against_c(const Contest& contest) {
@@ -150,13 +179,20 @@ std::vector<Figure> Charts::metric_against_c(const Contest& contest) {
     for (const Candidate* group : contest.one_of_each(keys)) {
       const Filter in_group = agrees_with(*group, keys);
       const std::vector<Value> values = contest.values_of(c_key, in_group);
-      if (values.size() < 2 || panel.series.size() == most_curves) continue;
+      if (values.size() < 2) continue;
       Series& curve = panel.series.emplace_back(series_for("curve", contest, *group, keys));
       for (const Value& c : values)
         add_point(curve, std::get<double>(c), contest, *contest.representative(with_value(in_group, c_key, c)), split);
     }
-    std::ranges::move(chart(name_of(contest), "c-" + split, panel), std::back_inserter(figures));
+    if (!panel.series.empty()) add_levels(panel, contest, split);
+    std::ranges::move(chart(&contest, "c-" + split, panel), std::back_inserter(figures));
   }
+  return figures;
+}
+
+std::vector<Figure> Charts::c_by_gamma(const Contest& contest) {
+  std::vector<Figure> figures;
+  for (Panel& map : c_by_gamma_maps(contest)) figures.push_back(figure_of(&contest, "c-gamma", std::move(map)));
   return figures;
 }
 
@@ -180,7 +216,7 @@ std::vector<Figure> Charts::learning_curves() {
           add_point(curve, size_of(contest), *contest, *trial, split);
       }
     }
-    std::ranges::move(chart(name_of(largest), "learning", panel), std::back_inserter(figures));
+    std::ranges::move(chart(&largest, "learning", panel), std::back_inserter(figures));
   }
   return figures;
 }
@@ -192,7 +228,7 @@ std::vector<Figure> Charts::reliability(const Contest& contest) {
   curve.label = fmt::format("expected calibration error {:.1f}%", 100 * trial->reliability.error());
   curve.x = trial->reliability.confidence;
   curve.y = trial->reliability.accuracy;
-  return chart(name_of(contest), "reliability",
+  return chart(&contest, "reliability",
                {.x_label = "probability of the likeliest label",
                 .y_label = metric_title(trial->facts.text("reliability_split"), "share that is right"),
                 .scales = "free",
@@ -208,7 +244,7 @@ std::vector<Figure> Charts::gap_against_time(const Contest& contest) {
       if (!std::isnan(bounds.gap())) line.add(bounds.seconds, std::max(bounds.gap(), 1e-16));
     }
   }
-  return chart(name_of(contest), "convergence", panel);
+  return chart(&contest, "convergence", panel);
 }
 
 }  // namespace ssvm

@@ -22,6 +22,8 @@ class Charts {
   std::vector<Figure> systems(const Contest& contest);
   /// The metric against C on each held-out split, with bars of one standard error.
   std::vector<Figure> metric_against_c(const Contest& contest);
+  /// The metric over C and γ, for each group of trials that sweeps both.
+  std::vector<Figure> c_by_gamma(const Contest& contest);
   /// The metric against the number of training examples, likewise.
   std::vector<Figure> learning_curves();
   /// The proven gap against time, for the trials worth a look.
@@ -32,9 +34,13 @@ class Charts {
  private:
   Series series_for(const char* style, const Contest& contest, const Candidate& trial, std::vector<std::string> keys);
   std::size_t colour_of(const std::string& kind);
+  /// A level line for each learner that has no C.
+  void add_levels(Panel& panel, const Contest& contest, const std::string& split);
   void add_point(Series& curve, double x, const Contest& contest, const Candidate& trial,
                  const std::string& split) const;
-  std::vector<Figure> chart(const std::string& title, const std::string& suffix, Panel panel);
+  /// More curves than can be told apart go into further figures. `contest` is null for a chart of the whole study.
+  std::vector<Figure> chart(const Contest* contest, const std::string& suffix, Panel panel);
+  Figure figure_of(const Contest* contest, const std::string& suffix, Panel panel);
 
   const Study& study_;
   std::set<std::string> names_;

@@ -33,16 +33,18 @@ double tick_step(double span) {
   return power * (span <= 13 * power ? 2 : span <= 32.5 * power ? 5 : 10);
 }
 
+/// So that the same figure is the same file. Spaces keep the offsets that a PDF lists.
+std::string without_date(std::string pdf) {
+  const std::size_t start = pdf.rfind("/CreationDate (");
+  if (start == std::string::npos) return pdf;
+  const std::size_t length = pdf.find(')', start) + 1 - start;
+  return pdf.replace(start, length, length, ' ');
+}
+
 class Script {
  public:
   Script(const Figure& figure, Image format) : figure_(figure), format_(format), sheet_(figure) {
-    // PNG has three times the pixels; cairo measures type in points, and its markers are larger.
-    format == Image::svg
-        ? add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded{}",
-              sheet_.width, sheet_.height, figure.is_chart ? fmt::format(" name '{}'", chart_mark) : "")
-        : add("set terminal pngcairo size {},{} noenhanced font 'DejaVu Sans,9' fontscale 3 linewidth 3 pointscale 4.3 "
-              "dashlength 3 rounded",
-              3 * sheet_.width, 3 * sheet_.height);
+    set_terminal();
     add("set encoding utf8\nunset key\nset tics out nomirror scale 0.6\nset border lc rgb '#444444' front\nset "
         "multiplot");
     if (!figure.title.empty())
@@ -59,6 +61,23 @@ class Script {
   void add(fmt::format_string<Args...> line, Args&&... args) {
     fmt::format_to(std::back_inserter(text_), line, std::forward<Args>(args)...);
     text_ += '\n';
+  }
+
+  /// PNG has three times the pixels. Cairo measures type in points, and its markers are larger.
+  void set_terminal() {
+    constexpr double pixels_per_inch = 96;
+    if (format_ == Image::svg) {
+      add("set terminal svg size {},{} dynamic noenhanced font 'DejaVu Sans,12' background 'white' rounded{}",
+          sheet_.width, sheet_.height, figure_.is_chart ? fmt::format(" name '{}'", chart_mark) : "");
+    } else if (format_ == Image::png) {
+      add("set terminal pngcairo size {},{} noenhanced font 'DejaVu Sans,9' fontscale 3 linewidth 3 pointscale 4.3 "
+          "dashlength 3 rounded",
+          3 * sheet_.width, 3 * sheet_.height);
+    } else {
+      add("set terminal pdfcairo size {}in,{}in noenhanced font 'DejaVu Sans,9' fontscale 0.75 linewidth 1 "
+          "pointscale 1.1 rounded",
+          sheet_.width / pixels_per_inch, sheet_.height / pixels_per_inch);
+    }
   }
 
   /// In SVG, gnuplot writes &#x as it stands, and never escapes a >, which XML forbids after ]].
@@ -117,13 +136,16 @@ class Script {
     for (std::size_t row = 0; row < panel.y_names.size(); ++row)
       add("set ytics {} ({} {})", row > 0 ? "add" : "", quoted(boost::replace_all_copy(panel.y_names[row], "%", "%%")),
           -static_cast<double>(row));
+    for (std::size_t column = 0; column < panel.x_names.size(); ++column) {
+      add("set xtics {} ({} {})", column > 0 ? "add" : "", quoted(panel.x_names[column]), column);
+    }
     const double centre = frame.left + frame.width / 2;
     if (!panel.title.empty())
       add("set label {} at {} center", quoted(panel.title), at(centre, frame.top - sheet_.caption_height + 6));
     if (panel.z_label.empty()) {
       add("set label {} at {} center", quoted(panel.x_label), at(centre, frame.top + frame.height + 38));
       add("set label {} at {} center rotate by 90", quoted(panel.y_label),
-          at(frame.left - 54, frame.top + frame.height / 2));
+          at(panel.y_names.empty() ? frame.left - 54 : 12, frame.top + frame.height / 2));
       return;
     }
     add("set lmargin at screen {}\nset rmargin at screen {}", across(frame.left + 0.17 * frame.width),
@@ -174,9 +196,20 @@ class Script {
                        series.style == "intervals" ? 'x' : 'y', colour_of(series.group, figure_.groups));
   }
 
+  void add_cell(const Panel::Cell& cell) {
+    const auto channel = [&](double darkest) { return static_cast<unsigned>(255 - cell.shade * (255 - darkest)); };
+    add("set object rectangle center {},{} size 1,1 behind fc rgb '#{:02x}{:02x}{:02x}' fs solid noborder", cell.x,
+        cell.y, channel(110), channel(160), channel(225));
+    if (cell.is_marked)
+      add("set object rectangle center {},{} size 1,1 front fs empty border rgb 'black' lw 2", cell.x, cell.y);
+    add("set label {} at {},{} center front", quoted(cell.text), cell.x, cell.y);
+  }
+
   void add_panel(const Panel& panel, const Sheet::Frame& frame) {
     add_axes(panel, frame);
     std::vector<std::string> plots;
+    for (const Panel::Cell& cell : panel.cells) add_cell(cell);
+    if (!panel.cells.empty()) plots.emplace_back("NaN");
     if (panel.field.columns > 1) plots.push_back(add_field(panel, frame));
     std::size_t points = 0;
     for (const Series& series : panel.series) points += series.style == "points" ? series.x.size() : 0;
@@ -226,6 +259,9 @@ std::string run_gnuplot(const std::string& script) {
   }
 }
 
-std::string draw(const Figure& figure, Image format) { return run_gnuplot(Script(figure, format).text()); }
+std::string draw(const Figure& figure, Image format) {
+  const std::string image = run_gnuplot(Script(figure, format).text());
+  return format == Image::pdf ? without_date(image) + pdf_mark : image;
+}
 
 }  // namespace ssvm

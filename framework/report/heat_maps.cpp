@@ -4,6 +4,7 @@
 #include <ssvm/labels.hpp>
 
 #include "report/charts.hpp"
+#include "report/names.hpp"
 #include "report/table.hpp"
 #include "support/text.hpp"
 
@@ -42,46 +43,71 @@ HeatMap confusion_of(const Predictions& predictions, const std::string& caption)
   return map;
 }
 
-}  // namespace
+/// As powers of two, if they all are.
+std::vector<std::string> names_of_steps(const std::vector<Value>& values) {
+  const auto exponent_of = [](const Value& value) { return std::log2(std::get<double>(value)); };
+  const bool are_powers =
+      std::ranges::all_of(values, [&](const Value& value) { return std::fmod(exponent_of(value), 1) == 0; });
+  constexpr std::array superscripts{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+  std::vector<std::string> names;
+  for (const Value& value : values) {
+    std::string power = "2";
+    if (are_powers) {
+      for (const char c : std::to_string(std::lround(exponent_of(value))))
+        power += c == '-' ? "⁻" : superscripts[c - '0'];
+    }
+    names.push_back(are_powers ? power : fmt::format("{:.4g}", std::get<double>(value)));
+  }
+  return names;
+}
 
-std::vector<HeatMap> c_by_gamma(const Contest& contest) {
-  const bool by_bandwidth = std::ranges::count(contest.axes, "kernel.bandwidth") > 0;
-  const std::string gamma_key = by_bandwidth ? "kernel.bandwidth" : "kernel.gamma";
+/// It is shaded by rank, so that one hopeless corner does not wash out the rest.
+Panel::Cell cell_of(const Contest& contest, const Filter& in_group, const Candidate& trial, std::size_t row,
+                    std::size_t column) {
   const std::string metric = contest.shown_metric();
   const std::string split = contest.shown_split();
+  const double sign = contest.metric.higher_is_better ? 1 : -1;
+  const double value = trial.metric(split, metric);
+  const auto is_beaten = [&](const Candidate& other) {
+    return in_group(other) && sign * other.metric(split, metric) < sign * value;
+  };
+  const auto beaten = static_cast<double>(std::ranges::count_if(contest.candidates, is_beaten));
+  const auto others = static_cast<double>(std::ranges::count_if(contest.candidates, in_group) - 1);
+  const bool is_percentage = metric == "error" && std::isfinite(value);
+  return {static_cast<double>(column), -static_cast<double>(row),
+          is_percentage ? fmt::format("{:.1f}", 100 * value) : format_metric(metric, value),
+          beaten / std::max(others, 1.0), &trial == contest.best(in_group)};
+}
+
+}  // namespace
+
+std::vector<Panel> c_by_gamma_maps(const Contest& contest) {
+  const bool by_bandwidth = std::ranges::count(contest.axes, "kernel.bandwidth") > 0;
+  const std::string gamma_key = by_bandwidth ? "kernel.bandwidth" : "kernel.gamma";
   const std::vector<std::string> keys = contest.group_keys({c_key, gamma_key});
-  const auto name_of = [](const Value& value) { return fmt::format("{:.4g}", std::get<double>(value)); };
-  std::vector<HeatMap> maps;
+  std::vector<Panel> maps;
   for (const Candidate* group : contest.one_of_each(keys)) {
     const Filter in_group = agrees_with(*group, keys);
     const std::vector<Value> cs = contest.values_of(c_key, in_group);
-    const std::vector<Value> gammas = contest.values_of(gamma_key, in_group);
+    std::vector<Value> gammas = contest.values_of(gamma_key, in_group);
     if (cs.size() < 2 || gammas.size() < 2) continue;
-    const std::string name = describe_settings(group->settings, keys);
-    HeatMap& map = maps.emplace_back(
-        HeatMap{(name.empty() ? "" : name + ": ") + metric_title(split, metric), by_bandwidth ? "h \\ C" : "γ \\ C"});
-    std::ranges::transform(cs, std::back_inserter(map.column_names), name_of);
-    std::ranges::transform(gammas, std::back_inserter(map.row_names), name_of);
-    const double sign = contest.metric.higher_is_better ? 1 : -1;
-    std::vector<double> merits;
-    for (const Candidate& trial : contest.candidates) {
-      if (in_group(trial) && std::isfinite(trial.metric(split, metric)))
-        merits.push_back(sign * trial.metric(split, metric));
-    }
-    const Candidate* const best = contest.best(in_group);
-    for (const Value& gamma : gammas) {
-      auto& row = map.cells.emplace_back();
-      for (const Value& c : cs) {
+    std::ranges::reverse(gammas);
+    const std::string name = name_in_words(contest, *group, keys);
+    Panel map{.title = (name.empty() ? "" : name + "\n") + axis_title(contest, contest.shown_split()),
+              .x_label = "C",
+              .y_label = by_bandwidth ? "bandwidth" : "γ",
+              .range = {-0.5, static_cast<double>(cs.size()) - 0.5, 0.5 - static_cast<double>(gammas.size()), 0.5},
+              .scales = "free",
+              .y_names = names_of_steps(gammas),
+              .x_names = names_of_steps(cs)};
+    for (std::size_t row = 0; row < gammas.size(); ++row) {
+      for (std::size_t column = 0; column < cs.size(); ++column) {
         const Candidate* const trial =
-            contest.representative(with_value(with_value(in_group, gamma_key, gamma), c_key, c));
-        const double value = trial != nullptr ? trial->metric(split, metric) : NAN;
-        // By rank, so that one hopeless corner does not wash out the rest.
-        const auto beaten = std::ranges::count_if(merits, [&](double merit) { return merit < sign * value; });
-        row.push_back({format_metric(metric, value),
-                       static_cast<double>(beaten) / std::max(static_cast<double>(merits.size()) - 1, 1.0),
-                       trial != nullptr && trial == best});
+            contest.representative(with_value(with_value(in_group, gamma_key, gammas[row]), c_key, cs[column]));
+        if (trial != nullptr) map.cells.push_back(cell_of(contest, in_group, *trial, row, column));
       }
     }
+    maps.push_back(std::move(map));
   }
   return maps;
 }

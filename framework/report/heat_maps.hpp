@@ -1,6 +1,7 @@
-// The page's shaded tables. Each list is empty where the table does not apply to the run.
+// Shaded tables. Each list is empty where the table does not apply to the run.
 #pragma once
 
+#include "store/figures.hpp"
 #include "sweep/selection.hpp"
 
 namespace ssvm {
@@ -19,7 +20,7 @@ struct HeatMap {
 };
 
 /// The metric over C and γ, for each group of trials that sweeps both.
-std::vector<HeatMap> c_by_gamma(const Contest& contest);
+std::vector<Panel> c_by_gamma_maps(const Contest& contest);
 
 /// True against predicted labels, for the best trial or the only one.
 std::vector<HeatMap> confusion_matrices(const Contest& contest, const Folder& folder);

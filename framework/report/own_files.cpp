@@ -39,6 +39,8 @@ void require_own_files(const Folder& folder, const std::vector<std::string>& new
   for (const std::string& name : new_figures) require_own_images(folder, name, stored.contains(name));
 }
 
+bool is_foreign_pdf(const fs::path& file) { return !is_vacant(file) && !holds(file, pdf_mark); }
+
 std::set<std::string> clear_charts(const Folder& folder) {
   std::error_code no_folder;
   std::vector<fs::path> files(fs::directory_iterator(folder.images_path(), no_folder), {});
@@ -46,6 +48,7 @@ std::set<std::string> clear_charts(const Folder& folder) {
     if (file.extension() != ".svg" || !holds(file, chart_mark)) continue;
     fs::remove(file);
     if (holds(file.replace_extension(".png"), "\x89PNG")) fs::remove(file);
+    if (holds(file.replace_extension(".pdf"), pdf_mark)) fs::remove(file);
   }
   std::set<std::string> others;
   for (const fs::path& file : files) {

@@ -13,4 +13,7 @@ void require_own_files(const Folder& folder, const std::vector<std::string>& new
 /// Removes the charts of an earlier report, and returns the names of all other files in figures/, without extensions.
 std::set<std::string> clear_charts(const Folder& folder);
 
+/// Whether another program's file stands where a figure's PDF would go.
+bool is_foreign_pdf(const std::filesystem::path& file);
+
 }  // namespace ssvm

@@ -49,11 +49,11 @@ class Artist {
 
   /// Draws each figure for the page, and as files.
   List images(const std::vector<Figure>& figures) {
-    std::vector<std::string> drawn(2 * figures.size());
+    std::vector<std::string> drawn(image_files.size() * figures.size());
     std::vector<std::string> errors(drawn.size());
     parallel_jobs(drawn.size(), [&](std::size_t i) {
       try {
-        drawn[i] = draw(figures[i % figures.size()], i < figures.size() ? Image::svg : Image::png);
+        drawn[i] = draw(figures[i % figures.size()], image_files[i / figures.size()].format);
       } catch (const std::runtime_error& error) {
         errors[i] = error.what();
       }
@@ -61,16 +61,21 @@ class Artist {
     List list;
     for (std::size_t i = 0; i < drawn.size(); ++i) {
       const Figure& figure = figures[i % figures.size()];
+      const ImageFile& file = image_files[i / figures.size()];
       if (!errors[i].empty()) {
         problems.insert(errors[i]);
         continue;
       }
-      const bool is_svg = i < figures.size();
-      if (is_svg)
+      if (file.format == Image::svg)
         list.emplace_back(
             Object{{"source", data_url(drawn[i])}, {"width", to_text(Sheet(figure).width)}, {"alt", figure.name}});
       std::filesystem::create_directories(folder_);
-      write_whole(folder_ / (figure.name + (is_svg ? ".svg" : ".png")), drawn[i]);
+      const std::filesystem::path path = folder_ / (figure.name + file.extension);
+      if (file.format == Image::pdf && is_foreign_pdf(path)) {
+        problems.insert(fmt::format("{} is not a figure of ssvm's, and is left as it was", path.string()));
+        continue;
+      }
+      write_whole(path, drawn[i]);
     }
     return list;
   }
@@ -247,7 +252,7 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   add_section("Slack against margin", artist.images(charts.differences()), {});
   add_section("The effect of C, with bars of one standard error", effects_of_c, {});
   add_section("Learning curves, with bars of one standard error", artist.images(charts.learning_curves()), {});
-  add_section("C and the kernel's width", {}, maps_data(for_all(contests, c_by_gamma)));
+  add_section("C and the kernel's width", for_each_contest(&Charts::c_by_gamma), {});
   add_section("Convergence", for_each_contest(&Charts::gap_against_time), {});
   add_section("By label", {}, {},
               for_all(contests, [&](const Contest& contest) { return labels_data(contest, folder); }));

@@ -21,12 +21,19 @@ double width_of(std::string_view text) {
   return character_width * static_cast<double>(longest);
 }
 
+double width_of_cells(const Panel& panel) {
+  double widest = 0;
+  for (const std::string& name : panel.x_names) widest = std::max(widest, width_of(name));
+  for (const Panel::Cell& cell : panel.cells) widest = std::max(widest, width_of(cell.text));
+  return std::round(widest + 14) * static_cast<double>(panel.x_names.size());
+}
+
 }  // namespace
 
 Sheet::Sheet(const Figure& figure) {
   const std::size_t count = figure.panels.size();
   const std::size_t columns = count == 4 ? 2 : std::min<std::size_t>(count, 3);
-  const double side = count > 2 ? 250 : 340;
+  const double side = std::max(count > 2 ? 250.0 : 340.0, width_of_cells(figure.panels.front()));
   double left_margin = 72;
   constexpr double bottom_margin = 56;
   double right_margin = 24;
@@ -37,7 +44,8 @@ Sheet::Sheet(const Figure& figure) {
     const double aspect =
         panel.scales == "equal" ? (panel.range[3] - panel.range[2]) / (panel.range[1] - panel.range[0]) : 0.72;
     frames.push_back({0, 0, side / std::max(aspect, 1.0), side * std::min(aspect, 1.0)});
-    for (const std::string& name : panel.y_names) left_margin = std::max(left_margin, width_of(name) + 24);
+    for (const std::string& name : panel.y_names)
+      left_margin = std::max(left_margin, width_of(name) + (panel.y_label.empty() ? 24 : 44));
     if (!panel.y_names.empty()) frames.back().height = 1.6 * line_height * static_cast<double>(panel.y_names.size());
     tallest = std::max(tallest, frames.back().height);
   }

@@ -1,6 +1,7 @@
 #include "report/weights.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/limits.hpp"
 #include "model/heaviest.hpp"
@@ -65,11 +66,13 @@ std::vector<HeatMap> transition_map(const StoredModel& model, const std::string&
     return {};
   const auto [least, most] = std::ranges::minmax(weights.values);
   if (least == most) return {};
+  const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(2 * std::max(most, -least)))), 0, 12);
   HeatMap map{caption + ": the weights of transitions, the highest darkest", "from \\ to", labels, labels};
   for (std::size_t from = 0; from < weights.rows; ++from) {
     auto& row = map.cells.emplace_back();
     for (std::size_t to = 0; to < weights.columns; ++to)
-      row.push_back({fmt::format("{:.1f}", weights(from, to)), (weights(from, to) - least) / (most - least)});
+      row.push_back(
+          {fmt::format("{:.{}f}", weights(from, to), decimals), (weights(from, to) - least) / (most - least)});
   }
   return {map};
 }

@@ -32,12 +32,22 @@ struct Field {
 };
 
 struct Panel {
+  /// A shaded square of side 1, with a text.
+  struct Cell {
+    double x, y;
+    std::string text;
+    double shade;  // from 0 to 1
+    bool is_marked;
+  };
+
   std::string title = {}, x_label = {}, y_label = {}, z_label = {};  // with a z label, it has three axes
   std::array<double, 4> range{};                                     // x from, x to, y from, y to
   std::string scales = "equal";                                      // equal, free, log-x or log-y
   Field field = {};
   std::vector<Series> series = {};
   std::vector<std::string> y_names = {};  // of a chart: in place of the numbers 0, −1, −2...
+  std::vector<std::string> x_names = {};  // likewise for 0, 1, 2...
+  std::vector<Cell> cells = {};
 };
 
 struct Figure {

@@ -31,10 +31,10 @@ TEST_F(Compare, TagsComeAloneOrInTheLastColumn) {
 }
 
 TEST_F(Compare, NumbersSetsAndTreesHaveTheirMetrics) {
-  ok(R"(printf '0.5 1:1\n1.5 1:2\n' > numbers; printf '0.5\n1.5\n' > a; printf '3.5\n5.5\n' > b
+  ok(R"(printf '0.5 1:1\n1.5 1:2\n2 1:3\n' > numbers; printf '0.5\n1.5\n2\n' > a; printf '3.5\n5.5\n2\n' > b
         printf 'x,y 1:1\ny 1:2\n' > sets; printf 'y,x\ny\n' > c; printf '\ny\n' > d
         printf '1\ta\t_\tN\t_\t_\t2\tobj\t_\t_\n2\tb\t_\tV\t_\t_\t0\troot\t_\t_\n\n' > tree; sed s/obj/iobj/ tree > e)");
-  EXPECT_NEAR(compared("numbers a b")[0]["difference"], std::sqrt(12.5), 1e-12);
+  EXPECT_NEAR(compared("numbers a b")[0]["difference"], std::sqrt(25.0 / 3), 1e-12);
   EXPECT_EQ(compared("sets c d --metric micro_f1")[0]["difference"], -0.5);
   EXPECT_EQ(compared("tree tree e --set features.labelled=true")[0]["difference"], -0.5);
   EXPECT_EQ(compared("tree tree e")[0]["difference"], 0);
@@ -55,6 +55,8 @@ TEST_F(Compare, ASweepTestsItsLearnersAgainstTheBest) {
   EXPECT_THAT(ok("ssvm show o --best"), names_all);
   EXPECT_THAT(read("o/report.html"), names_all);
   EXPECT_THAT(ok("cat o/figures/*systems.svg"), AllOf(HasSubstr("CRF"), HasSubstr("perceptron")));
+  EXPECT_THAT(ok("cat o/figures/*c-cv.svg"), AllOf(HasSubstr("perceptron"), Not(HasSubstr("learner="))));
+  EXPECT_THAT(ok("cat o/figures/*c-cv.pdf"), testing::StartsWith("%PDF"));
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ TEST_F(Reporting, EachRescalingIsTakenAtItsOwnBestWithoutTheTestSet) {
   EXPECT_THAT(slack.y, ElementsAre(25, 10, 15));
   // Of 100 examples with 10 wrong, the standard error is 3 points.
   EXPECT_NEAR(slack.bars.at(1).second, 13, 0.6);
-  EXPECT_TRUE(c_by_gamma(contests_of(results).at(0)).empty());
+  EXPECT_TRUE(c_by_gamma_maps(contests_of(results).at(0)).empty());
 }
 
 TEST_F(Reporting, DifferentLossesAreNotCompared) {
@@ -117,7 +117,7 @@ TEST(PairedDifference, HasTheWidthThatTheNormalApproximationGives) {
     first.ratios.push_back({difficulty, 1});
     second.ratios.push_back({difficulty + random.normal(), 1});
   }
-  const PairedDifference paired = paired_difference({&first, 1}, {&second, 1}, kinds, "error");
+  const PairedDifference paired = paired_difference({{first}, kinds}, {{second}, kinds}, "error");
   const auto [low, high] = paired.interval.value_or(std::pair(0.0, 0.0));
   EXPECT_NEAR(high - paired.difference, 1.96 / 50, 0.005);
   EXPECT_NEAR(paired.difference - low, 1.96 / 50, 0.005);
@@ -194,7 +194,7 @@ TEST_F(Reporting, ARescalingHasOneColourInEveryChart) {
 TEST(PairedDifferences, RoundingIsNoDifference) {
   const auto run = [](double loss) { return Predictions{.ratios = std::vector<Ratio>(16, {loss, 1})}; };
   const PairedDifference paired =
-      paired_difference(std::array{run(0.3), run(0)}, std::array{run(0.1), run(0.2)}, kinds, "error");
+      paired_difference({{run(0.3), run(0)}, kinds}, {{run(0.1), run(0.2)}, kinds}, "error");
   EXPECT_EQ(paired.difference, 0);
   EXPECT_EQ(paired.interval, std::pair(0.0, 0.0));
 }
