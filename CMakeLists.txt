@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(ssvm VERSION 0.1.0 DESCRIPTION "Experiments with structured-output SVMs" LANGUAGES C CXX)
+project(ssvm VERSION 0.3.0 DESCRIPTION "Experiments with structured-output SVMs" LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
