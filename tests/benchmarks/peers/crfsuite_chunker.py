@@ -1,7 +1,7 @@
 """crfsuite_chunker.py TEMPLATE DATA MODEL [ALGORITHM ITERATIONS]
 
-Trains by lbfgs or ap, the averaged perceptron, and prints the seconds of the training alone. With no ALGORITHM, prints
-tags.
+Trains by ap, the averaged perceptron, and prints the seconds of the training alone. `dense` is L-BFGS with c2 = 1 and a
+weight for every attribute and label, and also prints its objective. With no ALGORITHM, prints tags.
 """
 
 import re
@@ -23,7 +23,13 @@ def sentences(template: Path, data: Path) -> Iterator[tuple[list[list[str]], lis
         rows = [line.split() for line in block.splitlines()]
         attributes = [
             [
-                name + "/".join([rows[t + r][c] if 0 <= t + r < len(rows) else "_" for r, c in cells])
+                name
+                + "/".join(
+                    [
+                        rows[t + r][c] if 0 <= t + r < len(rows) else f"_{min(t + r, 0) or t + r - len(rows)}"
+                        for r, c in cells
+                    ]
+                )
                 for name, cells in rules
             ]
             for t in range(len(rows))
@@ -33,12 +39,15 @@ def sentences(template: Path, data: Path) -> Iterator[tuple[list[list[str]], lis
 
 def main(template: str, data: str, model: str, algorithm: str = "", iterations: str = "") -> None:
     if algorithm:
-        trainer = pycrfsuite.Trainer(algorithm, {"max_iterations": int(iterations)}, verbose=False)
+        is_dense = algorithm == "dense"
+        every = {"feature.possible_states": True, "feature.possible_transitions": True}
+        options = every if is_dense else {"max_iterations": int(iterations)}
+        trainer = pycrfsuite.Trainer("lbfgs" if is_dense else algorithm, options, verbose=False)
         for attributes, tags in sentences(Path(template), Path(data)):
             trainer.append(attributes, tags)
         start = time.perf_counter()
         trainer.train(model)
-        print(time.perf_counter() - start)
+        print(time.perf_counter() - start, trainer.logparser.last_iteration["loss"])
         return
     tagger = pycrfsuite.Tagger()
     tagger.open(model)

@@ -334,13 +334,13 @@ def chunkers(path: Path) -> list[Contender]:
     return trainers(path, "data.format=conll", f"data.template={TEMPLATE}", "objective.c=0.1", "solver.tolerance=0.05")
 
 
-def against_crfsuite(algorithm: str, title: str, *iterations: int) -> Iterator[Row]:
+def against_perceptron() -> Iterator[Row]:
     """Against the peer's training alone, stopped as soon as it scores 93.5."""
     if not PYTHON.exists():
         return
     path, test = splits("conll2000")
-    for count in iterations:
-        peer = Contender([*CRFSUITE, path, THEIRS, algorithm, count], times_itself=True)
+    for count in (4, 6, 8, 10, 15):
+        peer = Contender([*CRFSUITE, path, THEIRS, "ap", count], times_itself=True)
         peer.run()
         peers_f1 = chunk_f1(Contender([*CRFSUITE, test, THEIRS]).run(), test.read_text())
         if peers_f1 >= 93.5:
@@ -348,8 +348,39 @@ def against_crfsuite(algorithm: str, title: str, *iterations: int) -> Iterator[R
     ours = chunkers(path)
     alternate(peer, *ours)
     f1 = chunk_f1(Contender([SSVM, "predict", OURS, test]).run(), test.read_text())
-    result = f"F1 {f1:.2f} / {peers_f1:.2f}; our training alone takes {stored('seconds'):.2g} s"
-    yield Row.of("conll2000, chunking", f"CRFsuite, {title}", [peer], ours, result)
+    result = f"F1 {f1:.2f} / {peers_f1:.2f}; our training alone takes {stored('train_seconds'):.2g} s"
+    yield Row.of("conll2000, chunking", "CRFsuite, perceptron", [peer], ours, result)
+
+
+def crf_against_crfsuite() -> Iterator[Row]:
+    """The same features and objective. The peer ends by its own rule, and we must then be at least as low."""
+    if not PYTHON.exists():
+        return
+    path = dataset("conll2000")
+    peer = Contender([*CRFSUITE, path, THEIRS, "dense"], times_itself=True)
+    objective = float(peer.run().split()[1]) / 2
+    problem = "learner.name=crf", "objective.c=0.5", "objective.intercept=none", "features.scheme=none"
+    for tolerance in (1e-3, 1e-4, 1e-5, 1e-6, 1e-7):
+        ours = trainers(path, f"data.template={TEMPLATE}", *problem, f"solver.tolerance={tolerance}")[1]
+        ours.run()
+        if stored("primal") <= objective:
+            break
+    yield Row.of("conll2000, a CRF", "CRFsuite, L-BFGS", [peer], [ours], f"{stored('primal'):.7g} / {objective:.7g}")
+
+
+def halving(name: str, rows: int) -> Iterator[Row]:
+    experiment, data = FOLDER / "halving.ini", datasets.sample(dataset(name), rows)
+    grid = "[kernel]\nname = rbf\ngamma = 2^-15 .. 2^3 x 4\n[objective]\nc = 2^-5 .. 2^15 x 4\n"
+    experiment.write_text(f"[data]\ntrain = {data.name}\n{grid}[learner]\nname = one-vs-one\n[evaluation]\nfolds = 3\n")
+    sides, errors = [], []
+    for search in "halving", "grid":
+        words = [SSVM, "run", experiment, "--out", FOLDER / search, *sets(f"evaluation.search={search}")]
+        sides.append(Contender(["sh", "-c", 'rm -rf "$0" && exec "$@"', FOLDER / search, *words]))
+        sides[-1].run()
+        best = json.loads(Contender([SSVM, "show", FOLDER / search, "--best", "--format", "json"]).run())[0]
+        errors.append(best["metrics"]["cv"]["error"])
+    result = "least error {:.2%} / {:.2%}".format(*errors)
+    yield Row.of(f"{name}, {rows:,} rows, halving", "ssvm, the whole grid", sides[1:], sides[:1], result)
 
 
 def stream() -> Iterator[Row]:
@@ -474,11 +505,12 @@ RACES: dict[str, Callable[[], Iterator[Row]]] = {
     "onedal-letter": partial(against_onedal, "letter", partial(splits, "letter"), 8, 16, "ovo", "joint"),
     "onedal-a9a": partial(against_onedal, "a9a", partial(splits, "a9a"), 1 / 123, 1, "joint"),
     **{f"grid-{name}-{rows}": partial(usual_grid, name, rows) for name, rows in GRIDS},
+    **{f"halving-{name}": partial(halving, name, 3000) for name in ("satimage", "letter")},
     "hopeless": hopeless_fit,
     "kernel-chain": kernel_chain,
     "kernel-sweep": kernel_sweep,
-    "crfsuite-perceptron": partial(against_crfsuite, "ap", "perceptron", 4, 6, 8, 10, 15),
-    "crfsuite-lbfgs": partial(against_crfsuite, "lbfgs", "L-BFGS", 75, 100, 125, 150),
+    "crfsuite-perceptron": against_perceptron,
+    "crfsuite-crf": crf_against_crfsuite,
     "stream": stream,
     "sweep": sweep,
     "growth-ocr": partial(growth, "ocr", "chain"),
