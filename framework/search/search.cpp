@@ -13,7 +13,7 @@ using Kind = Method::Kind;
 
 namespace {
 
-/// An example of up to so many parts is searched exactly, whatever the leeway.
+/// A factor graph of up to so many parts is searched exactly, whatever the leeway.
 constexpr std::size_t most_exact_parts = 12;
 /// Beyond so many, it does not pay to count mistakes along edges.
 constexpr std::size_t most_counted_parts = 40;
@@ -55,7 +55,8 @@ Method Search::method_here() const {
 
 Separation Search::most_violated(Violator incumbent, double leeway, double score_error) try {
   method_ = method_here();
-  leeway_ = example_.task().parts > most_exact_parts ? leeway : 0;
+  const bool is_cheap = example_.task().parts <= most_exact_parts && example_.kind().is_factor_graph();
+  leeway_ = is_cheap ? 0 : leeway;
   truth_score_ = example_.score(example_.task().truth) - score_error;
   losses_ = example_.loss_table(method_.form);
   loss_offset_ = 0;
