@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "checker/marginals.hpp"
 #include "checker/opaque.hpp"
 #include "checker/rivals.hpp"
 #include "checker/samples.hpp"
@@ -64,6 +65,8 @@ class Checker {
         skip(claim, "these plugins do not offer it");
       }
     }
+    if (problem_.oracle.oracle().marginals != nullptr && problem_.features.outputs().is_factor_graph())
+      test(oracle + " gives the true marginals", &Checker::marginals);
     concurrency();
   }
 
@@ -191,6 +194,12 @@ class Checker {
     const double bound = timed([&] { return search.best(); });
     require_best(search, States(search.output()), bound, is_exact(),
                  [&](const States& y) { return search.example().score(y); });
+  }
+
+  void marginals(Search& search) {
+    const std::size_t earlier = exhaustive_;
+    const std::vector<States> outputs = any_outputs(search);
+    if (exhaustive_ > earlier) require_true_marginals(search.example(), outputs);
   }
 
   /// Forbids half of the best output's states, but never those of one other output.

@@ -24,6 +24,7 @@ class ScoredExample {
   void load(std::size_t example, const ssvm_scores& scores);
 
   const Problem& problem() const { return problem_; }
+  std::size_t index() const { return index_; }
   const ssvm_query& query() const { return query_; }
   std::string where() const { return problem_.examples.data().where(index_); }
   /// Its truth is an output, or a stand-in for one, even where the example's own is only partly seen.

@@ -155,7 +155,7 @@ Predictor::LineScores Predictor::marginals(const Examples& examples) const {
   model_.score(examples.inputs(), data.all(), [&](std::size_t e, const ssvm_scores& scores) {
     Likelihood& likelihood = likelihoods.local();
     likelihood.load(e, scores);
-    const Table p = likelihood.marginals();
+    const Table p = likelihood.marginals().unary;
     const std::size_t first = data.example_start[e];
     if (labels.are_sets()) {
       for (std::size_t label = 0; label < result.names.size(); ++label) result.values(first, label) = p(label, 1);

@@ -52,7 +52,7 @@ void Likelihood::load(std::size_t example, const ssvm_scores& scores) try {
 }
 
 void Likelihood::list_marginals() {
-  const Potentials p(example_.query().task, marginals_);
+  const Potentials p = marginals();
   const auto states = static_cast<std::int32_t>(p.states);
   listed_.clear();
   for (std::uint32_t part = 0; part < p.parts; ++part) {
@@ -67,7 +67,7 @@ void Likelihood::list_marginals() {
 
 void Likelihood::add_gradient(double factor, const ssvm_scores& tables) {
   const Instance& features = example_.problem().features;
-  const Potentials p(example_.query().task, marginals_);
+  const Potentials p = marginals();
   add_terms(example_.terms(p.truth), -factor, tables);
   if (features.features().expected_terms != nullptr) {
     list_marginals();

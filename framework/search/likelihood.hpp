@@ -19,8 +19,8 @@ class Likelihood {
   double log_partition() const { return log_partition_; }
   /// −log p(truth).
   double loss() { return log_partition_ - example_.score(example_.task().truth); }
-  /// Of each part's states.
-  Table marginals() const { return marginals_.unary; }
+  /// Edges that share a table of potentials share one of these, which holds their sum.
+  Potentials marginals() const { return {example_.query().task, marginals_}; }
   /// Adds a multiple of the loss's gradient by the score tables, which is E[Ψ] − Ψ(truth), to tables like those.
   void add_gradient(double factor, const ssvm_scores& tables);
 

@@ -18,6 +18,7 @@ TEST_F(Plugins, TheCheckNamesEachFault) {
            {"oracle", "off-by-one", "FAILED  oracle 'faulty' finds the best output"},
            {"oracle", "ignores-loss", "as if it ignores the loss"},
            {"oracle", "ignores-forbidden", "FAILED  oracle 'faulty' honours forbidden entries"},
+           {"oracle", "transposed", "FAILED  oracle 'faulty' gives the true marginals"},
            {"oracle", "not-thread-safe", "not thread-safe"},
            {"oracle", "out-of-range", "out of range"},
            {"oracle", "throws", "out of order"},
@@ -148,6 +149,15 @@ TEST_F(Plugins, TheDocsShowTheExamplesAsTheyAre) {
     EXPECT_NE(manual.find(ok("sed s/@NAME@/matching/g $SOURCE/examples/" + file)), std::string::npos) << file;
   }
   EXPECT_LE(lines_of(ok("cat $SOURCE/examples/chain-oracle/plain_chain.cpp")).size(), 40);
+}
+
+TEST_F(Plugins, AnOracleWithMarginalsTrainsACrfOnPlainFeatures) {
+  const std::string crf = "ssvm train sequences.txt --set learner.name=crf --set solver.tolerance=1e-9 ";
+  ok(crf + "-o built-in.h5");
+  ok(crf +
+     "-o own.h5 --plugin-dir $BUILD/fixtures/faulty --set features.name=faulty --set features.fault=none "
+     "--set oracle.name=faulty --set oracle.fault=none");
+  EXPECT_NEAR(shown("own.h5")[0]["primal"], shown("built-in.h5")[0]["primal"], 1e-6);
 }
 
 }  // namespace
