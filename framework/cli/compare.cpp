@@ -19,7 +19,10 @@ struct System {
 
   std::string name;
   Runs runs = {};
-  std::string format = {};  // in which it reads the data, if it is a model
+  // Of a model.
+  std::optional<Schema> schema = {};
+  std::shared_ptr<const Examples> examples = {};
+  std::string loss = {};  // equal where the metric `loss` means the same
   PairedDifference paired = {};
 };
 
@@ -29,6 +32,7 @@ void predict_by_model(System& system, const Arguments& arguments, const Registry
   StoredModel model = load_model(model_in(system.name, arguments.one("variant")));
   if (!arguments.has("edges") && model.weights.edge.rows > 0 && model.schema.format != "conll")
     refuse("{} was trained on graphs: give their edges with --edges FILE", system.name);
+  system.loss = model.features.name + ' ' + model.loss.identity();
   Schema schema = model.schema;
   const Predictor predictor(std::move(model), registry);
   schema = schema_for(predictor.features().plugin(), schema);
@@ -37,13 +41,15 @@ void predict_by_model(System& system, const Arguments& arguments, const Registry
   if (!examples->data().labelled) refuse("{}: every example needs its true labels", arguments.one("DATA"));
   system.runs.predictions.push_back(predictor.predict(*examples));
   system.runs.kinds = metric_kinds(predictor.features(), system.runs.predictions[0]);
-  system.format = schema.format;
+  system.schema = schema;
+  system.examples = examples;
 }
 
 /// Where no model says how to read the data, it is read as for training.
 System truth_of(const Arguments& arguments, const Registry& registry) {
   Experiment experiment;
   experiment.assignments.push_back({"data.train", {arguments.one("DATA")}, "ssvm compare", {}});
+  if (lower_case(arguments.one("metric")) == "las") experiment.set("features.labelled=true");
   std::vector<std::string> notes;
   const Trial trial = only_trial(with_overrides(experiment, arguments), registry, notes);
   const Examples& examples = trial.task->train();
@@ -56,24 +62,55 @@ System truth_of(const Arguments& arguments, const Registry& registry) {
     const std::int32_t index = known.find(label);
     truth.truth.push_back(index != SSVM_UNSEEN ? known[index] : is_unknown(data, label) ? "" : label);
   }
-  return {"", {{truth}, {}}, trial.corpus->schema.format};
+  return {"", {{truth}, {}}, trial.corpus->schema, trial.task->splits().at("train")};
+}
+
+Reference reference_of(const System& like, const Arguments& arguments) {
+  Reference reference{like.runs.predictions[0], like.schema.value_or(Schema())};
+  Schema schema = reference.schema;
+  const std::vector<std::size_t>& measured = like.examples->data().line_numbers;
+  const Dataset answered = read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::predicting);
+  for (const std::size_t number : answered.line_numbers)
+    reference.is_measured.push_back(std::ranges::binary_search(measured, number));
+  return reference;
+}
+
+void require_same_task(const System& one, const System& other) {
+  const Dataset& data = one.examples->data();
+  const Dataset& other_data = other.examples->data();
+  // Of two parsers, one may have relations after its heads.
+  const auto head_of = [&](std::string_view label) {
+    return data.kind == SSVM_TREES ? label.substr(0, label.find(':')) : label;
+  };
+  if (!std::ranges::equal(data.labels, other_data.labels, {}, head_of, head_of))
+    refuse("{} and {} predict different labels of the data", one.name, other.name);
+  if (data.example_start != other_data.example_start)
+    refuse("{} and {} cut the data into different examples", one.name, other.name);
 }
 
 std::vector<System> systems_of(const Arguments& arguments) {
+  const std::string data = arguments.one("DATA");
+  if (data == "-" || std::filesystem::is_other(data))
+    refuse("the data is read once for each system, so it must be a file and not a pipe");
   const Registry registry = find_plugins(arguments);
   std::vector<System> systems{{arguments.one("A")}};
   for (const std::string& name : arguments.all("B...")) systems.push_back({name});
+  const System* first_model = nullptr;
   for (System& system : systems) {
-    if (is_model(system.name)) predict_by_model(system, arguments, registry);
+    if (!is_model(system.name)) continue;
+    predict_by_model(system, arguments, registry);
+    if (first_model == nullptr) first_model = &system;
+    require_same_task(*first_model, system);
   }
-  const auto first_model = std::ranges::find_if(systems, [](const System& system) { return !system.format.empty(); });
-  const System like = first_model != systems.end() ? *first_model : truth_of(arguments, registry);
-  const Predictions& truth = like.runs.predictions[0];
+  const auto is_file = [](const System& system) { return !system.schema; };
+  if (std::ranges::none_of(systems, is_file)) return systems;
+  const Reference reference =
+      reference_of(first_model != nullptr ? *first_model : truth_of(arguments, registry), arguments);
+  std::vector<std::string> notes;
   for (System& system : systems) {
-    if (system.format.empty()) system.runs = read_predictions(system.name, truth, like.format);
-    if (system.runs.predictions[0].example_start != truth.example_start)
-      refuse("{} and {} cut the data into different examples", like.name, system.name);
+    if (is_file(system)) system.runs = read_predictions(system.name, reference, notes);
   }
+  tell(notes);
   return systems;
 }
 
@@ -81,11 +118,11 @@ MetricKind metric_for(const Arguments& arguments, const std::vector<System>& sys
   std::vector<MetricKind> shared = systems.front().runs.kinds;
   for (const System& system : systems) {
     std::erase_if(shared, [&](const MetricKind& kind) {
-      return std::ranges::count(system.runs.kinds, kind.name, &MetricKind::name) == 0;
+      const bool means_another = kind.name == "loss" && system.loss != systems.front().loss;
+      return means_another || std::ranges::count(system.runs.kinds, kind.name, &MetricKind::name) == 0;
     });
   }
   if (shared.empty()) refuse("the systems have no metric in common");
-  // Models may have been trained on different losses.
   std::ranges::stable_partition(shared, [](const MetricKind& kind) { return kind.name != "loss"; });
   const std::string asked = lower_case(arguments.one("metric", shared.front().name));
   const auto found = std::ranges::find(shared, asked, &MetricKind::name);

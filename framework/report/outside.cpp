@@ -1,5 +1,6 @@
 #include "report/outside.hpp"
 
+#include <nlohmann/json.hpp>
 #include <set>
 #include <ssvm/labels.hpp>
 
@@ -17,21 +18,36 @@ struct PredictedLine {
   std::size_t number;
 };
 
-/// None if the line holds no token.
-std::optional<std::string> label_on(std::string_view line, const std::string& format) {
-  if (format == "conllu") {
-    const std::vector<std::string> cells = conllu_cells(line);
-    if (line.starts_with('#') || (cells.size() == conllu_fields && is_extra_node(cells[0]))) return std::nullopt;
-    if (cells.size() == conllu_fields) return cells[head_field] + ':' + cells[head_field + 1];
-  }
-  if (line.starts_with("-DOCSTART-")) return std::nullopt;
-  return format == "conll" && !line.empty() ? words(line).back() : std::string(line);
+/// As `ssvm predict` writes a sequence back.
+std::vector<std::string> labels_in_json(std::string_view line) {
+  const auto record = nlohmann::json::parse(line, nullptr, false);
+  if (!record.is_object() || !record.contains("prediction")) return {std::string(line)};
+  std::vector<std::string> labels;
+  for (const nlohmann::json& label : record["prediction"])
+    labels.push_back(label.is_string() ? label.get<std::string>() : label.dump());
+  return labels;
 }
 
-/// A blank line ends a sentence, or is an empty set of labels. In a column file, # starts a comment or is a token. The
-/// number of lines tells which.
-std::vector<PredictedLine> predicted_lines(const std::string& path, const Predictions& like,
-                                           const std::string& format) {
+/// The last column, unless the line is shaped like the data's own, whose label is in another.
+std::string label_in_columns(const std::vector<std::string>& cells, const Schema& schema) {
+  const bool is_like_data = cells.size() == schema.fields && is_digits(schema.label);
+  return is_like_data ? cells.at(std::stoul(schema.label) - 1) : cells.back();
+}
+
+std::vector<std::string> labels_on(std::string_view line, const Schema& schema) {
+  if (line.empty()) return {""};
+  if (line.starts_with("-DOCSTART-")) return {};
+  if (schema.format == "jsonl") return labels_in_json(line);
+  if (!has_word("conll conllu", schema.format)) return {std::string(line)};
+  const std::vector<std::string> cells = conllu_cells(line);
+  if (cells.size() >= conllu_fields && is_extra_node(cells[0])) return {};
+  if (schema.format == "conll") return {label_in_columns(cells, schema)};
+  return {cells.size() == conllu_fields ? cells[head_field] + ':' + cells[head_field + 1] : std::string(line)};
+}
+
+/// A blank line ends a sentence, or is an empty set of labels. In a column file, # starts a comment or is a token. And
+/// the rows that have no true label may have been answered or not. The number of lines tells which.
+std::vector<PredictedLine> predicted_lines(const std::string& path, const Reference& reference) {
   TextFile file(path);
   const std::string text(file.rest());
   std::vector<PredictedLine> all;
@@ -39,14 +55,23 @@ std::vector<PredictedLine> predicted_lines(const std::string& path, const Predic
   std::string_view rest = text;
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const std::string_view line = trim(take_line(rest));
-    const std::optional<std::string> label = label_on(line, format);
-    if (!label || (line.empty() && like.kind != LabelKind::sets)) continue;
-    all.push_back({*label, number});
-    if (!line.starts_with('#')) uncommented.push_back(all.back());
+    if (line.empty() && reference.truth.kind != LabelKind::sets) continue;
+    for (const std::string& label : labels_on(line, reference.schema)) {
+      all.push_back({label, number});
+      if (!line.starts_with('#')) uncommented.push_back(all.back());
+    }
   }
-  if (all.size() == like.truth.size()) return all;
-  if (uncommented.size() == like.truth.size()) return uncommented;
-  refuse("{} has {}, and the data has {}", path, count_of(uncommented.size(), "prediction"), like.truth.size());
+  const std::size_t wanted = reference.truth.truth.size();
+  for (const std::vector<PredictedLine>* lines : {&all, &uncommented}) {
+    if (lines->size() == wanted) return *lines;
+    if (lines->size() != reference.is_measured.size()) continue;
+    std::vector<PredictedLine> measured;
+    for (std::size_t line = 0; line < lines->size(); ++line) {
+      if (reference.is_measured[line]) measured.push_back((*lines)[line]);
+    }
+    if (measured.size() == wanted) return measured;
+  }
+  refuse("{} has {}, and the data has {}", path, count_of(uncommented.size(), "prediction"), wanted);
 }
 
 /// As the truth is spelt, where 1.0 and +1 are one label.
@@ -139,23 +164,36 @@ class LabelMeasurer {
   std::span<const std::string> truth_, predicted_;
 };
 
+/// A file whose labels are coded otherwise would look like a poor system.
+void look_for_other_labels(const std::string& path, const Predictions& own, std::vector<std::string>& notes) {
+  std::set<std::string> known(own.labels.begin(), own.labels.end());
+  known.insert(own.truth.begin(), own.truth.end());
+  const auto is_other = [&](const std::string& label) { return !known.contains(label); };
+  const std::size_t count = std::ranges::count_if(own.predicted, is_other);
+  if (count == 0) return;
+  const std::string note =
+      fmt::format("{}: {} of its {} are no label of the data, such as {}", path, count,
+                  count_of(own.predicted.size(), "prediction"), cite(*std::ranges::find_if(own.predicted, is_other)));
+  if (count == own.predicted.size()) refuse("{}", note);
+  notes.push_back(note);
+}
+
 }  // namespace
 
-Runs read_predictions(const std::string& path, const Predictions& like, const std::string& format) {
+Runs read_predictions(const std::string& path, const Reference& reference, std::vector<std::string>& notes) {
+  const Predictions& like = reference.truth;
+  const std::string& format = reference.schema.format;
   if (like.kind == LabelKind::other && format != "conllu")
     refuse("{} is no model, and a file of predictions needs classes, tags, label sets, numbers or dependency trees",
            path);
   Predictions own{.example_start = like.example_start, .truth = like.truth, .kind = like.kind, .labels = like.labels};
   const Labels known = Labels::of_distinct(like.labels);
-  for (const auto& [label, number] : predicted_lines(path, like, format)) {
+  for (const auto& [label, number] : predicted_lines(path, reference)) {
     if (like.kind == LabelKind::numbers && !to_number(label))
       refuse("{}:{}: {} is no number", path, number, cite(label));
     own.predicted.push_back(respelt(label, known, like.kind));
   }
-  const auto is_known = [&](const std::string& label) { return known.find(label) != SSVM_UNSEEN; };
-  const bool are_classes = like.kind == LabelKind::classes || like.kind == LabelKind::chunk_tags;
-  if (are_classes && std::ranges::none_of(own.predicted, is_known))
-    refuse("{}: none of its predictions, such as {}, is a label of the data", path, cite(own.predicted.front()));
+  if (like.kind == LabelKind::classes || like.kind == LabelKind::chunk_tags) look_for_other_labels(path, own, notes);
   LabelMeasurer measurer(own, format == "conllu");
   for (std::size_t e = 0; e < own.size(); ++e) measurer.measure(e);
   std::vector<MetricKind> kinds = measurer.kinds();

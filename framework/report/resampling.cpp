@@ -85,7 +85,8 @@ PairedDifference paired_difference(const Runs& first, const Runs& second, const 
       resampled(result.examples, resamples_for_interval,
                 [&](std::span<const double> times) { return difference_of(of_second(times), of_first(times)); });
   result.interval = middle_of(differences);
-  result.p = p_value(result.difference, differences);
+  // No paired test can say more than that every example favours one side.
+  result.p = std::max(p_value(result.difference, differences), std::pow(0.5, result.examples - 1));
   return result;
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/workspace.hpp"
 
 namespace ssvm::test {
@@ -47,6 +49,29 @@ TEST_F(Compare, AFileOfTheWrongLengthOrAnUnknownMetricIsRefused) {
   EXPECT_THAT(outcome.err, testing::ContainsRegex("short has [0-9]+ predictions, and the data has"));
   EXPECT_THAT(run("ssvm compare classes.txt all all --metric uas").err,
               HasSubstr("must be one that all the systems have: error"));
+}
+
+TEST_F(Compare, WhatPredictWritesCanBeCompared) {
+  write("t.csv", "x,y\n1,a\n2,\n3,b\n4,b\n");
+  write("t.jsonl", R"({"tokens": ["Ada", "left"], "tags": ["B-PER", "O"]})"
+                   "\n");
+  write("t.conllu",
+        "1-2\tim\t_\t_\t_\t_\t_\t_\t_\t_\n1\ti\t_\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tm\t_\tAUX\t_\t_\t0\troot\t_\t_\n\n");
+  for (const std::string file : {"t.csv", "t.jsonl", "t.conllu --set features.name=chain"}) {
+    const std::string data = file.substr(0, file.find(' '));
+    ok(fmt::format("ssvm train -o m.h5 {}; ssvm predict m.h5 {} > predicted", file, data));
+    EXPECT_EQ(compared(data + " m.h5 predicted")[0]["difference"], 0) << file;
+  }
+  EXPECT_EQ(compared("t.conllu m.h5 t.conllu")[0]["value"], 0);
+}
+
+TEST_F(Compare, OtherTasksLossesAndCodingsAreNoticed) {
+  write("t.csv", "x,u,y\n1,p,a\n2,q,a\n3,p,b\n4,q,b\n");
+  ok("ssvm train t.csv -o y.h5; ssvm train t.csv -o u.h5 --set data.label=u; printf 'a\\na\\nB\\nB\\n' > coded");
+  EXPECT_THAT(run("ssvm compare t.csv y.h5 u.h5").err, HasSubstr("predict different labels"));
+  EXPECT_THAT(run("ssvm compare t.csv y.h5 coded").err, HasSubstr("2 of its 4 predictions are no label of the data"));
+  ok("ssvm train sequences.txt -o a.h5; ssvm train sequences.txt -o b.h5 --set loss.name=mean-hamming");
+  EXPECT_EQ(run("ssvm compare sequences.txt a.h5 b.h5 --metric loss").status, 2);
 }
 
 TEST_F(Compare, ASweepTestsItsLearnersAgainstTheBest) {
