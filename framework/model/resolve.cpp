@@ -84,9 +84,9 @@ void require_likelihood(const FitOptions& options, const Task& task) {
   if (!options.is_linear()) reject({"kernel", "learner"}, "the CRF is linear, and takes no kernel");
   if (!has_expectations(task.features(), train)) {
     reject({"learner", "features"},
-           "the CRF needs potentials of states that hold the whole score, and the expectation of their terms; {} lacks "
-           "those",
-           task.features().plugin().title());
+           "the CRF takes classes, first-order chains, label sets and plugins that give marginals, and not the "
+           "structure '{}'",
+           task.features().layout().structure);
   }
   if (train.is_latent()) reject({"learner"}, "the CRF takes no hidden states and no unknown labels");
   if ((!options.class_weight.empty() && weighs_lines(train)) || !train.data().line_weights.empty())

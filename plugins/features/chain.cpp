@@ -78,7 +78,7 @@ class Chain {
         is_second_order_(setup.options.text("order") == "2"),
         odd_tag_(odd_tag(labels_.names())) {
     if (is_second_order_ && !has_constant_transitions_)
-      throw std::runtime_error("features.order = 2 needs features.transitions = constant");
+      throw std::runtime_error("features.order = 2 needs constant transitions, which in a template are a bare B");
     if (odd_tag_) no_chunks_ = "there is no chunk_f1, since '" + *odd_tag_ + "' is no chunk tag such as B-NP or O";
     if (setup.state.empty()) return;
     const Scheme& scheme = scheme_.emplace(Scheme::parse(setup.state));

@@ -94,7 +94,7 @@ def test_what_it_cannot_take_is_refused():
     for model, message in [
         (crf("chain", kernel="rbf"), "takes no kernel"),
         (crf("chain", settings={"features.hidden": 2}), "no hidden states"),
-        (crf("chain", settings={"features.order": 2}), "the CRF needs potentials"),
+        (crf("chain", settings={"features.order": 2}), "not the structure 'second-order-chain'"),
         (crf("chain", oracle="elimination"), "needs marginals"),
         (crf("chain", class_weight="balanced"), "whole examples"),
     ]:
