@@ -61,7 +61,7 @@ double LogLoss::evaluate(const Vector& w, Vector& gradient) {
   for (const RowBlock& block : blocks_) {
     const simd::WeightView residuals{block.residuals.values.data(), nullptr, block.residuals.stride()};
     parallel_ranges(block.features.count(), features_per_task, [&](std::size_t begin, std::size_t end) {
-      simd::multiply(block.features, begin, end, residuals, &gradient[block.offset + begin * residuals.stride]);
+      simd::multiply(block.features, begin, end, residuals, gradient.data() + block.offset + begin * residuals.stride);
     });
   }
   const std::span constant = constant_part_of(gradient);
@@ -79,9 +79,9 @@ Vector LogLoss::curvatures() const {
     parallel_ranges(block.features.count(), features_per_task, [&](std::size_t begin, std::size_t end) {
       for (std::size_t j = begin; j < end; ++j) {
         const RowView feature = block.features[j];
-        double* const sums = &result[block.offset + j * stride];
+        double* const sums = result.data() + block.offset + j * stride;
         for (std::size_t k = 0; k < feature.size; ++k) {
-          const double* const residuals = &block.residuals.values[feature.column[k] * stride];
+          const double* const residuals = block.residuals.values.data() + feature.column[k] * stride;
           const double half_square = feature.value[k] * feature.value[k] / 2;
           for (std::size_t c = 0; c < stride; ++c) sums[c] += half_square * std::abs(residuals[c]);
         }
