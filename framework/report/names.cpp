@@ -18,7 +18,7 @@ std::string data_in_words(const Settings& settings) {
   if (!settings.contains("data.train")) return boost::replace_all_copy(settings.text("data.generator"), "-", " ");
   const std::filesystem::path path = settings.text("data.train");
   const std::string file = path.filename();
-  const std::string stem = file.substr(0, file.find('.', 1));
+  std::string stem = file.substr(0, file.find('.', 1));
   const bool names_split = stem.starts_with("train") || stem.starts_with("fold") || stem == "dev";
   if (!names_split) return stem;
   return path.has_parent_path() ? path.parent_path().filename().string() : settings.text("experiment.name");
