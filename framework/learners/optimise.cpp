@@ -23,7 +23,7 @@ class Optimiser {
  public:
   explicit Optimiser(const Job& job)
       : job_(job),
-        referee_(job.options, job.control, state_),
+        referee_(job.options, job.control, job.stop_rule.clock(), state_),
         space_(job.space()),
         solver_((is_relaxed() ? make_relaxed_solver : find_solver(job.options.solver)->make)(job, space_, referee_)) {}
 
@@ -38,6 +38,7 @@ class Optimiser {
     if (!is_whole) conclude_unfinished();
     if (job_.completions != nullptr) state_.summary.dual = NAN;  // it bounds only the last round
     if (is_relaxed()) tell_of_relaxation();
+    state_.summary.prove_trace();
     solution_.summary = state_.summary;
     return std::move(solution_);
   }
@@ -52,7 +53,7 @@ class Optimiser {
   }
 
   void serialize(Archive& archive) {
-    archive(referee_, *solver_);
+    archive(job_.stop_rule, referee_, *solver_);
     if (job_.completions != nullptr) archive(job_.completions->truths);
   }
 
@@ -77,7 +78,7 @@ class Optimiser {
     std::optional<Certificate> certificate;
     const bool is_whole = completes([&] { take_model(certificate); });
     referee_.drop_running_dual();
-    if (!is_whole) referee_.cut_off(true);
+    if (!is_whole) referee_.stop(Cause::signal);
     const bool stands = referee_.confirm(certificate);
     solution_.input_scores = certificate ? std::move(certificate->input_scores) : Matrix();
     return stands;
@@ -96,18 +97,17 @@ class Optimiser {
   }
 
   void conclude_unfinished() {
-    StopRule& stop_rule = job_.stop_rule;
     if (are_truths_moving_) referee_.forget_bounds();
-    referee_.cut_off(stop_rule.is_signalled() || !stop_rule.is_out_of_time());
+    referee_.stop(job_.stop_rule.cause());
     prove();
-    if (job_.completions != nullptr && state_.summary.status == status::converged) referee_.cut_off(false);
+    if (job_.completions != nullptr && state_.summary.status == status::converged) referee_.stop(Cause::time_limit);
   }
 
   void resume_or_begin() {
     Checkpoints* const checkpoints = job_.control.checkpoints;
     if (checkpoints != nullptr && checkpoints->restore(checkpoint_state_)) {
       has_truths_ = true;
-      job_.stop_rule.deduct(referee_.seconds());
+      job_.stop_rule.resume();
       return;
     }
     Completions* const completions = job_.completions;
@@ -170,7 +170,7 @@ class Optimiser {
 
 Solution optimise(const Job& job) {
   Solution exact = Optimiser(job).run();
-  if (job.options.relaxation != Relaxation::automatic || exact.summary.reason != loose_bounds) return exact;
+  if (job.options.relaxation != Relaxation::automatic || exact.summary.cause != Cause::loose_bounds) return exact;
 
   LearnerOptions options = job.options;
   options.relaxation = Relaxation::lp;
@@ -179,13 +179,12 @@ Solution optimise(const Job& job) {
   control.share = {};
   Solution relaxed =
       Optimiser({job.problem, job.examples, options, control, job.stop_rule, job.weights, job.completions}).run();
-  const bool is_cut_short = relaxed.summary.status == status::stopped || relaxed.summary.status == status::interrupted;
-  if (!is_cut_short || relaxed.summary.primal < exact.summary.primal) return relaxed;
-  exact.summary.status = relaxed.summary.status;
-  exact.summary.reason =
-      relaxed.summary.status == status::interrupted
-          ? cut_short
-          : exact.summary.reason + ", and the LP-relaxed problem was stopped before it had a better model";
+  if (!relaxed.summary.is_cut_short() || relaxed.summary.primal < exact.summary.primal) return relaxed;
+  if (relaxed.summary.cause == Cause::signal) {
+    exact.summary.end(Cause::signal);
+  } else {
+    exact.summary.reason += ", and the LP-relaxed problem was stopped before it had a better model";
+  }
   return exact;
 }
 

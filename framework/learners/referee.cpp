@@ -18,7 +18,6 @@ constexpr double progress = 0.95;
 constexpr double patience = 500;
 /// A trace keeps a point once the passes have grown by this factor: about a hundred for each tenfold.
 constexpr double trace_step = 1.02;
-constexpr const char* out_of_time = "`max_seconds` was reached";
 
 }  // namespace
 
@@ -26,19 +25,17 @@ void require_finite(double value) {
   if (!std::isfinite(value)) throw std::overflow_error("the kernel or the features overflowed");
 }
 
-Referee::Referee(const LearnerOptions& options, const Control& control, RefereeState& state)
-    : options_(options), control_(control), state_(state), summary_(state.summary) {}
+Referee::Referee(const LearnerOptions& options, const Control& control, const Stopwatch& clock, RefereeState& state)
+    : options_(options), control_(control), clock_(clock), state_(state), summary_(state.summary) {}
 
 void Referee::serialize(Archive& archive) {
-  double so_far = seconds();
-  archive(so_far, static_cast<ProblemState&>(state_), state_.at_origin, state_.loose_tolerance);
+  archive(static_cast<ProblemState&>(state_), state_.at_origin, state_.loose_tolerance);
   archive(static_cast<Bounds&>(summary_), summary_.oracle_calls, summary_.trace, summary_.rounds);
-  earlier_seconds_ = so_far - stopwatch_.seconds();
 }
 
 void Referee::reopen(double loose_tolerance) {
   state_.loose_tolerance = loose_tolerance;
-  end("");
+  summary_.end(Cause::none);
 }
 
 void Referee::forget_bounds() {
@@ -53,7 +50,10 @@ bool Referee::offer_primal(Objective objective) {
   objective.found += rounding;
   objective.bound += rounding;
   state_.latest = objective;
-  if (std::isnan(state_.at_origin)) state_.at_origin = objective.found;
+  if (std::isnan(state_.at_origin)) {
+    state_.at_origin = objective.found;
+    summary_.trace.push_back({clock_.seconds(), summary_.passes, objective.found, summary_.dual});
+  }
   // With no bound to compare models by, the latest has met the most constraints.
   if (!std::isfinite(objective.bound)) return std::isnan(summary_.primal);
   if (objective.bound >= summary_.primal) return false;
@@ -102,13 +102,13 @@ bool Referee::confirm(const std::optional<Certificate>& certificate) {
          summary_.dual, state_.lowest_certified, scaling_advice);
   }
 
-  if (summary_.status == status::converged) end("");
-  if (summary_.status != status::interrupted && closes(summary_.primal)) end(status::converged);
-  if (summary_.status.empty()) forgive_stall();
-  summary_.seconds = seconds();
+  if (summary_.cause == Cause::gap_closed) summary_.end(Cause::none);
+  if (summary_.cause != Cause::signal && closes(summary_.primal)) summary_.end(Cause::gap_closed);
+  if (summary_.cause == Cause::none) forgive_stall();
+  summary_.seconds = clock_.seconds();
   summary_.trace.back() = summary_;
   control_.on_progress(summary_);
-  return !summary_.status.empty();
+  return summary_.cause != Cause::none;
 }
 
 /// Near the optimum the dual's rounding is in both bounds and may lie between them, so no gap falls under three times
@@ -132,12 +132,8 @@ bool Referee::closes(double primal) const {
   return gap <= negligible || is_within_rounding(gap - last_digits * primal);
 }
 
-void Referee::cut_off(bool is_signalled) {
-  if (is_signalled) {
-    end(status::interrupted, cut_short);
-  } else {
-    end(status::stopped, out_of_time);
-  }
+void Referee::stop(Cause cause) {
+  summary_.end(cause);
   finished();
 }
 
@@ -158,43 +154,30 @@ bool Referee::are_bounds_hopeless() const {
   return own_gap < roughly * state_.latest.found && summary_.primal - state_.latest.found > most * own_gap;
 }
 
-void Referee::judge() {
+Cause Referee::judge() {
   const double dual = summary_.dual;
-
-  if (closes(summary_.primal)) return end(status::converged);
-  if (closes(state_.latest.found)) {
-    if (!std::isfinite(state_.latest.bound))
-      return end(status::uncertified, "the oracle is approximate, and found no more violations");
-    if (!closes(state_.latest.bound - state_.latest.leeway - (state_.latest.found - dual) / 2)) {
-      return end(status::stopped, loose_bounds);
-    }
+  const Objective& latest = state_.latest;
+  if (closes(summary_.primal)) return Cause::gap_closed;
+  if (closes(latest.found)) {
+    if (!std::isfinite(latest.bound)) return Cause::no_violations;
+    if (!closes(latest.bound - latest.leeway - (latest.found - dual) / 2)) return Cause::loose_bounds;
   }
-  if (options_.relaxation == Relaxation::automatic && are_bounds_hopeless()) return end(status::stopped, loose_bounds);
-  if (is_within_rounding(lowest_found() - dual)) {
-    return end(status::stopped,
-               fmt::format("rounding errors of about {:.1e} leave no room for a proof; raise `tolerance`, {}",
-                           state_.dual_rounding + state_.primal_rounding, scaling_advice));
-  }
-  if (options_.max_seconds > 0 && seconds() > options_.max_seconds) return end(status::stopped, out_of_time);
-  if (passes() >= static_cast<double>(options_.max_passes)) {
-    return end(status::stopped, fmt::format("`max_passes` was reached; raise it, {}", scaling_advice));
-  }
-  if (stalled()) end(status::stopped, fmt::format("the gap stopped closing; {}", scaling_advice));
+  if (options_.relaxation == Relaxation::automatic && are_bounds_hopeless()) return Cause::loose_bounds;
+  if (is_within_rounding(lowest_found() - dual)) return Cause::rounding;
+  if (options_.max_seconds > 0 && clock_.seconds() > options_.max_seconds) return Cause::time_limit;
+  if (passes() >= static_cast<double>(options_.max_passes)) return Cause::pass_limit;
+  return stalled() ? Cause::stall : Cause::none;
 }
 
 bool Referee::finished() {
-  summary_.seconds = seconds();
-  if (summary_.status.empty()) judge();
-  if (summary_.trace.empty() || passes() >= trace_step * summary_.trace.back().passes || !summary_.status.empty()) {
+  summary_.seconds = clock_.seconds();
+  if (summary_.cause == Cause::none) summary_.end(judge(), state_.dual_rounding + state_.primal_rounding);
+  if (summary_.trace.empty() || passes() >= trace_step * summary_.trace.back().passes ||
+      summary_.cause != Cause::none) {
     summary_.trace.push_back(summary_);
   }
   control_.on_progress(summary_);
-  return !summary_.status.empty();
-}
-
-void Referee::end(const char* outcome, const std::string& reason) {
-  summary_.status = outcome;
-  summary_.reason = reason;
+  return summary_.cause != Cause::none;
 }
 
 }  // namespace ssvm

@@ -35,7 +35,7 @@ struct RefereeState : ProblemState {
 /// stands only once a certificate has confirmed it.
 class Referee {
  public:
-  Referee(const LearnerOptions& options, const Control& control, RefereeState& state);
+  Referee(const LearnerOptions& options, const Control& control, const Stopwatch& clock, RefereeState& state);
 
   void serialize(Archive& archive);
   const Bounds& bounds() const { return summary_; }
@@ -75,10 +75,8 @@ class Referee {
 
   /// Records the bounds, and says whether training ends.
   bool finished();
-  /// Ends training in the middle of a step, on a signal or else for want of time.
-  void cut_off(bool is_signalled);
-
-  double seconds() const { return earlier_seconds_ + stopwatch_.seconds(); }
+  /// Ends training in the middle of a step.
+  void stop(Cause cause);
 
  private:
   double lowest_found() const { return std::fmin(summary_.primal, state_.latest.found); }
@@ -87,19 +85,14 @@ class Referee {
   bool are_bounds_hopeless() const;
   bool stalled();
   void forgive_stall();
-  void judge();
-  void end(const char* outcome, const std::string& reason = {});
+  Cause judge();
 
   const LearnerOptions& options_;
   const Control& control_;
+  const Stopwatch& clock_;
   RefereeState& state_;
   Summary& summary_;
-  double earlier_seconds_ = 0;  // in other processes
-  Stopwatch stopwatch_;
 };
-
-/// What to tell a user whose problem is too ill-conditioned to solve.
-inline constexpr const char* scaling_advice = "scale the features (`scale`), or lower C or the kernel's degree";
 
 /// Throws std::overflow_error unless a sum of kernel values or features is finite.
 void require_finite(double value);

@@ -25,10 +25,16 @@ class StopRule {
   /// Whether the steps have used the time that they may have.
   bool is_out_of_time() const { return steps_end_ < HUGE_VAL && clock_.seconds() > steps_end_; }
 
-  /// Counts the time that an earlier process spent on this fit.
-  void deduct(double seconds) { deadline_ -= seconds; }
+  /// Why work has been abandoned.
+  Cause cause() { return is_signalled() || !is_out_of_time() ? Cause::signal : Cause::time_limit; }
+  /// It counts the time that earlier processes spent on this fit too.
+  const Stopwatch& clock() const { return clock_; }
+  void serialize(Archive& archive) { archive(clock_); }
+
   /// From now on, work is abandoned at the time limit.
   void begin_steps();
+  /// After a checkpoint has been read, whose time was not that of a step.
+  void resume() { step_began_ = clock_.seconds(); }
   /// Offers the state to the checkpoints. After a signal, it saves the state and throws Cancelled.
   void between_steps(const Checkpoints::State& state);
   /// The work that follows is not abandoned at the time limit, but only hurried.
@@ -37,7 +43,7 @@ class StopRule {
  private:
   const Control& control_;
   Stopwatch clock_;  // the times below are on this clock
-  double deadline_;
+  const double deadline_;
   double steps_end_ = HUGE_VAL;
   double step_began_ = 0;
   double last_step_seconds_ = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <string>
@@ -20,10 +19,22 @@ inline constexpr const char* failed = "failed";
 inline constexpr const char* fitted = "fitted";
 }  // namespace status
 
-/// The reason of an interrupted trial.
-inline constexpr const char* cut_short = "a signal came first";
-/// That of one which is stopped by an oracle that is not exact.
-inline constexpr const char* loose_bounds = "the oracle's upper bounds cannot close the gap";
+/// Why training ended.
+enum class Cause : std::uint8_t {
+  none,           // it goes on, or the summary has been read from a file
+  gap_closed,     // to within the tolerance
+  work_done,      // by a learner that has no objective
+  no_violations,  // an approximate oracle finds no more
+  loose_bounds,   // those of an oracle that is not exact hold the gap open
+  rounding,
+  stall,
+  pass_limit,
+  time_limit,
+  signal
+};
+
+/// What to tell a user whose problem is too ill-conditioned to solve.
+inline constexpr const char* scaling_advice = "scale the features (`scale`), or lower C or the kernel's degree";
 
 /// Proven bounds on the optimum at one moment of training. NaN stands for a bound that is not known.
 struct Bounds {
@@ -36,16 +47,20 @@ struct Bounds {
 };
 
 struct Summary : Bounds {
-  /// Whether an SVM has gained next to nothing of what there may be to gain on w = 0, where its trace starts.
-  bool is_no_better_than_zero() const {
-    const auto origin = std::ranges::find_if(trace, [](const Bounds& bounds) { return bounds.passes > 0; });
-    if (origin == trace.end()) return false;
-    if (std::isnan(primal)) return status == status::stopped && passes == origin->passes;
-    return origin->primal - primal <= std::max(1e-3 * (origin->primal - dual), 1e-14 * primal);
-  }
+  static Summary ended_by(Cause cause);
+  /// Sets the cause, and the status and the reason that follow from it. `rounding` is the size of the errors, where
+  /// those are the cause.
+  void end(Cause why, double rounding = NAN);
+  /// A trace is made of the solver's estimates. This widens each point to the final bounds, which makes it a proven
+  /// bound on the optimum too.
+  void prove_trace();
 
+  /// Whether an SVM has gained next to nothing of what there may be to gain on w = 0, where its trace starts.
+  bool is_no_better_than_zero() const;
   /// Whether training came to its end without the proof that it aimed at.
   bool has_fallen_short() const { return status == status::stopped || status == status::uncertified; }
+  /// Whether it ended before its problem was solved.
+  bool is_cut_short() const { return status == status::stopped || status == status::interrupted; }
 
   std::string status;
   std::string reason;
@@ -53,6 +68,7 @@ struct Summary : Bounds {
   std::vector<Bounds> trace;
   bool is_worth_retrying = false;   // it failed for want of memory or time, which the next run may have
   std::vector<Bounds> rounds = {};  // at the end of each convex problem, where there are several
+  Cause cause = Cause::none;
 };
 
 }  // namespace ssvm

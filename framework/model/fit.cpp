@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "learners/referee.hpp"
 #include "model/baseline.hpp"
 #include "model/evaluate.hpp"
 #include "scoring/kernels/kernel_cache.hpp"
@@ -34,7 +33,7 @@ Summary attempt(const Work& work) {
   try {
     return work();
   } catch (const Cancelled&) {
-    return {.status = status::interrupted, .reason = cut_short};
+    return Summary::ended_by(Cause::signal);
   } catch (const std::bad_alloc& error) {
     return {.status = status::failed, .reason = cause_of(error), .is_worth_retrying = true};
   } catch (const std::overflow_error& error) {
@@ -91,8 +90,7 @@ Summary Fitting::run_whole(Control control) {
   if (!control.share.is_leader()) return {};
   Summary& summary = fit.summary;
   if (summary.status != status::interrupted && !completes([&] { measure(fit, control.cancellation); })) {
-    summary.status = status::interrupted;
-    summary.reason = cut_short;
+    summary.end(Cause::signal);
   }
   result_.assessment.rescalings_coincide = rescalings_coincide(training_.problem(examples));
   result_.model = std::move(fit.model);
@@ -158,8 +156,7 @@ FitResult Fitting::finish() && {
   }
   Summary& summary = result_.summary = summaries_.front();
   if (first_with(status::interrupted) != summaries_.end() || !result_.model) {
-    summary.status = status::interrupted;
-    summary.reason = cut_short;
+    summary.end(Cause::signal);
     return std::move(result_);
   }
 

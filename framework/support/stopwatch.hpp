@@ -2,14 +2,26 @@
 
 #include <chrono>
 
+#include "support/archive.hpp"
+
 namespace ssvm {
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  /// Reading one back moves this one on to the time that it showed, unless it is past that already.
+  void serialize(Archive& archive) {
+    const Clock::time_point now = Clock::now();
+    Clock::duration elapsed = now - start_;
+    archive(elapsed);
+    if (now - elapsed < start_) start_ = now - elapsed;
+  }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point start_ = Clock::now();
 };
 
 }  // namespace ssvm

@@ -22,8 +22,9 @@ struct Refereeing : testing::Test {
 
   LearnerOptions options;
   Control control;
+  Stopwatch clock;
   RefereeState state;
-  Referee referee{options, control, state};
+  Referee referee{options, control, clock, state};
 };
 
 TEST_F(Refereeing, ADualAboveAnyCertifiedPrimalFailsTheTrial) {
@@ -80,6 +81,22 @@ TEST_F(Refereeing, TheOriginPassesOnlyWithAGapThatIsTinyBesideThePulls) {
   EXPECT_FALSE(ends_after_a_pass());
   referee.note_block_norms(60);
   EXPECT_EQ(verdict().status, "converged");
+}
+
+TEST_F(Refereeing, TheTraceStartsAtTheOriginAndClaimsNoMoreThanIsProven) {
+  referee.offer_running_dual(12);
+  for (const double estimate : {9.0, 50.0}) {
+    referee.replace_primal({estimate, estimate});
+    state.summary.trace.push_back(state.summary);
+  }
+  Summary summary = state.summary;
+  summary.primal = 11;
+  summary.dual = 10;
+  summary.prove_trace();
+  const auto bounds_are = [](double primal, double dual) {
+    return AllOf(testing::Field(&Bounds::primal, primal), testing::Field(&Bounds::dual, dual));
+  };
+  EXPECT_THAT(summary.trace, ElementsAre(bounds_are(100, 0), bounds_are(11, 10), bounds_are(11, 10)));
 }
 
 }  // namespace

@@ -74,7 +74,9 @@ TEST(StartingFromAModel, BeginsAsGoodAsThatModel) {
     const Fit earlier = trial_of(sets, {"data.scale=standard"}).fit();
     Trial trial = trial_of(sets, {"data.scale=standard", "solver.max_passes=2"});
     trial.start_from(earlier.model);
-    EXPECT_NEAR(run_trial(trial).record.summary.primal, earlier.summary.primal, 1e-6 * earlier.summary.primal);
+    const Summary warm = run_trial(trial).record.summary;
+    EXPECT_NEAR(warm.primal, earlier.summary.primal, 1e-6 * earlier.summary.primal);
+    EXPECT_FALSE(warm.is_no_better_than_zero());
   }
 }
 

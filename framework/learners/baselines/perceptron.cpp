@@ -117,8 +117,7 @@ Solution learn_perceptron(const Job& job) {
       job.control.on_progress(summary);
     }
   });
-  summary.status = is_whole ? status::fitted : status::interrupted;
-  summary.reason = is_whole ? "" : cut_short;
+  summary.end(is_whole ? Cause::work_done : Cause::signal);
   summary.oracle_calls = earlier_calls + perceptron.oracle_calls();
   return {space.weights(perceptron.mean()), summary};
 }

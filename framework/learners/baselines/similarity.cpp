@@ -112,7 +112,7 @@ Solution learn_by_similarity(const Job& job) {
         weights.intercept(0, term.column) -= 1e100 * term.coefficient;
     }
   }
-  solution.summary.status = status::fitted;
+  solution.summary.end(Cause::work_done);
   return solution;
 }
 

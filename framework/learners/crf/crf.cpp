@@ -26,15 +26,18 @@ constexpr int first_run_length = 10;
 class Crf {
  public:
   explicit Crf(const Job& job)
-      : job_(job), referee_(job.options, job.control, state_), space_(job.space()), loss_(job, space_) {}
+      : job_(job),
+        referee_(job.options, job.control, job.stop_rule.clock(), state_),
+        space_(job.space()),
+        loss_(job, space_) {}
 
   Solution run() && {
     if (space_.size() > INT_MAX - lbfgs_multiple) fail("the CRF takes at most {} weights", INT_MAX - lbfgs_multiple);
     job_.stop_rule.begin_steps();
     do {
-      if (!completes([&] { minimise(); }))
-        referee_.cut_off(job_.stop_rule.is_signalled() || !job_.stop_rule.is_out_of_time());
+      if (!completes([&] { minimise(); })) referee_.stop(job_.stop_rule.cause());
     } while (!prove());
+    state_.summary.prove_trace();
     solution_.summary = state_.summary;
     return std::move(solution_);
   }
@@ -52,7 +55,7 @@ class Crf {
     job_.stop_rule.begin_conclusion();
     solution_.weights = space_.weights(best_);
     std::optional<Certificate> certificate;
-    if (!completes([&] { certificate = certify(job_, space_, solution_.weights, {}); })) referee_.cut_off(true);
+    if (!completes([&] { certificate = certify(job_, space_, solution_.weights, {}); })) referee_.stop(Cause::signal);
     const bool stands = referee_.confirm(certificate);
     if (!stands) job_.stop_rule.begin_steps();
     return stands;

@@ -12,7 +12,7 @@ namespace ssvm {
 SmallMachine::SmallMachine(std::span<const double> costs, LearnerOptions options, const Control& control)
     : options_(std::move(options)),
       control_(control),
-      referee_(options_, control, state_),
+      referee_(options_, control, clock_, state_),
       f_(costs.size()),
       best_(costs.size()) {
   variables_.reserve(costs.size());

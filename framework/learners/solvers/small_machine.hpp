@@ -35,6 +35,7 @@ class SmallMachine {
 
   LearnerOptions options_;
   const Control& control_;
+  Stopwatch clock_;
   RefereeState state_;
   Referee referee_;
   std::vector<Variable> variables_;
