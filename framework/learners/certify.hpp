@@ -15,18 +15,10 @@ struct Certificate {
   Matrix input_scores = {};  // of a kernel model, for every input row
 };
 
-/// What a solver knows of the job's i-th example. Whatever it says, the certificate's bound stays true.
-struct Hints {
-  /// The most violated constraint that it has met, under these scores. It spares the oracle work.
-  std::function<Violator(std::size_t i, const ssvm_scores&)> known_violator;
-  /// In the relaxed problem, the messages by which Factors bound the slack in the oracle's place.
-  std::function<std::span<const double>(std::size_t i)> messages = {};
-};
-
-/// Bounds ½‖w‖² + Σ Cᵢ ξᵢ, where ξ is a slack or a log loss, at the weights that will be saved. Their scores are summed
+/// Bounds the objective at the weights that will be saved. Their scores are summed
 /// afresh, by the code that predicts, and the space only lends its kernel values. All the processes that share a fit
 /// must call this together, and the leader gets the result.
-Certificate certify(const Job& job, Space& space, const Weights& weights, const Hints& hints);
+Certificate certify(const Job& job, const Space& space, const Weights& weights, const Hints& hints);
 
 /// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions
 /// and need no oracle. The decisions must be summed afresh from the coefficients that will be saved.

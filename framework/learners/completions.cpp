@@ -20,6 +20,7 @@ void Completions::guess(const Job& job, const Space& space) {
     std::vector<std::int32_t*> states;
   };
   std::map<std::pair<std::int32_t, std::size_t>, Members> groups;  // by label and number of hidden states
+  stage = Stage::unguessed;
   Random random(job.options.seed);
   const ExampleRows& rows = examples_.inputs().input;
   for (const std::size_t e : job.examples) {
@@ -47,6 +48,7 @@ void Completions::guess(const Job& job, const Space& space) {
     search_agreeing(search, job.examples[i], Hidden::free, 1);
     std::ranges::copy(search.output(), truths[job.examples[i]].begin());
   });
+  stage = Stage::settled;
 }
 
 void Completions::search_agreeing(Search& search, std::size_t example, Hidden hidden, double bonus) const {

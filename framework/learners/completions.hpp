@@ -11,7 +11,14 @@ enum class Hidden : std::uint8_t { kept, free };
 /// For each example whose truth is only partly seen, an output that agrees with it and stands for it.
 class Completions {
  public:
+  enum class Stage : std::uint8_t {
+    unguessed,  // some example has no output for its truth yet
+    settled,
+    moving  // the solver's constraints may be those of earlier truths
+  };
+
   explicit Completions(const Examples& examples) : truths(examples.size()), examples_(examples) {}
+  void serialize(Archive& archive) { archive(truths, stage); }
 
   bool has_unknown_labels(const Subset& chosen) const;
   /// The first ones, with the hidden states from a seeded clustering of each label's rows.
@@ -22,6 +29,7 @@ class Completions {
   std::vector<TruthMove> complete_all(const Job& job, const Space& space, const Vector& w, Hidden hidden);
 
   std::vector<States> truths;  // by example; empty where all is seen
+  Stage stage = Stage::unguessed;
 
  private:
   /// Leaves the best agreeing output in the search. Each part that keeps its present state gets a bonus.

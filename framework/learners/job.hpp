@@ -1,14 +1,21 @@
-// Each solver minimises ½‖w‖² + Σ Cᵢ ξᵢ subject to constraints ξᵢ ≥ b − w·a and ξᵢ ≥ 0, and sees nothing else.
+// What a learner is given, and what the driver asks of a solver.
 #pragma once
 
-#include "learners/learner.hpp"
 #include "learners/stop_rule.hpp"
+#include "learners/train.hpp"
 #include "search/separator.hpp"
+#include "support/error.hpp"
 
 namespace ssvm {
 
 class Completions;
 class Referee;
+
+/// regulariser(w) + Σ Cᵢ · surrogateᵢ(w).
+struct Objective {
+  const Surrogate* surrogate;  // null for a learner that has no objective
+  Regulariser regulariser;
+};
 
 struct Job {
   /// Cᵢ. Here the options' C is that of an example of weight 1, whatever the risk.
@@ -22,6 +29,7 @@ struct Job {
 
   const Problem& problem;
   const Subset& examples;
+  Objective objective;
   const LearnerOptions& options;
   const Control& control;
   StopRule& stop_rule;
@@ -47,7 +55,9 @@ class ConvexSolver {
   virtual void begin(const Weights* start) = 0;
   virtual void step() = 0;
   /// Goes on from where it is, on the problem with those truths.
-  virtual void update_truths(std::span<const TruthMove> moves) = 0;
+  virtual void update_truths(std::span<const TruthMove> /*moves*/) {
+    fail("this solver takes no hidden states and no unknown labels");
+  }
   /// All that its next steps depend on.
   virtual void serialize(Archive& archive) = 0;
 
@@ -70,19 +80,7 @@ class ConvexSolver {
 std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
                                                 const Job& job, Referee& referee);
 
-/// The solver of the LP-relaxed problem.
-std::unique_ptr<ConvexSolver> make_relaxed_solver(const Job& job, Space& space, Referee& referee);
-
-/// Runs the job's solver until the referee ends it.
-Solution optimise(const Job& job);
-
 /// Minimises the log loss in place of the slacks.
 Solution learn_crf(const Job& job);
-
-// The learners that have no objective.
-Solution learn_perceptron(const Job& job);
-/// Its mean w after so many epochs, for another learner to start from.
-Vector perceptron_weights(const Job& job, Space& space, std::size_t epochs);
-Solution learn_by_similarity(const Job& job);
 
 }  // namespace ssvm

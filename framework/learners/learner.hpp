@@ -1,68 +1,42 @@
+// The table of learners.
 #pragma once
 
-#include <functional>
-
-#include "host/problem.hpp"
-#include "learners/options.hpp"
-#include "learners/summary.hpp"
-#include "support/archive.hpp"
+#include <array>
+#include <cstdint>
+#include <string_view>
 
 namespace ssvm {
 
-/// This process's part in a trial that several solve together. Only the leader gets the solution.
-struct Share {
-  bool is_leader() const { return index == 0; }
-  /// Each process runs `work`, which fills its values, and the leader's then become the sums. Whatever ends the work of
-  /// any process is thrown on the leader alone, so that the others can go on taking its orders.
-  void sum_after(std::span<double> values, const std::function<void()>& work) const;
+struct Job;
+struct Solution;
+struct Surrogate;
 
-  std::size_t index = 0, count = 1;
-  /// Replaces the leader's values with their sums over all the processes.
-  std::function<void(std::span<double>)> sum = [](std::span<double>) {};
-  /// Replaces every process's values with the leader's.
-  std::function<void(std::span<double>)> broadcast = [](std::span<double>) {};
+/// Minimises the job's objective.
+Solution minimise(const Job& job);
+
+struct Learner {
+  /// For more than two classes: one joint machine, or one for each pair of classes, or one for each class.
+  enum class Machines : std::uint8_t { joint, for_pairs, for_classes };
+  /// What it holds a query against stored points by, if that is how it predicts.
+  enum class Similarity : std::uint8_t { none, distance, kernel, kernel_on_features };
+
+  const char* name;
+  const Surrogate* surrogate = nullptr;  // null if it has no objective
+  Solution (*learn)(const Job&) = minimise;
+  Machines machines = Machines::joint;
+  Similarity similarity = Similarity::none;
+  std::string_view own_option = {};  // a member of LearnerOptions that most learners ignore
+  bool lets_neighbours_vote = false;
 };
 
-/// Keeps a learner's state from one process for the next, which then ends on the same bits as an unbroken run.
-class Checkpoints {
- public:
-  using State = std::function<void(Archive&)>;
+/// A new learner is defined in a file of its own, and joins this list.
+#define SSVM_LEARNERS \
+  svm, one_vs_one, one_vs_rest, crf, perceptron, mean_distance, kernel_density, prototypes, nearest_neighbours
 
-  virtual ~Checkpoints() = default;
-  /// Fills the state, if one of this very problem has been kept.
-  virtual bool restore(const State& state) = 0;
-  /// Called between a learner's steps. It need not keep each.
-  virtual void offer(const State& state) = 0;
-  /// Called between two steps, when the learner is about to be interrupted.
-  virtual void save(const State& state) = 0;
-};
+namespace learners {
 
-/// How a caller follows and steers training. None of it changes the optimum of a convex problem.
-struct Control {
-  /// Called with each new pair of bounds.
-  std::function<void(const Bounds&)> on_progress = [](const Bounds&) {};
-  Cancellation cancellation = {};
-  /// Once cancelled, a fit may take so long to reach a checkpoint, and as long again to prove its bounds.
-  double grace_seconds = 0;
-  /// Weights to start from, in this problem's own columns. With a kernel, `input` has a row for each input row.
-  const Weights* start = nullptr;
-  Checkpoints* checkpoints = nullptr;
-  Share share = {};  // one-slack only
-  /// Those that other fits of this kernel and intercept use too.
-  SharedKernelValues kernel_values = {};
-};
+extern const Learner SSVM_LEARNERS;
+inline constexpr auto all = [](const auto&... each) { return std::array{&each...}; }(SSVM_LEARNERS);
 
-struct Solution {
-  Weights weights;
-  Summary summary;
-  Matrix input_scores = {};  // for every input row, which give a kernel model's predictions, if the learner has them
-};
-
-/// The factor on C of each of the problem's examples, with that of its class. It is 0 outside `examples`.
-std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options);
-
-/// Trains on some of the problem's examples. Throws if a plugin breaks the contract. If it is cancelled, it returns
-/// the best model so far as `interrupted`, or throws Cancelled where there is none.
-Solution train(Problem problem, const Subset& examples, const LearnerOptions& options, const Control& control = {});
-
+}  // namespace learners
 }  // namespace ssvm

@@ -3,25 +3,15 @@
 #include <optional>
 
 #include "learners/class_weights.hpp"
+#include "learners/learner.hpp"
+#include "learners/objective/regulariser.hpp"
+#include "learners/objective/surrogate.hpp"
 #include "scoring/space.hpp"
 
 namespace ssvm {
 
-enum class Learner : std::uint8_t {
-  svm,
-  one_vs_one,
-  one_vs_rest,
-  crf,
-  perceptron,
-  mean_distance,
-  kernel_density,
-  prototypes,
-  nearest_neighbours
-};
-
 enum class Risk : std::uint8_t { sum, mean };
 enum class Penalty : std::uint8_t { linear, squared };
-enum class Intercept : std::uint8_t { regularized, none, free };
 /// The automatic one relaxes the problem once the oracle has proven unable to close its gap.
 enum class Relaxation : std::uint8_t { automatic, none, lp };
 
@@ -34,14 +24,18 @@ struct LearnerOptions {
     return {kernel_function, intercept == Intercept::regularized, static_cast<std::size_t>(cache_mb * 1e6)};
   }
   /// Whether it learns a machine for each pair of classes, or for each class.
-  bool splits_classes() const { return learner == Learner::one_vs_one || learner == Learner::one_vs_rest; }
+  bool splits_classes() const { return learner->machines != Learner::Machines::joint; }
   /// Whether it minimises the SVM's objective, as one problem or as several.
-  bool is_svm() const { return learner == Learner::svm || splits_classes(); }
+  bool is_svm() const { return minimises(Surrogate::Form::hinge); }
+  bool is_joint_svm() const { return is_svm() && !splits_classes(); }
   /// Whether it has a C, and proves a gap.
-  bool has_objective() const { return is_svm() || learner == Learner::crf; }
+  bool has_objective() const { return learner->surrogate != nullptr; }
+  bool minimises(Surrogate::Form form) const { return has_objective() && learner->surrogate->form == form; }
+  /// Whether it learns weights step by step, and does not just store points.
+  bool takes_steps() const { return learner->similarity == Learner::Similarity::none; }
   bool is_linear() const { return kernel_function.kind == Kernel::Kind::linear; }
 
-  Learner learner = Learner::svm;
+  const Learner* learner = &learners::svm;
   std::uint64_t seed = 0;
   std::size_t count = 5;    // of neighbours, or of each class's prototypes
   std::size_t epochs = 10;  // of the perceptron

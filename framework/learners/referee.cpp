@@ -26,11 +26,13 @@ void require_finite(double value) {
 }
 
 Referee::Referee(const LearnerOptions& options, const Control& control, const Stopwatch& clock, RefereeState& state)
-    : options_(options), control_(control), clock_(clock), state_(state), summary_(state.summary) {}
+    : options_(options), control_(control), clock_(clock), state_(state), summary_(state.summary) {
+  if (!options.has_objective()) summary_.dual = NAN;
+}
 
 void Referee::serialize(Archive& archive) {
   archive(static_cast<ProblemState&>(state_), state_.at_origin, state_.loose_tolerance);
-  archive(static_cast<Bounds&>(summary_), summary_.oracle_calls, summary_.trace, summary_.rounds);
+  archive(summary_);
 }
 
 void Referee::reopen(double loose_tolerance) {
@@ -44,7 +46,7 @@ void Referee::forget_bounds() {
   summary_.dual = 0;
 }
 
-bool Referee::offer_primal(Objective objective) {
+bool Referee::offer_primal(Estimate objective) {
   if (!std::isfinite(objective.found)) throw std::overflow_error("the objective overflowed");
   const double rounding = state_.dual_rounding + state_.primal_rounding;
   objective.found += rounding;
@@ -78,7 +80,7 @@ void Referee::forgive_stall() {
   if (!std::exchange(state_.has_replaced_primal, true)) state_.gap_at_last_gain = HUGE_VAL;
 }
 
-void Referee::replace_primal(Objective objective) {
+void Referee::replace_primal(Estimate objective) {
   forgive_stall();
   summary_.primal = NAN;
   offer_primal(objective);
@@ -106,7 +108,9 @@ bool Referee::confirm(const std::optional<Certificate>& certificate) {
   if (summary_.cause != Cause::signal && closes(summary_.primal)) summary_.end(Cause::gap_closed);
   if (summary_.cause == Cause::none) forgive_stall();
   summary_.seconds = clock_.seconds();
-  summary_.trace.back() = summary_;
+  // The certificate's bounds replace the estimates of the same pass, but the trace keeps its start at w = 0.
+  if (summary_.trace.size() > 1 && summary_.trace.back().passes == passes()) summary_.trace.pop_back();
+  summary_.trace.push_back(summary_);
   control_.on_progress(summary_);
   return summary_.cause != Cause::none;
 }
@@ -132,11 +136,6 @@ bool Referee::closes(double primal) const {
   return gap <= negligible || is_within_rounding(gap - last_digits * primal);
 }
 
-void Referee::stop(Cause cause) {
-  summary_.end(cause);
-  finished();
-}
-
 bool Referee::stalled() {
   const double gap = lowest_found() - summary_.dual;
   if (gap < progress * state_.gap_at_last_gain) {
@@ -156,7 +155,7 @@ bool Referee::are_bounds_hopeless() const {
 
 Cause Referee::judge() {
   const double dual = summary_.dual;
-  const Objective& latest = state_.latest;
+  const Estimate& latest = state_.latest;
   if (closes(summary_.primal)) return Cause::gap_closed;
   if (closes(latest.found)) {
     if (!std::isfinite(latest.bound)) return Cause::no_violations;
@@ -165,6 +164,7 @@ Cause Referee::judge() {
   if (options_.relaxation == Relaxation::automatic && are_bounds_hopeless()) return Cause::loose_bounds;
   if (is_within_rounding(lowest_found() - dual)) return Cause::rounding;
   if (options_.max_seconds > 0 && clock_.seconds() > options_.max_seconds) return Cause::time_limit;
+  if (!options_.has_objective()) return Cause::none;
   if (passes() >= static_cast<double>(options_.max_passes)) return Cause::pass_limit;
   return stalled() ? Cause::stall : Cause::none;
 }

@@ -6,7 +6,7 @@
 namespace ssvm {
 
 /// A solver's estimate of the objective at one w, after a full pass of the oracle. Its scores may have drifted.
-struct Objective {
+struct Estimate {
   double found = 0;   // by the outputs that the oracle returned
   double bound = 0;   // by the oracle's bounds; infinite if it gives none
   double leeway = 0;  // so much of the bound may be owed to searches that were told to end early
@@ -14,7 +14,7 @@ struct Objective {
 
 /// What the referee knows of one convex problem, beside its bounds.
 struct ProblemState {
-  Objective latest{NAN, NAN};
+  Estimate latest{NAN, NAN};
   double lowest_certified = HUGE_VAL;
   double recomputed_dual = 0;
   bool has_replaced_primal = false;
@@ -50,7 +50,7 @@ class Referee {
   /// ½ Σᵢ ‖Σ α a‖²: what ½‖w‖² would be if the examples' terms were orthogonal.
   void note_block_norms(double sum_of_block_norms) { state_.sum_of_block_norms = sum_of_block_norms; }
   /// The first offer must be for w = 0. Returns whether the solver should keep this w as its model.
-  bool offer_primal(Objective objective);
+  bool offer_primal(Estimate objective);
   /// A dual that was computed from the dual variables alone.
   void offer_dual(double dual);
   /// A dual that was kept up step by step, and stands only until it is recomputed. Returns whether it is the best yet.
@@ -59,10 +59,12 @@ class Referee {
   void drop_running_dual() { summary_.dual = state_.recomputed_dual; }
   /// Whether training would end on these bounds.
   bool is_closed() const { return closes(lowest_found()); }
+  /// That of the best model, as far as the oracle can tell.
+  double objective() const { return std::isnan(summary_.primal) ? state_.latest.found : summary_.primal; }
   double objective_at_origin() const { return state_.at_origin; }
   bool is_origin_unbeaten() const { return summary_.primal >= state_.at_origin; }
   /// It takes the place of the best estimate so far, for better or worse.
-  void replace_primal(Objective objective);
+  void replace_primal(Estimate objective);
 
   /// Once training has ended, puts the model's proven objective in the place of the estimates. Returns false if that
   /// overturns `converged`, and training must go on. With no certificate, the model has no primal.
@@ -75,8 +77,8 @@ class Referee {
 
   /// Records the bounds, and says whether training ends.
   bool finished();
-  /// Ends training in the middle of a step.
-  void stop(Cause cause);
+  /// Ends training for a cause that the bounds do not show.
+  void stop(Cause cause) { summary_.end(cause); }
 
  private:
   double lowest_found() const { return std::fmin(summary_.primal, state_.latest.found); }

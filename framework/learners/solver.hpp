@@ -1,4 +1,4 @@
-// The methods that minimise the SVM's objective. None changes the optimum.
+// The methods that minimise an objective. None changes the optimum.
 #pragma once
 
 #include <array>
@@ -24,9 +24,12 @@ struct SolverChoice {
 };
 
 struct Solver {
-  const char* name;
   /// On a process that does not lead, it does the work that the leader asks for, and returns null.
-  std::unique_ptr<ConvexSolver> (*make)(const Job&, Space&, Referee&);
+  using Make = std::unique_ptr<ConvexSolver> (*)(const Job&, Space&, Referee&);
+
+  const char* name;
+  Make make;
+  Surrogate::Form form = Surrogate::Form::hinge;  // of the surrogates that it minimises
   /// Says what it is limited to, if the fit lies outside that, and is otherwise null.
   const char* (*why_not)(const SolverChoice&) = [](const SolverChoice&) -> const char* { return nullptr; };
   /// For a fit that it can solve: whether it is expected to beat the default and the solvers after it in the list.
@@ -37,13 +40,16 @@ struct Solver {
   bool shares_examples = false;  // among several processes
 };
 
-extern const Solver n_slack_solver, one_slack_solver, coordinate_solver, smo_solver, multiclass_solver;
-/// A new solver is defined in a file of its own, and joins this list. The first is the default.
-inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver, &coordinate_solver, &smo_solver,
-                                    &multiclass_solver};
+extern const Solver n_slack_solver, one_slack_solver, coordinate_solver, smo_solver, multiclass_solver, relaxed_solver;
+/// A new solver is defined in a file of its own, and joins this list. The first of each form is its default.
+inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver,  &coordinate_solver,
+                                    &smo_solver,     &multiclass_solver, &relaxed_solver};
+std::vector<const Solver*> solvers_for(Surrogate::Form form);
+/// The one of that name, if it is for this form, and otherwise the form's default.
+const Solver& solver_for(Surrogate::Form form, std::string_view name);
 /// Null if there is none.
 const Solver* find_solver(std::string_view name);
-/// What `auto` stands for.
+/// What `auto` stands for, under the hinge.
 const Solver& usual_solver(const SolverChoice& choice);
 
 }  // namespace ssvm

@@ -2,7 +2,8 @@
 
 #include <atomic>
 
-#include "learners/learner.hpp"
+#include "learners/control.hpp"
+#include "learners/options.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ssvm {

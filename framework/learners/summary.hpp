@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/archive.hpp"
+
 namespace ssvm {
 
 /// How training ended. Stored as text, and defined in docs/results.md.
@@ -48,6 +50,10 @@ struct Bounds {
 
 struct Summary : Bounds {
   static Summary ended_by(Cause cause);
+  void serialize(Archive& archive) {
+    archive(static_cast<Bounds&>(*this), status, reason, oracle_calls, trace, rounds, cause);
+  }
+
   /// Sets the cause, and the status and the reason that follow from it. `rounding` is the size of the errors, where
   /// those are the cause.
   void end(Cause why, double rounding = NAN);

@@ -55,7 +55,7 @@ class ClassMachines {
   }
 
  private:
-  bool is_pairwise() const { return options_.learner == Learner::one_vs_one; }
+  bool is_pairwise() const { return options_.learner->machines == Learner::Machines::for_pairs; }
 
   void pose_machines() {
     const std::vector<double> weights = weights_of(training_.problem(examples_), examples_.data().all(), options_);
@@ -154,7 +154,7 @@ class ClassMachines {
   void train_as_fit(BinaryMachine& machine) const {
     control_.cancellation.check();
     FitOptions options = options_;
-    options.learner = Learner::svm;
+    options.learner = &learners::svm;
     options.features = {training_.registry->suited_to(SSVM_TWO_CLASSES).name};
     options.loss = {};
     options.oracle = {};

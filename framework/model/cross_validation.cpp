@@ -87,7 +87,7 @@ Summary CrossValidation::run(std::size_t fold, const Control& control) {
                           &part.task->encoding());
   const Problem problem = part.problem(held_out, control.cancellation);
   predictions_[fold] = in_terms_of(*training_.task, *part.task, evaluate(problem, fit.model, held_out.data().all()));
-  if (fit.model.is_crf) return std::move(fit.summary);
+  if (fit.model.has_marginals) return std::move(fit.summary);
   const double share = 1 / static_cast<double>(folds_.size());
   choices_[fold] =
       in_terms_of(training_.task->features(), features, sample_choices(problem, fit.model, share, fit.summary));

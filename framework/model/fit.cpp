@@ -109,7 +109,8 @@ Summary Fitting::run_fold(std::size_t fold, Control control) {
 
 void Fitting::measure(const Fit& fit, const Cancellation& cancellation) {
   const Task& task = *training_.task;
-  const bool calibrates = !fit.model.is_crf && (training_.options.folds > 0 || task.splits().contains("validation"));
+  const bool calibrates =
+      !fit.model.has_marginals && (training_.options.folds > 0 || task.splits().contains("validation"));
   Assessment& assessment = result_.assessment;
   for (const auto& [split, examples] : task.splits()) {
     const Problem problem = training_.problem(*examples, cancellation);

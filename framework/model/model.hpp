@@ -14,7 +14,7 @@ struct Model {
   /// The two differ only for a model whose machines vote.
   enum class Use : std::uint8_t { prediction, probabilities };
 
-  bool has_probabilities() const { return is_crf || !calibration.empty(); }
+  bool has_probabilities() const { return has_marginals || !calibration.empty(); }
   ExpansionRule rule(Use use = Use::prediction) const {
     if (weights.pairs) return use == Use::prediction ? votes_of_pairs : leads_of_pairs;
     return neighbours > 0 ? vote_of_neighbours(neighbours) : sum_of_kernels;
@@ -33,7 +33,7 @@ struct Model {
   std::array<std::string, 3> block_names;  // by ssvm_block
   Weights weights;
   std::size_t neighbours = 0;  // if not 0, so many of the stored points vote
-  bool is_crf = false;         // its probabilities are then its marginals
+  bool has_marginals = false;  // it is a likelihood, whose marginals are its probabilities
   Calibration calibration = {};
 };
 

@@ -141,7 +141,7 @@ Predictor::LineScores Predictor::line_scores(const Examples& examples) const {
 }
 
 Predictor::LineScores Predictor::probabilities(const Examples& examples) const {
-  return model_.is_crf ? marginals(examples) : by_line(examples, Answer::probabilities);
+  return model_.has_marginals ? marginals(examples) : by_line(examples, Answer::probabilities);
 }
 
 Predictor::LineScores Predictor::marginals(const Examples& examples) const {

@@ -23,8 +23,8 @@ void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
 void resolve_intercept(FitOptions& options, const Instance& features, const Registry& registry) {
   const bool has_rows = features.layout().input.columns > 0;
   const bool may_be_free = options.splits_classes() || (features.has(SSVM_FREE_INTERCEPT) && options.is_svm());
-  const bool is_like_libsvm =
-      features.has(SSVM_PREDICTS_SCORES) || !options.is_linear() || options.learner == Learner::one_vs_one;
+  const bool is_like_libsvm = features.has(SSVM_PREDICTS_SCORES) || !options.is_linear() ||
+                              options.learner->machines == Learner::Machines::for_pairs;
   const bool is_usually_free = may_be_free && is_like_libsvm;
   const Intercept penalised = has_rows ? Intercept::regularized : Intercept::none;
   options.intercept = options.intercept.value_or(is_usually_free ? Intercept::free : penalised);
@@ -45,10 +45,10 @@ void resolve_similarity(FitOptions& options, const Task& task, const Registry& r
       features.layout().constant.columns > 0 || features.features().rows != nullptr || task.train().is_latent()) {
     reject({"learner"}, "this learner picks one class for each row, which {} does not", features.plugin().title());
   }
-  if (options.learner != Learner::kernel_density && options.is_precomputed()) {
+  if (options.learner->similarity != Learner::Similarity::kernel && options.is_precomputed()) {
     reject({"learner"}, "this learner needs features, not a precomputed kernel");
   }
-  if (options.learner == Learner::kernel_density || options.learner == Learner::prototypes) {
+  if (options.learner->similarity != Learner::Similarity::distance) {
     resolve_kernel(options, task, registry, configure, "rbf");
   } else {
     options.kernel.reset();
@@ -60,7 +60,7 @@ void resolve_similarity(FitOptions& options, const Task& task, const Registry& r
 
 std::string solvers_with(bool Solver::* ability, const char* conjunction = " and ") {
   std::vector<std::string> names;
-  for (const Solver* solver : solvers) {
+  for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) {
     if (solver->*ability) names.emplace_back(solver->name);
   }
   return join(names, conjunction);
@@ -79,14 +79,15 @@ void require_plain_classes(const Task& task) {
          features.plugin().title());
 }
 
-void require_likelihood(const FitOptions& options, const Task& task) {
+void require_marginals(const FitOptions& options, const Task& task) {
   const Examples& train = task.train();
-  if (!options.is_linear()) reject({"kernel", "learner"}, "the CRF is linear, and takes no kernel");
+  const char* const title = options.learner->surrogate->title;
+  if (!options.is_linear()) reject({"kernel", "learner"}, "{} is linear, and takes no kernel", title);
   if (!has_expectations(task.features(), train)) {
     reject({"learner", "features"},
-           "the CRF takes classes, first-order chains, label sets and plugins that give marginals, and not the "
+           "{} takes classes, first-order chains, label sets and plugins that give marginals, and not the "
            "structure '{}'",
-           task.features().layout().structure);
+           title, task.features().layout().structure);
   }
   if (train.is_latent()) reject({"learner"}, "the CRF takes no hidden states and no unknown labels");
   if ((!options.class_weight.empty() && weighs_lines(train)) || !train.data().line_weights.empty())
@@ -95,7 +96,7 @@ void require_likelihood(const FitOptions& options, const Task& task) {
 
 /// What the LP relaxation needs and this fit lacks, or null.
 const char* why_not_relaxed(const FitOptions& options, const Instance& features, const Plugin& loss) {
-  if (options.learner != Learner::svm) return "`learner` = svm";
+  if (!options.is_joint_svm()) return "`learner` = svm";
   if (options.rescaling != SSVM_MARGIN) return "margin rescaling";
   if (options.penalty != Penalty::linear) return "the linear penalty";
   const ssvm_features& functions = features.features();
@@ -111,16 +112,15 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
   require_ranges(options);
 
   require_enough_for_folds(options, task.train().data());
-  if (options.learner != Learner::svm) options.rescaling = SSVM_MARGIN;
+  if (!options.is_joint_svm()) options.rescaling = SSVM_MARGIN;
   if (options.splits_classes()) require_plain_classes(task);
-  if (!options.has_objective() && options.learner != Learner::perceptron)
-    return resolve_similarity(options, task, registry, configure);
+  if (!options.takes_steps()) return resolve_similarity(options, task, registry, configure);
   const Instance& features = task.features();
-  if (options.learner == Learner::perceptron && features.has(SSVM_PREDICTS_SCORES)) {
+  if (!options.has_objective() && features.has(SSVM_PREDICTS_SCORES)) {
     reject({"learner"}, "the perceptron learns from wrong outputs, and {} predicts scores", features.plugin().title());
   }
   resolve_kernel(options, task, registry, configure, "linear");
-  if (options.learner == Learner::crf) require_likelihood(options, task);
+  if (options.minimises(Surrogate::Form::smooth)) require_marginals(options, task);
   resolve_intercept(options, features, registry);
   if (!options.has_objective()) return;
   // With targets s times as large, ‖w‖² grows by s² and the slacks by s. Squared slacks grow alike.

@@ -98,7 +98,9 @@ Weights start_from(const Model& earlier, const Training& training) {
   const Task& task = *training.task;
   const Weights& old = earlier.weights;
   const bool has_kernel = !training.options.is_linear();
-  if (training.options.learner != Learner::svm) refuse("only the svm can start from a model");
+  const Learner& learner = *training.options.learner;
+  if (!training.options.takes_steps() || training.options.splits_classes() || &learner == &learners::crf)
+    refuse("{} cannot start from a model", learner.name);
   if (old.pairs) refuse("the machines of one-vs-one are no start for the svm");
   if (earlier.features.name != training.options.features.name)
     refuse("the model to start from has the features '{}', and this one '{}'", earlier.features.name,

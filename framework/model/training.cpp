@@ -76,8 +76,8 @@ Fit Training::fit(const Control& control) const {
               .fitted = task->features().fitted(),
               .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
               .weights = std::move(weights),
-              .neighbours = options.learner == Learner::nearest_neighbours ? options.count : 0,
-              .is_crf = options.learner == Learner::crf};
+              .neighbours = options.learner->lets_neighbours_vote ? options.count : 0,
+              .has_marginals = options.has_objective() && options.learner->surrogate->is_likelihood};
   return {std::move(model), std::move(summary), std::move(input_scores)};
 }
 
@@ -197,7 +197,7 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
   for (const auto& [split, held_out] : training.task->splits()) {
     if (split != "train") examples.push_back(held_out.get());
   }
-  const bool needs_marginals = training.options.learner == Learner::crf;
+  const bool needs_marginals = training.options.minimises(Surrogate::Form::smooth);
   identity += fmt::format("{} {}\n", static_cast<int>(rescaling), needs_marginals);
 
   const std::vector<std::string> culprits{"oracle", "loss", "rescaling", "features"};
@@ -207,7 +207,8 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
   const Plugin& plugin = is_chosen ? *once(oracle_choices_, identity, [&] { return blaming(culprits, choose); })
                                    : find("oracle", record.name);
   if (needs_marginals && plugin.oracle_table.marginals == nullptr)
-    reject({"oracle", "learner"}, "the CRF needs marginals, which {} does not give", plugin.title());
+    reject({"oracle", "learner"}, "{} needs marginals, which {} does not give",
+           training.options.learner->surrogate->title, plugin.title());
   record = completed(plugin, configure(plugin), features.record());
   identity += record.identity();
   blaming(culprits, [&] {

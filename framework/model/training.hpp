@@ -3,7 +3,7 @@
 #include <atomic>
 #include <set>
 
-#include "learners/learner.hpp"
+#include "learners/train.hpp"
 #include "model/model.hpp"
 #include "model/plugin_options.hpp"
 #include "model/task.hpp"

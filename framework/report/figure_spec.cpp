@@ -71,7 +71,7 @@ std::string obstacle(const FigureSpec& spec, const Trial& trial) {
   if (width != 2 || kernel == Kernel::Kind::precomputed)
     return fmt::format("figures need data with two features, and this has {}", width);
   if (spec.kind == "hyperplanes" && kernel != Kernel::Kind::linear) return "hyperplanes need a linear model";
-  if (spec.kind == "hyperplanes" && trial.options.learner == Learner::one_vs_one)
+  if (spec.kind == "hyperplanes" && trial.options.learner->machines == Learner::Machines::for_pairs)
     return "hyperplanes need a score for each class";
   if (spec.kind == "decision-values" && trial.task->features().fitted().labels.size() != 2)
     return "decision values need two classes";

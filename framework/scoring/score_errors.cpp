@@ -83,4 +83,13 @@ double ScoreErrors::of_term(std::size_t example, const ssvm_term& term) const {
   return factor * epsilon * std::abs(weights_.constant(term.row, term.column));
 }
 
+double ScoreErrors::of_margin(std::size_t example, std::span<const ssvm_term> true_terms) const {
+  double of_truth = 0;
+  for (const ssvm_term& term : true_terms) of_truth += of_term(example, term);
+  double of_rows = 0;
+  for (std::size_t r = inputs_.input.start[example]; r < inputs_.input.start[example + 1]; ++r) of_rows += input_[r];
+  // The other output is not known yet. It has about as many terms as the truth, or else one for each row.
+  return of_truth + std::max(of_truth, of_rows);
+}
+
 }  // namespace ssvm

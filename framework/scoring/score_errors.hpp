@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scoring/block.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
@@ -22,6 +23,8 @@ class ScoreErrors {
   double of_input_row(std::size_t row) const { return input_[row]; }
   /// Of a term's coefficient times its score.
   double of_term(std::size_t example, const ssvm_term& term) const;
+  /// Of the difference between the truth's score and another output's.
+  double of_margin(std::size_t example, std::span<const ssvm_term> true_terms) const;
 
  private:
   const Weights& weights_;

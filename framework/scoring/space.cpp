@@ -11,7 +11,9 @@ namespace ssvm {
 
 Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples, const SpaceOptions& options,
              const Cancellation& cancellation)
-    : inputs_(inputs) {
+    : inputs_(inputs),
+      has_all_examples_(examples.size() + 1 == inputs.input.start.size()),
+      cancellation_(cancellation) {
   if (options.kernel.kind != Kernel::Kind::linear) {
     auto block = std::make_unique<KernelBlock>(inputs.input, examples, layout.input.columns, options, cancellation);
     kernel_block_ = block.get();
@@ -169,6 +171,14 @@ Weights Space::weights(const Vector& w) const {
     if (blocks_[b]) *matrices[b] = blocks_[b]->export_to(&w[offsets_[b]], weights);
   }
   return weights;
+}
+
+Matrix Space::input_scores(const Weights& weights) const {
+  if (!weights.expansion) return {};
+  if (has_all_examples_) return kernel_block_->scores_of(weights);
+  Subset all(inputs_.input.start.size() - 1);
+  std::iota(all.begin(), all.end(), 0);
+  return sum_of_kernels(weights, *weights.expansion, inputs_, all, cancellation_);
 }
 
 }  // namespace ssvm

@@ -74,6 +74,9 @@ class Space {
   /// The first of `examples`, as many as suit one batch.
   ExampleList next_batch(ExampleList examples) const;
   Weights weights(const Vector& w) const;
+  /// The scores that a kernel model of this space gives all the input rows, summed afresh from its coefficients. Empty
+  /// for a linear one.
+  Matrix input_scores(const Weights& weights) const;
   Vector vector_of(const Weights& weights, ExampleList examples);
 
  private:
@@ -83,6 +86,8 @@ class Space {
   void each_block(const Visit& visit) const;
 
   const Inputs& inputs_;
+  bool has_all_examples_;
+  Cancellation cancellation_;
   std::array<std::unique_ptr<Block>, 3> blocks_;  // null where the layout has no columns
   KernelBlock* kernel_block_ = nullptr;           // the first of those, unless it is linear
   std::array<std::size_t, 3> offsets_{};

@@ -62,6 +62,10 @@ struct Matrix {
   Matrix(std::size_t row_count, std::size_t column_count)
       : rows(row_count), columns(column_count), values(rows * padded(columns)) {}
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(rows, columns, values);
+  }
   std::size_t stride() const { return padded(columns); }
   double& operator()(std::size_t r, std::size_t c) { return values[r * stride() + c]; }
   double operator()(std::size_t r, std::size_t c) const { return values[r * stride() + c]; }

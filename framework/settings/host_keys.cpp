@@ -21,8 +21,14 @@ const char* keep_choices(const std::vector<std::string>& names) {
 
 const char* solver_choices() {
   std::vector<std::string> names{"auto"};
-  for (const Solver* solver : solvers) names.emplace_back(solver->name);
+  for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) names.emplace_back(solver->name);
   return keep_choices(names);
+}
+
+Names<const Learner*> learner_names() {
+  Names<const Learner*> names;
+  for (const Learner* learner : learners::all) names.push_back({learner->name, learner});
+  return names;
 }
 
 template <class T>
@@ -96,12 +102,11 @@ bool if_generated(const TrialOptions& trial) { return trial.generator.has_value(
 bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
 bool if_svm(const TrialOptions& trial) { return trial.is_svm(); }
 bool if_optimised(const TrialOptions& trial) { return trial.has_objective(); }
-bool if_joint(const TrialOptions& trial) { return trial.learner == Learner::svm; }
+bool if_joint(const TrialOptions& trial) { return trial.is_joint_svm(); }
 bool unless_relaxed(const TrialOptions& trial) { return trial.is_svm() && trial.relaxation != Relaxation::lp; }
-bool if_perceptron(const TrialOptions& trial) { return trial.learner == Learner::perceptron; }
-bool if_counted(const TrialOptions& trial) {
-  return trial.learner == Learner::prototypes || trial.learner == Learner::nearest_neighbours;
-}
+bool if_stepping(const TrialOptions& trial) { return trial.takes_steps(); }
+bool if_in_epochs(const TrialOptions& trial) { return trial.learner->own_option == "epochs"; }
+bool if_counted(const TrialOptions& trial) { return trial.learner->own_option == "count"; }
 bool unless_distance(const TrialOptions& trial) {
   return trial.kernel_function.kind != Kernel::Kind::negative_distance;
 }
@@ -177,14 +182,9 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::loss, {"loss.name"}, always, "the loss plugin; auto takes the features' usual one"),
     fills(&O::oracle, {"oracle.name"}, always, "the oracle plugin; auto takes the fastest exact one that fits"),
 
-    chooses<Learner>(&O::learner, "learner.name",
-          {{"svm", Learner::svm}, {"one-vs-one", Learner::one_vs_one}, {"one-vs-rest", Learner::one_vs_rest},
-           {"crf", Learner::crf}, {"perceptron", Learner::perceptron},
-           {"mean-distance", Learner::mean_distance}, {"kernel-density", Learner::kernel_density},
-           {"prototypes", Learner::prototypes}, {"nearest-neighbours", Learner::nearest_neighbours}},
-          always, "what learns the model"),
+    chooses(&O::learner, "learner.name", learner_names(), always, "what learns the model"),
     fills(&O::count, whole("learner.count"), if_counted, "of neighbours, or of each class's prototypes"),
-    fills(&O::epochs, whole("learner.epochs"), if_perceptron, "of the perceptron"),
+    fills(&O::epochs, whole("learner.epochs"), if_in_epochs, "of the perceptron"),
 
     fills(&O::kernel, {"kernel.name"}, unless_distance,
           "a kernel plugin, several with + between, or precomputed; if not set linear, or rbf for the learners of similarity"),
@@ -222,7 +222,7 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::solver, choice("solver.name", solver_choices()), unless_relaxed, "never changes the optimum"),
     fills(&O::tolerance, number("solver.tolerance"), if_optimised, "the relative duality gap to prove"),
     fills(&O::max_passes, whole("solver.max_passes"), if_optimised, "stops a fit after so many passes"),
-    fills(&O::max_seconds, number("solver.max_seconds"), if_optimised, "stops a fit after so long; 0 is no limit"),
+    fills(&O::max_seconds, number("solver.max_seconds"), if_stepping, "stops a fit after so long; 0 is no limit"),
 
     fills(&O::folds, whole("evaluation.folds"), always, "cross-validates each trial, unless 0"),
     fills(&O::repeats, whole("evaluation.repeats"), if_folded, "of the folds, each with a seed of its own"),

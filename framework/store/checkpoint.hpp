@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "learners/learner.hpp"
+#include "learners/control.hpp"
 #include "support/stopwatch.hpp"
 
 namespace ssvm {

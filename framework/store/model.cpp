@@ -26,6 +26,7 @@ const std::map<TableColumn::Kind, std::string> column_kinds{{TableColumn::Kind::
                                                             {TableColumn::Kind::category, "category"},
                                                             {TableColumn::Kind::words, "words"},
                                                             {TableColumn::Kind::letters, "letters"}};
+constexpr const char* marginals_key = "is_crf";
 constexpr std::array block_keys{"input", "edge", "constant"};
 
 void require(bool holds, const char* what) {
@@ -392,7 +393,7 @@ void write_model(const Group& group, const StoredModel& model) {
   if (!model.encoding.scaling.empty()) write_scaling(group.create("scaling"), model.encoding.scaling);
   write_schema(group.create("schema"), model.schema);
   if (!model.feature_names.empty()) write_names(group.create("feature_names"), model.feature_names);
-  if (model.is_crf) group.set("is_crf", flag(true));
+  if (model.has_marginals) group.set(marginals_key, flag(true));
   if (!model.calibration.empty()) {
     const Group calibration = group.create("calibration");
     calibration.write("knots", model.calibration.knots);
@@ -415,7 +416,7 @@ StoredModel read_model(const Group& group) {
   if (group.has("scaling")) encoding.scaling = read_scaling(group.open("scaling"), encoding.feature_ids.size());
   model.schema = read_schema(group.open("schema"));
   if (group.has("feature_names")) model.feature_names = read_names(group.open("feature_names"));
-  model.is_crf = group.attributes().is_set("is_crf");
+  model.has_marginals = group.attributes().is_set(marginals_key);
   if (group.has("calibration")) {
     const Group calibration = group.open("calibration");
     model.calibration = {calibration.read<double>("knots"), calibration.read<double>("slopes")};

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -14,6 +16,16 @@ class Archive {
   using Transfer = std::function<void(void*, std::size_t)>;
 
   explicit Archive(Transfer transfer) : transfer_(std::move(transfer)) {}
+
+  /// The text must outlive either of these.
+  static Archive appending_to(std::string& text) {
+    return Archive([&text](void* bytes, std::size_t count) { text.append(static_cast<char*>(bytes), count); });
+  }
+  static Archive reading(std::string_view text) {
+    return Archive([text](void* bytes, std::size_t count) mutable {
+      text.remove_prefix(text.copy(static_cast<char*>(bytes), count));
+    });
+  }
 
   template <class... Items>
   void operator()(Items&... items) {

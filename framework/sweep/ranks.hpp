@@ -8,7 +8,7 @@
 namespace ssvm {
 
 inline bool can_share_examples(const Trial& trial) {
-  return trial.options.learner == Learner::svm && find_solver(trial.options.solver)->shares_examples;
+  return trial.options.is_joint_svm() && find_solver(trial.options.solver)->shares_examples;
 }
 
 /// This process among those that a launcher started; alone, it is rank 0 of 1. While they share work, a signal to

@@ -29,9 +29,7 @@ TrialResult train_with(const std::vector<std::string>& sets) {
 
 bool KeptState::restore(const State& state) {
   if (empty()) return false;
-  std::string_view rest = bytes_;
-  Archive archive(
-      [&](void* bytes, std::size_t count) { rest.remove_prefix(rest.copy(static_cast<char*>(bytes), count)); });
+  Archive archive = Archive::reading(bytes_);
   state(archive);
   return true;
 }
@@ -42,7 +40,7 @@ void KeptState::offer(const State& state) {
 
 void KeptState::save(const State& state) {
   bytes_.clear();
-  Archive archive([&](void* bytes, std::size_t count) { bytes_.append(static_cast<char*>(bytes), count); });
+  Archive archive = Archive::appending_to(bytes_);
   state(archive);
 }
 

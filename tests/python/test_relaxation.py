@@ -82,6 +82,10 @@ def test_a_stopped_fit_has_true_bounds():
     with pytest.warns(Warning, match="LP-relaxed"):
         model = ssvm.StructuredSVM("graph", C=3, tol=1e-9, max_iter=8, settings=LP).fit(X, Y)
     assert model.dual_ <= relaxed_optimum(X, Y, 3, 2)
+    exact = ssvm.StructuredSVM("graph", C=3, settings=PLAIN).fit(X, Y)
+    with pytest.warns(Warning, match="LP-relaxed"):
+        late = ssvm.StructuredSVM("graph", C=3, tol=1e-12, max_iter=40, settings=LP).fit(X, Y)
+    assert late.dual_ <= exact.primal_ < relaxed_optimum(X, Y, 3, 2)
     assert model.primal_ >= relaxed_objective(X, Y, weights_of(model), 3, 2)[0] * (1 - 1e-9)
 
 

@@ -1,10 +1,12 @@
 // The averaged structured perceptron (Collins, 2002): after each wrong prediction y, w moves by
 // Ψ(truth) − Ψ(y). The model is the mean of w over all visits, in which a move counts for the share of
 // the visits that it lasted through.
+#include "learners/baselines/perceptron.hpp"
+
 #include <algorithm>
 
 #include "learners/completions.hpp"
-#include "learners/referee.hpp"
+#include "learners/driver.hpp"
 #include "search/search.hpp"
 #include "support/random.hpp"
 
@@ -26,6 +28,11 @@ class Perceptron {
   const Vector& mean() const { return mean_; }
   std::uint64_t oracle_calls() const { return separator_->oracle_calls() + completer_.oracle_calls(); }
   void serialize(Archive& archive) { archive(random_, order_, visits_, w_, mean_); }
+
+  void start_at(const Weights& start) {
+    w_ = space_.vector_of(start, job_.examples);
+    mean_ = w_;
+  }
 
   /// The moves of an epoch that was cut short still count.
   void run_epoch() {
@@ -93,34 +100,43 @@ class Perceptron {
   std::vector<std::pair<std::size_t, Constraint>> moves_;  // of this epoch, each times its share of the mean
 };
 
+/// A step is an epoch.
+class PerceptronEpochs final : public ConvexSolver {
+ public:
+  PerceptronEpochs(const Job& job, Space& space, Referee& referee)
+      : space_(space), referee_(referee), perceptron_(job, space, job.options.epochs) {}
+
+  void begin(const Weights* start) override {
+    if (start != nullptr) perceptron_.start_at(*start);
+  }
+
+  void step() override {
+    referee_.count_pass();
+    const std::uint64_t earlier_calls = perceptron_.oracle_calls();
+    const bool is_whole = completes([&] { perceptron_.run_epoch(); });
+    referee_.count_oracle_calls(perceptron_.oracle_calls() - earlier_calls);
+    if (!is_whole) throw Cancelled();
+    if (perceptron_.is_done()) referee_.stop(Cause::work_done);
+  }
+
+  void serialize(Archive& archive) override { archive(perceptron_); }
+  Weights model() override { return space_.weights(perceptron_.mean()); }
+
+ private:
+  Space& space_;
+  Referee& referee_;
+  Perceptron perceptron_;
+};
+
+std::unique_ptr<ConvexSolver> make_epochs(const Job& job, Space& space, Referee& referee) {
+  return std::make_unique<PerceptronEpochs>(job, space, referee);
+}
+
+Solution learn_perceptron(const Job& job) { return Driver(job, make_epochs).run(); }
+
 }  // namespace
 
-Solution learn_perceptron(const Job& job) {
-  Space space = job.space();
-  Perceptron perceptron(job, space, job.options.epochs);
-  Summary summary;
-  std::uint64_t earlier_calls = 0;
-  const Checkpoints::State state = [&](Archive& archive) {
-    std::uint64_t calls = earlier_calls + perceptron.oracle_calls();
-    archive(perceptron, summary.passes, calls);
-    if (job.completions != nullptr) archive(job.completions->truths);
-    earlier_calls = calls - perceptron.oracle_calls();
-  };
-  Checkpoints* const checkpoints = job.control.checkpoints;
-  const bool is_whole = completes([&] {
-    const bool resumes = checkpoints != nullptr && checkpoints->restore(state);
-    if (!resumes && job.completions != nullptr) job.completions->guess(job, space);
-    while (!perceptron.is_done()) {
-      job.stop_rule.between_steps(state);
-      ++summary.passes;
-      perceptron.run_epoch();
-      job.control.on_progress(summary);
-    }
-  });
-  summary.end(is_whole ? Cause::work_done : Cause::signal);
-  summary.oracle_calls = earlier_calls + perceptron.oracle_calls();
-  return {space.weights(perceptron.mean()), summary};
-}
+const Learner learners::perceptron{.name = "perceptron", .learn = learn_perceptron, .own_option = "epochs"};
 
 Vector perceptron_weights(const Job& job, Space& space, std::size_t epochs) {
   Perceptron perceptron(job, space, epochs);

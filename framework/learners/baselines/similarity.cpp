@@ -65,8 +65,6 @@ Subset medoids_of(const ExampleRows& rows, const Subset& members, std::size_t co
   return medoids;
 }
 
-}  // namespace
-
 Solution learn_by_similarity(const Job& job) {
   const Problem& problem = job.problem;
   const LearnerOptions& options = job.options;
@@ -78,14 +76,14 @@ Solution learn_by_similarity(const Job& job) {
   Subset kept;
   for (auto& entry : classes) {
     Subset& members = entry.second;
-    if (options.learner == Learner::prototypes && members.size() > options.count)
+    if (options.learner == &learners::prototypes && members.size() > options.count)
       members = medoids_of(rows, members, options.count, random, problem.cancellation);
     kept.insert(kept.end(), members.begin(), members.end());
   }
   std::ranges::sort(kept);
 
   const Layout& layout = problem.features.layout();
-  const bool votes = options.learner == Learner::nearest_neighbours;
+  const bool votes = options.learner->lets_neighbours_vote;
   Solution solution;
   Weights& weights = solution.weights;
   Expansion& expansion = weights.expansion.emplace(Expansion{options.space().kernel, {}});
@@ -115,5 +113,21 @@ Solution learn_by_similarity(const Job& job) {
   solution.summary.end(Cause::work_done);
   return solution;
 }
+
+}  // namespace
+
+const Learner learners::mean_distance{
+    .name = "mean-distance", .learn = learn_by_similarity, .similarity = Learner::Similarity::distance};
+const Learner learners::kernel_density{
+    .name = "kernel-density", .learn = learn_by_similarity, .similarity = Learner::Similarity::kernel};
+const Learner learners::prototypes{.name = "prototypes",
+                                   .learn = learn_by_similarity,
+                                   .similarity = Learner::Similarity::kernel_on_features,
+                                   .own_option = "count"};
+const Learner learners::nearest_neighbours{.name = "nearest-neighbours",
+                                           .learn = learn_by_similarity,
+                                           .similarity = Learner::Similarity::distance,
+                                           .own_option = "count",
+                                           .lets_neighbours_vote = true};
 
 }  // namespace ssvm

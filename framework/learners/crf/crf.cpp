@@ -37,7 +37,6 @@ class Crf {
     do {
       if (!completes([&] { minimise(); })) referee_.stop(job_.stop_rule.cause());
     } while (!prove());
-    state_.summary.prove_trace();
     solution_.summary = state_.summary;
     return std::move(solution_);
   }

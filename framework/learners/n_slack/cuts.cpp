@@ -41,14 +41,14 @@ std::vector<Sum> Cuts::sums_by_piece(const Add& add) {
 
 void Cuts::suit_searches_to(double gap) { leeway_ = leeway_per_gap * std::clamp(gap, 0.0, 1.0); }
 
-Objective Cuts::evaluate(const Vector& point, Purpose purpose) {
+Estimate Cuts::evaluate(const Vector& point, Purpose purpose) {
   separate(point, job_.examples, purpose);
   referee_.count_pass();
   const bool is_squared = job_.options.penalty == Penalty::squared;
-  const double half_norm = space_.inner(point, point) / 2;
-  Objective objective{half_norm, half_norm};
+  const double half_norm = job_.objective.regulariser.value(space_, point);
+  Estimate objective{half_norm, half_norm};
   for (const std::size_t e : job_.examples) {
-    const Objective& slack = slacks_[e];
+    const Estimate& slack = slacks_[e];
     objective.found += job_.cost(e) * (is_squared ? slack.found * slack.found : slack.found);
     objective.bound += job_.cost(e) * (is_squared ? slack.bound * slack.bound : slack.bound);
   }
@@ -104,7 +104,7 @@ double Cuts::lengthen(Vector& point, double gap) {
   if (job_.options.penalty == Penalty::squared) return 0;
   Costs factors{};
   Costs objectives{};
-  const double half_norm = space_.inner(point, point) / 2;
+  const double half_norm = job_.objective.regulariser.value(space_, point);
   for (std::size_t t = 0; t < factor_count; ++t) {
     factors[t] = t == 0 ? 1 : 1 + gap * std::pow(step_ratio, t);
     objectives[t] = factors[t] * factors[t] * half_norm;
@@ -178,7 +178,7 @@ double Cuts::sum_up(Vector& v) {
     space_.scatter(v, e, sets_[e].entries(), amounts.data());
   }
   space_.flush(v);
-  return gain - space_.inner(v, v) / 2;
+  return gain - job_.objective.regulariser.conjugate(space_, v);
 }
 
 }  // namespace ssvm

@@ -24,7 +24,7 @@ class Cuts {
   /// A search need not be much more exact than the model, whose relative gap this is.
   void suit_searches_to(double gap);
   /// A whole pass of the oracle, on all cores.
-  Objective evaluate(const Vector& point, Purpose purpose);
+  Estimate evaluate(const Vector& point, Purpose purpose);
   void separate(const Vector& point, ExampleList batch, Purpose purpose);
   /// Among the example's working set, given the point's scores.
   Violator most_violated(const Vector& point, std::size_t e, const ssvm_scores& scores);
@@ -55,8 +55,8 @@ class Cuts {
   const Job& job_;
   Space& space_;
   Referee& referee_;
-  std::vector<WorkingSet> sets_;   // by example
-  std::vector<Objective> slacks_;  // by example, at the latest search
+  std::vector<WorkingSet> sets_;  // by example
+  std::vector<Estimate> slacks_;  // by example, at the latest search
   Separators separators_;
   PerThread<Worker> workers_;
   double leeway_ = 0;

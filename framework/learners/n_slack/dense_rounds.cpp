@@ -67,7 +67,7 @@ void DenseRounds::ascend_dual() {
 
 void DenseRounds::offer_primal() {
   const Bounds& bounds = state_.referee.bounds();
-  const Objective objective = state_.cuts.evaluate(round_.point, Cuts::Purpose::cut);
+  const Estimate objective = state_.cuts.evaluate(round_.point, Cuts::Purpose::cut);
   round_.found = objective.found;
   // Rounds that gain nothing must keep their constraints, or they could repeat themselves for ever.
   const bool has_gained = round_.dual > bounds.dual || objective.bound < bounds.primal;

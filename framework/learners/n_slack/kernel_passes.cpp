@@ -30,7 +30,7 @@ class KernelPasses final : public Passes {
   void offer_primal() override {
     if (shrinking_.is_on()) mean_ = point_;
     const double saved = state_.cuts.lengthen(point_, state_.gap);
-    const Objective objective = evaluate_point(saved);
+    const Estimate objective = evaluate_point(saved);
     if (!shrinking_.is_on() && offer_point(objective)) are_scores_of_best_fresh_ = false;
   }
 
@@ -81,7 +81,7 @@ class KernelPasses final : public Passes {
     }
     shrinking_.adopt_scores(mean_);
     const double saved = state_.cuts.lengthen(mean_, state_.gap);
-    const Objective objective = state_.cuts.evaluate(mean_, Cuts::Purpose::cut);
+    const Estimate objective = state_.cuts.evaluate(mean_, Cuts::Purpose::cut);
     lowest_objective_ = objective.found + saved;  // the estimates since the last check were too low
     if (referee.offer_primal(objective)) {
       std::swap(state_.best, mean_);
@@ -96,7 +96,7 @@ class KernelPasses final : public Passes {
     Vector model = state_.best;
     pruning_.finish(block_, model, v, state_.job.options.tolerance, referee.passes());
     state_.cuts.lengthen(model, state_.gap);
-    const Objective objective = state_.cuts.evaluate(model, Cuts::Purpose::cut);
+    const Estimate objective = state_.cuts.evaluate(model, Cuts::Purpose::cut);
     referee.replace_primal(objective);
     // Training may be cut off before it has made up for a degraded model, so the better one is kept until then.
     const bool is_degraded = 1 - referee.bounds().dual / objective.found > degraded_gap * referee.tolerance();

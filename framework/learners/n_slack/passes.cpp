@@ -73,8 +73,8 @@ void Passes::prefetch_after(const Subset& order, std::size_t i) const {
   state_.space.prefetch_rows(order[i + to_rows], cuts[order[i + to_rows]].entries());
 }
 
-Objective Passes::evaluate_point(double saved) {
-  const Objective objective = state_.cuts.evaluate(point_, Cuts::Purpose::cut);
+Estimate Passes::evaluate_point(double saved) {
+  const Estimate objective = state_.cuts.evaluate(point_, Cuts::Purpose::cut);
   sums_ = state_.cuts.end_round(point_);
   found_ = objective.found;
   latest_objective_ = objective.found + saved;
@@ -83,7 +83,7 @@ Objective Passes::evaluate_point(double saved) {
   return objective;
 }
 
-bool Passes::offer_point(const Objective& objective) {
+bool Passes::offer_point(const Estimate& objective) {
   const bool is_best = state_.referee.offer_primal(objective);
   if (is_best) std::swap(state_.best, point_);
   return is_best;

@@ -44,9 +44,9 @@ class Passes : public Strategy {
   PassResult visit_all(Subset examples, const PassOptions& options);
 
   /// Asks the oracle at point_, and drops idle constraints. `saved` is what a line search has taken off the objective.
-  Objective evaluate_point(double saved);
+  Estimate evaluate_point(double saved);
   /// Keeps point_ as the model if it is the best so far, and says whether it was.
-  bool offer_point(const Objective& objective);
+  bool offer_point(const Estimate& objective);
 
   NSlackState& state_;
   ProximalPoint proximal_;

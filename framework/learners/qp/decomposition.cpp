@@ -23,7 +23,7 @@ HingeObjectives Decomposition::measure() {
   parallel_ranges(f.size(), grain, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) space_.gather(w, examples_[i], {&score_entry, 1}, &f[i]);
   });
-  const double half_norm = space_.inner(w, w) / 2;
+  const double half_norm = job_.objective.regulariser.value(space_, w);
   require_finite(half_norm);
   return {variables, f, half_norm};
 }

@@ -17,6 +17,7 @@
 
 #include "learners/referee.hpp"
 #include "learners/relaxed/marginals.hpp"
+#include "learners/solver.hpp"
 #include "scoring/score_errors.hpp"
 #include "support/random.hpp"
 
@@ -228,7 +229,7 @@ class RelaxedSolver final : public ConvexSolver {
       slacks[i] = slack_by_stretch(factors);
     });
     referee_.count_pass();
-    const double half_norm = space_.inner(w, w) / 2;
+    const double half_norm = job_.objective.regulariser.value(space_, w);
     require_finite(half_norm);
     ByStretch objectives{};
     for (std::size_t k = 0; k < objectives.size(); ++k) {
@@ -320,10 +321,12 @@ class RelaxedSolver final : public ConvexSolver {
   ExampleMarginals::Scratch scratch_;
 };
 
-}  // namespace
-
-std::unique_ptr<ConvexSolver> make_relaxed_solver(const Job& job, Space& space, Referee& referee) {
+std::unique_ptr<ConvexSolver> make_relaxed(const Job& job, Space& space, Referee& referee) {
   return std::make_unique<RelaxedSolver>(job, space, referee);
 }
+
+}  // namespace
+
+const Solver relaxed_solver{.name = "relaxed", .make = make_relaxed, .form = Surrogate::Form::relaxed_hinge};
 
 }  // namespace ssvm

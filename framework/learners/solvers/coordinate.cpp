@@ -88,10 +88,6 @@ class Coordinate final : public ConvexSolver {
     offer_bounds();
   }
 
-  void update_truths(std::span<const TruthMove> /*moves*/) override {
-    job_.problem.features.blame("the solver coordinate cannot have hidden states");
-  }
-
   void serialize(Archive& archive) override {
     for (const std::unique_ptr<ColumnTile>& tile : tiles_) archive(*tile);
   }
@@ -111,7 +107,7 @@ class Coordinate final : public ConvexSolver {
 
  private:
   struct Totals {
-    Objective primal;
+    Estimate primal;
     double dual = 0;
     double rounding = 0;
   };

@@ -152,7 +152,6 @@ class DenseFinish final : public ConvexSolver {
     if (referee_.bounds().primal < earlier) best.clear();
   }
 
-  void update_truths(std::span<const TruthMove> moves) override { first_->update_truths(moves); }
   void serialize(Archive& archive) override { archive(*first_, spent_, accuracy_, is_defeated_, best); }
   void recompute_dual() override { first_->recompute_dual(); }
 

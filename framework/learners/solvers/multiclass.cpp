@@ -80,16 +80,12 @@ class Multiclass final : public ConvexSolver {
       for (const std::size_t e : order) visit(e);
     }
     const auto [gain, norm_bound] = sum_up(rivals_);
-    const double squared_norm = space_.inner(w_, w_);
-    referee_.expect_rounding(space_.rounding(norm_bound, squared_norm) * norm_bound);
-    referee_.offer_dual(gain - squared_norm / 2);
+    const double conjugate = job_.objective.regulariser.conjugate(space_, w_);
+    referee_.expect_rounding(space_.rounding(norm_bound, 2 * conjugate) * norm_bound);
+    referee_.offer_dual(gain - conjugate);
     if (!referee_.offer_primal(measure())) return;
     best_rivals_ = rivals_;
     is_start_best_ = false;
-  }
-
-  void update_truths(std::span<const TruthMove> /*moves*/) override {
-    job_.problem.features.blame("the solver multiclass cannot have hidden states");
   }
 
   void serialize(Archive& archive) override { archive(random_, rivals_, best_rivals_, is_start_best_); }
@@ -191,7 +187,7 @@ class Multiclass final : public ConvexSolver {
   }
 
   /// The objective at w. On the way, each example takes on the classes that do more harm than its rivals.
-  Objective measure() {
+  Estimate measure() {
     const Subset& examples = job_.examples;
     std::vector<double> slacks(examples.size());
     parallel_ranges(examples.size(), search_grain(examples.size()), [&](std::size_t begin, std::size_t end) {
@@ -199,7 +195,7 @@ class Multiclass final : public ConvexSolver {
       for (std::size_t i = begin; i < end; ++i) slacks[i] = admit_rivals(examples[i], workers_.local());
     });
     referee_.count_pass();
-    Objective objective{space_.inner(w_, w_) / 2};
+    Estimate objective{job_.objective.regulariser.value(space_, w_)};
     for (std::size_t i = 0; i < examples.size(); ++i) objective.found += job_.cost(examples[i]) * slacks[i];
     objective.bound = objective.found;
     return objective;

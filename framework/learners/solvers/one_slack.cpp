@@ -200,7 +200,7 @@ class OneSlack final : public ConvexSolver {
     referee_.count_pass();
     referee_.count_oracle_calls(static_cast<std::uint64_t>(totals.calls));
 
-    const double half_norm = space_.inner(w, w) / 2;
+    const double half_norm = job_.objective.regulariser.value(space_, w);
     const double c = job_.options.cost();
     const bool is_better = referee_.offer_primal({half_norm + c * totals.found, half_norm + c * totals.bound});
     if (is_better) best = w;
@@ -210,9 +210,9 @@ class OneSlack final : public ConvexSolver {
     planes_.add(space_, {std::move(normal), totals.offset, totals.norm_bound});
     Plane sum = planes_.solve(space_);
     target_ = std::move(sum.normal);
-    const double squared_norm = space_.inner(target_, target_);
-    referee_.expect_rounding(space_.rounding(sum.norm_bound, squared_norm) * sum.norm_bound);
-    referee_.offer_dual(sum.offset - squared_norm / 2);
+    const double conjugate = job_.objective.regulariser.conjugate(space_, target_);
+    referee_.expect_rounding(space_.rounding(sum.norm_bound, 2 * conjugate) * sum.norm_bound);
+    referee_.offer_dual(sum.offset - conjugate);
   }
 
   /// Returns the leader's order.

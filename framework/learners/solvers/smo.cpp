@@ -94,10 +94,6 @@ class Smo final : public ConvexSolver {
     offer_bounds();
   }
 
-  void update_truths(std::span<const TruthMove> /*moves*/) override {
-    job_.problem.features.blame("a free intercept cannot have hidden states");
-  }
-
   void serialize(Archive& archive) override {
     archive(whole_, best, intercept_, members_, progress_);
     if (members_.empty()) return;

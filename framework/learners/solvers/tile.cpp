@@ -127,7 +127,7 @@ double ColumnTile::best_intercept(Vector& w) {
 /// Returns whether w is the best so far. If it `admits`, it also chooses the active examples anew.
 bool ColumnTile::measure_primal(Vector w, bool admits) {
   if (problem_.has_free_intercept) intercept_ = best_intercept(w);
-  Objective primal{problem_.block.inner(w.data(), w.data()) / 2};
+  Estimate primal{problem_.block.inner(w.data(), w.data()) / 2};
   std::vector<Active> chosen;
   auto old = active_.begin();
   std::size_t exception = 0;

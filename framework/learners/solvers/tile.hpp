@@ -35,7 +35,7 @@ class ColumnTile {
 
     Vector w;
     double intercept = 0;  // a free one
-    Objective primal{HUGE_VAL, HUGE_VAL};
+    Estimate primal{HUGE_VAL, HUGE_VAL};
     double dual = 0;
     double norm_bound = 0, squared_norm = 0;  // of the dual's v
     double cancelled = 0;                     // the rounding of its gains, which cancel where targets lie far from 0

@@ -1,39 +1,9 @@
-#include "learners/learner.hpp"
+#include "learners/train.hpp"
 
 #include "learners/completions.hpp"
 #include "support/error.hpp"
-#include "support/stopwatch.hpp"
 
 namespace ssvm {
-namespace {
-
-Solution learn(const Job& job) {
-  if (job.options.learner == Learner::perceptron) return learn_perceptron(job);
-  if (job.options.learner == Learner::crf) return learn_crf(job);
-  return job.options.is_svm() ? optimise(job) : learn_by_similarity(job);
-}
-
-}  // namespace
-
-void Share::sum_after(std::span<double> values, const std::function<void()>& work) const {
-  if (count == 1) return work();
-  std::exception_ptr own_failure;
-  bool is_whole = true;
-  try {
-    is_whole = completes(work);
-  } catch (...) {
-    own_failure = std::current_exception();
-  }
-  std::vector<double> message(values.begin(), values.end());
-  message.push_back(is_whole ? 0 : 1);
-  message.push_back(own_failure ? 1 : 0);
-  sum(message);
-  if (!is_leader()) return;
-  if (own_failure) std::rethrow_exception(own_failure);
-  if (message[values.size() + 1] > 0) fail("another rank failed; run the trial in one process to see its message");
-  if (message[values.size()] > 0) throw Cancelled();
-  std::copy_n(message.begin(), values.size(), values.begin());
-}
 
 std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
   std::vector<double> weights(problem.examples.size());
@@ -46,7 +16,6 @@ std::vector<double> weights_of(const Problem& problem, const Subset& examples, c
 }
 
 Solution train(Problem problem, const Subset& examples, const LearnerOptions& options, const Control& control) {
-  const Stopwatch stopwatch;
   StopRule stop_rule(options, control);
   problem.cancellation = stop_rule.cancellation();
   problem.hurry = stop_rule.hurry();
@@ -69,9 +38,11 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
     if (control.share.count > 1) fail("ranks cannot share a trial that has hidden states or unknown labels");
     problem.completed = &completions.emplace(problem.examples).truths;
   }
-  Solution solution =
-      learn({problem, usable, per_example, control, stop_rule, weights, completions ? &*completions : nullptr});
-  solution.summary.seconds = std::max(solution.summary.seconds, stopwatch.seconds());
+  const Objective objective{options.learner->surrogate, Regulariser(options.intercept)};
+  Solution solution = options.learner->learn(
+      {problem, usable, objective, per_example, control, stop_rule, weights, completions ? &*completions : nullptr});
+  solution.summary.seconds = stop_rule.clock().seconds();
+  solution.summary.prove_trace();
   return solution;
 }
 

@@ -1,0 +1,93 @@
+#include "learners/driver.hpp"
+
+#include "learners/completions.hpp"
+
+namespace ssvm {
+
+Driver::Driver(const Job& job, Solver::Make make_solver)
+    : job_(job),
+      referee_(job.options, job.control, job.stop_rule.clock(), state_),
+      space_(job.space()),
+      solver_(make_solver(job, space_, referee_)) {}
+
+Solution Driver::run(const Rounds& rounds) {
+  if (!solver_) return {};
+  const bool is_whole = completes([&] {
+    if (!resume()) begin(rounds);
+    do {
+      solve();
+    } while (rounds.begins_another());
+  });
+  if (!is_whole) {
+    if (are_truths_moving()) referee_.forget_bounds();
+    referee_.stop(job_.stop_rule.cause());
+    prove();
+  }
+  solution_.summary = std::move(state_.summary);
+  return std::move(solution_);
+}
+
+void Driver::serialize(Archive& archive) {
+  archive(job_.stop_rule, referee_, *solver_);
+  if (job_.completions != nullptr) archive(*job_.completions);
+}
+
+bool Driver::resume() {
+  Checkpoints* const checkpoints = job_.control.checkpoints;
+  if (checkpoints == nullptr || !checkpoints->restore(checkpoint_state_)) return false;
+  job_.stop_rule.resume();
+  return true;
+}
+
+void Driver::begin(const Rounds& rounds) {
+  if (job_.completions != nullptr) job_.completions->guess(job_, space_);
+  job_.stop_rule.begin_steps();
+  rounds.prepare_first();
+  solver_->begin(job_.control.start);
+}
+
+/// Takes steps until the referee ends the convex problem, and a certificate bears that out.
+void Driver::solve() {
+  do {
+    while (!referee_.finished()) {
+      job_.stop_rule.between_steps(checkpoint_state_);
+      solver_->step();
+    }
+  } while (needs_proof() && !prove());
+}
+
+/// A round that is solved loosely is never the last, unless it has been stopped.
+bool Driver::needs_proof() const {
+  return referee_.tolerance() == job_.options.tolerance || state_.summary.is_cut_short();
+}
+
+/// Makes the solver's model the solution. Returns whether the referee's verdict stands.
+bool Driver::prove() {
+  job_.stop_rule.begin_conclusion();
+  std::optional<Certificate> certificate;
+  const bool is_whole = completes([&] { take_model(certificate); });
+  referee_.drop_running_dual();
+  if (!is_whole) referee_.stop(Cause::signal);
+  const bool stands = referee_.confirm(certificate);
+  solution_.input_scores = certificate ? std::move(certificate->input_scores) : Matrix();
+  return stands;
+}
+
+void Driver::take_model(std::optional<Certificate>& certificate) {
+  solution_.weights = {};  // before its successor is made, since both may be large
+  solution_.weights = solver_->model();
+  if (job_.objective.surrogate == nullptr) return;
+  if (job_.completions != nullptr && job_.completions->stage == Completions::Stage::unguessed) throw Cancelled();
+  const auto known = [&](std::size_t i, const ssvm_scores& scores) {
+    return are_truths_moving() ? Violator() : solver_->known_violator(i, scores);
+  };
+  const auto messages = [&](std::size_t i) { return solver_->messages(i); };
+  certificate = certify(job_, space_, solution_.weights, {known, messages});
+  if (referee_.has_running_dual()) solver_->recompute_dual();
+}
+
+bool Driver::are_truths_moving() const {
+  return job_.completions != nullptr && job_.completions->stage == Completions::Stage::moving;
+}
+
+}  // namespace ssvm

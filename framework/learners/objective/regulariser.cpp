@@ -1,0 +1,43 @@
+#include "learners/objective/regulariser.hpp"
+
+#include <cmath>
+
+#include "support/error.hpp"
+
+namespace ssvm {
+namespace {
+
+double sum_of_squares(const Matrix& matrix) {
+  return dot(matrix.values.data(), matrix.values.data(), matrix.values.size());
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static)
+double Regulariser::value(const Space& space, const Vector& w) const { return space.inner(w, w) / 2; }
+
+Cost Regulariser::bound(const Weights& weights, const Matrix& input_scores, const ScoreErrors& errors) const {
+  double explicit_part = sum_of_squares(weights.edge) + sum_of_squares(weights.constant);
+  if (!is_intercept_free_) explicit_part += sum_of_squares(weights.intercept);
+  if (!weights.expansion) explicit_part += sum_of_squares(weights.input);
+  const std::size_t terms = weights.input.values.size() + weights.edge.values.size() + weights.constant.values.size();
+  long double squared_norm = explicit_part;
+  double error = epsilon * error_growth(terms) * explicit_part;
+
+  // βᵀKβ is the sum of each coefficient times its own row's score, without the intercept.
+  const ExampleList support = weights.expansion ? ExampleList(weights.expansion->training_rows) : ExampleList();
+  for (std::size_t j = 0; j < support.size(); ++j) {
+    const std::size_t row = support[j];
+    for (std::size_t c = 0; c < weights.input.columns; ++c) {
+      const long double intercept = weights.intercept.rows > 0 ? weights.intercept(0, c) : 0;
+      squared_norm += weights.input(j, c) * (input_scores(row, c) - intercept);
+      error += std::abs(weights.input(j, c)) * errors.of_input_row(row);
+    }
+  }
+  if (squared_norm + error < 0)
+    fail("the model has a negative squared norm, so the kernel is not positive semi-definite");
+  const auto half = static_cast<double>(squared_norm + error) / 2;
+  return {half, half, error / 2};
+}
+
+}  // namespace ssvm
