@@ -17,7 +17,6 @@ dependencies:
   - libboost-devel
   - libhwy
   - libiconv
-  - liblbfgs
   - nlohmann_json
   - tbb-devel
   - xxhash

@@ -80,7 +80,4 @@ class ConvexSolver {
 std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
                                                 const Job& job, Referee& referee);
 
-/// Minimises the log loss in place of the slacks.
-Solution learn_crf(const Job& job);
-
 }  // namespace ssvm

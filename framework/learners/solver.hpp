@@ -40,10 +40,11 @@ struct Solver {
   bool shares_examples = false;  // among several processes
 };
 
-extern const Solver n_slack_solver, one_slack_solver, coordinate_solver, smo_solver, multiclass_solver, relaxed_solver;
+extern const Solver n_slack_solver, one_slack_solver, coordinate_solver, smo_solver, multiclass_solver, relaxed_solver,
+    lbfgs_solver;
 /// A new solver is defined in a file of its own, and joins this list. The first of each form is its default.
-inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver,  &coordinate_solver,
-                                    &smo_solver,     &multiclass_solver, &relaxed_solver};
+inline constexpr std::array solvers{&n_slack_solver,    &one_slack_solver, &coordinate_solver, &smo_solver,
+                                    &multiclass_solver, &relaxed_solver,   &lbfgs_solver};
 std::vector<const Solver*> solvers_for(Surrogate::Form form);
 /// The one of that name, if it is for this form, and otherwise the form's default.
 const Solver& solver_for(Surrogate::Form form, std::string_view name);

@@ -99,7 +99,7 @@ Weights start_from(const Model& earlier, const Training& training) {
   const Weights& old = earlier.weights;
   const bool has_kernel = !training.options.is_linear();
   const Learner& learner = *training.options.learner;
-  if (!training.options.takes_steps() || training.options.splits_classes() || &learner == &learners::crf)
+  if (!training.options.takes_steps() || training.options.splits_classes())
     refuse("{} cannot start from a model", learner.name);
   if (old.pairs) refuse("the machines of one-vs-one are no start for the svm");
   if (earlier.features.name != training.options.features.name)

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "scoring/score_errors.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {
@@ -32,11 +33,52 @@ bool has_expectations(const Instance& features, const Examples& examples) {
          std::ranges::all_of(examples.data().all(), has_one_part);
 }
 
-void Likelihood::load(std::size_t example, const ssvm_scores& scores) try {
+void Likelihood::load(std::size_t example, const ssvm_scores& scores) {
   example_.load(example, scores);
+  unary_ = example_.query().potentials.unary;
+  marginalise();
+}
+
+void Likelihood::load_relative_to_truth(std::size_t example, const ssvm_scores& scores) {
+  example_.load(example, scores);
+  const Potentials phi(example_.query().task, example_.query().potentials);
+  const ConstOutput truth = Case(example_.seen()).truth;
+  true_pairs_.assign(phi.parts, 0);
+  for (std::size_t e = 0; e < phi.edge_count; ++e) {
+    const auto [from, to] = phi.edge(e);
+    if (truth[from] != SSVM_UNKNOWN && truth[to] != SSVM_UNKNOWN)
+      true_pairs_[to] += phi.pair(e, truth[from], truth[to]);
+  }
+  unary_ = {room_for(relative_unary_, phi.parts * phi.unary.stride), phi.unary.stride};
+  size_of_truth_ = 0;
+  for (std::size_t part = 0; part < phi.parts; ++part) {
+    const double own = truth[part] != SSVM_UNKNOWN ? phi.unary(part, truth[part]) : 0;
+    const auto relative = [own, pairs = true_pairs_[part]](double potential) { return potential - own - pairs; };
+    std::transform(phi.unary.row(part), phi.unary.row(part) + phi.states, unary().row(part), relative);
+    size_of_truth_ += std::abs(own);
+  }
+}
+
+void Likelihood::condition_on(std::size_t part) {
+  const Case seen(example_.seen());
+  const double kept = unary()(part, seen.truth[part]);
+  std::fill_n(unary().row(part), seen.states, forbidden);
+  unary()(part, seen.truth[part]) = kept;
+}
+
+double Likelihood::rounding() const {
+  const Case task = example_.task();
+  const double of_parts = 2 * error_growth(task.states) * static_cast<double>(task.parts) + size_of_truth_;
+  const double of_edges =
+      task.edge_count > 0 ? 2 * static_cast<double>(task.edge_count) * example_.largest_beside_unary() : 0;
+  return epsilon * (of_parts + of_edges + error_growth(task.parts) * std::abs(log_partition_));
+}
+
+double Likelihood::marginalise() try {
   example_.problem().cancellation.check();
   ssvm_query query = example_.query();
   query.task.truth = nullptr;
+  query.potentials.unary = unary_;
   const Shape& shape = query.task.shape;
   const std::size_t table_size = shape.states * shape.states;
   marginals_ = {{zeros_in(buffers_.unary, shape.parts * shape.states), shape.states},
@@ -46,7 +88,10 @@ void Likelihood::load(std::size_t example, const ssvm_scores& scores) try {
   const Instance& oracle = example_.problem().oracle;
   log_partition_ = NAN;
   oracle.call(oracle.oracle().marginals, &query, &marginals_, &log_partition_);
+  if (log_partition_ == forbidden && example_.is_latent())
+    refuse("{}: no output agrees with these labels", example_.where());
   if (!std::isfinite(log_partition_)) throw std::overflow_error("the scores overflowed or are NaN");
+  return log_partition_;
 } catch (const PluginError& error) {
   fail("{} (at {})", error.what(), example_.where());
 }
@@ -65,10 +110,13 @@ void Likelihood::list_marginals() {
   }
 }
 
-void Likelihood::add_gradient(double factor, const ssvm_scores& tables) {
+void Likelihood::add_truth(double factor, const ssvm_scores& tables) {
+  add_terms(example_.terms(example_.task().truth), factor, tables);
+}
+
+void Likelihood::add_expectation(double factor, const ssvm_scores& tables) {
   const Instance& features = example_.problem().features;
   const Potentials p = marginals();
-  add_terms(example_.terms(p.truth), -factor, tables);
   if (features.features().expected_terms != nullptr) {
     list_marginals();
     add_terms(example_.expected_terms(listed_), factor, tables);

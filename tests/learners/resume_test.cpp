@@ -18,7 +18,8 @@ const std::vector<Sets> convex{{case_data("sequences.txt")},
                                {case_data("label-sets.txt"), "objective.c=10"},
                                {case_data("classes.txt"), "objective.c=1e4"},
                                {case_data("classes.txt"), "solver.name=multiclass"},
-                               {case_data("two-classes.txt"), "kernel.name=rbf", "objective.c=100"}};
+                               {case_data("two-classes.txt"), "kernel.name=rbf", "objective.c=100"},
+                               {case_data("sequences.txt"), "learner.name=crf"}};
 
 Trial trial_of(Sets sets, const Sets& more = {}) {
   sets.emplace_back("solver.tolerance=1e-7");

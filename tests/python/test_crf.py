@@ -84,6 +84,22 @@ def test_probabilities_are_marginals_however_large_the_scores(size):
     assert model.predict_proba([x])[0] == pytest.approx(expected, abs=1e-7)
 
 
+@pytest.mark.parametrize(("length", "c"), [(20000, 1e3), (20000, 1e5)])
+def test_the_bounds_hold_on_a_long_chain_that_is_nearly_separable(length, c):
+    random = np.random.default_rng(0)
+    y = np.cumsum(random.random(length) < 0.05) % 3
+    x = random.normal(size=(length, 3)) + 10 * np.eye(3)[y]
+    model = crf("chain", c).set_params(tol=1e-3).fit([x], [y.tolist()])
+    unary, pairs = x.astype(np.longdouble) @ model.coef_.T, model.pairwise_coef_.astype(np.longdouble)
+    unary -= unary[np.arange(length), y][:, None]
+    forward = unary[0]
+    for t in range(1, length):
+        forward = np.logaddexp.reduce(forward[:, None] + (pairs - pairs[y[t - 1], y[t]])) + unary[t]
+    objective = ((model.coef_**2).sum() + (pairs**2).sum()) / 2 + c * np.logaddexp.reduce(forward)
+    assert model.status_ == "converged"
+    assert model.dual_ <= objective <= model.primal_
+
+
 def test_threads_change_no_bit():
     X, Y = sequences()
     assert np.array_equal(*(crf("chain", n_jobs=threads).fit(X, Y).coef_ for threads in (1, 2)))

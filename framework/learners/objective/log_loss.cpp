@@ -1,32 +1,41 @@
+// The conditional random field (Lafferty, McCallum and Pereira, 2001). An example costs −log p(truth), where
+// p(y) ∝ exp(w·Ψ(x, y)).
 #include "learners/job.hpp"
+#include "learners/objective/smooth_cost.hpp"
 #include "search/likelihood.hpp"
 
 namespace ssvm {
 namespace {
 
-class LogLossCost final : public ExampleCost {
+class LogLoss final : public SmoothCost {
  public:
-  explicit LogLossCost(const Job& job) : likelihood_(job.problem) {}
+  explicit LogLoss(const Job& job) : likelihood_(job.problem) {}
+
+  Cost evaluate(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) override {
+    likelihood_.load_relative_to_truth(example, scores);
+    const double loss = likelihood_.marginalise();
+    if (gradient != nullptr) {
+      likelihood_.add_expectation(gradient->factor, gradient->tables);
+      likelihood_.add_truth(-gradient->factor, gradient->tables);
+    }
+    return {loss, loss + likelihood_.rounding(), likelihood_.rounding(), 1};
+  }
 
   Cost bound(const SavedScores& saved) override {
-    likelihood_.load(saved.example, saved.scores);
+    const Cost cost = evaluate(saved.example, saved.scores, nullptr);
     ScoredExample& example = likelihood_.example();
-    const Case task = example.task();
-    const double of_sums = epsilon * error_growth(task.parts * task.states) *
-                           (static_cast<double>(task.parts) + std::abs(likelihood_.log_partition()));
-    const double error = saved.errors.of_margin(saved.example, example.terms(task.truth)) + of_sums;
-    const double cost = likelihood_.loss() + error;
-    return {cost, cost, error, 1};
+    const double error = saved.errors.of_margin(saved.example, example.terms(example.task().truth));
+    return {cost.bound + error, cost.bound + error, cost.allowance + error, cost.oracle_calls};
   }
 
  private:
   Likelihood likelihood_;
 };
 
-constexpr Surrogate log_loss{"the CRF", Surrogate::Form::smooth, make_costs<LogLossCost>, true};
+constexpr Surrogate log_loss{"the CRF", Surrogate::Form::smooth, make_costs<LogLoss>, true};
 
 }  // namespace
 
-const Learner learners::crf{.name = "crf", .surrogate = &log_loss, .learn = learn_crf};
+const Learner learners::crf{.name = "crf", .surrogate = &log_loss};
 
 }  // namespace ssvm

@@ -16,6 +16,11 @@ double sum_of_squares(const Matrix& matrix) {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static)
 double Regulariser::value(const Space& space, const Vector& w) const { return space.inner(w, w) / 2; }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static)
+void Regulariser::add_gradient(const Space& /*space*/, const Vector& w, Vector& gradient) const {
+  axpby(1, w, 1, gradient);
+}
+
 Cost Regulariser::bound(const Weights& weights, const Matrix& input_scores, const ScoreErrors& errors) const {
   double explicit_part = sum_of_squares(weights.edge) + sum_of_squares(weights.constant);
   if (!is_intercept_free_) explicit_part += sum_of_squares(weights.intercept);

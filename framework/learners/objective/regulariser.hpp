@@ -16,6 +16,7 @@ class Regulariser {
   /// The maximum over w of v·w less the value, which is what v costs the dual. A free intercept's part of v counts as
   /// 0.
   double conjugate(const Space& space, const Vector& v) const { return value(space, v); }
+  void add_gradient(const Space& space, const Vector& w, Vector& gradient) const;
   /// The value for weights that will be saved. A kernel model needs the scores of its own rows for that.
   Cost bound(const Weights& weights, const Matrix& input_scores, const ScoreErrors& errors) const;
 

@@ -1,6 +1,4 @@
-#include "learners/crf/log_loss.hpp"
-
-#include <numeric>
+#include "learners/smooth/risk.hpp"
 
 #include "scoring/simd.hpp"
 
@@ -10,34 +8,56 @@ namespace {
 constexpr std::size_t most_pieces = 64;
 constexpr std::size_t features_per_task = 16;
 
+/// Of an example's rows, each with an intercept.
+double total_length(const ExampleRows& rows, std::size_t example) {
+  double sum = 0;
+  for (std::size_t r = 0; r < rows.count(example); ++r) sum += std::sqrt(1 + squared_norm(rows.at(example, r)));
+  return sum;
+}
+
+void add_cost(double factor, const Cost& cost, Cost& sum) {
+  sum.found += factor * cost.found;
+  sum.allowance += factor * cost.allowance;
+  sum.oracle_calls += cost.oracle_calls;
+}
+
 }  // namespace
 
-LogLoss::LogLoss(const Job& job, const Space& space)
+SmoothRisk::SmoothRisk(const Job& job, const Space& space)
     : job_(job),
       space_(space),
       blocks_{block_of(SSVM_INPUT, job.problem.examples.inputs().input, job.problem.features.layout().input.columns),
-              block_of(SSVM_EDGE, job.problem.examples.inputs().edge, job.problem.features.layout().edge.columns)},
-      workers_(Worker{Likelihood(job.problem)}) {
+              block_of(SSVM_EDGE, job.problem.examples.inputs().edge, job.problem.features.layout().edge.columns)} {
   const ssvm_block_layout& constant = job.problem.features.layout().constant;
   constant_gradients_.assign(std::min(most_pieces, job.examples.size()), Matrix(constant.rows, constant.columns));
+  const Examples& examples = job.problem.examples;
+  for (const std::size_t e : job.examples) {
+    const Shape& shape = examples[e].shape;
+    const double lengths = total_length(examples.inputs().input, e) + total_length(examples.inputs().edge, e);
+    const double own_bound = job.cost(e) * (lengths + static_cast<double>(shape.edge_count));
+    norm_bound_ += own_bound;
+    gradient_rounding_ += epsilon * (error_growth(shape.parts) + error_growth(job.examples.size())) * own_bound;
+  }
 }
 
-LogLoss::RowBlock LogLoss::block_of(ssvm_block block, const ExampleRows& rows, std::size_t columns) const {
+SmoothRisk::RowBlock SmoothRisk::block_of(ssvm_block block, const ExampleRows& rows, std::size_t columns) const {
   return {rows.start, space_.offset(block), space_.transposed_rows(block), Matrix(rows.rows.count(), columns)};
 }
 
-std::span<double> LogLoss::constant_part_of(Vector& all) const {
+std::span<double> SmoothRisk::constant_part_of(Vector& all) const {
   return std::span(all).subspan(space_.offset(SSVM_CONSTANT), constant_gradients_.front().values.size());
 }
 
-double LogLoss::add_piece(const Vector& w, std::size_t piece) {
+Cost SmoothRisk::add_piece(const Vector& w, std::size_t piece) {
   Worker& worker = workers_.local();
+  if (!worker.cost)
+    worker.cost = std::dynamic_pointer_cast<SmoothCost>(std::shared_ptr(job_.objective.surrogate->make(job_)));
   Matrix& constant = constant_gradients_[piece];
   std::ranges::fill(constant.values, 0);
   ssvm_scores residuals{};
   residuals.block[SSVM_CONSTANT] = {constant.values.data(), constant.stride()};
   const auto start_of = [&](std::size_t p) { return p * job_.examples.size() / constant_gradients_.size(); };
-  double loss = 0;
+  Cost sum;
   for (std::size_t i = start_of(piece); i < start_of(piece + 1); ++i) {
     const std::size_t e = job_.examples[i];
     for (std::size_t b = 0; b < blocks_.size(); ++b) {
@@ -46,17 +66,16 @@ double LogLoss::add_piece(const Vector& w, std::size_t piece) {
       residuals.block[b] = {block.residuals.values.data() + block.start[e] * stride, stride};
       std::fill_n(residuals.block[b].data, (block.start[e + 1] - block.start[e]) * stride, 0);
     }
-    worker.likelihood.load(e, space_.scores(w, e, worker.scratch));
-    worker.likelihood.add_gradient(job_.cost(e), residuals);
-    loss += job_.cost(e) * worker.likelihood.loss();
+    const SmoothCost::Gradient gradient{job_.cost(e), residuals};
+    add_cost(job_.cost(e), worker.cost->evaluate(e, space_.scores(w, e, worker.scratch), &gradient), sum);
   }
-  return loss;
+  return sum;
 }
 
-double LogLoss::evaluate(const Vector& w, Vector& gradient) {
-  std::vector<double> losses(constant_gradients_.size());
-  parallel_ranges(losses.size(), 1, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t piece = begin; piece < end; ++piece) losses[piece] = add_piece(w, piece);
+Cost SmoothRisk::evaluate(const Vector& w, Vector& gradient) {
+  std::vector<Cost> costs(constant_gradients_.size());
+  parallel_ranges(costs.size(), 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t piece = begin; piece < end; ++piece) costs[piece] = add_piece(w, piece);
   });
   for (const RowBlock& block : blocks_) {
     const simd::WeightView residuals{block.residuals.values.data(), nullptr, block.residuals.stride()};
@@ -68,11 +87,14 @@ double LogLoss::evaluate(const Vector& w, Vector& gradient) {
   std::ranges::fill(constant, 0);
   for (const Matrix& part : constant_gradients_)
     std::ranges::transform(part.values, constant, constant.begin(), std::plus());
-  return std::accumulate(losses.begin(), losses.end(), 0.0);
+  Cost sum{.allowance = epsilon * norm_bound_ * std::sqrt(space_.inner(w, w))};
+  for (const Cost& cost : costs) add_cost(1, cost, sum);
+  sum.bound = sum.found + sum.allowance;
+  return sum;
 }
 
 // A score's curvature is p(1 − p). Summed over rows, that is about half of |p − truth|, which is at hand.
-Vector LogLoss::curvatures() const {
+Vector SmoothRisk::curvatures() const {
   Vector result = space_.zero();
   for (const RowBlock& block : blocks_) {
     const std::size_t stride = block.residuals.stride();

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "learners/job.hpp"
-#include "search/likelihood.hpp"
+#include "learners/objective/smooth_cost.hpp"
 #include "support/parallel.hpp"
 
 namespace ssvm {
 
-/// Σ Cᵢ · −log p(yᵢ | xᵢ) of a linear model, and its gradient. No sum depends on the number of threads.
-class LogLoss {
+/// Σ Cᵢ · costᵢ of a linear model under a smooth surrogate, and its gradient. No sum depends on the number of threads.
+class SmoothRisk {
  public:
-  LogLoss(const Job& job, const Space& space);
+  SmoothRisk(const Job& job, const Space& space);
 
-  /// Returns the loss.
-  double evaluate(const Vector& w, Vector& gradient);
+  /// Its allowance covers the rounding of the scores too.
+  Cost evaluate(const Vector& w, Vector& gradient);
+  /// How far rounding may move the gradient.
+  double gradient_rounding() const { return gradient_rounding_; }
   /// Roughly the diagonal of the Hessian where it was last evaluated.
   Vector curvatures() const;
 
@@ -25,19 +27,21 @@ class LogLoss {
     Matrix residuals;  // the gradient by each row's scores
   };
   struct Worker {
-    Likelihood likelihood;
+    std::shared_ptr<SmoothCost> cost;
     SpaceScratch scratch = {};
   };
 
   RowBlock block_of(ssvm_block block, const ExampleRows& rows, std::size_t columns) const;
   std::span<double> constant_part_of(Vector& all) const;
-  double add_piece(const Vector& w, std::size_t piece);
+  Cost add_piece(const Vector& w, std::size_t piece);
 
   const Job& job_;
   const Space& space_;
   std::array<RowBlock, 2> blocks_;
   std::vector<Matrix> constant_gradients_;  // of each piece of the examples
   PerThread<Worker> workers_;
+  double norm_bound_ = 0;  // of the gradient: the sum of all rows' lengths, each times its C
+  double gradient_rounding_ = 0;
 };
 
 }  // namespace ssvm

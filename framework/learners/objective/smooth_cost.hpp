@@ -1,0 +1,20 @@
+#pragma once
+
+#include "learners/objective/surrogate.hpp"
+
+namespace ssvm {
+
+/// The cost of a surrogate of the smooth form. It is convex in the scores, unless some labels are unknown.
+class SmoothCost : public ExampleCost {
+ public:
+  /// Where a multiple of a cost's gradient by the score tables is added.
+  struct Gradient {
+    double factor;
+    ssvm_scores tables;
+  };
+
+  /// `found` is the cost as it was computed, and `bound` is that with its `allowance`. The gradient may be null.
+  virtual Cost evaluate(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) = 0;
+};
+
+}  // namespace ssvm

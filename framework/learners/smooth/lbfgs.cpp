@@ -1,0 +1,157 @@
+// Limited-memory BFGS for a smooth surrogate. A step is one evaluation of the objective f, at the next point of a
+// backtracking line search.
+//
+// f is strongly convex with modulus 1, so f(w) − ½‖∇f(w)‖² is a lower bound on the optimum. For the log loss it is the
+// dual objective of the model's own marginals.
+#include <cmath>
+
+#include "learners/referee.hpp"
+#include "learners/smooth/inverse_hessian.hpp"
+#include "learners/smooth/risk.hpp"
+#include "learners/solver.hpp"
+
+namespace ssvm {
+namespace {
+
+constexpr std::size_t remembered_steps = 6;
+/// A step must gain this share of what its slope promises (Armijo's rule).
+constexpr double sufficient_decrease = 1e-4;
+/// A line search that has shortened its step so many times starts again from the gradient.
+constexpr std::size_t most_backtracks = 20;
+/// The diagonal is estimated again after so many moves, and from then on each time that their number has doubled.
+constexpr std::size_t first_rescaling = 10;
+
+class Lbfgs final : public ConvexSolver {
+ public:
+  Lbfgs(const Job& job, Space& space, Referee& referee)
+      : job_(job), regulariser_(job.objective.regulariser), space_(space), referee_(referee), risk_(job, space) {}
+
+  void begin(const Weights* start) override {
+    evaluate_trial();
+    start_from_trial();
+    if (start == nullptr) return;
+    trial_.w = space_.vector_of(*start, job_.examples);
+    evaluate_trial();
+    if (trial_.value < current_.value) start_from_trial();
+  }
+
+  void step() override {
+    trial_.w = current_.w;
+    axpby(search_.length, direction_, 1, trial_.w);
+    evaluate_trial();
+    if (is_trial_acceptable()) {
+      move_to_trial();
+    } else {
+      backtrack();
+    }
+  }
+
+  void serialize(Archive& archive) override {
+    archive(current_.w, current_.gradient, current_.value, direction_, search_, inverse_hessian_, moves_,
+            next_rescaling_);
+  }
+
+  Weights model() override { return space_.weights(current_.w); }
+
+ private:
+  struct Point {
+    Vector w, gradient;
+    double value = 0, rounding = 0;
+  };
+  struct LineSearch {
+    double slope = 0;  // along the direction, at the current point
+    double length = 1;
+    std::size_t backtracks = 0;
+  };
+
+  void evaluate_trial() {
+    const Cost risk = risk_.evaluate(trial_.w, trial_.gradient);
+    regulariser_.add_gradient(space_, trial_.w, trial_.gradient);
+    trial_.value = risk.found + regulariser_.value(space_, trial_.w);
+    trial_.rounding = risk.allowance + epsilon * error_growth(job_.examples.size() + space_.size()) * trial_.value;
+    referee_.count_pass();
+    referee_.count_oracle_calls(static_cast<std::uint64_t>(risk.oracle_calls));
+  }
+
+  double slope_at(const Point& point) const { return space_.inner(point.gradient, direction_); }
+
+  /// Near the optimum a gain is lost in rounding, and the slope tells of it instead (Hager and Zhang, 2005).
+  bool is_trial_acceptable() const {
+    const double rise = trial_.value - current_.value;
+    if (rise <= sufficient_decrease * search_.length * search_.slope) return true;
+    return rise <= trial_.rounding && slope_at(trial_) <= (2 * sufficient_decrease - 1) * search_.slope;
+  }
+
+  /// To the lowest point of a parabola through what is known, within limits.
+  void backtrack() {
+    if (++search_.backtracks > most_backtracks) {
+      inverse_hessian_.forget();
+      return choose_direction();
+    }
+    const double promised = -search_.length * search_.slope;
+    const double lowest = promised / (2 * (trial_.value - current_.value + promised));
+    search_.length *= std::fmin(std::fmax(lowest, 0.1), 0.5);
+  }
+
+  void start_from_trial() {
+    std::swap(current_, trial_);
+    offer_bounds();
+    estimate_diagonal();
+    choose_direction();
+  }
+
+  void move_to_trial() {
+    std::swap(current_, trial_);
+    offer_bounds();
+    if (++moves_ == next_rescaling_) {
+      estimate_diagonal();
+      next_rescaling_ *= 2;
+    }
+    scale(search_.length, direction_);
+    axpby(1, current_.gradient, -1, trial_.gradient);
+    inverse_hessian_.update(direction_, trial_.gradient);
+    choose_direction();
+  }
+
+  void offer_bounds() {
+    const double of_gradient = regulariser_.conjugate(space_, current_.gradient);
+    const double of_its_rounding = risk_.gradient_rounding() * (std::sqrt(2 * of_gradient) + risk_.gradient_rounding());
+    referee_.expect_rounding(current_.rounding);
+    referee_.offer_primal({current_.value, current_.value});
+    referee_.offer_dual(current_.value - of_gradient - of_its_rounding);
+  }
+
+  /// The diagonal alone is a poor guide where features are correlated, so half of its correction does best.
+  void estimate_diagonal() {
+    inverse_hessian_.diagonal = risk_.curvatures();
+    for (double& entry : inverse_hessian_.diagonal) entry = 1 / std::sqrt(1 + entry);
+  }
+
+  void choose_direction() {
+    inverse_hessian_.descend(current_.gradient, direction_);
+    search_ = {.slope = slope_at(current_)};
+  }
+
+  const Job& job_;
+  const Regulariser& regulariser_;
+  Space& space_;
+  Referee& referee_;
+  SmoothRisk risk_;
+  Point current_{space_.zero(), space_.zero()};
+  Point trial_{space_.zero(), space_.zero()};
+  Vector direction_;
+  LineSearch search_;
+  InverseHessian inverse_hessian_{remembered_steps};
+  std::size_t moves_ = 0;
+  std::size_t next_rescaling_ = first_rescaling;
+};
+
+std::unique_ptr<ConvexSolver> make_lbfgs(const Job& job, Space& space, Referee& referee) {
+  return std::make_unique<Lbfgs>(job, space, referee);
+}
+
+}  // namespace
+
+const Solver lbfgs_solver{.name = "lbfgs", .make = make_lbfgs, .form = Surrogate::Form::smooth};
+
+}  // namespace ssvm
