@@ -21,6 +21,18 @@ struct Job {
   /// Cᵢ. Here the options' C is that of an example of weight 1, whatever the risk.
   double cost(std::size_t example) const { return options.cost() * weights[example]; }
 
+  /// The weights of the example's lines, or a single 1 where lines have none.
+  std::span<const double> line_weights_of(std::size_t example) const {
+    static constexpr double one = 1;
+    if (problem.line_weights.empty()) return {&one, 1};
+    const Starts& start = problem.examples.data().example_start;
+    return problem.line_weights.subspan(start[example], start[example + 1] - start[example]);
+  }
+  /// Whether some truth is only partly seen, which makes the objective non-convex.
+  bool is_latent() const {
+    return std::ranges::any_of(examples, [&](std::size_t e) { return problem.examples.is_latent(e); });
+  }
+
   Space space() const {
     SpaceOptions wanted = options.space();
     wanted.shared = control.kernel_values;
@@ -34,7 +46,7 @@ struct Job {
   const Control& control;
   StopRule& stop_rule;
   const std::vector<double>& weights;  // of all the problem's examples, with their classes'
-  Completions* completions;            // null unless some truths are only partly seen
+  Completions* completions;            // of the truths that are only partly seen, for a learner that needs whole ones
 };
 
 /// So many searches make one piece of parallel work: enough pieces to balance, and each worth handing over.

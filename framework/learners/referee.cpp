@@ -68,6 +68,12 @@ void Referee::offer_dual(double dual) {
   offer_running_dual(dual);
 }
 
+void Referee::replace_dual(double dual) {
+  state_.recomputed_dual = 0;
+  summary_.dual = 0;
+  offer_dual(dual);
+}
+
 bool Referee::offer_running_dual(double dual) {
   dual -= state_.dual_rounding;
   if (!(dual > summary_.dual)) return false;

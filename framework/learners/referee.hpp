@@ -55,6 +55,8 @@ class Referee {
   void offer_dual(double dual);
   /// A dual that was kept up step by step, and stands only until it is recomputed. Returns whether it is the best yet.
   bool offer_running_dual(double dual);
+  /// The dual of another convex problem, which has the same objective at the best model.
+  void replace_dual(double dual);
   bool has_running_dual() const { return summary_.dual > state_.recomputed_dual; }
   void drop_running_dual() { summary_.dual = state_.recomputed_dual; }
   /// Whether training would end on these bounds.

@@ -24,7 +24,7 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
   std::erase_if(usable, [&](std::size_t e) { return weights[e] == 0; });
   if (usable.empty()) fail("no training example has an output to learn");
   std::vector<double> line_weights;
-  if (options.is_svm())
+  if (options.has_objective())
     line_weights = options.class_weight.of_lines(problem.features.fitted(), problem.examples, usable);
   problem.line_weights = line_weights;
   LearnerOptions per_example = options;
@@ -33,14 +33,16 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
     for (const std::size_t e : usable) total_weight += weights[e];
     per_example.c = options.cost() / total_weight;
   }
-  std::optional<Completions> completions;
-  if (std::ranges::any_of(usable, [&](std::size_t e) { return problem.examples.is_latent(e); })) {
-    if (control.share.count > 1) fail("ranks cannot share a trial that has hidden states or unknown labels");
-    problem.completed = &completions.emplace(problem.examples).truths;
-  }
   const Objective objective{options.learner->surrogate, Regulariser(options.intercept)};
-  Solution solution = options.learner->learn(
-      {problem, usable, objective, per_example, control, stop_rule, weights, completions ? &*completions : nullptr});
+  Job job{problem, usable, objective, per_example, control, stop_rule, weights, nullptr};
+  std::optional<Completions> completions;
+  // A smooth surrogate sums over all the completions of a truth.
+  if (job.is_latent() && !options.minimises(Surrogate::Form::smooth)) {
+    if (control.share.count > 1) fail("ranks cannot share a trial that has hidden states or unknown labels");
+    job.completions = &completions.emplace(problem.examples);
+    problem.completed = &job.completions->truths;
+  }
+  Solution solution = options.learner->learn(job);
   solution.summary.seconds = stop_rule.clock().seconds();
   solution.summary.prove_trace();
   return solution;

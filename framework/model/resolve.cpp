@@ -89,9 +89,9 @@ void require_marginals(const FitOptions& options, const Task& task) {
            "structure '{}'",
            title, task.features().layout().structure);
   }
-  if (train.is_latent()) reject({"learner"}, "the CRF takes no hidden states and no unknown labels");
-  if ((!options.class_weight.empty() && weighs_lines(train)) || !train.data().line_weights.empty())
-    reject({"class_weight", "learner"}, "the CRF weighs whole examples, and not their lines");
+  const auto has_hidden_states = [&](std::size_t e) { return train.hidden_states(e) > 1; };
+  if (std::ranges::any_of(train.data().all(), has_hidden_states))
+    reject({"learner"}, "{} takes no hidden states", title);
 }
 
 /// What the LP relaxation needs and this fit lacks, or null.
@@ -157,13 +157,13 @@ void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
 void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss) {
   const Examples& train = task.train();
   const bool weighs_classes = !options.class_weight.empty() && weighs_lines(train);
-  if (!options.is_svm() || (!weighs_classes && train.data().line_weights.empty())) return;
+  if (!options.has_objective() || (!weighs_classes && train.data().line_weights.empty())) return;
   const auto has_part_for_each_line = [&](std::size_t e) { return train[e].shape.parts == train[e].example->lines; };
   if (task.features().outputs().has_items() || task.features().has(SSVM_NO_POTENTIALS | SSVM_PREDICTS_SCORES) ||
       !std::ranges::all_of(train.data().all(), has_part_for_each_line))
     reject({"class_weight", "features"}, "{} does not give each line a state, so lines cannot have weights",
            task.features().plugin().title());
-  if (loss.loss_table.per_part == nullptr)
+  if (options.is_svm() && loss.loss_table.per_part == nullptr)
     reject({"class_weight", "loss"}, "{} is not a sum over lines, so lines cannot have weights", loss.title());
 }
 

@@ -100,6 +100,73 @@ def test_the_bounds_hold_on_a_long_chain_that_is_nearly_separable(length, c):
     assert model.dual_ <= objective <= model.primal_
 
 
+def chain_objective(X, labels, cost, is_intercept_free=False):
+    """The objective by brute force, of the transitions, the weights and any intercepts. `cost` takes an example's number
+    and the probability of each of its outputs."""
+    width = X[0].shape[1]
+
+    def objective(parameters):
+        w, intercepts = np.split(parameters, [labels * (labels + width)])
+        total = w @ w / 2
+        for i, x in enumerate(X):
+            unary = x @ w[labels**2 :].reshape(width, labels) + (intercepts if is_intercept_free else 0)
+            scores = scores_of_all(unary, w[: labels**2].reshape(labels, labels))
+            total += cost(i, dict(zip(scores, softmax(list(scores.values())), strict=True)))
+        return total
+
+    return objective
+
+
+def parameters_of(model, *more):
+    return np.concatenate([model.pairwise_coef_.ravel(), model.coef_.T.ravel(), *more])
+
+
+def short_chains():
+    random = np.random.default_rng(3)
+    Y = random.choice(3, size=(8, 3), p=[0.6, 0.25, 0.15])
+    return [random.normal(size=(3, 2)) + y[:, None] for y in Y], Y.tolist(), random
+
+
+def chance_of(p, y, parts):
+    return sum(share for z, share in p.items() if all(z[t] == y[t] for t in parts))
+
+
+@pytest.mark.parametrize("class_weight", [None, {0: 0.5, 1: 1, 2: 4}])
+def test_a_weight_multiplies_its_positions_factor_in_the_chain_rule(class_weight):
+    X, Y, random = short_chains()
+    weights = random.choice([0.5, 1, 3], size=(8, 3))
+    model = crf("chain", class_weight=class_weight).fit(X, Y, sample_weight=list(weights))
+    weights *= np.vectorize(class_weight.get, otypes=[float])(Y) if class_weight else 1
+
+    def cost(i, p):
+        order = np.argsort(weights[i])
+        chances = [chance_of(p, Y[i], order[:count]) for count in range(4)]
+        return -weights[i][order] @ np.diff(np.log(chances))
+
+    objective = chain_objective(X, 3, cost)
+    assert model.status_ == "converged"
+    assert model.primal_ == pytest.approx(objective(parameters_of(model)), rel=1e-10)
+    assert model.primal_ == pytest.approx(minimize(objective, np.zeros(15), tol=1e-7).fun, rel=1e-7)
+
+
+def test_equal_weights_on_all_positions_are_a_larger_c():
+    X, Y, _ = short_chains()
+    weighted = crf("chain", loss="zero-one").fit(X, Y, sample_weight=[[3, 3, 3]] * 8)
+    assert weighted.primal_ == pytest.approx(crf("chain", 3).fit(X, Y).primal_, rel=1e-8)
+
+
+def test_unknown_labels_are_summed_over():
+    X, Y, _ = short_chains()
+    Y = [[None if (i + t) % 4 == 0 else label for t, label in enumerate(y)] for i, y in enumerate(Y)]
+    model = crf("chain", 2).fit(X, Y)
+    known = [[t for t in range(3) if y[t] is not None] for y in Y]
+    objective = chain_objective(X, 3, lambda i, p: -2 * np.log(chance_of(p, Y[i], known[i])))
+    assert model.status_ == "local"
+    assert np.isnan(model.dual_)
+    assert model.primal_ == pytest.approx(objective(parameters_of(model)), rel=1e-10)
+    assert model.primal_ == pytest.approx(minimize(objective, np.zeros(15), tol=1e-7).fun, rel=1e-7)
+
+
 def test_threads_change_no_bit():
     X, Y = sequences()
     assert np.array_equal(*(crf("chain", n_jobs=threads).fit(X, Y).coef_ for threads in (1, 2)))
@@ -112,7 +179,6 @@ def test_what_it_cannot_take_is_refused():
         (crf("chain", settings={"features.hidden": 2}), "no hidden states"),
         (crf("chain", settings={"features.order": 2}), "not the structure 'second-order-chain'"),
         (crf("chain", oracle="elimination"), "needs marginals"),
-        (crf("chain", class_weight="balanced"), "whole examples"),
     ]:
         with pytest.raises(ValueError, match=message):
             model.fit(X, Y)

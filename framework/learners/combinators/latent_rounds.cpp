@@ -28,7 +28,6 @@ class LatentRounds {
     Solution solution = driver_.run({[&] { prepare_first(); }, [&] { return begins_another(); }});
     // Time may run out in a round whose gap then proves to be closed. That is not yet a local optimum.
     if (solution.summary.status == status::converged) solution.summary.end(Cause::time_limit);
-    solution.summary.dual = NAN;  // it bounds only the last round
     return solution;
   }
 
@@ -80,7 +79,11 @@ class LatentRounds {
 
 Solution minimise(const Job& job) {
   Driver driver(job, solver_for(job.objective.surrogate->form, job.options.solver).make);
-  return job.completions != nullptr ? LatentRounds(job, driver).run() : driver.run();
+  Solution solution = job.completions != nullptr ? LatentRounds(job, driver).run() : driver.run();
+  if (!job.is_latent()) return solution;
+  if (solution.summary.status == status::converged) solution.summary.status = status::local;
+  solution.summary.dual = NAN;  // it bounds only the last convex problem
+  return solution;
 }
 
 }  // namespace ssvm

@@ -3,6 +3,9 @@
 //
 // f is strongly convex with modulus 1, so f(w) − ½‖∇f(w)‖² is a lower bound on the optimum. For the log loss it is the
 // dual objective of the model's own marginals.
+//
+// With unknown labels f is not convex. But holding their posterior at that of w gives a convex bound on f, as in EM,
+// that has the same value and gradient at w. The same formula then says how much a round of EM could still gain.
 #include <cmath>
 
 #include "learners/referee.hpp"
@@ -118,7 +121,12 @@ class Lbfgs final : public ConvexSolver {
     const double of_its_rounding = risk_.gradient_rounding() * (std::sqrt(2 * of_gradient) + risk_.gradient_rounding());
     referee_.expect_rounding(current_.rounding);
     referee_.offer_primal({current_.value, current_.value});
-    referee_.offer_dual(current_.value - of_gradient - of_its_rounding);
+    const double dual = current_.value - of_gradient - of_its_rounding;
+    if (is_convex_) {
+      referee_.offer_dual(dual);
+    } else {
+      referee_.replace_dual(dual);
+    }
   }
 
   /// The diagonal alone is a poor guide where features are correlated, so half of its correction does best.
@@ -137,6 +145,7 @@ class Lbfgs final : public ConvexSolver {
   Space& space_;
   Referee& referee_;
   SmoothRisk risk_;
+  bool is_convex_ = !job_.is_latent();
   Point current_{space_.zero(), space_.zero()};
   Point trial_{space_.zero(), space_.zero()};
   Vector direction_;

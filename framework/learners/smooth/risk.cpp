@@ -34,7 +34,8 @@ SmoothRisk::SmoothRisk(const Job& job, const Space& space)
   for (const std::size_t e : job.examples) {
     const Shape& shape = examples[e].shape;
     const double lengths = total_length(examples.inputs().input, e) + total_length(examples.inputs().edge, e);
-    const double own_bound = job.cost(e) * (lengths + static_cast<double>(shape.edge_count));
+    const double own_bound =
+        job.cost(e) * std::ranges::max(job.line_weights_of(e)) * (lengths + static_cast<double>(shape.edge_count));
     norm_bound_ += own_bound;
     gradient_rounding_ += epsilon * (error_growth(shape.parts) + error_growth(job.examples.size())) * own_bound;
   }
