@@ -21,7 +21,10 @@ struct LearnerOptions {
   double cost() const { return c.value_or(1); }
 
   SpaceOptions space() const {
-    return {kernel_function, intercept == Intercept::regularized, static_cast<std::size_t>(cache_mb * 1e6)};
+    // The solvers of the hinge keep a free intercept outside w.
+    const bool is_in_w =
+        intercept == Intercept::regularized || (intercept == Intercept::free && minimises(Surrogate::Form::smooth));
+    return {kernel_function, is_in_w, static_cast<std::size_t>(cache_mb * 1e6)};
   }
   /// Whether it learns a machine for each pair of classes, or for each class.
   bool splits_classes() const { return learner->machines != Learner::Machines::joint; }

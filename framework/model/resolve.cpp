@@ -22,7 +22,8 @@ void require_enough_for_folds(const FitOptions& options, const Dataset& train) {
 
 void resolve_intercept(FitOptions& options, const Instance& features, const Registry& registry) {
   const bool has_rows = features.layout().input.columns > 0;
-  const bool may_be_free = options.splits_classes() || (features.has(SSVM_FREE_INTERCEPT) && options.is_svm());
+  const bool may_be_free = options.splits_classes() || options.minimises(Surrogate::Form::smooth) ||
+                           (features.has(SSVM_FREE_INTERCEPT) && options.is_svm());
   const bool is_like_libsvm = features.has(SSVM_PREDICTS_SCORES) || !options.is_linear() ||
                               options.learner->machines == Learner::Machines::for_pairs;
   const bool is_usually_free = may_be_free && is_like_libsvm;
@@ -32,10 +33,10 @@ void resolve_intercept(FitOptions& options, const Instance& features, const Regi
     reject({"intercept"}, "{} has no input rows to add an intercept to", features.plugin().title());
   }
   if (options.intercept == Intercept::free && !may_be_free) {
-    reject(
-        {"intercept"},
-        "only the svm on {} or {} features, one-vs-one and one-vs-rest take a free intercept; use regularized or none",
-        registry.suited_to(SSVM_TWO_CLASSES).name, registry.suited_to(SSVM_NUMBERS).name);
+    reject({"intercept"},
+           "only the svm on {} or {} features, one-vs-one, one-vs-rest and the CRF take a free intercept; use "
+           "regularized or none",
+           registry.suited_to(SSVM_TWO_CLASSES).name, registry.suited_to(SSVM_NUMBERS).name);
   }
 }
 

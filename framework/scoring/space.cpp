@@ -20,6 +20,8 @@ Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples,
     blocks_[SSVM_INPUT] = std::move(block);
   } else if (layout.input.columns > 0) {
     blocks_[SSVM_INPUT] = std::make_unique<LinearBlock>(inputs.input, layout.input.columns, options.intercept);
+    const std::size_t end = blocks_[SSVM_INPUT]->size();
+    if (options.intercept) intercept_places_ = {end - padded(layout.input.columns), end};
   }
   if (layout.edge.columns > 0)
     blocks_[SSVM_EDGE] = std::make_unique<LinearBlock>(inputs.edge, layout.edge.columns, false);

@@ -27,7 +27,7 @@ struct SpaceOptions {
   }
 
   Kernel kernel;
-  bool intercept = false;  // a regularized one
+  bool intercept = false;  // as the weights of a constant feature
   std::size_t cache_bytes = 0;
   SharedKernelValues shared = {};
 };
@@ -52,6 +52,8 @@ class Space {
   KernelBlock* kernel_block() { return kernel_block_; }
   /// Where a block starts in a vector.
   std::size_t offset(ssvm_block block) const { return offsets_[block]; }
+  /// Where the intercepts lie in a vector of a linear model. Empty if it has none.
+  IdRange intercept_places() const { return intercept_places_; }
   /// Of the input or the edge block of a linear model, as LinearBlock gives them. Empty if it has no columns.
   Rows transposed_rows(ssvm_block block) const;
   double inner(const Vector& a, const Vector& b) const;
@@ -91,6 +93,7 @@ class Space {
   std::array<std::unique_ptr<Block>, 3> blocks_;  // null where the layout has no columns
   KernelBlock* kernel_block_ = nullptr;           // the first of those, unless it is linear
   std::array<std::size_t, 3> offsets_{};
+  IdRange intercept_places_{};
   std::size_t size_ = 0;
   std::unique_ptr<Block> flat_;
 };

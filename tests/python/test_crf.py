@@ -167,6 +167,41 @@ def test_unknown_labels_are_summed_over():
     assert model.primal_ == pytest.approx(minimize(objective, np.zeros(15), tol=1e-7).fun, rel=1e-7)
 
 
+FREE = {"objective.intercept": "free"}
+
+
+@pytest.mark.parametrize("features", ["binary", "multiclass"])
+@pytest.mark.parametrize("c", [0.001, 1, 100])
+def test_a_free_intercept_gives_scikit_learns_logistic_regression(features, c):
+    X, y = lines("classes.txt")
+    X, y = X + 3, y > y.min() if features == "binary" else y
+    ours = crf(features, c, FREE).fit(X, y)
+    theirs = LogisticRegression(C=c, solver="newton-cg", tol=1e-10, max_iter=10000).fit(X, y)
+    assert ours.status_ == "converged"
+    assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:training stopped", "ignore:the model is no better")
+def test_a_free_intercept_keeps_the_bounds_true_after_any_number_of_passes():
+    X, Y, _ = short_chains()
+    objective = chain_objective(X, 3, lambda i, p: -2 * np.log(p[tuple(Y[i])]), is_intercept_free=True)
+    optimum = minimize(objective, np.zeros(18), tol=1e-7).fun
+    for passes in 2, 5, 10, 20, 30, 50, 1000:
+        model = crf("chain", 2, FREE, max_iter=passes).fit(X, Y)
+        assert model.primal_ == pytest.approx(objective(parameters_of(model, model.intercept_)), rel=1e-10)
+        assert model.dual_ <= optimum
+    assert model.status_ == "converged"
+    assert model.primal_ == pytest.approx(optimum, rel=1e-7)
+
+
+def test_a_label_that_is_always_on_may_have_a_free_intercept():
+    X, y = lines("classes.txt")
+    sets = np.c_[y > y.min(), np.ones(len(y))].astype(int)
+    model = crf("multilabel", 1, FREE).set_params(tol=1e-6).fit(X, sets)
+    assert model.status_ == "converged"
+    assert model.dual_ <= crf("binary", 1, FREE).fit(X, sets[:, 0]).primal_ <= model.primal_ * (1 + 1e-9)
+
+
 def test_threads_change_no_bit():
     X, Y = sequences()
     assert np.array_equal(*(crf("chain", n_jobs=threads).fit(X, Y).coef_ for threads in (1, 2)))

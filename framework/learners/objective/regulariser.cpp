@@ -13,12 +13,17 @@ double sum_of_squares(const Matrix& matrix) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static)
-double Regulariser::value(const Space& space, const Vector& w) const { return space.inner(w, w) / 2; }
+double Regulariser::value(const Space& space, const Vector& w) const {
+  const auto [begin, end] = free_places(space);
+  if (begin == end) return space.inner(w, w) / 2;
+  return (dot(w.data(), w.data(), begin) + dot(w.data() + end, w.data() + end, w.size() - end)) / 2;
+}
 
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static)
-void Regulariser::add_gradient(const Space& /*space*/, const Vector& w, Vector& gradient) const {
+void Regulariser::add_gradient(const Space& space, const Vector& w, Vector& gradient) const {
+  const auto [begin, end] = free_places(space);
+  const std::vector<double> unchanged(gradient.data() + begin, gradient.data() + end);
   axpby(1, w, 1, gradient);
+  std::ranges::copy(unchanged, gradient.data() + begin);
 }
 
 Cost Regulariser::bound(const Weights& weights, const Matrix& input_scores, const ScoreErrors& errors) const {

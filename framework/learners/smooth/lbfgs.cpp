@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "learners/referee.hpp"
-#include "learners/smooth/inverse_hessian.hpp"
+#include "learners/smooth/free_intercept.hpp"
 #include "learners/smooth/risk.hpp"
 #include "learners/solver.hpp"
 
@@ -27,7 +27,12 @@ constexpr std::size_t first_rescaling = 10;
 class Lbfgs final : public ConvexSolver {
  public:
   Lbfgs(const Job& job, Space& space, Referee& referee)
-      : job_(job), regulariser_(job.objective.regulariser), space_(space), referee_(referee), risk_(job, space) {}
+      : job_(job),
+        regulariser_(job.objective.regulariser),
+        space_(space),
+        referee_(referee),
+        risk_(job, space),
+        intercept_(job, space) {}
 
   void begin(const Weights* start) override {
     evaluate_trial();
@@ -50,7 +55,7 @@ class Lbfgs final : public ConvexSolver {
   }
 
   void serialize(Archive& archive) override {
-    archive(current_.w, current_.gradient, current_.value, direction_, search_, inverse_hessian_, moves_,
+    archive(current_.w, current_.gradient, current_.value, direction_, search_, inverse_hessian_, intercept_, moves_,
             next_rescaling_);
   }
 
@@ -88,7 +93,7 @@ class Lbfgs final : public ConvexSolver {
   /// To the lowest point of a parabola through what is known, within limits.
   void backtrack() {
     if (++search_.backtracks > most_backtracks) {
-      inverse_hessian_.forget();
+      (intercept_.is_fitted_alone() ? intercept_.inverse_hessian : inverse_hessian_).forget();
       return choose_direction();
     }
     const double promised = -search_.length * search_.slope;
@@ -105,14 +110,20 @@ class Lbfgs final : public ConvexSolver {
 
   void move_to_trial() {
     std::swap(current_, trial_);
-    offer_bounds();
     if (++moves_ == next_rescaling_) {
       estimate_diagonal();
       next_rescaling_ *= 2;
     }
     scale(search_.length, direction_);
     axpby(1, current_.gradient, -1, trial_.gradient);
-    inverse_hessian_.update(direction_, trial_.gradient);
+    if (intercept_.is_fitted_alone()) {
+      Vector step = intercept_.part_of(direction_);
+      Vector change = intercept_.part_of(trial_.gradient);
+      intercept_.inverse_hessian.update(step, change);
+    } else {
+      inverse_hessian_.update(direction_, trial_.gradient);
+    }
+    offer_bounds();
     choose_direction();
   }
 
@@ -121,7 +132,9 @@ class Lbfgs final : public ConvexSolver {
     const double of_its_rounding = risk_.gradient_rounding() * (std::sqrt(2 * of_gradient) + risk_.gradient_rounding());
     referee_.expect_rounding(current_.rounding);
     referee_.offer_primal({current_.value, current_.value});
-    const double dual = current_.value - of_gradient - of_its_rounding;
+    const double of_intercept = intercept_.gap_at(current_.w, current_.gradient, current_.value);
+    intercept_.plan(of_gradient, of_intercept, current_.value);
+    const double dual = current_.value - of_gradient - of_its_rounding - of_intercept;
     if (is_convex_) {
       referee_.offer_dual(dual);
     } else {
@@ -132,11 +145,17 @@ class Lbfgs final : public ConvexSolver {
   /// The diagonal alone is a poor guide where features are correlated, so half of its correction does best.
   void estimate_diagonal() {
     inverse_hessian_.diagonal = risk_.curvatures();
+    intercept_.inverse_hessian.diagonal = intercept_.part_of(inverse_hessian_.diagonal);
     for (double& entry : inverse_hessian_.diagonal) entry = 1 / std::sqrt(1 + entry);
+    for (double& entry : intercept_.inverse_hessian.diagonal) entry = 1 / (1 + entry);
   }
 
   void choose_direction() {
-    inverse_hessian_.descend(current_.gradient, direction_);
+    if (intercept_.is_fitted_alone()) {
+      intercept_.descend(current_.gradient, direction_);
+    } else {
+      inverse_hessian_.descend(current_.gradient, direction_);
+    }
     search_ = {.slope = slope_at(current_)};
   }
 
@@ -145,6 +164,7 @@ class Lbfgs final : public ConvexSolver {
   Space& space_;
   Referee& referee_;
   SmoothRisk risk_;
+  FreeIntercept intercept_;
   bool is_convex_ = !job_.is_latent();
   Point current_{space_.zero(), space_.zero()};
   Point trial_{space_.zero(), space_.zero()};
