@@ -2,6 +2,7 @@
 
 #include <ssvm/abi.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -21,6 +22,13 @@ using Starts = std::vector<std::size_t>;
 
 /// A choice of examples, by their numbers in a data set.
 using Subset = std::vector<std::size_t>;
+
+template <class T>
+std::vector<T> chosen_from(const std::vector<T>& all, const Subset& chosen) {
+  std::vector<T> some(chosen.size());
+  std::ranges::transform(chosen, some.begin(), [&](std::size_t i) { return all[i]; });
+  return some;
+}
 
 /// The ids from `first` up to, but not including, `second`.
 using IdRange = std::pair<std::uint64_t, std::uint64_t>;

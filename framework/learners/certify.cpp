@@ -46,7 +46,7 @@ Certificate certify(const Job& job, const Space& space, const Weights& weights, 
   std::array<double, 4> sums{};
   job.control.share.sum_after(sums, [&] {
     input_scores = space.input_scores(weights);
-    const ScoreErrors errors(weights, job.problem.examples.inputs());
+    const ScoreErrors errors(weights, job.problem.examples.inputs(), space.gram());
     of_weights = job.objective.regulariser.bound(weights, input_scores, errors);
     const double negligible =
         noticeable_rounding * job.options.tolerance * of_weights.found / static_cast<double>(job.examples.size());
@@ -57,22 +57,6 @@ Certificate certify(const Job& job, const Space& space, const Weights& weights, 
   const double c = job.options.cost();
   return {of_weights.found + c * found, of_weights.bound + c * bound, of_weights.allowance + c * allowance,
           static_cast<std::uint64_t>(calls), std::move(input_scores)};
-}
-
-Certificate certify_hinges(std::span<const Variable> hinges, std::span<const double> coefficients, double intercept,
-                           std::span<const double> decisions, std::span<const double> errors) {
-  long double objective = 0;
-  long double allowance = 0;
-  for (std::size_t i = 0; i < hinges.size(); ++i) {
-    const double cost = hinges[i].cost(decisions[i]);
-    const double worst_cost =
-        std::max(hinges[i].cost(decisions[i] - errors[i]), hinges[i].cost(decisions[i] + errors[i]));
-    objective += cost + coefficients[i] * (static_cast<long double>(decisions[i]) - intercept) / 2;
-    allowance += worst_cost - cost + std::abs(coefficients[i]) * errors[i] / 2;
-  }
-  allowance += 3 * epsilon * objective;
-  const auto bound = static_cast<double>(objective + allowance);
-  return {bound, bound, static_cast<double>(allowance)};
 }
 
 }  // namespace ssvm

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "learners/job.hpp"
-#include "learners/qp/hinge.hpp"
 
 namespace ssvm {
 
@@ -19,10 +18,5 @@ struct Certificate {
 /// afresh, by the code that predicts, and the space only lends its kernel values. All the processes that share a fit
 /// must call this together, and the leader gets the result.
 Certificate certify(const Job& job, const Space& space, const Weights& weights, const Hints& hints);
-
-/// The same bound for a kernel machine with one score and a free intercept, whose slacks are hinges of its decisions
-/// and need no oracle. The decisions must be summed afresh from the coefficients that will be saved.
-Certificate certify_hinges(std::span<const Variable> hinges, std::span<const double> coefficients, double intercept,
-                           std::span<const double> decisions, std::span<const double> errors);
 
 }  // namespace ssvm

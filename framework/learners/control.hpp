@@ -4,7 +4,7 @@
 
 #include "learners/summary.hpp"
 #include "scoring/space.hpp"
-#include "support/archive.hpp"
+#include "support/stopwatch.hpp"
 
 namespace ssvm {
 
@@ -49,6 +49,8 @@ struct Control {
   Share share = {};  // one-slack only
   /// Those that other fits of this kernel and intercept use too.
   SharedKernelValues kernel_values = {};
+  /// That of a larger fit, if this one is a part of it and shares its time limit.
+  std::optional<Stopwatch> clock = {};
 };
 
 }  // namespace ssvm

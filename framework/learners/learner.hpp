@@ -39,4 +39,8 @@ extern const Learner SSVM_LEARNERS;
 inline constexpr auto all = [](const auto&... each) { return std::array{&each...}; }(SSVM_LEARNERS);
 
 }  // namespace learners
+
+/// Learns each machine of one-vs-one and one-vs-rest.
+extern const Learner binary_machine;
+
 }  // namespace ssvm

@@ -19,6 +19,7 @@ enum class Relaxation : std::uint8_t { automatic, none, lp };
 /// Messages name a member in backticks, which each way in replaces with its own name for it.
 struct LearnerOptions {
   double cost() const { return c.value_or(1); }
+  double penalty_of(double slack) const { return penalty == Penalty::squared ? slack * slack : slack; }
 
   SpaceOptions space() const {
     // The solvers of the hinge keep a free intercept outside w.

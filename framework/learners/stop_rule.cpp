@@ -11,7 +11,9 @@ constexpr double most_reserved = 0.25;
 }  // namespace
 
 StopRule::StopRule(const LearnerOptions& options, const Control& control)
-    : control_(control), deadline_(options.max_seconds > 0 ? options.max_seconds : HUGE_VAL) {}
+    : control_(control),
+      clock_(control.clock.value_or(Stopwatch())),
+      deadline_(options.max_seconds > 0 ? options.max_seconds : HUGE_VAL) {}
 
 bool StopRule::is_signalled() {
   if (signalled_at_ < HUGE_VAL) return true;

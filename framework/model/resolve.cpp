@@ -1,6 +1,5 @@
 #include "model/resolve.hpp"
 
-#include "learners/solver.hpp"
 #include "model/evaluate.hpp"
 #include "model/folds.hpp"
 #include "model/kernel_choice.hpp"
@@ -131,15 +130,13 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
           [&] { options.class_weight.factors(features.fitted(), task.train(), task.train().data().all()); });
 }
 
-void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss) {
+void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
   if (!options.is_svm()) return;
-  if (has_several_machines(options, task.features())) {
+  if (has_several_machines(options, choice.features)) {
     if (options.penalty == Penalty::squared && options.intercept == Intercept::free)
       reject({"penalty"}, "the squared penalty needs `intercept` = regularized or none");
     return;  // each machine chooses its own
   }
-  const SolverChoice choice{options,      task.features(),   loss,
-                            task.train(), options.rescaling, !is_automatic(options.oracle)};
   const Solver* const solver = options.solver == "auto" ? &usual_solver(choice) : find_solver(options.solver);
   if (solver == nullptr) reject({"solver"}, "no solver is called {}", cite(options.solver));
   options.solver = solver->name;

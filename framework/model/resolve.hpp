@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/problem.hpp"
+#include "learners/solver.hpp"
 #include "model/options.hpp"
 #include "model/plugin_options.hpp"
 #include "model/task.hpp"
@@ -10,10 +11,10 @@ namespace ssvm {
 /// Chooses the kernel, intercept and solver where they are left open, and rejects options that do not fit the task.
 void resolve(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure);
 /// Likewise for the solver, once the loss is known.
-void resolve_solver(FitOptions& options, const Task& task, const Plugin& loss);
+void resolve_solver(LearnerOptions& options, const SolverChoice& choice);
 
 /// On features that are one machine for two classes, one-vs-one and one-vs-rest are the SVM itself.
-inline bool has_several_machines(const FitOptions& options, const Instance& features) {
+inline bool has_several_machines(const LearnerOptions& options, const Instance& features) {
   return options.splits_classes() && !features.has(SSVM_FREE_INTERCEPT);
 }
 

@@ -5,6 +5,7 @@
 #include <ssvm/labels.hpp>
 #include <unordered_map>
 
+#include "model/resolve.hpp"
 #include "scoring/kernels/kernel_block.hpp"
 #include "support/hash.hpp"
 
@@ -92,6 +93,31 @@ void rescale(Weights& weights, const Sources& features, const Scaling& old, cons
   }
 }
 
+/// Each pair's w of a linear model, on the new features. A pair that the earlier model lacks gets w = 0.
+Weights normals_of_pairs(const Model& earlier, const Expansion& expansion, const PairMachines& pairs,
+                         const Sources& features, const Sources& classes, const Scaling& scaling) {
+  SparseRows normals{.width = features.size()};
+  PairMachines kept;
+  for (std::size_t a = 0; a < classes.size(); ++a) {
+    for (std::size_t b = a + 1; b < classes.size(); ++b) {
+      Matrix old_normal(expansion.support_vectors.width, 1);
+      Weights own{.intercept = Matrix(1, 1)};
+      if (classes[a] < classes[b] && classes[b] != absent) {
+        const std::size_t pair = pair_number(classes[a], classes[b], earlier.weights.input.columns);
+        const RowView row = expansion.support_vectors[pair];
+        for (std::size_t k = 0; k < row.size; ++k) old_normal(row.column[k], 0) = row.value[k];
+        own.intercept(0, 0) = pairs.intercepts[pair];
+      }
+      own.input = rearranged(old_normal, features, {0});
+      rescale(own, features, earlier.encoding.scaling, scaling);
+      for (std::size_t k = 0; k < features.size(); ++k) normals.add(k, own.input(k, 0));
+      normals.end_row();
+      kept.intercepts.push_back(own.intercept(0, 0));
+    }
+  }
+  return {.expansion = Expansion{{}, std::move(normals)}, .pairs = std::move(kept)};
+}
+
 }  // namespace
 
 Weights start_from(const Model& earlier, const Training& training) {
@@ -99,13 +125,16 @@ Weights start_from(const Model& earlier, const Training& training) {
   const Weights& old = earlier.weights;
   const bool has_kernel = !training.options.is_linear();
   const Learner& learner = *training.options.learner;
-  if (!training.options.takes_steps() || training.options.splits_classes())
-    refuse("{} cannot start from a model", learner.name);
-  if (old.pairs) refuse("the machines of one-vs-one are no start for the svm");
+  if (!training.options.takes_steps()) refuse("{} cannot start from a model", learner.name);
+  const bool has_pairs =
+      has_several_machines(training.options, task.features()) && learner.machines == Learner::Machines::for_pairs;
+  if (old.pairs.has_value() != has_pairs)
+    refuse("one-vs-one starts only from its own models, and no other learner does");
   if (earlier.features.name != training.options.features.name)
     refuse("the model to start from has the features '{}', and this one '{}'", earlier.features.name,
            training.options.features.name);
-  if (old.expansion.has_value() != has_kernel)
+  const bool had_kernel = old.expansion && (!old.pairs || old.expansion->kernel.kind != Kernel::Kind::linear);
+  if (had_kernel != has_kernel)
     refuse("the model to start from {}, and this one does{}; see `kernel`",
            has_kernel ? "has no kernel" : "has a kernel", has_kernel ? "" : " not");
 
@@ -115,8 +144,10 @@ Weights start_from(const Model& earlier, const Training& training) {
     return by_label(count, old_count, task.features().fitted(), earlier.fitted);
   };
   const Sources columns = axis(layout.input.columns, old.input.columns);
-  const Sources rows = old.expansion ? by_value(earlier, *old.expansion, task)
-                                     : by_id(encoding.feature_ids, earlier.encoding.feature_ids);
+  const Sources rows =
+      had_kernel ? by_value(earlier, *old.expansion, task) : by_id(encoding.feature_ids, earlier.encoding.feature_ids);
+  if (old.pairs && old.expansion && !has_kernel)
+    return normals_of_pairs(earlier, *old.expansion, *old.pairs, rows, columns, encoding.scaling);
   Weights weights{.input = rearranged(old.input, rows, columns),
                   .intercept = rearranged(old.intercept, {0}, columns),
                   .edge = rearranged(old.edge, by_id(encoding.edge_feature_ids, earlier.encoding.edge_feature_ids),

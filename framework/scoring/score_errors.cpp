@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "scoring/kernels/kernel_block.hpp"
+#include "scoring/kernels/kernel_rows.hpp"
 #include "scoring/kernels/kernel_simd.hpp"
 
 namespace ssvm {
@@ -28,22 +29,31 @@ std::vector<double> errors_of_products(const Matrix& weights, const Rows& rows) 
   return errors;
 }
 
-std::vector<double> errors_of_expansion(const Matrix& coefficients, const Expansion& expansion,
-                                        const ExampleRows& rows) {
+/// Given each training row's K(x, x), and the growth of the errors of its kernel values.
+std::vector<double> errors_of_kernel_sums(const Weights& weights, std::vector<double> diagonal,
+                                          std::span<const double> growth) {
+  std::vector<double> errors = std::move(diagonal);
+  for (double& length : errors) length = std::sqrt(std::abs(length));
+  const ExampleList support = weights.support();
+  const double size = largest_column_sum(
+      weights.input, [&](std::size_t j, double beta) { return std::abs(beta) * errors[support[j]]; });
+  const double of_sum = error_growth(support.size());
+  for (std::size_t r = 0; r < errors.size(); ++r) errors[r] *= epsilon * (of_sum + growth[r]) * size;
+  return errors;
+}
+
+std::vector<double> errors_of_input(const Weights& weights, const ExampleRows& rows, const GramMatrix* gram) {
+  if (!weights.expansion) return errors_of_products(weights.input, rows.rows);
+  if (gram != nullptr) return errors_of_kernel_sums(weights, gram->rows.diagonal(), gram->growth);
+  const Kernel& kernel = weights.expansion->kernel;
   Subset examples(rows.start.size() - 1);
   std::iota(examples.begin(), examples.end(), 0);
   SparseRows units;
-  const std::vector<RowView> sources = as_support_vectors(expansion.kernel, rows, examples, units);
-  std::vector<double> lengths = expansion.kernel.diagonal(sources, views_of(rows.rows), rows.width());
-  for (double& length : lengths) length = std::sqrt(std::abs(length));
-  const double size = largest_column_sum(
-      coefficients, [&](std::size_t j, double beta) { return std::abs(beta) * lengths[expansion.training_rows[j]]; });
-  std::vector<double> errors(lengths.size());
-  for (std::size_t r = 0; r < errors.size(); ++r) {
-    const double growth = error_growth(coefficients.rows) + growth_in_kernel(expansion.kernel, rows.rows[r]);
-    errors[r] = epsilon * growth * lengths[r] * size;
-  }
-  return errors;
+  const std::vector<RowView> sources = as_support_vectors(kernel, rows, examples, units);
+  const std::vector<RowView> views = views_of(rows.rows);
+  std::vector<double> growth(views.size());
+  std::ranges::transform(views, growth.begin(), [&](RowView row) { return growth_in_kernel(kernel, row); });
+  return errors_of_kernel_sums(weights, kernel.diagonal(sources, views, rows.width()), growth);
 }
 
 }  // namespace
@@ -63,11 +73,10 @@ double growth_in_kernel(const Kernel& kernel, RowView row) {
   return growth;
 }
 
-ScoreErrors::ScoreErrors(const Weights& weights, const Inputs& inputs)
+ScoreErrors::ScoreErrors(const Weights& weights, const Inputs& inputs, const GramMatrix* gram)
     : weights_(weights),
       inputs_(inputs),
-      input_(weights.expansion ? errors_of_expansion(weights.input, *weights.expansion, inputs.input)
-                               : errors_of_products(weights.input, inputs.input.rows)),
+      input_(errors_of_input(weights, inputs.input, gram)),
       edge_(errors_of_products(weights.edge, inputs.edge.rows)) {
   const double intercept =
       largest_column_sum(weights.intercept, [](std::size_t /*row*/, double b) { return std::abs(b); });

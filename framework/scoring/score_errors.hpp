@@ -5,6 +5,8 @@
 
 namespace ssvm {
 
+struct GramMatrix;
+
 /// How many times ε a sum of so many terms may be off, as a share of the sum of their absolute values. Rounding errors
 /// are nearly independent, and so grow as a root (Higham and Mary, 2019).
 double error_growth(std::size_t terms);
@@ -17,7 +19,8 @@ double growth_in_kernel(const Kernel& kernel, RowView row);
 /// kernel to √K(x, x) Σ |βⱼ| √K(xⱼ, xⱼ). The error is a small multiple of ε times that, however much the sum cancels.
 class ScoreErrors {
  public:
-  ScoreErrors(const Weights& weights, const Inputs& inputs);
+  /// `gram`, unless null, stands for the input rows.
+  ScoreErrors(const Weights& weights, const Inputs& inputs, const GramMatrix* gram = nullptr);
 
   /// Of any score in this row of the input block, counted over all examples.
   double of_input_row(std::size_t row) const { return input_[row]; }

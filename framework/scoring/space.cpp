@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "scoring/kernels/gram_block.hpp"
 #include "scoring/kernels/kernel_block.hpp"
 #include "scoring/linear_blocks.hpp"
 
@@ -13,8 +14,13 @@ Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples,
              const Cancellation& cancellation)
     : inputs_(inputs),
       has_all_examples_(examples.size() + 1 == inputs.input.start.size()),
-      cancellation_(cancellation) {
-  if (options.kernel.kind != Kernel::Kind::linear) {
+      cancellation_(cancellation),
+      gram_(options.shared.gram) {
+  if (gram_ != nullptr) {
+    auto block = std::make_unique<GramBlock>(gram_->rows);
+    gram_block_ = block.get();
+    blocks_[SSVM_INPUT] = std::move(block);
+  } else if (options.kernel.kind != Kernel::Kind::linear) {
     auto block = std::make_unique<KernelBlock>(inputs.input, examples, layout.input.columns, options, cancellation);
     kernel_block_ = block.get();
     blocks_[SSVM_INPUT] = std::move(block);
@@ -177,6 +183,7 @@ Weights Space::weights(const Vector& w) const {
 
 Matrix Space::input_scores(const Weights& weights) const {
   if (!weights.expansion) return {};
+  if (gram_block_ != nullptr) return gram_block_->scores_of(weights);
   if (has_all_examples_) return kernel_block_->scores_of(weights);
   Subset all(inputs_.input.start.size() - 1);
   std::iota(all.begin(), all.end(), 0);

@@ -8,14 +8,18 @@
 
 namespace ssvm {
 
+class GramBlock;
 class KernelBlock;
 class KernelCache;
+struct GramMatrix;
 
 /// Kernel values among a data set's rows, for all the fits on some of its examples. They change no bit of a result.
 struct SharedKernelValues {
   std::shared_ptr<KernelCache> cache;  // null if there are none
   const ExampleRows* rows = nullptr;
   Subset examples = {};  // the number there of each of the fit's own
+  /// In the place of all that, the whole matrix of a fit that has one score for each example. Only smo takes it.
+  GramMatrix* gram = nullptr;
 };
 
 struct SpaceOptions {
@@ -48,8 +52,10 @@ class Space {
   std::size_t own_size() const;
   Vector zero() const { return Vector(size_); }
 
-  /// Null for a linear model. It starts where a vector does.
+  /// A model with a kernel has one of these two blocks, which starts where a vector does.
   KernelBlock* kernel_block() { return kernel_block_; }
+  GramBlock* gram_block() { return gram_block_; }
+  const GramMatrix* gram() const { return gram_; }
   /// Where a block starts in a vector.
   std::size_t offset(ssvm_block block) const { return offsets_[block]; }
   /// Where the intercepts lie in a vector of a linear model. Empty if it has none.
@@ -91,7 +97,9 @@ class Space {
   bool has_all_examples_;
   Cancellation cancellation_;
   std::array<std::unique_ptr<Block>, 3> blocks_;  // null where the layout has no columns
-  KernelBlock* kernel_block_ = nullptr;           // the first of those, unless it is linear
+  KernelBlock* kernel_block_ = nullptr;
+  GramBlock* gram_block_ = nullptr;
+  GramMatrix* gram_;
   std::array<std::size_t, 3> offsets_{};
   IdRange intercept_places_{};
   std::size_t size_ = 0;

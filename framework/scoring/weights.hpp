@@ -28,6 +28,11 @@ struct PairMachines {
 
 /// All that a trained model needs to fill score tables.
 struct Weights {
+  /// The training row that each support vector is. Empty for a linear model.
+  std::span<const std::size_t> support() const {
+    return expansion ? expansion->training_rows : std::span<const std::size_t>();
+  }
+
   Matrix input;  // features × columns; with an expansion, support vectors × columns
   std::optional<Expansion> expansion;
   Matrix intercept;  // 1 × columns, or empty

@@ -47,6 +47,10 @@ void Trial::start_from(const Model& earlier) {
   std::uint64_t sum = hash(id);
   for (const Matrix* matrix : {&start->input, &start->intercept, &start->edge, &start->constant})
     sum = hash({reinterpret_cast<const char*>(matrix->values.data()), matrix->values.size() * sizeof(double)}, sum);
+  if (const auto& normals = start->expansion) {
+    const std::vector<double>& values = normals->support_vectors.value;
+    sum = hash({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)}, sum);
+  }
   id = short_id(sum);
 }
 

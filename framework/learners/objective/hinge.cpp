@@ -1,4 +1,6 @@
 // The structured hinge: an example's slack ξ is the largest violation of any of its outputs, under either rescaling.
+#include "learners/qp/hinge.hpp"
+
 #include "learners/combinators/relaxation.hpp"
 
 namespace ssvm {
@@ -32,18 +34,19 @@ class SlackCost final : public ExampleCost {
       bound = 0;
       found = 0;
     }
-    return {penalty(found), penalty(bound), penalty(found) - penalty(std::max(found - allowance, 0.0)),
+    const LearnerOptions& options = job_.options;
+    const double without_allowance = options.penalty_of(std::max(found - allowance, 0.0));
+    return {options.penalty_of(found), options.penalty_of(bound), options.penalty_of(found) - without_allowance,
             static_cast<double>(separator_->oracle_calls() - earlier_calls)};
   }
 
  private:
-  double penalty(double slack) const { return job_.options.penalty == Penalty::squared ? slack * slack : slack; }
-
   const Job& job_;
   std::unique_ptr<Separator> separator_;
 };
 
-constexpr Surrogate structured_hinge{"the SVM", Surrogate::Form::hinge, make_costs<SlackCost>};
+constexpr Surrogate structured_hinge{
+    .title = "the SVM", .form = Surrogate::Form::hinge, .make = make_costs<SlackCost>, .hinge_of = only_hinge};
 
 }  // namespace
 

@@ -35,7 +35,7 @@ Cost Regulariser::bound(const Weights& weights, const Matrix& input_scores, cons
   double error = epsilon * error_growth(terms) * explicit_part;
 
   // βᵀKβ is the sum of each coefficient times its own row's score, without the intercept.
-  const ExampleList support = weights.expansion ? ExampleList(weights.expansion->training_rows) : ExampleList();
+  const ExampleList support = weights.support();
   for (std::size_t j = 0; j < support.size(); ++j) {
     const std::size_t row = support[j];
     for (std::size_t c = 0; c < weights.input.columns; ++c) {

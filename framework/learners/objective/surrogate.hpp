@@ -7,6 +7,8 @@
 
 namespace ssvm {
 
+class ScoredExample;
+struct Hinge;
 struct Job;
 struct Violator;
 
@@ -55,6 +57,8 @@ struct Surrogate {
   Form form;
   std::unique_ptr<ExampleCost> (*make)(const Job&);
   bool is_likelihood = false;  // the model's marginals are then its probabilities
+  /// Of the hinge form: the selected example's cost, times C, where it has only one score.
+  Hinge (*hinge_of)(ScoredExample& example, double c) = nullptr;
 };
 
 template <class Costs>

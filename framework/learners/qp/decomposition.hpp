@@ -2,6 +2,7 @@
 
 #include "learners/job.hpp"
 #include "learners/qp/hinge.hpp"
+#include "scoring/kernels/kernel_rows.hpp"
 
 namespace ssvm {
 
@@ -12,11 +13,13 @@ class Decomposition {
   Decomposition(const Job& job, Space& space, Subset examples, std::vector<Variable> its_variables);
   void serialize(Archive& archive) { archive(variables, w, f, last_chosen_); }
 
-  /// Takes the examples that violate optimality most, solves for them by pairs on their own small kernel matrix, and
-  /// then carries the change to every score in one matrix product.
+  /// Takes some examples that violate optimality, solves for them by pairs on their own small kernel matrix, and then
+  /// carries the change to every score.
   void improve();
   /// Computes w from β alone.
   void sum_up_w();
+  /// Likewise, but keeps no new kernel values.
+  void rescore();
   /// Reads f from w.
   HingeObjectives measure();
 
@@ -25,8 +28,12 @@ class Decomposition {
   std::vector<double> f;  // each example's score, but for the intercept
 
  private:
-  Subset choose_working_set();
+  Subset worst_violators();
+  Subset all_violators() const;
+  /// Puts a variable's β into w, if w is a kernel expansion.
+  void copy_coefficient(std::size_t i);
   Matrix values_among(const Subset& examples) const;
+  void improve_on(const Subset& chosen, KernelRows& kernel);
 
   const Job& job_;
   Space& space_;

@@ -1,6 +1,8 @@
 #include "learners/qp/hinge.hpp"
 
+#include <functional>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "scoring/block.hpp"
@@ -47,37 +49,60 @@ void InterceptSearch::add(const Hinge& hinge, double score) {
   has_ceiling_ = has_ceiling_ || hinge.low < 0;
 }
 
+/// Moves the kinks whose place passes the test to the front, and returns them. Unlike std::partition it has no branch
+/// on the test, which could not be predicted.
+template <class Test>
+std::span<InterceptSearch::Kink> InterceptSearch::move_to_front(std::span<Kink> kinks, const Test& test) {
+  std::size_t count = 0;
+  for (Kink& kink : kinks) {
+    const bool passes = test(kink.place);
+    std::swap(kink, kinks[count]);
+    count += static_cast<std::size_t>(passes);
+  }
+  return kinks.first(count);
+}
+
+// Quickselect, by weight.
 double InterceptSearch::best() {
   if (kinks_.empty()) return 0;
+  const auto change_over = [](std::span<const Kink> kinks) {
+    return std::transform_reduce(kinks.begin(), kinks.end(), 0.0, std::plus(), std::mem_fn(&Kink::slope_change));
+  };
   // Slopes that differ by less than this count as equal.
   const double rounding = 1e-11 * descent_;
-  double descent = descent_;  // left of the kinks still in question
-  auto first = kinks_.begin();
-  for (auto last = kinks_.end(); last - first > 1;) {
-    const auto middle = first + (last - first) / 2;
-    std::ranges::nth_element(first, middle, last, {}, &Kink::place);
-    const double passed =
-        std::accumulate(first, middle, 0.0, [](double sum, Kink kink) { return sum + kink.slope_change; });
-    if (passed >= descent - rounding) {
-      last = middle;
-    } else {
-      descent -= passed;
-      first = middle;
+  std::span<Kink> open = kinks_;
+  double descent = descent_;  // left of those
+  for (std::minstd_rand draw;;) {
+    const double pivot = open[draw() % open.size()].place;
+    const std::span before = move_to_front(open, [pivot](double place) { return place < pivot; });
+    const double descent_before = descent - change_over(before);
+    if (!before.empty() && descent_before <= rounding) {
+      open = before;
+      continue;
     }
+    open = open.subspan(before.size());
+    const std::span here = move_to_front(open, [pivot](double place) { return !(place > pivot); });
+    descent = descent_before - change_over(here);
+    open = open.subspan(here.size());
+    if (!open.empty() && descent > rounding) continue;
+    const std::span after(open.data(), kinks_.data() + kinks_.size());
+    return middle_of_best(pivot, descent >= -rounding ? after : std::span<Kink>());
   }
+}
+
+/// Given the first best kink, and those after it if the cost is flat there.
+double InterceptSearch::middle_of_best(double first, std::span<const Kink> after) const {
   // With hinges of one side alone, as in a fold that shows one class, the cost is 0 from the outermost kink on. Going
   // past it keeps every example clear of its margin, so that rounding cannot cost anything.
-  if (descent_ == 0) return first->place - 1;
-  if (!has_ceiling_) return first->place + 1;
-  const bool is_flat = first->slope_change <= descent + rounding && first + 1 != kinks_.end();
-  if (!is_flat) return first->place;
-  return std::midpoint(first->place, std::ranges::min_element(first + 1, kinks_.end(), {}, &Kink::place)->place);
+  if (descent_ == 0) return first - 1;
+  if (!has_ceiling_) return first + 1;
+  return after.empty() ? first : std::midpoint(first, std::ranges::min(after, {}, &Kink::place).place);
 }
 
 HingeObjectives::HingeObjectives(std::span<const Variable> variables, std::span<const double> f,
                                  double half_squared_norm)
     : primal(half_squared_norm), dual(-half_squared_norm), squared_norm(2 * half_squared_norm) {
-  InterceptSearch search;
+  InterceptSearch search(f.size());
   for (std::size_t i = 0; i < f.size(); ++i) search.add(variables[i], f[i]);
   intercept = search.best();
   double gains = 0;      // which cancel where the targets lie far from 0

@@ -34,6 +34,8 @@ Weights with_intercept(Weights weights, double intercept);
 /// Finds the intercept of the least total cost, which is a weighted quantile of the hinges' kinks.
 class InterceptSearch {
  public:
+  explicit InterceptSearch(std::size_t hinges) { kinks_.reserve(hinges); }
+
   void add(const Hinge& hinge, double score);
   /// The middle, if several are best.
   double best();
@@ -42,6 +44,10 @@ class InterceptSearch {
   struct Kink {
     double place, slope_change;
   };
+
+  template <class Test>
+  static std::span<Kink> move_to_front(std::span<Kink> kinks, const Test& test);
+  double middle_of_best(double first, std::span<const Kink> after) const;
 
   std::vector<Kink> kinks_;
   bool has_ceiling_ = false;

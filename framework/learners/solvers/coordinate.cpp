@@ -133,7 +133,7 @@ class Coordinate final : public ConvexSolver {
       const std::size_t e = job_.examples[i];
       example.select(e);
       if (job_.problem.features.has(SSVM_FREE_INTERCEPT)) {
-        hinges.front() = only_hinge(example, job_.cost(e));
+        hinges.front() = job_.objective.surrogate->hinge_of(example, job_.cost(e));
       } else {
         fill_hinges_of_parts(example, job_.cost(e), hinges);
       }

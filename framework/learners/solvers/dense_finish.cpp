@@ -34,7 +34,7 @@ class CentredHinges {
     const double share = 1 / static_cast<double>(job.examples.size());
     for (const std::size_t e : job.examples) {
       example.select(e);
-      const Hinge& hinge = hinges_.emplace_back(only_hinge(example, job.cost(e)));
+      const Hinge& hinge = hinges_.emplace_back(job.objective.surrogate->hinge_of(example, job.cost(e)));
       mean_kink_ += share * (hinge.high > 0 ? hinge.floor : hinge.ceiling);
       const RowView row = rows_.at(e, 0);
       for (std::size_t k = 0; k < row.size; ++k) mean_[row.column[k]] += share * row.value[k];
@@ -67,7 +67,7 @@ class CentredHinges {
   /// Gives w the best intercept for the rows as they are, in its last place, and returns the objective.
   double complete(Vector& w) const {
     std::vector<double> scores;
-    InterceptSearch search;
+    InterceptSearch search(hinges_.size());
     for (std::size_t i = 0; i < hinges_.size(); ++i) {
       scores.push_back(simd::dot(rows_.at(job_.examples[i], 0), w.data()));
       search.add(hinges_[i], scores.back());

@@ -33,20 +33,14 @@ constexpr double share_of_tolerance = 0.5;
 constexpr double share_of_checked_gap = 0.1;
 constexpr std::size_t most_unchecked_passes = 400;
 
-template <class T>
-std::vector<T> chosen_from(const std::vector<T>& all, const Subset& chosen) {
-  std::vector<T> some(chosen.size());
-  std::ranges::transform(chosen, some.begin(), [&](std::size_t i) { return all[i]; });
-  return some;
-}
-
 std::vector<Variable> variables_of(const Job& job, const Space& space) {
   std::vector<Variable> variables;
+  variables.reserve(job.examples.size());
   ScoredExample example(job.problem);
   for (const std::size_t e : job.examples) {
     example.select(e);
     constexpr double one = 1;
-    variables.push_back({only_hinge(example, job.cost(e))});
+    variables.push_back({job.objective.surrogate->hinge_of(example, job.cost(e))});
     variables.back().length = space.norm_bound(e, {&score_entry, 1}, &one);
   }
   return variables;
@@ -73,14 +67,14 @@ class Smo final : public ConvexSolver {
   void begin(const Weights* start) override {
     referee_.count_pass();
     offer_bounds();
-    const bool has_kernel = space_.kernel_block() != nullptr;
-    const bool shrinks = has_kernel && !are_worth_keeping(job_.problem.examples.inputs().input.rows);
+    const bool shrinks =
+        space_.kernel_block() != nullptr && !are_worth_keeping(job_.problem.examples.inputs().input.rows);
     if (start == nullptr) {
       if (shrinks) shrink_to(sample(), gap_of_sample);
       return;
     }
     referee_.count_pass();
-    if (!has_kernel) return offer_weights(*start);
+    if (job_.options.is_linear()) return offer_weights(*start);
     adopt_coefficients(start->input);
     const HingeObjectives measured = offer_bounds();
     if (shrinks) choose_part(measured);
@@ -164,11 +158,7 @@ class Smo final : public ConvexSolver {
   /// Takes over the part's β, if there is one, and computes w and all the scores from β alone.
   void rescore_all() {
     for (std::size_t k = 0; k < members_.size(); ++k) whole_.variables[members_[k]] = part_->dual.variables[k];
-    KernelBlock* const block = space_.kernel_block();
-    if (block == nullptr) return whole_.sum_up_w();
-    for (std::size_t i = 0; i < job_.examples.size(); ++i)
-      block->coefficient(whole_.w.data(), job_.examples[i], score_entry) = whole_.variables[i].beta;
-    block->rescore_all(whole_.w.data());
+    whole_.rescore();
   }
 
   void step_on_part() {

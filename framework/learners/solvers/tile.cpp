@@ -119,7 +119,7 @@ bool ColumnTile::visit(Active& active) {
 /// Takes the block's own intercept out of w.
 double ColumnTile::best_intercept(Vector& w) {
   w.back() = 0;
-  InterceptSearch search;
+  InterceptSearch search(problem_.usual.size());
   for (std::size_t i = 0; i < problem_.usual.size(); ++i) search.add(problem_.usual[i], *scores_of(w, i));
   return search.best();
 }

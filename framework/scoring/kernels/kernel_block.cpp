@@ -395,7 +395,7 @@ Matrix KernelBlock::scores_of(const Weights& weights) const {
   const Subset own_rows = rows_of(rows_, examples_);
   std::vector<std::uint32_t> place_of(rows_.rows.count());
   for (std::size_t i = 0; i < own_rows.size(); ++i) place_of[own_rows[i]] = own_places_[i];
-  const Subset support = weights.expansion ? weights.expansion->training_rows : Subset();
+  const ExampleList support = weights.support();
   std::vector<Coefficient> coefficients;
   for (std::size_t j = 0; j < support.size(); ++j) {
     for (std::uint32_t c = 0; c < columns_; ++c) {

@@ -21,18 +21,42 @@ class KernelRows {
   const std::vector<double>& diagonal() const { return diagonal_; }
 
   const double* operator[](std::size_t row) {
-    if (rows_[row].empty()) {
-      rows_[row].resize(length_);
-      fill_(row, rows_[row].data());
+    if (rows_[row] == nullptr) {
+      if (made_ % rows_per_slab == 0) slabs_.emplace_back(rows_per_slab * length_);
+      double* const values = &slabs_.back()[made_ % rows_per_slab * length_];
+      fill_(row, values);
+      rows_[row] = values;
+      ++made_;
     }
-    return rows_[row].data();
+    return rows_[row];
+  }
+
+  /// The matrix of some of the rows. Both this one and the list must outlive it.
+  KernelRows among(std::span<const std::size_t> members) {
+    std::vector<double> diagonal(members.size());
+    std::ranges::transform(members, diagonal.begin(), [&](std::size_t i) { return diagonal_[i]; });
+    const auto fill = [this, members](std::size_t k, double* values) {
+      const double* const row = (*this)[members[k]];
+      std::ranges::transform(members, values, [&](std::size_t j) { return row[j]; });
+    };
+    return {std::move(diagonal), padded(members.size() + 1), fill};
   }
 
  private:
+  static constexpr std::size_t rows_per_slab = 16;
+
   std::vector<double> diagonal_;
   std::size_t length_;
   Fill fill_;
-  std::vector<Vector> rows_;
+  std::vector<const double*> rows_;
+  std::vector<Vector> slabs_;
+  std::size_t made_ = 0;
+};
+
+/// The kernel matrix of a fit's examples, which have one row each.
+struct GramMatrix {
+  KernelRows rows;
+  std::vector<double> growth;  // of each row's rounding errors, as growth_in_kernel() gives it
 };
 
 }  // namespace ssvm

@@ -1,6 +1,7 @@
-#include "model/class_kernels.hpp"
+#include "model/machines/class_kernels.hpp"
 
 #include "scoring/kernels/kernel_block.hpp"
+#include "scoring/score_errors.hpp"
 
 namespace ssvm {
 namespace {
@@ -17,6 +18,7 @@ ClassKernels::ClassKernels(const Kernel& kernel, const ExampleRows& rows, const 
                            std::size_t most_bytes)
     : sources_(as_support_vectors(kernel, rows, one_after_another(members), units_)),
       diagonal_(kernel.diagonal(sources_, views_of(rows, one_after_another(members)), rows.width())) {
+  for (const RowView row : views_of(rows, one_after_another(members))) growth_.push_back(growth_in_kernel(kernel, row));
   std::size_t bytes = 0;
   for (const Subset& own : members) {
     start_.push_back(start_.back() + own.size());
@@ -38,20 +40,21 @@ const double* ClassKernels::against_class(std::size_t place, std::size_t c, Vect
   return own.values.data();
 }
 
-KernelRows ClassKernels::of(const Subset& classes) const {
+GramMatrix ClassKernels::of(const Subset& classes) const {
+  std::size_t count = 0;
+  for (const std::size_t c : classes) count += start_[c + 1] - start_[c];
   Subset places;
-  std::vector<double> diagonal;
+  places.reserve(count);
   for (const std::size_t c : classes) {
-    for (std::size_t place = start_[c]; place < start_[c + 1]; ++place) {
-      places.push_back(place);
-      diagonal.push_back(diagonal_[place]);
-    }
+    for (std::size_t place = start_[c]; place < start_[c + 1]; ++place) places.push_back(place);
   }
-  const auto fill = [this, places, classes, buffer = Vector()](std::size_t i, double* values) mutable {
+  std::vector<double> diagonal = chosen_from(diagonal_, places);
+  std::vector<double> growth = chosen_from(growth_, places);
+  auto fill = [this, places = std::move(places), classes, buffer = Vector()](std::size_t i, double* values) mutable {
     for (const std::size_t c : classes)
       values = std::copy_n(against_class(places[i], c, buffer), start_[c + 1] - start_[c], values);
   };
-  return {std::move(diagonal), KernelBasis::length_for(places.size()), fill};
+  return {{std::move(diagonal), padded(count), std::move(fill)}, std::move(growth)};
 }
 
 }  // namespace ssvm

@@ -17,7 +17,7 @@ class ClassKernels {
                std::size_t most_bytes);
 
   /// Among the members of these classes, one class after another. It has the same bits whether it was shared or not.
-  KernelRows of(const Subset& classes) const;
+  GramMatrix of(const Subset& classes) const;
 
  private:
   /// A row's values against its own class, which every machine on that class needs.
@@ -32,8 +32,7 @@ class ClassKernels {
   Starts start_{0};  // of each class, among all the members
   SparseRows units_;
   std::vector<RowView> sources_;
-
-  std::vector<double> diagonal_;
+  std::vector<double> diagonal_, growth_;
   std::vector<KernelBasis> bases_;  // one for each class
   mutable std::vector<OwnValues> own_values_;
 };
