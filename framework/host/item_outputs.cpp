@@ -107,9 +107,7 @@ std::size_t ItemOutputs::mistakes(const ssvm_case& task, ConstOutput y) const {
 
 double ItemOutputs::loss(const Instance& loss, const ssvm_case& task, ConstOutput y) const {
   if (loss.loss().by_counts != nullptr) return loss_by_counts(loss, Case(task).truth.size(), count_errors(task, y));
-  double value = NAN;
-  loss.call(loss.loss().value, &task, y.data(), &value);
-  return checked_loss(loss, value);
+  return loss_by_value(loss, task, y);
 }
 
 ssvm_table ItemOutputs::loss_table(const Instance& loss, const ssvm_case& task, unsigned form, Vector& buffer) const {

@@ -24,6 +24,12 @@ double checked_loss(const Instance& loss, double value) {
   return value;
 }
 
+double loss_by_value(const Instance& loss, const ssvm_case& task, ConstOutput y) {
+  double value = NAN;
+  loss.call(loss.loss().value, &task, y.data(), &value);
+  return checked_loss(loss, value);
+}
+
 void require_finite_term(const Instance& features, const ssvm_term& term) {
   if (!std::isfinite(term.coefficient)) features.blame(fmt::format("a term has the coefficient {}", term.coefficient));
 }

@@ -79,6 +79,9 @@ const OutputKind& output_kind(const Layout& layout);
 /// Returns a loss plugin's value, or blames the plugin if that is no loss.
 double checked_loss(const Instance& loss, double value);
 
+/// What the plugin's own `value` says, whichever form the host would ask.
+double loss_by_value(const Instance& loss, const ssvm_case& task, ConstOutput y);
+
 /// Blames a features plugin for a coefficient that is NaN or infinite.
 void require_finite_term(const Instance& features, const ssvm_term& term);
 

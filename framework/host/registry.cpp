@@ -104,6 +104,12 @@ bool Plugin::fits(const ssvm_layout& layout) const {
   return loss_table.by_counts != nullptr || (structures == nullptr && loss_table.per_item != nullptr);
 }
 
+bool Plugin::is_only_for_items(const ssvm_layout& layout) const {
+  if (structures == nullptr || (layout.flags & SSVM_ITEMS) == 0) return false;
+  const std::string_view named = structures;
+  return named == "items" || named == layout.structure;
+}
+
 void* Plugin::user() const {
   if (features != nullptr) return features_table.user;
   if (loss != nullptr) return loss_table.user;

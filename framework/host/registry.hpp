@@ -22,6 +22,8 @@ struct Plugin : ssvm_plugin {
   std::string title() const;
   /// A plugin that names no structure fits all of states, and those of items if it is a loss that knows them.
   bool fits(const ssvm_layout& layout) const;
+  /// Whether it names no other structure than this one, or than all those of items.
+  bool is_only_for_items(const ssvm_layout& layout) const;
   void* user() const;
   /// Only features that spell a whole example's label, such as a set, can give an empty one a meaning.
   bool spells_whole_labels() const { return features_table.spell != nullptr && features_table.single_lines != 0; }

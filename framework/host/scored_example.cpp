@@ -46,10 +46,13 @@ void ScoredExample::take_truth_of_latent() {
 }
 
 void ScoredExample::weigh_losses() {
-  weighted_losses_ = kind().loss_table(problem_.loss, query_.task, SSVM_PER_PART, losses_);
+  const Shape& shape = query_.task.shape;
+  plain_losses_ = kind().loss_table(problem_.loss, query_.task, SSVM_PER_PART, losses_);
+  weighted_losses_ = {zeros_in(weighted_, shape.parts * plain_losses_.stride), plain_losses_.stride};
   const std::span weights = problem_.line_weights.subspan(problem_.examples.data().example_start[index_]);
-  for (std::size_t part = 0; part < query_.task.shape.parts; ++part) {
-    for (double& cost : std::span(Table(weighted_losses_).row(part), query_.task.shape.states)) cost *= weights[part];
+  for (std::size_t part = 0; part < shape.parts; ++part) {
+    for (std::size_t state = 0; state < shape.states; ++state)
+      Table{weighted_losses_}(part, state) = weights[part] * Table(plain_losses_)(part, state);
   }
 }
 
@@ -120,8 +123,19 @@ ssvm_table ScoredExample::loss_table(unsigned form) {
   return form == SSVM_ANY_LOSS ? ssvm_table{} : kind().loss_table(problem_.loss, query_.task, form, losses_);
 }
 
-double ScoredExample::loss_by_table(unsigned form, const Table& table, ConstOutput y) const {
-  return form == SSVM_ANY_LOSS ? loss(y) : kind().look_up_loss(query_.task, form, table, y);
+void ScoredExample::require_true_loss(unsigned form, const Table& table, ConstOutput y, double known,
+                                      double tolerance) const {
+  const Instance& loss = problem_.loss;
+  const auto require = [&](unsigned own_form, double declared, double value) {
+    if (std::abs(declared - value) <= tolerance * std::abs(value)) return;
+    loss.blame(fmt::format("its value ({:.9g}) disagrees with its declared form {} ({:.9g})", value,
+                           describe_forms(own_form), declared));
+  };
+  if (has_weighted_parts())
+    return require(SSVM_PER_PART, loss_by_table(SSVM_PER_PART, plain_losses_, y), kind().loss(loss, query_.task, y));
+  if (loss.loss().by_counts != nullptr && has_value_of_items())
+    require(SSVM_BY_COUNTS, known, loss_by_value(loss, query_.task, y));
+  if (form != SSVM_ANY_LOSS && form != SSVM_BY_COUNTS) require(form, loss_by_table(form, table, y), known);
 }
 
 template <class Function, class... Args>

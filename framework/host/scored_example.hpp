@@ -45,6 +45,8 @@ class ScoredExample {
   double score(ConstOutput y);
   double score_of_terms(ConstOutput y);
   double loss(ConstOutput y) const;
+  /// Whether the loss's `value` surely reads items. Beside `by_counts`, it may be meant for states instead.
+  bool has_value_of_items() const { return problem_.loss.plugin().is_only_for_items(problem_.features.layout()); }
   /// Its loss is then known only per part.
   bool has_weighted_parts() const { return !problem_.line_weights.empty(); }
   /// Whether y is an output, both to the features and to the oracle.
@@ -59,7 +61,12 @@ class ScoredExample {
   /// The loss's table for one of its forms, valid until the next call.
   ssvm_table loss_table(unsigned form);
   /// Δ as that table gives it.
-  double loss_by_table(unsigned form, const Table& table, ConstOutput y) const;
+  double loss_by_table(unsigned form, const Table& table, ConstOutput y) const {
+    return kind().look_up_loss(query_.task, form, table, y);
+  }
+  /// Blames the loss if its value for y is off by more than this fraction, either from that table or from the form by
+  /// which loss() has found `known`.
+  void require_true_loss(unsigned form, const Table& table, ConstOutput y, double known, double tolerance) const;
 
   /// The constraint of y, given its loss: a = Ψ(truth) − Ψ(y), times the loss under slack rescaling.
   void constraint(ConstOutput y, double loss, Constraint& result);
@@ -81,8 +88,8 @@ class ScoredExample {
   ssvm_query query_{};
   HiddenStates hidden_;
   PotentialBuffers potentials_;
-  Vector losses_;
-  ssvm_table weighted_losses_{};  // in losses_
+  Vector losses_, weighted_;
+  ssvm_table plain_losses_{}, weighted_losses_{};  // in those, if the parts are weighted
   mutable std::optional<double> largest_beside_unary_;
   States stand_in_;
 

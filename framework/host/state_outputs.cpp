@@ -70,9 +70,7 @@ double StateOutputs::largest_beside_unary(const Layout& layout, const ssvm_query
 std::size_t StateOutputs::mistakes(const ssvm_case& task, ConstOutput y) const { return Case(task).mistakes(y); }
 
 double StateOutputs::loss(const Instance& loss, const ssvm_case& task, ConstOutput y) const {
-  double value = NAN;
-  loss.call(loss.loss().value, &task, y.data(), &value);
-  return checked_loss(loss, value);
+  return loss_by_value(loss, task, y);
 }
 
 ssvm_table StateOutputs::loss_table(const Instance& loss, const ssvm_case& task, unsigned form, Vector& buffer) const {

@@ -173,21 +173,17 @@ double Search::probe(double lambda, std::span<const Restriction> restrictions, c
 }
 
 void Search::constraint(const Separation& found, Constraint& result) {
-  const Problem& problem = example_.problem();
   example_.constraint(output_, found.loss, result);
-
+  example_.require_true_loss(method_.form, losses_, output_, found.loss, noise);
+  // Only a factor graph's score comes from its potentials. Any other comes from its terms, as the constraint does.
+  if (!example_.kind().is_factor_graph()) return;
   const ssvm_scores& scores = example_.query().scores;
   double size = Incumbent({}, method_.rescaling, truth_score_).size_of(found);
   for (std::size_t i = 0; i < result.entries.size(); ++i) {
     size += std::abs(result.coefficients[i] * result.entries[i].in(scores));
   }
   if (std::abs(result.violation(scores) - found.violation) > noise * size) {
-    problem.features.blame("an output's score by its potentials is not w . Psi by its terms");
-  }
-  const double declared = example_.loss_by_table(method_.form, losses_, output_);
-  if (std::abs(declared - found.loss) > noise * std::abs(found.loss)) {
-    problem.loss.blame(fmt::format("its value ({:.9g}) disagrees with its declared form {} ({:.9g})", found.loss,
-                                   describe_forms(method_.form), declared));
+    example_.problem().features.blame("an output's score by its potentials is not w . Psi by its terms");
   }
 }
 

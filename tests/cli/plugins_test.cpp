@@ -122,6 +122,21 @@ TEST_F(Plugins, TrainingFailsWithTheNameOfAFaultyPlugin) {
   EXPECT_THAT(with_faults("run --out o", "oracle", "ignores-forbidden").out, HasSubstr("which is forbidden"));
 }
 
+TEST_F(Plugins, TrainingHoldsTheFormOfALossThatItUsesAgainstItsValue) {
+  write("picture", "1 qid:1 1:1\n1 qid:1 1:0.5\n0 qid:1 1:-1\n0 qid:1 1:0.2\n");
+  const std::string boxes = "picture --set features.name=boxes --set loss.name=";
+  const std::string chains = "sequences.txt --set oracle.name=elimination --set loss.name=thorough";
+  for (const auto& [words, fault] :
+       std::vector<std::array<std::string, 2>>{{boxes + "overlap", "by-counts"},
+                                               {boxes + "extra-cells", "per-item"},
+                                               {chains, "per-part"},
+                                               {chains + " --set objective.class_weight=balanced", "per-part"}}) {
+    const std::string train = "ssvm train --plugin-dir $BUILD/fixtures/faulty -o m.h5 " + words;
+    ok(train);
+    EXPECT_THAT(run(train + " --set loss.fault=" + fault).err, HasSubstr("disagrees with its declared form")) << words;
+  }
+}
+
 TEST_F(Plugins, ALibraryThatCannotBeUsedIsNamedWithTheCause) {
   const Outcome outcome =
       run("mkdir p; cp $BUILD/fixtures/unloadable/*.so p; head -c 3000 $BUILD/fixtures/faulty/faulty.so > p/cut.so; "
