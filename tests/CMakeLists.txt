@@ -35,6 +35,7 @@ test_folder(report ssvm_report)
 test_folder(learners trial_harness)
 test_folder(sweep trial_harness ssvm_report)
 test_folder(plugins trial_harness)
+test_folder(checker trial_harness ssvm_checker)
 test_folder(cli trial_harness nlohmann_json::nlohmann_json)
 
 add_subdirectory(fixtures)

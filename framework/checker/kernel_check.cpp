@@ -13,15 +13,15 @@ void check_kernel(const Kernel& kernel, const Rows& rows, std::uint64_t seed, co
     Random random(seed);
     try {
       const SampledKernel sample({Kernel::Kind::plugins, {term}}, rows, most_rows, random);
-      const auto report = [&](const std::string& claim, const std::optional<std::string>& fault) {
+      const auto report = [&](Check check, const std::string& claim, const std::optional<std::string>& fault) {
         const CheckResult::Verdict verdict =
             fault ? CheckResult::Verdict::failed : verdict_if_held(sample.size() > 1, true);
-        listener.on_result({claim, verdict, fault.value_or("on " + count_of(sample.size(), "training row"))});
+        listener.on_result({check, claim, verdict, fault.value_or("on " + count_of(sample.size(), "training row"))});
       };
-      report(is_symmetric, sample.asymmetry());
-      report(is_definite, sample.indefiniteness());
+      report(Check::kernel_symmetry, is_symmetric, sample.asymmetry());
+      report(Check::kernel_definiteness, is_definite, sample.indefiniteness());
     } catch (const std::runtime_error& error) {
-      listener.on_result({is_symmetric, CheckResult::Verdict::failed, error.what()});
+      listener.on_result({Check::kernel_symmetry, is_symmetric, CheckResult::Verdict::failed, error.what()});
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "host/opaque_structure.hpp"
 #include "support/error.hpp"
@@ -24,13 +25,18 @@ ssvm_scores as_scores(const Vector& w) {
   return scores;
 }
 
-/// They are of many sizes, and half of them favour the truth, as trained ones do.
+/// They are of many sizes, and half of them favour the truth, as trained ones do. Some have one sign throughout, which
+/// leads a search to its extremes.
 Vector random_weights(std::size_t dimension, std::span<const ssvm_term> true_terms, Random& random) {
   double squares = 0;
   for (const ssvm_term& term : true_terms) squares += term.coefficient * term.coefficient;
   const double length = squares > 0 ? std::sqrt(squares) : 1;
   Vector w(dimension);
   std::ranges::generate(w, [&] { return random.normal(); });
+  if (random.below(4) == 0) {
+    const double sign = random.normal();
+    for (double& weight : w) weight = std::copysign(weight, sign);
+  }
   if (random.below(2) == 0) {
     for (const ssvm_term& term : true_terms) w[term.column] += 3 * term.coefficient / length;
   }
@@ -58,10 +64,11 @@ struct Trials {
   }
 
   std::optional<std::string> fault_of_loss() const {
-    const double own = outputs.front().loss;
-    const double least = std::ranges::min_element(outputs, {}, &Answer::loss)->loss;
-    if (own == 0 && least >= 0) return std::nullopt;
-    return fmt::format("the truth costs {}, and an output {}", own, least);
+    if (outputs.front().loss != 0) return fmt::format("the truth costs {}", outputs.front().loss);
+    for (const Answer& answer : outputs) {
+      if (!(answer.loss >= 0 && answer.loss < HUGE_VAL)) return fmt::format("{} costs {}", answer.text, answer.loss);
+    }
+    return std::nullopt;
   }
 
   std::optional<std::string> fault_of_search(Goal goal) const {
@@ -84,10 +91,10 @@ struct Trials {
   std::map<Goal, std::size_t> first_answer;  // in `outputs`
 };
 
-const char* target_of(Goal goal) {
-  if (goal == Goal::score) return "best output";
-  return goal == Goal::margin ? "most violated output under margin rescaling"
-                              : "most violated output under slack rescaling";
+std::pair<Check, const char*> check_of(Goal goal) {
+  if (goal == Goal::score) return {Check::opaque_prediction, "best output"};
+  if (goal == Goal::margin) return {Check::opaque_margin_violation, "most violated output under margin rescaling"};
+  return {Check::opaque_slack_violation, "most violated output under slack rescaling"};
 }
 
 }  // namespace
@@ -105,19 +112,25 @@ void check_opaque_structure(const Problem& problem, std::uint64_t seed, const Ch
 
   const bool has_rivals = std::ranges::any_of(trials, [](const auto& one) { return one.second.has_rivals(); });
   const bool is_exhaustive = std::ranges::any_of(trials, [](const auto& one) { return one.second.are_all; });
-  const auto test = [&](const std::string& claim, CheckResult::Verdict if_broken, const auto& fault_of) {
+  using enum CheckResult::Verdict;
+  // A claim that need not hold cannot fail, and so does not pass either.
+  const auto test = [&](Check check, const std::string& claim, bool must_hold, const auto& fault_of) {
     for (const auto& [e, own] : trials) {
       if (const auto fault = fault_of(own))
-        return listener.on_result({claim, if_broken, fmt::format("example {}: {}", e, *fault)});
+        return listener.on_result(
+            {check, claim, must_hold ? failed : skipped, fmt::format("example {}: {}", e, *fault)});
     }
-    listener.on_result(
-        {claim, verdict_if_held(has_rivals, is_exhaustive), count_of(trials.size() * weights_per_example, "case")});
+    if (!must_hold)
+      return listener.on_result({check, claim, skipped, "it is not declared exact, and was never beaten"});
+    listener.on_result({check, claim, verdict_if_held(has_rivals, is_exhaustive),
+                        count_of(trials.size() * weights_per_example, "case")});
   };
-  using enum CheckResult::Verdict;
-  test("loss: the truth costs 0, and no output less", failed, [](const Trials& own) { return own.fault_of_loss(); });
+  test(Check::opaque_losses, "loss: the truth costs 0, and no output less", true,
+       [](const Trials& own) { return own.fault_of_loss(); });
   const bool is_exact = problem.oracle.oracle().guarantee == SSVM_EXACT;
   for (const Goal goal : goals) {
-    test(fmt::format("{} finds the {}", structure.name_of(goal), target_of(goal)), is_exact ? failed : skipped,
+    const auto [check, target] = check_of(goal);
+    test(check, fmt::format("{} finds the {}", structure.name_of(goal), target), is_exact,
          [&](const Trials& own) { return own.fault_of_search(goal); });
   }
 }

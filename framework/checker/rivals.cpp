@@ -74,6 +74,49 @@ class Candidates {
     }
   }
 
+  /// With one state in all parts, and with the states in turn.
+  void offer_extreme_states(Random& random) {
+    constexpr std::size_t most = 10;
+    for (std::size_t i = 0; i < std::min(task_.states, most); ++i) {
+      const std::size_t first = task_.states > most ? random.below(task_.states) : i;
+      for (const std::size_t step : {0, 1}) {
+        States y(task_.parts);
+        for (std::size_t part = 0; part < y.size(); ++part)
+          y[part] = static_cast<std::int32_t>((first + step * part) % task_.states);
+        offer(y);
+      }
+    }
+  }
+
+  /// With no item, with single ones, and with runs of them up to the longest that fits.
+  void offer_extreme_sets(Random& random) {
+    constexpr std::size_t runs = 100;
+    const std::size_t longest = std::min(task_.parts, task_.states);
+    const auto offer_run = [&](std::size_t length) {
+      States y(length);
+      std::iota(y.begin(), y.end(), static_cast<std::int32_t>(random.below(task_.states - length + 1)));
+      offer(y);
+    };
+    offer_run(0);
+    offer_run(longest);
+    for (std::size_t run = 0; run < runs; ++run) offer_run(run % 10 == 0 ? 1 : 1 + random.below(longest));
+  }
+
+  /// With parts of both outputs: their union and their common items, or the start of one and the end of the other.
+  void offer_crossings(const States& left, const States& right, Random& random) {
+    States y;
+    if (!example_.kind().has_items()) {
+      y = right;
+      std::copy_n(left.begin(), random.below(left.size()), y.begin());
+      return offer(y);
+    }
+    const OutputKind& kind = example_.kind();
+    std::ranges::set_union(kind.elements(left), kind.elements(right), std::back_inserter(y));
+    offer(std::exchange(y, {}));
+    std::ranges::set_intersection(kind.elements(left), kind.elements(right), std::back_inserter(y));
+    offer(y);
+  }
+
  private:
   const ScoredExample& example_;
   Case task_;
@@ -124,12 +167,18 @@ Rivals::Rivals(Search& search, const States& answer, Random& random) {
       candidates.offer_swaps(output_of(centre.data(), centre.size()), random);
     }
   }
+  if (!example.kind().has_items()) {
+    candidates.offer_extreme_states(random);
+  } else if (can_judge(example)) {
+    candidates.offer_extreme_sets(random);
+  }
   if (example.problem().features.has(SSVM_NO_POTENTIALS)) return;
   Vector noise(example.rows() * task.states);
   for (const double spread : {0.03, 0.1, 0.3, 1.0, 10.0}) {
     std::ranges::generate(noise, [&] { return random.normal(); });
     search.best({}, {spread, {noise.data(), task.states}});
     outputs.push_back(search.output());
+    if (can_judge(example)) candidates.offer_crossings(answer, search.output(), random);
   }
 }
 

@@ -7,8 +7,8 @@ namespace ssvm {
 
 /// The outputs to hold an answer against.
 struct Rivals {
-  /// All outputs if they are few. Else the truth, the answer, their neighbours, and the oracle's answers under other
-  /// potentials.
+  /// All outputs if they are few. Else the truth, the answer, their neighbours, the oracle's answers under other
+  /// potentials, and some far from all of those, which an oracle with a hidden limit would never suggest.
   Rivals(Search& search, const States& answer, Random& random);
 
   std::vector<States> outputs;

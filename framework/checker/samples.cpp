@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "scoring/space.hpp"
 #include "support/error.hpp"
@@ -68,6 +69,22 @@ std::unique_ptr<const Examples> short_pieces(const Problem& problem, Random& ran
   return pieces.empty() ? nullptr : as_examples(problem, pieces);
 }
 
+/// Whether each example has a part for each line, and an edge from each of those to the next.
+bool are_chains(const Problem& problem) {
+  return !problem.features.outputs().has_items() && std::ranges::all_of(problem.examples.data().all(), [&](auto e) {
+    const Case task = problem.examples[e];
+    return task.parts == task.example.lines && task.edges == nullptr && task.edge_count + 1 == task.parts;
+  });
+}
+
+/// The same sample, with scores of one sign. They lead a search to its extremes, which random signs never favour.
+Sample with_sign(Sample sample, double sign) {
+  for (Vector& table : sample.tables) {
+    for (double& value : table) value = std::copysign(value, sign);
+  }
+  return sample;
+}
+
 std::size_t size_of(const Examples& examples, std::size_t e) {
   return examples[e].shape.parts * examples[e].shape.states;
 }
@@ -83,7 +100,8 @@ ssvm_scores Sample::scores() const {
 Samples::Samples(const Problem& problem, Random& random) : pieces_(short_pieces(problem, random)) {
   if (pieces_ && !pieces_->trainable(pieces_->data().all()).empty())
     draw({problem.features, problem.loss, problem.oracle, *pieces_, problem.method},
-         pieces_->trainable(pieces_->data().all()), random);
+         pieces_->trainable(pieces_->data().all()),
+         are_chains(problem) ? Sample::Origin::piece : Sample::Origin::doubtful_piece, random);
   // The smallest few, and as many at random.
   constexpr std::size_t each = 10;
   Subset chosen = problem.examples.trainable(problem.examples.data().all());
@@ -93,24 +111,25 @@ Samples::Samples(const Problem& problem, Random& random) : pieces_(short_pieces(
                              [&](std::size_t e) { return size_of(problem.examples, e); });
     chosen.resize(2 * each);
   }
-  draw(problem, chosen, random);
+  draw(problem, chosen, Sample::Origin::whole, random);
   std::ranges::stable_sort(samples_, {},
                            [](const Sample& sample) { return size_of(*sample.examples, sample.example); });
 }
 
-void Samples::draw(const Problem& problem, const Subset& chosen, Random& random) {
+void Samples::draw(const Problem& problem, const Subset& chosen, Sample::Origin origin, Random& random) {
   const Layout& layout = problem.features.layout();
   const Space space(layout, problem.examples.inputs(), chosen, {});
   SpaceScratch scratch;
   ScoredExample example(problem);
   Vector w = space.zero();
-  for (const double spread : {0.1, 0.5, 2.0}) {
+  constexpr std::array spreads{0.1, 0.5, 2.0};
+  for (const double spread : spreads) {
     for (double& weight : w) weight = 2 * random.uniform() - 1;
     for (const std::size_t e : chosen) {
       const ssvm_scores scores = space.scores(w, e, scratch);
       const std::array rows{problem.examples[e].example->rows.count, problem.examples.inputs().edge.count(e),
                             layout.constant.rows};
-      Sample sample{&problem.examples, e, {}, {}};
+      Sample sample{&problem.examples, e, origin, {}, {}};
       for (std::size_t b = 0; b < rows.size(); ++b) {
         const auto [data, stride] = scores.block[b];
         Vector& table = sample.tables[b] = Vector(data, data + rows[b] * stride);
@@ -120,6 +139,7 @@ void Samples::draw(const Problem& problem, const Subset& chosen, Random& random)
         for (double& value : table) value *= spread / largest;
       }
       samples_.push_back(sample);
+      if (spread == spreads.back()) samples_.insert(samples_.end(), {with_sign(sample, 1), with_sign(sample, -1)});
       // Weights that favour the truth, as trained ones do, make the searches for violations hard.
       example.select(e);
       for (const ssvm_term& term : example.terms(example.task().truth)) {
@@ -149,7 +169,10 @@ std::string describe(const Sample& sample, const ScoredExample& example) {
   const std::string size = example.kind().has_items()
                                ? count_of(phi.states, "item")
                                : count_of(phi.parts, "part") + ", " + count_of(phi.states, "state");
-  std::string text = fmt::format("at {}: {}, truth {}", sample.examples->data().where(sample.example), size,
+  const std::string cut = sample.origin == Sample::Origin::whole
+                              ? ""
+                              : fmt::format("on {} cut from an example, ", count_of(phi.example.lines, "line"));
+  std::string text = fmt::format("{}at {}: {}, truth {}", cut, sample.examples->data().where(sample.example), size,
                                  describe(example, phi.truth));
   if (phi.parts > 4 || phi.states > 8 || example.problem().features.has(SSVM_NO_POTENTIALS)) return text;
   const auto row = [&](const double* values) {

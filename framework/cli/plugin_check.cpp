@@ -37,6 +37,8 @@ std::string conclusion_of(const std::map<Verdict, std::size_t>& counts) {
     return checks(Verdict::untested) +
            " found no valid rival, and so tested nothing. Give the experiment small examples with several outputs.";
   }
+  if (counts.contains(Verdict::unsure))
+    return "No check failed, but " + checks(Verdict::unsure) + " found what may be a bug. See each for what to do.";
   if (counts.contains(Verdict::sampled)) {
     return "No check failed, but " + checks(Verdict::sampled) +
            " had no case small enough for brute force. A few small examples would test more.";
@@ -62,7 +64,7 @@ int check(const Arguments& arguments) {
     if (!checked.emplace(trial.loss.get(), oracle).second) continue;
     if (checked.size() > 1) print("\n");
     if (!plan.sweep.axes.empty()) print(fmt::format("With {}:\n", describe_settings(trial.settings, plan.sweep.axes)));
-    report_crashes_as(trial.task->features().plugin().title() + " describes the examples");
+    report_crashes_as(trial.task->features().plugin().title() + " describes the examples, and pieces cut from them");
     check_plugins(trial.problem(trial.task->train()), trial.options.seed, {report_crashes_as, show});
   }
   std::set<std::pair<const Task*, std::string>> checked_kernels;

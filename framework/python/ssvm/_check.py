@@ -8,7 +8,7 @@ from ._estimators import StructuredSVM
 
 
 class Check(NamedTuple):
-    verdict: str  # ok, sampled, UNTRIED, FAILED or skipped, as `ssvm plugin check` has them
+    verdict: str  # ok, sampled, unsure, UNTRIED, FAILED or skipped, as `ssvm plugin check` has them
     claim: str
     detail: str
 
