@@ -36,13 +36,41 @@ void check_output(const ScoredExample& example, Output y) {
     oracle.blame(fmt::format("it returned {}s that do not form an output of the structure", noun));
 }
 
-/// Far more than any two outputs differ by, and yet small enough to leave the scores most of their digits.
-double decisive_amount(const ScoredExample& example, const ssvm_query& query) {
+/// Far more than any two outputs differ by if no entry exceeds `largest`, and yet small enough to leave the scores most
+/// of their digits.
+double decisive_amount(const Shape& shape, double largest) {
   constexpr double headroom = 64;
-  const Potentials phi(query.task, query.potentials);
-  const double largest =
-      std::max(simd::sizes(phi.unary, example.rows(), phi.states).most, example.largest_beside_unary());
-  return headroom * static_cast<double>(phi.parts + phi.edge_count) * (largest > 0 ? largest : 1);
+  constexpr double most = 1e250;  // whose multiples are still finite. A deeper penalty then counts as forbidden.
+  return std::min(headroom * static_cast<double>(shape.parts + shape.edge_count) * (largest > 0 ? largest : 1), most);
+}
+
+double largest_entry(const ScoredExample& example, const Table& unary) {
+  return std::max(simd::sizes(unary, example.rows(), example.task().states).most, example.largest_beside_unary());
+}
+
+double item_score(const ScoredExample& example, Bonus bonus, std::size_t item) {
+  return example.query().potentials.unary.data[item] + (bonus.factor != 0 ? bonus.factor * bonus.table.data[item] : 0);
+}
+
+/// The size of the item scores that a rival of y can have, if `amount` is needlessly far above those. That is so where
+/// a huge finite penalty, which y avoids, has set the amount.
+std::optional<double> largest_without_penalties(const ScoredExample& example, Bonus bonus, ConstOutput y,
+                                                double amount) {
+  constexpr double harmless_ratio = 0x1p16;
+  const Case task = example.task();
+  double largest = 0;
+  const auto is_harmless = [&] { return amount <= harmless_ratio * decisive_amount(task, largest); };
+  for (const std::int32_t item : example.kind().elements(y)) {
+    if (item < 0 || std::cmp_greater_equal(item, task.states)) return std::nullopt;
+    largest = std::max(largest, std::abs(item_score(example, bonus, item)));
+  }
+  if (is_harmless()) return std::nullopt;
+  for (std::size_t item = 0; item < task.states; ++item) largest = std::max(largest, item_score(example, bonus, item));
+  return is_harmless() ? std::nullopt : std::optional(largest);
+}
+
+bool meets_all(std::span<const Restriction> restrictions, ConstOutput y) {
+  return std::ranges::all_of(restrictions, [&](const Restriction& restriction) { return restriction.is_met_by(y); });
 }
 
 double* scaled_copy(const double* from, std::size_t count, double scale, Vector& to) {
@@ -71,7 +99,7 @@ double Oracle::call(const ScoredExample& example, States& y, Function function, 
 }
 
 double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus bonus,
-                        std::span<const Restriction> restrictions, bool may_forbid_all) {
+                        std::span<const Restriction> restrictions, bool may_forbid_all, std::optional<double> largest) {
   query.task.truth = nullptr;
   if (bonus.factor == 0 && restrictions.empty()) return 0;
   const std::size_t states = query.task.shape.states;
@@ -84,7 +112,8 @@ double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus b
   // on some output being allowed.
   const bool needs_amount = example.kind().has_items() ? std::ranges::any_of(restrictions, &Restriction::required)
                                                        : may_forbid_all && !restrictions.empty();
-  const double amount = needs_amount ? decisive_amount(example, query) : HUGE_VAL;
+  if (needs_amount && !largest) largest = largest_entry(example, unary);
+  const double amount = needs_amount ? decisive_amount(query.task.shape, *largest) : HUGE_VAL;
   double added = 0;
   for (const auto& [part, state, required] : restrictions) {
     if (part == Restriction::any_part) {
@@ -101,11 +130,30 @@ double Oracle::restrict(ssvm_query& query, const ScoredExample& example, Bonus b
   return added;
 }
 
-double Oracle::argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions, States& y) {
+// Whatever the bonus on the required items, an output that wins with all of them is the best that has them. So where
+// the bonus has rounded the scores away, a smaller one is tried.
+double Oracle::restricted_argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions,
+                                 bool may_forbid_all, States& y) {
+  const auto argmax = example.problem().oracle.oracle().argmax;
   ssvm_query query = example.query();
-  const double added = restrict(query, example, bonus, restrictions, false);
+  const double added = restrict(query, example, bonus, restrictions, may_forbid_all);
+  const double bound = call(example, y, argmax, &query) - added;
+  if (added == 0 || is_none(y) || !meets_all(restrictions, y)) return bound;
+  const double amount = added / static_cast<double>(std::ranges::count_if(restrictions, &Restriction::required));
+  const std::optional<double> largest = largest_without_penalties(example, bonus, y, amount);
+  if (!largest) return bound;
+  query = example.query();
+  const double less = restrict(query, example, bonus, restrictions, may_forbid_all, largest);
+  States finer;
+  const double finer_bound = call(example, finer, argmax, &query) - less;
+  if (is_none(finer) || !meets_all(restrictions, finer)) return bound;
+  y = std::move(finer);
+  return finer_bound;
+}
+
+double Oracle::argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions, States& y) {
+  const double bound = restricted_argmax(example, bonus, restrictions, false, y);
   const Instance& oracle = example.problem().oracle;
-  const double bound = call(example, y, oracle.oracle().argmax, &query);
   check_output(example, y);
   for (const Restriction& restriction : restrictions) {
     if (restriction.is_met_by(y)) continue;
@@ -117,16 +165,13 @@ double Oracle::argmax(const ScoredExample& example, Bonus bonus, std::span<const
                              restriction.state,
                              restriction.required ? "outweighs all others" : "is -infinity, which is forbidden"));
   }
-  return bound - added;
+  return bound;
 }
 
 bool Oracle::try_argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions,
                         States& y) {
-  ssvm_query query = example.query();
-  restrict(query, example, bonus, restrictions, true);
-  call(example, y, example.problem().oracle.oracle().argmax, &query);
-  const auto is_met = [&](const Restriction& restriction) { return restriction.is_met_by(y); };
-  if (!is_none(y) && std::ranges::all_of(restrictions, is_met) && !is_barred(example, y)) {
+  restricted_argmax(example, bonus, restrictions, true, y);
+  if (!is_none(y) && meets_all(restrictions, y) && !is_barred(example, y)) {
     check_output(example, y);
     return true;
   }
@@ -147,8 +192,7 @@ std::vector<States> Oracle::best_outputs(const ScoredExample& example, std::span
   std::vector<States> outputs;
   for (std::size_t k = 0; k < std::min(found, wanted); ++k) {
     const Output y = Output(all).subspan(k * parts, parts);
-    const auto is_met = [&](const Restriction& restriction) { return restriction.is_met_by(y); };
-    if (!std::ranges::all_of(restrictions, is_met)) break;
+    if (!meets_all(restrictions, y)) break;
     check_output(example, y);
     outputs.emplace_back(y.begin(), y.end());
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 
 #include "host/scored_example.hpp"
 
@@ -32,9 +33,13 @@ class Oracle {
   double latest_bound() const { return bound_; }
 
  private:
-  /// Returns what it has added to the score of each output that meets the restrictions.
+  /// Returns what it has added to the score of each output that meets the restrictions. That must outweigh entries of
+  /// the size `largest`, which by default is that of all.
   double restrict(ssvm_query& query, const ScoredExample& example, Bonus bonus,
-                  std::span<const Restriction> restrictions, bool may_forbid_all);
+                  std::span<const Restriction> restrictions, bool may_forbid_all, std::optional<double> largest = {});
+  /// It leaves y unchecked, and returns the claimed bound on the scores with the bonus.
+  double restricted_argmax(const ScoredExample& example, Bonus bonus, std::span<const Restriction> restrictions,
+                           bool may_forbid_all, States& y);
   template <class Function, class... Args>
   double call(const ScoredExample& example, States& y, Function function, Args... args);
 

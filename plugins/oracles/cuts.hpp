@@ -2,6 +2,7 @@
 // is not negative. A cut is exact on such tables (Kolmogorov and Zabih, 2004).
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <ssvm/plugin.hpp>
 
@@ -66,19 +67,28 @@ class Cuts {
     double amount;
   };
 
+  /// Huge penalties on a whole row or column must meet each other first, or they would round the rest away.
+  static double attraction_of(const ssvm::Table& pairs) {
+    const double along_row = pairs(0, 0) - pairs(0, 1);
+    const double along_column = pairs(0, 0) - pairs(1, 0);
+    const double across = pairs(1, 1) - pairs(0, 1);
+    if (std::abs(along_row) > 0x1p16 * (std::abs(along_column) + std::abs(across))) return along_column + across;
+    return along_row + (pairs(1, 1) - pairs(1, 0));
+  }
+
   double cut_raised_tables(const ssvm::Potentials& phi, ssvm::Output y) {
     cut_.reset(phi);
     raised_.clear();
     for (std::size_t node = 0; node < phi.parts; ++node) cut_.add_gain(node, phi.unary(node, 1) - phi.unary(node, 0));
     for (std::size_t e = 0; e < phi.edge_count; ++e) {
       const ssvm::Table pairs = phi.pairs(e);
-      const double attraction = (pairs(0, 0) - pairs(0, 1)) + (pairs(1, 1) - pairs(1, 0));
-      double both_off = pairs(0, 0);
+      const double attraction = attraction_of(pairs);
+      std::array agreeing{pairs(0, 0), pairs(1, 1)};
       if (attraction < 0) {
         const Raise& raise = raised_.emplace_back(Raise{phi.edge(e), 1 - y[phi.edge(e).from], -attraction});
-        if (raise.state == 0) both_off += raise.amount;
+        agreeing[raise.state] += raise.amount;
       }
-      cut_.add_edge(e, pairs(1, 0) - both_off, pairs(0, 1) - both_off, std::max(attraction, 0.0));
+      cut_.add_edge(e, agreeing[0], pairs(0, 1), pairs(1, 0), agreeing[1]);
     }
     cut_.solve();
     for (std::size_t node = 0; node < phi.parts; ++node) y[node] = cut_.is_on(node) ? 1 : 0;
@@ -98,9 +108,9 @@ class Cuts {
       const std::int32_t b = y[phi.edge(e).to];
       const double of_from = phi.pair(e, state, b) - phi.pair(e, a, b);
       const double of_to = phi.pair(e, a, state) - phi.pair(e, a, b);
-      const double attraction = phi.pair(e, state, state) - phi.pair(e, a, b) - of_from - of_to;
-      const double lowered = std::min(attraction, 0.0) / 2;
-      cut_.add_edge(e, of_from + lowered, of_to + lowered, std::max(attraction, 0.0));
+      const double of_both = phi.pair(e, state, state) - phi.pair(e, a, b);
+      const double lowered = std::min(of_both - of_from - of_to, 0.0) / 2;
+      cut_.add_edge(e, 0, of_to + lowered, of_from + lowered, of_both);
     }
     cut_.solve();
   }

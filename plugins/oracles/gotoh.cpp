@@ -55,7 +55,16 @@ class Grid {
   double paired(std::size_t i, std::size_t j) const { return paired_[i * m_ + j]; }
   double down(std::size_t i, std::size_t j) const { return down_[i * m_ + j]; }
 
-  /// Each loop but the last can be vectorised, and that one has only a maximum in its chain.
+  /// Whether multiples of a gap's extension, which may be a huge penalty, would round the items' scores away.
+  bool would_ramp_swamp(const ssvm::Query& phi) const {
+    const auto is_swamped = [&](double score) {
+      return score != 0 && 0x1p20 * std::abs(score) < std::abs(inner_.extend);
+    };
+    return is_swamped(inner_.open) || std::ranges::any_of(std::span(&phi.item(0), m_), is_swamped) ||
+           is_swamped(end_.open) || is_swamped(end_.extend);
+  }
+
+  /// Each loop can be vectorised, but for that of the gaps along a row.
   void fill(const ssvm::Query& phi) {
     paired_.resize(std::max(paired_.size(), n_ * m_));
     down_.resize(paired_.size());
@@ -65,6 +74,7 @@ class Grid {
       lead_[j] = end_(j);
       ramp_[j] = static_cast<double>(j) * inner_.extend;
     }
+    const bool has_ramp = !would_ramp_swamp(phi);
     gapped_.assign(m_, forbidden);
     last_pair_.assign(m_, forbidden);
     any_.assign(m_ + 1, forbidden);  // any_[j + 1] is that of column j
@@ -81,11 +91,30 @@ class Grid {
         downs[j] = std::max(pairs[j], gapped_[j]);
         gapped_[j] = std::max(pairs[j] + open, gapped_[j] + extend);
       }
-      double best_start = forbidden;
-      for (std::size_t j = 0; j < m_; ++j) {
-        any_[j + 1] = std::max(downs[j], best_start + ramp_[j]);
-        best_start = std::max(best_start, downs[j] - ramp_[j] + (open - extend));
+      if (has_ramp) {
+        add_gaps_by_ramp(downs);
+      } else {
+        add_gaps_in_turn(downs);
       }
+    }
+  }
+
+  /// It has only a maximum in its chain, since the extensions are taken out beforehand.
+  void add_gaps_by_ramp(const double* downs) {
+    const auto [open, extend] = inner_;
+    double best_start = forbidden;
+    for (std::size_t j = 0; j < m_; ++j) {
+      any_[j + 1] = std::max(downs[j], best_start + ramp_[j]);
+      best_start = std::max(best_start, downs[j] - ramp_[j] + (open - extend));
+    }
+  }
+
+  void add_gaps_in_turn(const double* downs) {
+    const auto [open, extend] = inner_;
+    double gapped = forbidden;
+    for (std::size_t j = 0; j < m_; ++j) {
+      any_[j + 1] = std::max(downs[j], gapped);
+      gapped = std::max(downs[j] + open, gapped + extend);
     }
   }
 

@@ -1,9 +1,11 @@
 // The oracles for graphs that are too dense to search exactly. Each returns an upper bound beside its output.
+#include <functional>
 #include <memory>
 #include <ssvm/plugin.hpp>
 
 #include "cuts.hpp"
 #include "loopy_marginals.hpp"
+#include "masks.hpp"
 #include "trws.hpp"
 
 namespace {
@@ -30,8 +32,12 @@ struct MessagePassing {
   }
 
   double argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
-    thread_local const auto search = std::make_unique<Trws>();
-    return search->run(phi, static_cast<std::size_t>(sweeps), closeness, y);
+    return search_past_masks(phi, y, std::bind_front(&MessagePassing::search, this));
+  }
+
+  double search(const ssvm::Potentials& phi, ssvm::Output y) const {
+    thread_local const auto messages = std::make_unique<Trws>();
+    return messages->run(phi, static_cast<std::size_t>(sweeps), closeness, y);
   }
 
   void max_marginals(const ssvm::Potentials& phi, const ssvm::Table& scores) const {
@@ -59,21 +65,12 @@ class GraphCut {
   }
 
   double argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
-    if (!Cuts::can_take(phi)) return messages_.argmax(phi, y);
-    double bound = HUGE_VAL;
-    if (phi.states == 2) {
-      const double excess = cuts().search(phi, y);
-      bound = phi.score(y) + excess;
-      if (excess == 0 || phi.edge_count > most_edges_for_messages) return bound;
-    }
-    bound = std::min(bound, messages_.argmax(phi, y));
-    if (const double score = phi.score(y); bound - score > closeness * std::abs(score)) cuts().expand(phi, y);
-    return bound;
+    return search_past_masks(phi, y, std::bind_front(&GraphCut::search, this));
   }
 
   void max_marginals(const ssvm::Potentials& phi, const ssvm::Table& scores) const {
     std::vector<std::int32_t> y(phi.parts);
-    if (phi.states == 2 && Cuts::can_take(phi)) {
+    if (phi.states == 2 && Cuts::can_take(phi) && largest_entry(phi) <= most_depth) {
       cuts().search(phi, y);
       if (cuts().was_submodular()) return cuts().max_marginals(phi, y, scores);
     }
@@ -83,6 +80,19 @@ class GraphCut {
   }
 
  private:
+  double search(const ssvm::Potentials& phi, ssvm::Output y) const {
+    if (!Cuts::can_take(phi)) return messages_.search(phi, y);
+    double bound = HUGE_VAL;
+    if (phi.states == 2) {
+      const double excess = cuts().search(phi, y);
+      bound = phi.score(y) + excess;
+      if (excess == 0 || phi.edge_count > most_edges_for_messages) return bound;
+    }
+    bound = std::min(bound, messages_.search(phi, y));
+    if (const double score = phi.score(y); bound - score > closeness * std::abs(score)) cuts().expand(phi, y);
+    return bound;
+  }
+
   static Cuts& cuts() {
     thread_local const auto own = std::make_unique<Cuts>();
     return *own;

@@ -10,17 +10,15 @@
 class NearbyOutputs {
  public:
   NearbyOutputs(const ssvm::Potentials& phi, ssvm::ConstOutput y)
-      : phi_(phi), links_(links_of(phi)), y_(y.begin(), y.end()) {}
+      : phi_(phi), links_(links_of(phi)), start_(y), y_(y.begin(), y.end()) {}
 
   /// The most that such a change gains, which is seldom above 0.
   double gain_with(std::uint32_t node, std::int32_t state) {
     constexpr std::size_t most_changes = 9;
-    double sum = 0;
     double best = ssvm::forbidden;
     for (Change next{node, gain_of(node, state)}; next.gain > ssvm::forbidden; next = best_follower(state)) {
-      sum += next.gain;
-      best = std::max(best, sum);
       changed_.emplace_back(next.node, std::exchange(y_[next.node], state));
+      best = std::max(best, gain_of_changes());
       if (changed_.size() == most_changes) break;
     }
     for (const auto& [own, earlier] : changed_) y_[own] = earlier;
@@ -44,6 +42,20 @@ class NearbyOutputs {
     return gain;
   }
 
+  /// Adding up the single changes would lose all digits if one stepped onto a huge penalty and the next off it.
+  double gain_of_changes() const {
+    double gain = 0;
+    for (const auto& [node, earlier] : changed_) {
+      gain += phi_.unary(node, y_[node]) - phi_.unary(node, earlier);
+      for (const auto& [edge, neighbour, leads] : links_[node]) {
+        if (!leads && y_[neighbour] != start_[neighbour]) continue;  // the other end counts it
+        const auto [from, to] = phi_.edge(edge);
+        gain += phi_.pair(edge, y_[from], y_[to]) - phi_.pair(edge, start_[from], start_[to]);
+      }
+    }
+    return gain;
+  }
+
   Change best_follower(std::int32_t state) const {
     Change best;
     for (const auto& [node, earlier] : changed_) {
@@ -57,6 +69,7 @@ class NearbyOutputs {
 
   const ssvm::Potentials& phi_;
   Links links_;
+  ssvm::ConstOutput start_;
   std::vector<std::int32_t> y_;
   std::vector<std::pair<std::uint32_t, std::int32_t>> changed_;  // with their earlier states
 };

@@ -43,9 +43,10 @@ class MinCut::Network {
     residuals_.resize(ends.size());
   }
 
-  void charge(std::size_t e, double amount) {
-    capacities_[arc_of_edge_[e]] = amount;
-    capacities_[reverse_[arc_of_edge_[e]].idx] = amount;
+  /// For only the edge's `from` end being on, and for only its `to` end.
+  void charge(std::size_t e, double for_from, double for_to) {
+    capacities_[arc_of_edge_[e]] = for_from;
+    capacities_[reverse_[arc_of_edge_[e]].idx] = for_to;
   }
 
   void solve(const std::vector<double>& gains) {
@@ -159,11 +160,18 @@ void MinCut::reset(const ssvm::Case& graph) {
   gains_.assign(graph.parts, 0);
 }
 
-// from·to = (from + to − |from − to|) / 2.
-void MinCut::add_edge(std::size_t e, double a, double b, double attraction) {
-  gains_[edges_[e].from] += a + attraction / 2;
-  gains_[edges_[e].to] += b + attraction / 2;
-  network_->charge(e, attraction / 2);
+// The ends share what both gain by being on, as evenly as leaves no negative charge for disagreeing. A huge penalty on
+// one pair of states thus stays in its own arc, and does not round the gains away.
+void MinCut::add_edge(std::size_t e, double off_off, double off_on, double on_off, double on_on) {
+  const double half = (on_on - off_off) / 2;
+  const auto gain_between = [&](double alone, double beside_other) {
+    return std::max(alone, std::min(half, beside_other));
+  };
+  const double of_from = gain_between(on_off - off_off, on_on - off_on);
+  const double of_to = gain_between(off_on - off_off, on_on - on_off);
+  gains_[edges_[e].from] += of_from;
+  gains_[edges_[e].to] += of_to;
+  network_->charge(e, of_from - (on_off - off_off), of_to - (off_on - off_off));
 }
 
 void MinCut::solve() { network_->solve(gains_); }

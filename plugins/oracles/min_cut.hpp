@@ -15,8 +15,8 @@ class MinCut {
   void reset(const ssvm::Case& graph);
   /// Adds to what the node gains by being on. It may be infinite.
   void add_gain(std::size_t node, double gain) { gains_[node] += gain; }
-  /// Adds a·from + b·to + attraction·from·to to the score, where the edge's ends are 0 or 1 and attraction ≥ 0.
-  void add_edge(std::size_t e, double a, double b, double attraction);
+  /// Adds the table of an edge, by the states of its `from` and `to` ends. It must be submodular but for rounding.
+  void add_edge(std::size_t e, double off_off, double off_on, double on_off, double on_on);
 
   void solve();
   bool is_on(std::size_t node) const;
