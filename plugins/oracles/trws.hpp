@@ -93,7 +93,10 @@ class Trws {
       const double share = 1 / std::max({behind, ahead, 1.0});
       for (const End& end : ends_[node]) {
         if (is_behind(end)) continue;
-        for (std::size_t b = 0; b < states_; ++b) moved(end.index)[b] -= share * belief_[b];
+        double* const own = moved(end.index);
+        // Where the edge itself forbids the state, subtracting would take infinity from infinity.
+        for (std::size_t b = 0; b < states_; ++b)
+          own[b] = belief_[b] == ssvm::forbidden ? HUGE_VAL : own[b] - share * belief_[b];
       }
       bound += (1 - share * ahead) * std::ranges::max(belief_);
     }

@@ -178,6 +178,22 @@ TEST_F(Masks, LeaveEachOracleExactOrItsBoundTrue) {
   }
 }
 
+TEST_F(Masks, OfMinusInfinityOnPairsLeaveTheBoundOfMessagesTrue) {
+  std::vector<std::string> sets = graphs(5, 3);
+  sets.emplace_back("oracle.name=message-passing");
+  const Plan plan = plan_for(sets);
+  const Problem problem = plan.trials[0].problem(plan.trials[0].task->train());
+  Search search(problem);
+  std::size_t cases = 0;
+  for (std::size_t repeat = 0; repeat < 1000; ++repeat) {
+    const std::size_t e = repeat % problem.examples.size();
+    MaskedScores masked(problem, e, forbidden, random);
+    search.load(e, masked.scores());
+    ASSERT_NO_FATAL_FAILURE(expect_best_past_masks(search, all_outputs(search.example()), cases));
+  }
+  EXPECT_GT(cases, 100);
+}
+
 TEST_F(Masks, OnOnePairLeaveACutExactOnALargeGrid) {
   for (const double mask : {-1e20, -1e300, -DBL_MAX}) {
     SCOPED_TRACE(mask);
