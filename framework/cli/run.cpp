@@ -96,9 +96,12 @@ struct Run {
 
   /// Returns the sweep as far as it has come.
   Sweep train_in_stages(const Ranks& ranks) const {
+    // The same study's earlier result stays current until this run has its own, wherever it may be cut off.
+    const std::optional<Sweep> finished = finished_sweep(plan, folder);
     const auto run_stage = [&](const Plan& stage, const Folder& place) {
       const std::vector<std::size_t> missing = missing_trials(stage, place);
-      place.begin(stage.sweep);
+      const bool is_current = finished && place.path() == folder.path() && finished->ids == stage.sweep.ids;
+      if (!is_current) place.begin(stage.sweep);
       tell({fmt::format("{}: {}, {} to run", place.path().string(), count_of(stage.trials.size(), "trial"),
                         missing.size())});
       train(ranks, stage, place, missing);
@@ -108,7 +111,7 @@ struct Run {
         fail("{}: some trials are not stored; run the command again", place.path().string());
       return results;
     };
-    folder.begin(plan.sweep);
+    if (!finished) folder.begin(plan.sweep);
     Sweep sweep;
     return completes([&] { sweep = run_stages(plan, folder, run_stage); }) ? sweep : folder.load().sweep;
   }

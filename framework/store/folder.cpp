@@ -46,6 +46,7 @@ void Folder::begin(const Sweep& sweep) const {
     root.write_texts("variants", sweep.variants);
     root.write_texts("selects", sweep.selects);
     root.set("is_halved", flag(sweep.is_halved));
+    root.set("study", sweep.study);
     write_by_id(root.create("nested"), sweep.nested);
     write_by_id(root.create("edges"), sweep.edges);
   });
@@ -93,6 +94,7 @@ Results Folder::load() const {
       sweep.variants.resize(sweep.ids.size());
       sweep.selects.resize(sweep.ids.size(), about.text("select"));
       sweep.is_halved = about.is_set("is_halved");
+      sweep.study = about.text("study");
       if (root.has("nested")) sweep.nested = read_by_id(root.open("nested"));
       if (root.has("edges")) sweep.edges = read_by_id(root.open("edges"));
     });

@@ -15,6 +15,7 @@ struct Sweep {
   std::map<std::string, Settings> nested = {};  // by a best trial's id: the metrics of the whole choice
   /// By a finalist's id: facts that say in which keys it has the `largest` or `smallest` value of the whole grid.
   std::map<std::string, Settings> edges = {};
+  std::string study = {};  // once all its stages have been run: the ID of the plan that had them
 };
 
 struct Results {

@@ -5,7 +5,9 @@
 
 #include "model/folds.hpp"
 #include "settings/host_keys.hpp"
+#include "support/error.hpp"
 #include "support/hash.hpp"
+#include "support/text.hpp"
 #include "sweep/selection.hpp"
 
 namespace ssvm {
@@ -178,13 +180,29 @@ Settings mean_over(const std::vector<Settings>& folds) {
   return means;
 }
 
+/// Covers all that decides the stages. The trials' own IDs cover their settings and their data.
+std::string study_id(const Plan& plan) {
+  const Sweep& sweep = plan.sweep;
+  return short_id(hash(fmt::format("{} {}\n{}\n{}\n{}\n{}", sweep.is_halved, plan.outer_folds, join(sweep.ids),
+                                   join(sweep.variants), join(sweep.selects), join(sweep.axes))));
+}
+
 }  // namespace
+
+std::optional<Sweep> finished_sweep(const Plan& plan, const Folder& folder) try {
+  Sweep stored = folder.load().sweep;
+  if (stored.study != study_id(plan)) return std::nullopt;
+  return stored;
+} catch (const InputError&) {
+  return std::nullopt;  // there is no such folder yet, or its sweep is damaged
+}
 
 Sweep run_stages(const Plan& plan, const Folder& folder, const RunStage& run) {
   const Plan finalists = finalists_of(plan, folder, run);
   const Results results = run(finalists, folder);
   const auto outer_metrics = run_outer_folds(plan, folder, run);
   Sweep sweep = finalists.sweep;
+  sweep.study = study_id(plan);
   if (sweep.is_halved) {
     for (const Trial& finalist : finalists.trials) sweep.edges[finalist.id] = edges_of(finalist, plan);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "sweep/plan.hpp"
 
@@ -13,5 +14,8 @@ using RunStage = std::function<Results(const Plan&, const Folder&)>;
 
 /// Runs every stage, the last on all the data. Returns the sweep of that one, with the figures of any nested folds.
 Sweep run_stages(const Plan& plan, const Folder& folder, const RunStage& run);
+
+/// The sweep that run_stages() gave for this very plan, if that is the folder's current one.
+std::optional<Sweep> finished_sweep(const Plan& plan, const Folder& folder);
 
 }  // namespace ssvm

@@ -67,6 +67,51 @@ TEST_F(Stages, NestedFoldsReportChanceOnNoise) {
               HasSubstr("80"));
 }
 
+struct Reruns : Workspace {
+  Reruns() {
+    write("e.ini",
+          "[data]\ntrain = classes.txt\n[oracle]\nname = slow\n[objective]\nc = 2^-10 .. 2^-2 x 2\n"
+          "[evaluation]\nfolds = 2\nouter_folds = 2\nsearch = halving\n");
+    ok("mkfifo gate; " + command);
+    finished = results_in("o");
+  }
+
+  /// Signals a run that has reached this stage. Its oracle waits there until someone opens the gate, after the signal.
+  int cut_off(const std::string& stage, const std::string& signal, const std::string& sets = "") const {
+    return run(fmt::format("rm -rf o/{0}/trials; : > log; WORKING=gate {1} {2} 2> log & "
+                           "until grep -q 'o/{0}: ' log; do kill -0 $! || exit 1; sleep 0.01; done; "
+                           "kill -{3} $!; exec 3<> gate; wait $!",
+                           stage, command, sets, signal))
+        .status;
+  }
+
+  std::string command = "ssvm run e.ini --out o --threads 1 --plugin-dir $BUILD/fixtures/working";
+  nlohmann::json finished;
+};
+
+TEST_F(Reruns, ThatAreCutOffKeepTheFinalistsAndTheNestedFigure) {
+  ASSERT_EQ(finished.size(), 3);
+  ASSERT_THAT(finished.dump(), HasSubstr("\"nested\""));
+  for (const std::string stage : {"halving/1", "nested/1/halving/1", "nested/2"}) {
+    for (const std::string signal : {"TERM", "KILL"}) {
+      EXPECT_GT(cut_off(stage, signal), 128) << stage << ' ' << signal;
+      EXPECT_EQ(results_in("o"), finished) << stage << ' ' << signal;
+    }
+    ok(command);
+  }
+}
+
+TEST_F(Reruns, WithOtherSettingsOrDataNeverShowTheEarlierNestedFigure) {
+  ok("tail -n +2 classes.txt > fewer.txt; cp -r o finished");
+  for (const std::string key :
+       {"evaluation.outer_folds=3", "objective.c=2^-10,2^-9,2^-8,2^-7,2^-6,2^-5,2^-4,2^-3,2^-2,1",
+        "evaluation.select=macro_f1", "data.train=fewer.txt"}) {
+    ok("rm -r o; cp -r finished o");
+    EXPECT_GT(cut_off("halving/1", "KILL", "--set " + key), 128) << key;
+    EXPECT_THAT(run("ssvm show o").out, Not(HasSubstr("nested"))) << key;
+  }
+}
+
 TEST_F(Stages, NeedSomethingToChooseByAndOneProcess) {
   write_points(30, false);
   EXPECT_THAT(run("ssvm run e.ini --set evaluation.search=halving --set evaluation.folds=0").err,
