@@ -10,16 +10,12 @@ namespace {
 int export_model(const Arguments& arguments) {
   const std::string format = arguments.one("format", "libsvm");
   if (format != "libsvm") refuse("--format is {}, but must be libsvm", cite(format));
-  const std::string source = arguments.one("MODEL.h5");
-  const std::string text = to_libsvm(load_model(source), Registry());
-  if (!arguments.has("output")) {
+  const std::string text = to_libsvm(load_model(arguments.one("MODEL.h5")), Registry());
+  if (arguments.has("output")) {
+    write_whole(arguments.one("output"), libsvm_export(), text);
+  } else {
     print(text);
-    return exit_status::done;
   }
-  const std::string target = arguments.one("output");
-  if (std::error_code absent; std::filesystem::equivalent(source, target, absent))
-    refuse("{} is the model itself; nothing was changed", target);
-  write_whole(target, text);
   return exit_status::done;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "cli/command.hpp"
 #include "support/error.hpp"
@@ -25,22 +26,27 @@ int scaffold(const Arguments& arguments) {
     refuse("the kind is {}, but must be one of: {}, structure", cite(kind), join(plugin_kinds));
   if (!is_plain_name(name) || lower_case(name) == "auto")
     refuse("{} cannot name a plugin: use letters, digits, - and _", cite(name));
-  if (fs::exists(folder) && !fs::is_empty(folder)) refuse("{} is already there; nothing was changed", folder.string());
+  if (fs::exists(folder) && !fs::is_directory(folder)) refuse("{} is not a folder", folder.string());
 
   const fs::path templates = installed("share/ssvm/scaffold");
   // A bracket argument holds any path as it is.
   const std::string prefix = "[==[" + installed("").string() + "]==]";
-  fs::create_directories(folder);
+  std::map<fs::path, std::string> files;
   for (const auto& [from, to] : std::initializer_list<std::pair<std::string, std::string>>{
            {kind + ".cpp", name + ".cpp"},
            {"CMakeLists.txt.in", "CMakeLists.txt"},
            {"experiment.ini", "experiment.ini"},
            {is_structure ? "links.txt" : "data.txt", "data.txt"}}) {
-    write_whole(folder / to,
-                replaced(replaced(replaced(read_bytes(templates / from), "@KIND@", is_structure ? "features" : kind),
-                                  "@NAME@", name),
-                         "@PREFIX@", prefix));
+    files[folder / to] = replaced(
+        replaced(replaced(read_bytes(templates / from), "@KIND@", is_structure ? "features" : kind), "@NAME@", name),
+        "@PREFIX@", prefix);
   }
+  // Once it has been edited, a file is the user's.
+  const FileKind untouched{"scaffold as it was made",
+                           [&](const fs::path& file) { return read_bytes(file) == files.at(file); }};
+  for (const auto& [file, text] : files) require_replaceable(file, untouched);
+  fs::create_directories(folder);
+  for (const auto& [file, text] : files) write_whole(file, untouched, text);
   print(
       fmt::format("Made {0}/. Edit {1}.cpp, then:\n\n"
                   "  cd {0}\n"

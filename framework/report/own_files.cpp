@@ -1,8 +1,8 @@
 #include "report/own_files.hpp"
 
-#include "report/gnuplot.hpp"
+#include <algorithm>
+
 #include "store/figures.hpp"
-#include "support/files.hpp"
 
 namespace ssvm {
 namespace {
@@ -13,33 +13,52 @@ bool holds(const fs::path& file, std::string_view text) {
   return fs::is_regular_file(file) && read_bytes(file).find(text) != std::string::npos;
 }
 
-void require_own_images(const Folder& folder, const std::string& name, bool is_stored) {
-  const fs::path svg = folder.images_path() / (name + ".svg");
-  const fs::path png = folder.images_path() / (name + ".png");
-  if (holds(svg, chart_mark)) return;
-  // A figure that the experiment dropped has left its images, and may come back.
-  const bool has_own_svg = fs::exists(folder.figures_path()) && holds(svg, "Produced by GNUPLOT");
-  if (!is_vacant(svg) && !has_own_svg) refuse_to_replace(svg, "figure");
-  if (!is_vacant(png) && !((is_stored || has_own_svg) && holds(png, "\x89PNG"))) refuse_to_replace(png, "figure");
+bool is_png(const fs::path& file) { return starts_with(file, "\x89PNG"); }
+
+std::vector<std::string> stored_figures(const Folder& folder) {
+  std::vector<std::string> names;
+  if (is_vacant(folder.figures_path())) return names;
+  for (const Figure& figure : load_figures(folder.figures_path())) names.push_back(figure.name);
+  return names;
+}
+
+/// A figure that the experiment dropped has left its images, and may come back.
+bool is_own_svg(const Folder& folder, const fs::path& file) {
+  return holds(file, chart_mark) || (fs::exists(folder.figures_path()) && holds(file, "Produced by GNUPLOT"));
+}
+
+/// A PNG has no mark, so it is known by its figure.
+bool is_own_png(const Folder& folder, fs::path file) {
+  return is_png(file) && (is_own_svg(folder, file.replace_extension(".svg")) ||
+                          std::ranges::count(stored_figures(folder), file.stem().string()) > 0);
 }
 
 }  // namespace
 
-void require_own_files(const Folder& folder, const std::vector<std::string>& new_figures) {
-  folder.require_own_files();
-  const fs::path report = folder.report_path();
-  const bool is_own_report = holds(report, "<table id=\"trials\">") && holds(report, "<h2>Provenance</h2>");
-  if (!is_vacant(report) && !is_own_report) refuse_to_replace(report, "report");
-
-  std::set<std::string> stored;
-  if (!is_vacant(folder.figures_path())) {
-    for (const Figure& figure : load_figures(folder.figures_path())) stored.insert(figure.name);
-  }
-  for (const std::string& name : stored) require_own_images(folder, name, true);
-  for (const std::string& name : new_figures) require_own_images(folder, name, stored.contains(name));
+FileKind report_file() {
+  return {"report", [](const fs::path& file) {
+            return holds(file, "<table id=\"trials\">") && holds(file, "<h2>Provenance</h2>");
+          }};
 }
 
-bool is_foreign_pdf(const fs::path& file) { return !is_vacant(file) && !holds(file, pdf_mark); }
+FileKind image_file(const Folder& folder, Image format) {
+  return {"figure", [folder, format](const fs::path& file) {
+            if (format == Image::pdf) return holds(file, pdf_mark);
+            return format == Image::svg ? is_own_svg(folder, file) : is_own_png(folder, file);
+          }};
+}
+
+void require_own_files(const Folder& folder, const std::vector<std::string>& new_figures) {
+  folder.require_own_files();
+  require_replaceable(folder.report_path(), report_file());
+  std::vector<std::string> names = stored_figures(folder);
+  names.insert(names.end(), new_figures.begin(), new_figures.end());
+  for (const std::string& name : names) {
+    // A foreign PDF is no reason to refuse: the report leaves it as it is, and says so.
+    require_replaceable(folder.images_path() / (name + ".svg"), image_file(folder, Image::svg));
+    require_replaceable(folder.images_path() / (name + ".png"), image_file(folder, Image::png));
+  }
+}
 
 std::set<std::string> clear_charts(const Folder& folder) {
   std::error_code no_folder;
@@ -47,7 +66,7 @@ std::set<std::string> clear_charts(const Folder& folder) {
   for (fs::path file : files) {
     if (file.extension() != ".svg" || !holds(file, chart_mark)) continue;
     fs::remove(file);
-    if (holds(file.replace_extension(".png"), "\x89PNG")) fs::remove(file);
+    if (is_png(file.replace_extension(".png"))) fs::remove(file);
     if (holds(file.replace_extension(".pdf"), pdf_mark)) fs::remove(file);
   }
   std::set<std::string> others;

@@ -45,7 +45,7 @@ std::string data_url(std::string_view svg) {
 
 class Artist {
  public:
-  explicit Artist(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  explicit Artist(Folder folder) : folder_(std::move(folder)) {}
 
   /// Draws each figure for the page, and as files.
   List images(const std::vector<Figure>& figures) {
@@ -69,13 +69,14 @@ class Artist {
       if (file.format == Image::svg)
         list.emplace_back(
             Object{{"source", data_url(drawn[i])}, {"width", to_text(Sheet(figure).width)}, {"alt", figure.name}});
-      std::filesystem::create_directories(folder_);
-      const std::filesystem::path path = folder_ / (figure.name + file.extension);
-      if (file.format == Image::pdf && is_foreign_pdf(path)) {
+      std::filesystem::create_directories(folder_.images_path());
+      const std::filesystem::path path = folder_.images_path() / (figure.name + file.extension);
+      const FileKind kind = image_file(folder_, file.format);
+      if (!is_replaceable(path, kind)) {
         problems.insert(fmt::format("{} is not a figure of ssvm's, and is left as it was", path.string()));
         continue;
       }
-      write_whole(path, drawn[i]);
+      write_whole(path, kind, drawn[i]);
     }
     return list;
   }
@@ -83,7 +84,7 @@ class Artist {
   std::set<std::string> problems;
 
  private:
-  std::filesystem::path folder_;
+  Folder folder_;
 };
 
 Object table_data(const TrialTable& table, const std::vector<bool>& is_best) {
@@ -225,7 +226,7 @@ std::string overview(const Results& results) {
 }  // namespace
 
 std::vector<std::string> write_report(const Results& results, const Folder& folder) {
-  Artist artist(folder.images_path());
+  Artist artist(folder);
   const auto declared =
       std::filesystem::exists(folder.figures_path()) ? load_figures(folder.figures_path()) : std::vector<Figure>();
   std::set<std::string> taken = clear_charts(folder);
@@ -271,7 +272,7 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
 
   const bool has_summary = contests.size() > 1 && study.rows().size() > 1;
   write_whole(
-      folder.report_path(),
+      folder.report_path(), report_file(),
       fill_template(page_template, Object{{"name", results.sweep.name},
                                           {"overview", overview(results)},
                                           {"answers", list_of(findings.answers)},

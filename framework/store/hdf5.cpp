@@ -292,9 +292,27 @@ void Group::write_table(const std::string& name, std::span<const Column> columns
   write_dataset(*id_, name, type, {rows}, bytes.data());
 }
 
+namespace {
+
+/// A results folder's trials/ID.h5 is named by a hash. It is ssvm's even if too damaged to say so, and is trained anew.
+bool is_named_as_trial(const std::filesystem::path& path) {
+  constexpr std::size_t digits_of_id = 12;
+  const std::string id = path.stem();
+  return path.parent_path().filename() == "trials" && id.size() == digits_of_id &&
+         id.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+FileKind file_kind(const std::string& kind) {
+  return {kind + " file", [kind](const std::filesystem::path& path) {
+            return (kind == "trial" && is_named_as_trial(path)) || kind_of(path) == kind;
+          }};
+}
+
+}  // namespace
+
 void write_file(const std::filesystem::path& path, const std::string& kind,
                 const std::function<void(const Group&)>& fill) {
-  write_whole(path, [&](const std::string& draft) {
+  write_whole(path, file_kind(kind), [&](const std::string& draft) {
     const auto lock = enter_library();
     Handle file(H5Fcreate(draft.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access_list()));
     write_attribute(file, "format_version", H5T_NATIVE_INT, &format_version);
@@ -342,7 +360,7 @@ std::string kind_of(const std::filesystem::path& path) {
 }
 
 void require_replaceable(const std::filesystem::path& path, const std::string& kind) {
-  if (!is_vacant(path) && kind_of(path) != kind) refuse_to_replace(path, kind + " file");
+  ssvm::require_replaceable(path, file_kind(kind));
 }
 
 }  // namespace ssvm::h5

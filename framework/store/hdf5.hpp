@@ -55,7 +55,7 @@ class Group {
   std::shared_ptr<const std::int64_t> id_;
 };
 
-/// Writes the file whole or not at all. `kind` says what it holds.
+/// Writes the file whole or not at all. `kind` says what it holds, and it replaces only a file of that kind.
 void write_file(const std::filesystem::path& path, const std::string& kind,
                 const std::function<void(const Group&)>& fill);
 
@@ -66,7 +66,7 @@ void read_file(const std::filesystem::path& path, const std::string& kind,
 /// The kind that write_file() gave the file, in any version; empty if it is foreign, or too damaged to tell.
 std::string kind_of(const std::filesystem::path& path);
 
-/// Refuses a path where writing a file of this kind would destroy anything else.
+/// Refuses a path that write_file() would refuse.
 void require_replaceable(const std::filesystem::path& path, const std::string& kind);
 
 }  // namespace ssvm::h5

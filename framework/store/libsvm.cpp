@@ -158,4 +158,14 @@ std::string to_libsvm(const StoredModel& model, const Registry& registry) {
   return text;
 }
 
+// The format has no room for a comment. But LIBSVM ends each support vector's line with a space, and to_libsvm() never.
+FileKind libsvm_export() {
+  return {"export", [](const std::filesystem::path& file) {
+            if (!starts_with(file, "svm_type ")) return false;
+            const std::string text = read_bytes(file);
+            return text.find("\nSV\n") != std::string::npos && text.find(" \n") == std::string::npos &&
+                   text.find('\r') == std::string::npos;
+          }};
+}
+
 }  // namespace ssvm

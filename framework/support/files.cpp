@@ -32,11 +32,24 @@ bool is_vacant(const std::filesystem::path& path) {
   return !std::filesystem::exists(path) || (std::filesystem::is_regular_file(path) && std::filesystem::is_empty(path));
 }
 
-void refuse_to_replace(const std::filesystem::path& path, std::string_view what) {
-  refuse("{} is not an ssvm {}, and will not be replaced; move it away, or write elsewhere", path.string(), what);
+bool starts_with(const std::filesystem::path& file, std::string_view bytes) {
+  std::string first(bytes.size(), '\0');
+  return std::filesystem::is_regular_file(file) &&
+         std::ifstream(file, std::ios::binary).read(first.data(), std::ssize(first)) && first == bytes;
 }
 
-void write_whole(const std::filesystem::path& path, const std::function<void(const std::string&)>& write) {
+bool is_replaceable(const std::filesystem::path& path, const FileKind& kind) {
+  return is_vacant(path) || (std::filesystem::is_regular_file(path) && kind.is_own(path));
+}
+
+void require_replaceable(const std::filesystem::path& path, const FileKind& kind) {
+  if (is_replaceable(path, kind)) return;
+  refuse("{} is not an ssvm {}, and will not be replaced; move it away, or write elsewhere", path.string(), kind.name);
+}
+
+void write_whole(const std::filesystem::path& path, const FileKind& kind,
+                 const std::function<void(const std::string&)>& write) {
+  require_replaceable(path, kind);
   // A random name, since processes on several machines may share the folder.
   const std::string draft = fmt::format("{}.{:08x}.part", path.string(), std::random_device()());
   const auto require = [](bool done) {
@@ -54,8 +67,8 @@ void write_whole(const std::filesystem::path& path, const std::function<void(con
   }
 }
 
-void write_whole(const std::filesystem::path& path, std::string_view bytes) {
-  write_whole(path, [&](const std::string& draft) {
+void write_whole(const std::filesystem::path& path, const FileKind& kind, std::string_view bytes) {
+  write_whole(path, kind, [&](const std::string& draft) {
     std::ofstream file(draft, std::ios::binary);
     file.write(bytes.data(), std::ssize(bytes)).flush();
     if (!file) throw std::system_error(errno, std::generic_category());

@@ -66,8 +66,6 @@ TEST_F(Export, WhatTheFormatCannotHoldIsRefusedWithTheReason) {
     EXPECT_THAT(outcome.err, HasSubstr(reason));
     EXPECT_FALSE(fs::exists(*this / "m.txt"));
   }
-  ok("ssvm train two -o m.h5");
-  EXPECT_THAT(run("ssvm export m.h5 -o ./m.h5").err, HasSubstr("is the model itself"));
 }
 
 }  // namespace

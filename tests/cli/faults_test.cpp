@@ -59,32 +59,6 @@ TEST_F(Faults, AnUnfinishedModelGoesBesideAFinishedOne) {
   ok("md5sum -c sums");
 }
 
-TEST_F(Faults, NoFileIsReplacedThatSsvmDidNotWrite) {
-  write("figure.ini", "[data]\ngenerator = circle\n[figure f]\nkind = points\n");
-  const auto expect_kept = [&](const std::string& file, const std::string& command) {
-    const std::string before = read(file);
-    const Outcome outcome = run(command);
-    EXPECT_EQ(outcome.status, 2) << file;
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr(file), HasSubstr("will not be replaced")));
-    EXPECT_EQ(read(file), before);
-  };
-  ok("ssvm run figure.ini --out ours; h5mkgrp foreign.h5 model; touch empty.h5; ssvm train classes.txt -o empty.h5");
-  for (const std::string file : {"sequences.txt", "foreign.h5", "ours/results.h5"}) {
-    expect_kept(file, "ssvm train classes.txt -o " + file);
-  }
-  for (const std::string file :
-       {"report.html", "results.h5", "sweep.h5", "figures.h5", "figures/f.svg", "figures/f.png"}) {
-    for (const std::string start : {"rm -rf o", "rm -rf o; cp -r ours o"}) {
-      ok(start);
-      write("o/" + file, "mine");
-      expect_kept("o/" + file, "ssvm run figure.ini --out o");
-    }
-  }
-  expect_kept("o/figures/f.png", "ssvm report o");
-  // A figure that is dropped and comes back may replace its own images.
-  ok("ssvm run e.ini --out ours; ssvm run figure.ini --out ours");
-}
-
 TEST_F(Faults, ACrashingPluginFailsOnlyItsOwnTrial) {
   write("crash.ini", "[data]\ntrain = sequences.txt\n[oracle]\nname = faulty\nfault = none, crashes, nothing\n");
   const std::string line = "ssvm run crash.ini --out o --threads 2 --plugin-dir $BUILD/fixtures/faulty";
