@@ -133,7 +133,7 @@ Weights start_from(const Model& earlier, const Training& training) {
   if (earlier.features.name != training.options.features.name)
     refuse("the model to start from has the features '{}', and this one '{}'", earlier.features.name,
            training.options.features.name);
-  const bool had_kernel = old.expansion && (!old.pairs || old.expansion->kernel.kind != Kernel::Kind::linear);
+  const bool had_kernel = old.expansion && !old.has_linear_pairs();
   if (had_kernel != has_kernel)
     refuse("the model to start from {}, and this one does{}; see `kernel`",
            has_kernel ? "has no kernel" : "has a kernel", has_kernel ? "" : " not");

@@ -20,7 +20,7 @@ struct Expansion {
 /// A machine for each pair of classes a < b, in the order (0, 1), (0, 2)... A positive decision is a vote for a.
 ///
 /// They share one expansion. A support vector of class a has its coefficient for the pair {a, b} in column b. With the
-/// linear kernel, each machine's w is a support vector of its first class.
+/// linear kernel there are no coefficients: the support vectors are the machines' w, each of its first class.
 struct PairMachines {
   Subset class_of_vector;
   std::vector<double> intercepts;
@@ -28,6 +28,8 @@ struct PairMachines {
 
 /// All that a trained model needs to fill score tables.
 struct Weights {
+  /// Whether it is a linear machine for each pair of classes. `input` then has no rows.
+  bool has_linear_pairs() const { return pairs && expansion && expansion->kernel.kind == Kernel::Kind::linear; }
   /// The training row that each support vector is. Empty for a linear model.
   std::span<const std::size_t> support() const {
     return expansion ? expansion->training_rows : std::span<const std::size_t>();

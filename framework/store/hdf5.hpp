@@ -15,7 +15,7 @@
 namespace ssvm::h5 {
 
 /// Raised whenever a change would mislead an older reader. Each version stays readable.
-inline constexpr int format_version = 3;
+inline constexpr int format_version = 4;
 
 using Dimensions = std::vector<std::size_t>;
 

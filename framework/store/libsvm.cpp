@@ -77,7 +77,10 @@ ExportedMachines machines_of(const Weights& weights) {
         weights.pairs ? weights.pairs->class_of_vector[j] : static_cast<std::size_t>(weights.input(j, 0) < 0);
     ExportedVector& vector = machines.vectors.emplace_back(ExportedVector{own_class});
     for (std::size_t column = 0; column < weights.input.columns; ++column) {
-      if (!weights.pairs || column != own_class) vector.coefficients.push_back(weights.input(j, column));
+      if (weights.pairs && column == own_class) continue;
+      const bool is_own_pair = pair_number(own_class, column, weights.input.columns) == j;
+      vector.coefficients.push_back(weights.has_linear_pairs() ? static_cast<double>(is_own_pair)
+                                                               : weights.input(j, column));
     }
     for (std::size_t k = 0; k < row.size; ++k) vector.features.push_back({row.column[k], row.value[k]});
   }

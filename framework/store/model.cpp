@@ -166,7 +166,7 @@ void write_weights(const Group& group, const Model& model) {
                   {"counts_unseen_features", flag(weights.expansion->counts_unseen_features)}});
   write_rows(group, "support_vectors", weights.expansion->support_vectors);
   if (!weights.expansion->training_rows.empty()) group.write("support", weights.expansion->training_rows);
-  write_matrix(group, "dual_coef", weights.input, Order::transposed);
+  if (!weights.has_linear_pairs()) write_matrix(group, "dual_coef", weights.input, Order::transposed);
   if (!weights.pairs) return;
   const Group pairs = group.create("pairs");
   pairs.write("class_of_vector", weights.pairs->class_of_vector);
@@ -181,17 +181,19 @@ Expansion read_expansion(const Group& group, std::size_t width) {
           about.is_set("counts_unseen_features")};
 }
 
-PairMachines read_pairs(const Group& group, const Matrix& coefficients) {
+PairMachines read_pairs(const Group& group, std::size_t classes, std::size_t vectors) {
   PairMachines pairs{group.read<std::uint64_t>("class_of_vector"), group.read<double>("intercepts")};
-  const std::size_t classes = coefficients.columns;
-  require(classes > 1 && pairs.class_of_vector.size() == coefficients.rows &&
-              pairs.intercepts.size() == classes * (classes - 1) / 2,
+  require(classes > 1 && pairs.class_of_vector.size() == vectors && pairs.intercepts.size() == pair_count(classes),
           "the pairs and the weights");
-  for (std::size_t j = 0; j < coefficients.rows; ++j) {
-    const std::size_t own = pairs.class_of_vector[j];
-    require(own < classes && coefficients(j, own) == 0, "the support vectors and their classes");
-  }
+  require(std::ranges::all_of(pairs.class_of_vector, [&](std::size_t own) { return own < classes; }),
+          "the support vectors and their classes");
   return pairs;
+}
+
+void require_no_pair_within_a_class(const PairMachines& pairs, const Matrix& coefficients, std::size_t classes) {
+  require(coefficients.columns == classes, "the pairs and the weights");
+  for (std::size_t j = 0; j < coefficients.rows; ++j)
+    require(coefficients(j, pairs.class_of_vector[j]) == 0, "the support vectors and their classes");
 }
 
 void read_weights(const Group& group, Model& model) {
@@ -205,12 +207,20 @@ void read_weights(const Group& group, Model& model) {
     rows = weights.expansion.emplace(read_expansion(group, rows)).support_vectors.count();
     model.kernel_terms = read_kernel_terms(group.open("kernel"));
     model.neighbours = group.open("kernel").attributes().count("neighbours");
-    weights.input = read_matrix(group, "dual_coef", Order::transposed);
-    if (group.has("pairs")) weights.pairs = read_pairs(group.open("pairs"), weights.input);
+    if (group.has("pairs")) weights.pairs = read_pairs(group.open("pairs"), model.fitted.labels.size(), rows);
+    // Format version 3 has coefficients for linear pairs too, which only number them.
+    if (weights.has_linear_pairs()) {
+      require(rows == pair_count(model.fitted.labels.size()), "the pairs and their weights");
+      rows = 0;
+      weights.input = Matrix(0, model.fitted.labels.size());
+    } else {
+      weights.input = read_matrix(group, "dual_coef", Order::transposed);
+    }
   } else {
     weights.input = read_matrix(blocks, model.block_names[SSVM_INPUT], Order::transposed);
   }
   require(weights.input.columns == 0 || weights.input.rows == rows, "the weights and the features");
+  if (weights.pairs) require_no_pair_within_a_class(*weights.pairs, weights.input, model.fitted.labels.size());
   require(weights.edge.columns == 0 || weights.edge.rows == model.encoding.edge_feature_ids.size(),
           "the edge weights and features");
   if (!group.has("intercept")) return;

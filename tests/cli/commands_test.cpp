@@ -127,5 +127,14 @@ TEST_F(Commands, FormatVersionThreeAlwaysOpens) {
   EXPECT_THAT(ok("ssvm predict rare.txt.h5 rare.txt --probabilities"), HasSubstr(",0.98587904"));
 }
 
+TEST_F(Commands, LinearPairsAndCrfsOfVersionsThreeAndFourAlwaysOpen) {
+  for (const std::string version : {"3", "4"}) {
+    ok("cp $SOURCE/tests/store/version-" + version + "/{points.txt,pairs.h5*,crf.h5*} .");
+    EXPECT_EQ(ok("ssvm predict pairs.h5 points.txt"), read("pairs.h5.txt"));
+    EXPECT_EQ(ok("ssvm export pairs.h5"), read("pairs.h5.libsvm"));
+    EXPECT_THAT(ok("ssvm predict crf.h5 points.txt --probabilities"), HasSubstr(read("crf.h5.txt")));
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

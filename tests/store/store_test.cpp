@@ -58,7 +58,7 @@ TEST(Store, ATrialComesBackWholeAndOpensInH5dump) {
   load_all(scratch / "t.h5");
   EXPECT_THAT(scratch.ok("h5dump -d /model/weights/unary t.h5"),
               AllOf(HasSubstr("( 2, 3 )"), HasSubstr("(1,0): 0, 0, 0.7")));
-  EXPECT_THAT(scratch.ok("h5dump -a /format_version t.h5"), HasSubstr("(0): 3"));
+  EXPECT_THAT(scratch.ok("h5dump -a /format_version t.h5"), HasSubstr("(0): 4"));
 }
 
 TEST(Store, LargeSparseSupportVectorsStaySparse) {
@@ -119,7 +119,7 @@ TEST(Store, ForeignAndNewerFilesAreRefused) {
   EXPECT_THAT(refusal([&] { load_model(scratch / "foreign.h5"); }), HasSubstr("not an ssvm trial file"));
   // Version 99, with nothing else in it.
   EXPECT_THAT(refusal([&] { load_model(source_path("tests/store/from-the-future.h5")); }),
-              HasSubstr("format version is 99, and this ssvm reads up to 3"));
+              HasSubstr("format version is 99, and this ssvm reads up to 4"));
 }
 
 TEST(Store, AFailedWriteLeavesTheOldFileAndNothingElse) {

@@ -18,17 +18,15 @@ Weights join_columns(std::size_t features, std::span<const BinaryMachine> machin
 /// Each pair's w as a sparse row.
 Weights join_normals(std::size_t features, std::size_t classes, std::span<const Contestants> sides,
                      std::span<const BinaryMachine> machines) {
-  Matrix ones(machines.size(), classes);
   SparseRows normals{.width = features};
   PairMachines pairs;
   for (std::size_t m = 0; m < machines.size(); ++m) {
-    ones(m, sides[m].negative.value_or(0)) = 1;
     for (std::size_t k = 0; k < machines[m].places.size(); ++k)
       normals.add(machines[m].places[k], machines[m].coefficients[k]);
     normals.end_row();
     pairs.class_of_vector.push_back(sides[m].positive);
   }
-  return {.input = std::move(ones), .expansion = Expansion{{}, std::move(normals)}, .pairs = std::move(pairs)};
+  return {.input = Matrix(0, classes), .expansion = Expansion{{}, std::move(normals)}, .pairs = std::move(pairs)};
 }
 
 /// One expansion over all the machines' support vectors.

@@ -243,10 +243,10 @@ class Machine(Tags, BaseEstimator):
     def coef_(self) -> NDArray[Any]:
         """Labels × features of a linear model, or one row; or w, for a structure that is written in Python."""
         model = self._fitted
+        if model.has_linear_pairs:
+            return self._of_pairs(model.pair_normals()[0].toarray())
         if model.callbacks.features is not None or model.arrays["input"].size == 0:
             return np.ravel(model.arrays["constant"])
-        if "pair_intercepts" in model.arrays and model.core.settings()["kernel.name"] == "linear":
-            return self._of_pairs(model.pair_normals()[0])
         if "support" in model.arrays:
             raise AttributeError("coef_ is only for the linear kernel; see dual_coef_ and support_vectors_")
         return self._in_class_order(model.in_columns_of_x(model.weights()[0]))
@@ -256,21 +256,22 @@ class Machine(Tags, BaseEstimator):
         model = self._fitted
         if "pair_intercepts" not in model.arrays:
             return self._in_class_order(model.weights()[1], NEVER_ON)
-        is_linear = model.core.settings()["kernel.name"] == "linear"
-        return self._of_pairs(model.pair_normals()[1] if is_linear else model.arrays["pair_intercepts"])
+        return self._of_pairs(model.pair_normals()[1] if model.has_linear_pairs else model.arrays["pair_intercepts"])
 
     def _of_pairs(self, rows: NDArray[Any]) -> NDArray[Any]:
         """In the order of the pairs of classes_, with the earlier class as the positive one."""
         own = self._in_class_order(np.arange(len(self.classes_))).astype(int)
-        table = np.zeros((len(own), len(own), *rows.shape[1:]))
         first, second = np.triu_indices(len(own), 1)
-        table[first, second], table[second, first] = rows, -rows
-        return np.asarray(table[own[first], own[second]])
+        numbers, signs = np.zeros((2, len(own), len(own)), dtype=int)
+        numbers[first, second] = numbers[second, first] = np.arange(len(first))
+        signs[first, second], signs[second, first] = 1, -1
+        pairs = own[first], own[second]
+        return np.asarray((rows[numbers[pairs]].T * signs[pairs]).T)
 
     @property
     def dual_coef_(self) -> NDArray[Any]:
         """Labels × support vectors, or one row."""
-        if "support" not in self._fitted.arrays:
+        if "support" not in self._fitted.arrays or self._fitted.has_linear_pairs:
             raise AttributeError("a linear model keeps no support vectors; see coef_")
         return self._in_class_order(self._model.weights()[0])
 

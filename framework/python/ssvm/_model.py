@@ -200,12 +200,16 @@ class Model:
         signs = np.where(is_antisymmetric, -1, settings.get("features.edges") == "symmetric")
         return np.asarray(tables + signs * np.tri(states, k=-1)[:, :, None] * tables.transpose(1, 0, 2))
 
-    def pair_normals(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Likewise for a linear machine for each pair of classes."""
+    @property
+    def has_linear_pairs(self) -> bool:
+        return "pair_intercepts" in self.arrays and self.core.settings()["kernel.name"] == "linear"
+
+    def pair_normals(self) -> tuple[Any, NDArray[Any]]:
+        """Likewise for a linear machine for each pair of classes, with the weights as a sparse matrix."""
         intercept = self.arrays["pair_intercepts"]
-        weights = scipy.sparse.csr_matrix(self.arrays["support"], shape=(len(intercept), len(self.ids))).toarray()
+        weights = scipy.sparse.csr_matrix(self.arrays["support"], shape=(len(intercept), len(self.ids)))
         if self.arrays["factor"].size > 0:
-            weights = weights * self.arrays["factor"]
+            weights = weights @ scipy.sparse.diags(self.arrays["factor"])
             intercept = intercept - weights @ self.arrays["shift"]
         return self.in_columns_of_x(weights), intercept
 

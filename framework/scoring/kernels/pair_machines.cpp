@@ -57,6 +57,9 @@ void decide_pairs(const Weights& weights, const Inputs& inputs, std::span<const 
   const Expansion& expansion = *weights.expansion;
   const std::size_t classes = weights.input.columns;
   std::vector<Coefficient> coefficients;
+  if (weights.has_linear_pairs()) {
+    for (std::uint32_t pair = 0; pair < intercepts.size(); ++pair) coefficients.push_back({pair, pair, 1});
+  }
   for (std::uint32_t j = 0; j < weights.input.rows; ++j) {
     for (std::size_t other = 0; other < classes; ++other) {
       if (weights.input(j, other) == 0) continue;
@@ -68,7 +71,7 @@ void decide_pairs(const Weights& weights, const Inputs& inputs, std::span<const 
   const Subset rows = rows_of(inputs.input, examples);
 
   constexpr std::size_t most_decisions = 1 << 20;
-  constexpr std::size_t fewest_rows = 512;
+  constexpr std::size_t fewest_rows = 64;
   const std::size_t together = std::max(most_decisions / intercepts.size(), fewest_rows);
   Vector values;
   for (std::size_t first = 0; first < rows.size(); first += together) {

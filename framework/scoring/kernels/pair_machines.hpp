@@ -5,6 +5,7 @@
 
 namespace ssvm {
 
+inline std::size_t pair_count(std::size_t classes) { return classes * (classes - 1) / 2; }
 /// The number of the machine for two different classes, in either order.
 std::size_t pair_number(std::size_t a, std::size_t b, std::size_t classes);
 
