@@ -12,6 +12,7 @@
 #include "sweep/ranks.hpp"
 #include "sweep/recovery.hpp"
 #include "sweep/stages.hpp"
+#include "trial/result.hpp"
 
 namespace ssvm::cli {
 namespace {
@@ -77,8 +78,8 @@ struct Run {
     if (!ranks.leader_says(!missing.empty())) return;
     const bool is_one_large_trial = stage.trials.size() == 1 && can_share_examples(stage.trials[0]);
     if (ranks.are_several() && is_one_large_trial) {
-      if (const auto result = ranks.share_examples(stage, progress)) {
-        save_trial(place.trial_path(result->record.id), *result);
+      if (auto result = ranks.share_examples(stage, progress)) {
+        store_result(place.trial_path(result->record.id), *result);
       }
       return;
     }

@@ -77,7 +77,7 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   }
 
   catch_interrupts();
-  const std::optional<TrialResult> result = [&] {
+  std::optional<TrialResult> result = [&] {
     Progress progress(plan, 1);
     return ranks.share_examples(plan, progress, path);
   }();
@@ -86,7 +86,8 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   if (!result->model && interrupted()) return exit_status::interrupted;
   if (!result->model) fail("training failed: {}", result->record.summary.reason);
   const fs::path place = safe_place(path, result->record.summary.status == status::interrupted);
-  save_trial(place, *result);
+  if (store_result(place, *result))
+    tell({fmt::format("{} keeps the model of an earlier run, which is the better", place.string())});
   discard_checkpoints(trial, result->record.summary, path);
   if (place != path) tell({fmt::format("{} is left as it was; this model is in {}", path.string(), place.string())});
   const Results results = results_of(result->record);

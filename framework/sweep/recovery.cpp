@@ -69,7 +69,8 @@ void store_death(const Trial& trial, const Folder& folder, Process::Ending endin
                               trial.task->features().plugin().title(), trial.loss->plugin().title(),
                               trial.oracle->plugin().title());
   folder.remove_drafts(trial.id);
-  save_trial(folder.trial_path(trial.id), {record, {}, {}});
+  TrialResult result{record, {}, {}};
+  store_result(folder.trial_path(trial.id), result);
 }
 
 }  // namespace
@@ -133,9 +134,9 @@ int run_alone(const Plan& plan, const Folder& folder, const std::string& id) {
     const auto trial = std::ranges::find(plan.trials, id, &Trial::id);
     if (trial == plan.trials.end()) fail("the experiment or its data changed during the run");
     const fs::path file = folder.trial_path(id);
-    const TrialResult result =
+    TrialResult result =
         run_trial(*trial, {.cancellation = Cancellation(interrupted), .grace_seconds = signal_grace_seconds}, file);
-    save_trial(file, result);
+    store_result(file, result);
     discard_checkpoints(*trial, result.record.summary, file);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", cause_of(error));

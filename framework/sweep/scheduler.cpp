@@ -78,8 +78,8 @@ class Scheduler {
                                 Cancellation([&] { return must_stop(); }), grace_seconds_});
     observer_.on_fit_end(trial.index, job.fit);
     if (++trial.fits_done < trial.fitting.fit_count() || cannot_store_) return;
-    const TrialResult result = result_of(plan_.trials[trial.index], std::move(trial.fitting).finish());
-    save_trial(folder_.trial_path(result.record.id), result);
+    TrialResult result = result_of(plan_.trials[trial.index], std::move(trial.fitting).finish());
+    store_result(folder_.trial_path(result.record.id), result);
     discard_checkpoints(plan_.trials[trial.index], result.record.summary, folder_.trial_path(result.record.id));
     observer_.on_stored(trial.index, result.record);
   }

@@ -47,6 +47,28 @@ void record_facts(const FitResult& fit, Settings& facts) {
   if (!assessment.warnings.empty()) facts["warning"] = spell_keys(join(assessment.warnings, "; "));
 }
 
+bool is_finished(const Summary& summary) {
+  return summary.status != status::interrupted && summary.status != status::failed;
+}
+
+/// Without both objectives, the fit that has come further is taken to be better.
+bool is_ahead(const Summary& one, const Summary& other) {
+  const bool are_comparable = !std::isnan(one.primal) && !std::isnan(other.primal);
+  return are_comparable ? one.primal < other.primal : one.passes > other.passes;
+}
+
+std::optional<TrialResult> better_result_in(const std::filesystem::path& file, const TrialResult& result) try {
+  const Summary& summary = result.record.summary;
+  if (result.model && !summary.is_cut_short()) return std::nullopt;
+  const TrialRecord earlier = load_record(file);
+  if (earlier.id != result.record.id || (result.model && !is_ahead(earlier.summary, summary))) return std::nullopt;
+  // A trial that has come to its end must be stored with its metrics, which an unfinished one may lack.
+  if (summary.status == status::stopped && !is_finished(earlier.summary)) return std::nullopt;
+  return load_trial(file);
+} catch (const InputError&) {
+  return std::nullopt;  // there is no model
+}
+
 }  // namespace
 
 TrialRecord blank_record(const Trial& trial) {
@@ -104,6 +126,20 @@ TrialResult result_of(const Trial& trial, FitResult fit) {
 
 TrialResult run_trial(const Trial& trial, const Control& control, const std::filesystem::path& file) {
   return result_of(trial, fit(trial, control, checkpoints_beside(file, trial)));
+}
+
+bool store_result(const std::filesystem::path& file, TrialResult& result) {
+  std::optional<TrialResult> earlier = better_result_in(file, result);
+  const Summary latest = result.record.summary;
+  if (earlier) result = std::move(*earlier);
+  if (Summary& summary = result.record.summary; earlier && !is_finished(latest)) {
+    summary.status = latest.status;
+    summary.reason = latest.reason;
+    summary.is_worth_retrying = latest.is_worth_retrying;
+    if (latest.status == status::failed) result.record.metrics.clear();
+  }
+  save_trial(file, result);
+  return earlier.has_value();
 }
 
 void discard_checkpoints(const Trial& trial, const Summary& result, const std::filesystem::path& file) {

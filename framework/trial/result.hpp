@@ -17,6 +17,10 @@ TrialRecord blank_record(const Trial& trial);
 /// Runs all the fits of one trial.
 TrialResult run_trial(const Trial& trial, const Control& control = {}, const std::filesystem::path& file = {});
 
+/// Saves a result. If it has been cut short or has failed, and the file holds a better model from an earlier run of the
+/// same trial, the result first takes that model. Returns whether it has.
+bool store_result(const std::filesystem::path& file, TrialResult& result);
+
 /// Once its result is stored, unless the next run will try the trial again.
 void discard_checkpoints(const Trial& trial, const Summary& result, const std::filesystem::path& file);
 
