@@ -50,10 +50,22 @@ void Driver::begin(const Rounds& rounds) {
 void Driver::solve() {
   do {
     while (!referee_.finished()) {
-      job_.stop_rule.between_steps(checkpoint_state_);
+      between_steps();
       solver_->step();
     }
   } while (needs_proof() && !prove());
+}
+
+/// Offers the state to the checkpoints. After a signal, it saves the state and throws Cancelled.
+void Driver::between_steps() {
+  job_.stop_rule.end_step();
+  Checkpoints* const checkpoints = job_.control.checkpoints;
+  if (job_.stop_rule.is_signalled()) {
+    if (checkpoints != nullptr) checkpoints->save(checkpoint_state_);
+    throw Cancelled();
+  }
+  if (checkpoints != nullptr) checkpoints->offer(checkpoint_state_);
+  job_.stop_rule.begin_steps();
 }
 
 /// A round that is solved loosely is never the last, unless it has been stopped.

@@ -34,6 +34,7 @@ class Driver {
   bool resume();
   void begin(const Rounds& rounds);
   void solve();
+  void between_steps();
   bool needs_proof() const;
   bool prove();
   void take_model(std::optional<Certificate>& certificate);

@@ -45,17 +45,6 @@ void StopRule::begin_steps() {
   grace_seconds_ = is_worth_waiting ? control_.grace_seconds : 0;
 }
 
-void StopRule::between_steps(const Checkpoints::State& state) {
-  last_step_seconds_ = clock_.seconds() - step_began_;
-  Checkpoints* const checkpoints = control_.checkpoints;
-  if (is_signalled()) {
-    if (checkpoints != nullptr) checkpoints->save(state);
-    throw Cancelled();
-  }
-  if (checkpoints != nullptr) checkpoints->offer(state);
-  begin_steps();
-}
-
 void StopRule::begin_conclusion() {
   steps_end_ = HUGE_VAL;
   grace_began_ = clock_.seconds();

@@ -36,8 +36,8 @@ class StopRule {
   void begin_steps();
   /// After a checkpoint has been read, whose time was not that of a step.
   void resume() { step_began_ = clock_.seconds(); }
-  /// Offers the state to the checkpoints. After a signal, it saves the state and throws Cancelled.
-  void between_steps(const Checkpoints::State& state);
+  /// Notes how long the step has taken.
+  void end_step() { last_step_seconds_ = clock_.seconds() - step_began_; }
   /// The work that follows is not abandoned at the time limit, but only hurried.
   void begin_conclusion();
 
