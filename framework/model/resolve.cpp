@@ -132,11 +132,6 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
 
 void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
   if (!options.is_svm()) return;
-  if (has_several_machines(options, choice.features)) {
-    if (options.penalty == Penalty::squared && options.intercept == Intercept::free)
-      reject({"penalty"}, "the squared penalty needs `intercept` = regularized or none");
-    return;  // each machine chooses its own
-  }
   const Solver* const solver = options.solver == "auto" ? &usual_solver(choice) : find_solver(options.solver);
   if (solver == nullptr) reject({"solver"}, "no solver is called {}", cite(options.solver));
   options.solver = solver->name;

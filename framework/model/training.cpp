@@ -5,6 +5,7 @@
 
 #include "model/data_kind.hpp"
 #include "model/kernel_choice.hpp"
+#include "model/machines/binary_machines.hpp"
 #include "model/machines/class_machines.hpp"
 #include "model/precomputed.hpp"
 #include "model/resolve.hpp"
@@ -109,8 +110,13 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
   }
   add_loss(training, configure, identity);
   require_weighable_loss(training.options, *training.task, training.loss->plugin());
-  resolve_solver(training.options, {training.options, training.task->features(), training.loss->plugin(),
-                                    training.task->train(), training.options.rescaling, !is_automatic(options.oracle)});
+  const Task& task = *training.task;
+  if (has_several_machines(training.options, task.features())) {
+    require_solver_for_machines(training.options, registry_);
+  } else {
+    resolve_solver(training.options, {training.options, task.features(), training.loss->plugin(), task.train(),
+                                      training.options.rescaling, !is_automatic(options.oracle)});
+  }
   add_oracle(training, configure, identity);
   require_narrowing_to_hold(training.options, training.problem(training.task->train()));
   resolve_relaxation(training.options, *training.task, training.loss->plugin(), training.oracle->plugin(),

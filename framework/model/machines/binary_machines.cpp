@@ -26,7 +26,16 @@ Training training_on_two_points(const Registry& registry) {
       .prepare(options);
 }
 
+void resolve_machines_solver(LearnerOptions& options, const Training& binary, const Examples& examples) {
+  resolve_solver(options, {options, binary.task->features(), binary.loss->plugin(), examples, SSVM_MARGIN, false});
+}
+
 }  // namespace
+
+void require_solver_for_machines(LearnerOptions options, const Registry& registry) {
+  const Training binary = training_on_two_points(registry);
+  resolve_machines_solver(options, binary, binary.task->train());
+}
 
 BinaryMachines::BinaryMachines(const Training& training)
     : whole_(training.task->train()),
@@ -116,7 +125,7 @@ BinaryMachine BinaryMachines::fit(Contestants sides, Control control) const {
     control.start = &start;
   }
   LearnerOptions options = options_;
-  resolve_solver(options, {options, binary_.task->features(), binary_.loss->plugin(), examples, SSVM_MARGIN, false});
+  resolve_machines_solver(options, binary_, examples);
   return kept_of(posed, train(binary_.problem(examples), examples.data().all(), options, control), columns);
 }
 

@@ -22,6 +22,9 @@ struct BinaryMachine {
   Summary summary;  // with no trace
 };
 
+/// Rejects a solver or a penalty that the machines cannot have. Otherwise each chooses its own solver.
+void require_solver_for_machines(LearnerOptions options, const Registry& registry);
+
 /// Fits machines on some classes of a training each. The plugins are opened once for all of them, since 26 classes make
 /// 325 pairs, and most are solved in less time than it takes to prepare a training.
 class BinaryMachines {
