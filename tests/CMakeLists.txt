@@ -12,7 +12,7 @@ target_include_directories(harness PUBLIC .)
 target_link_libraries(harness PUBLIC ssvm_support GTest::gmock_main)
 target_compile_definitions(harness PRIVATE SSVM_SOURCE="${PROJECT_SOURCE_DIR}" SSVM_BUILD="${PROJECT_BINARY_DIR}")
 
-add_library(trial_harness STATIC harness/outputs.cpp harness/trials.cpp harness/samples.cpp)
+add_library(trial_harness STATIC harness/optima.cpp harness/outputs.cpp harness/trials.cpp harness/samples.cpp)
 target_link_libraries(trial_harness PUBLIC harness ssvm_sweep)
 
 # One program per folder, linked to that folder's library and what lies under it.

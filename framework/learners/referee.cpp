@@ -27,7 +27,9 @@ void require_finite(double value) {
 
 Referee::Referee(const LearnerOptions& options, const Control& control, const Stopwatch& clock, RefereeState& state)
     : options_(options), control_(control), clock_(clock), state_(state), summary_(state.summary) {
-  if (!options.has_objective()) summary_.dual = NAN;
+  if (options.has_objective()) return;
+  summary_.dual = NAN;
+  state_.recomputed_dual = NAN;
 }
 
 void Referee::serialize(Archive& archive) {

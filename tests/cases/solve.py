@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Solve a small experiment exactly: write out every constraint and hand the QP to Clarabel.
+"""Solve a small experiment exactly: write out every constraint and hand the problem to Clarabel.
 
     solve.py EXPERIMENT.ini      one CSV row per trial: swept settings, optimal objective
 
@@ -117,35 +117,83 @@ def loss_function(settings, folder):
     }[name]
 
 
-def solve(settings, folder):
-    """Return the optimal objective and weights."""
-    x, labels, examples = read_svmlight(folder / settings["data.train"])
-    x = embed(x, settings)
-    slack = cp.Variable(len(examples), nonneg=True)
-    if settings["features.name"] in ("binary", "regression"):
-        w, y = cp.Variable(x.shape[1]), np.array(labels, float)
-        f = x @ w + (cp.Variable() if settings["objective.intercept"] == "free" else 0)
-        binary = settings["features.name"] == "binary"
-        constraints = [slack >= (1 - cp.multiply(y, f) if binary else cp.abs(f - y) - float(settings["loss.epsilon"]))]
-    else:
-        truth, outputs, psi = structure(settings, folder, labels)
-        loss = loss_function(settings, folder)
-        owner, normals, losses = [], [], []
-        for i, (qid, rows) in enumerate(examples.items()):
-            y = truth(rows)
-            for z in outputs(rows):
-                scale = loss(y, z) if settings["objective.rescaling"] == "slack" else 1
-                owner.append(i)
-                normals.append(scale * (psi(x[rows], y, qid) - psi(x[rows], z, qid)))
-                losses.append(loss(y, z))
-        w = cp.Variable(len(normals[0]))
-        constraints = [slack[owner] >= np.array(losses) - np.array(normals) @ w]
-    c = float(settings["objective.c"]) / (len(examples) if settings.get("objective.risk") == "mean" else 1)
-    risk = cp.sum_squares(slack) if settings.get("objective.penalty") == "squared" else cp.sum(slack)
-    problem = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + c * risk), constraints)
+def optimum(risk, w, constraints=()):
+    problem = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + risk), constraints)
     problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
     assert problem.status == "optimal", problem.status
-    return problem.value, w.value
+    return problem.value
+
+
+def penalty(slack, settings):
+    return cp.sum_squares(slack) if settings.get("objective.penalty") == "squared" else cp.sum(slack)
+
+
+def solve_one_score(x, y, c, settings):
+    """For two classes, which are ±1, or for numbers."""
+    w, slack = cp.Variable(x.shape[1]), cp.Variable(len(y), nonneg=True)
+    f = x @ w + (cp.Variable() if settings["objective.intercept"] == "free" else 0)
+    if settings.get("learner.name") == "crf":
+        return optimum(c * cp.sum(cp.logistic(-cp.multiply(y, f))), w)
+    is_regression = settings["features.name"] == "regression"
+    violation = cp.abs(f - y) - float(settings["loss.epsilon"]) if is_regression else 1 - cp.multiply(y, f)
+    return optimum(c * penalty(slack, settings), w, [slack >= violation])
+
+
+def solve_machines(x, labels, c, settings):
+    """The sum of the optima of the machines for pairs of classes, or for single ones."""
+    classes = sorted(set(labels))
+    pairwise = settings["learner.name"] == "one-vs-one"
+    machines = [(a, [a, b]) for a, b in itertools.combinations(classes, 2)] if pairwise else [(a, classes) for a in classes]
+    chosen = [(a, np.isin(labels, members)) for a, members in machines]
+    return sum(solve_one_score(x[own], np.where(labels[own] == a, 1, -1), c, settings) for a, own in chosen)
+
+
+def solve_crf(x, labels, examples, c, settings, folder):
+    truth, outputs, psi = structure(settings, folder, labels)
+    # What a constant feature adds to Ψ.
+    counts = lambda y, qid: psi(np.ones((len(y), 1)), y, qid) - psi(np.zeros((len(y), 1)), y, qid)
+    tables = [
+        (
+            np.array([psi(x[rows], z, qid) - psi(x[rows], truth(rows), qid) for z in outputs(rows)]),
+            np.array([counts(z, qid) - counts(truth(rows), qid) for z in outputs(rows)]),
+        )
+        for qid, rows in examples.items()
+    ]
+    w, b = (cp.Variable(table.shape[1]) for table in tables[0])
+    is_free = settings["objective.intercept"] == "free"
+    return optimum(c * sum(cp.log_sum_exp(of_w @ w + (of_b @ b if is_free else 0)) for of_w, of_b in tables), w)
+
+
+def solve_svm(x, labels, examples, c, settings, folder):
+    truth, outputs, psi = structure(settings, folder, labels)
+    loss = loss_function(settings, folder)
+    owner, normals, losses = [], [], []
+    for i, (qid, rows) in enumerate(examples.items()):
+        y = truth(rows)
+        for z in outputs(rows):
+            scale = loss(y, z) if settings["objective.rescaling"] == "slack" else 1
+            owner.append(i)
+            normals.append(scale * (psi(x[rows], y, qid) - psi(x[rows], z, qid)))
+            losses.append(loss(y, z))
+    w, slack = cp.Variable(len(normals[0])), cp.Variable(len(examples), nonneg=True)
+    return optimum(c * penalty(slack, settings), w, [slack[owner] >= np.array(losses) - np.array(normals) @ w])
+
+
+def solve(settings, folder):
+    """Return the optimal objective, or None for a problem that ssvm does not pose."""
+    x, labels, examples = read_svmlight(folder / settings["data.train"])
+    x = embed(x, settings)
+    c = float(settings["objective.c"]) / (len(examples) if settings.get("objective.risk") == "mean" else 1)
+    learner = settings.get("learner.name", "svm")
+    if learner == "crf" and settings["kernel.name"] != "linear":
+        return None
+    if settings["features.name"] in ("binary", "regression"):
+        return solve_one_score(x, np.array(labels, float), c, settings)
+    if learner.startswith("one-vs-"):
+        return solve_machines(x, np.array(labels), c, settings)
+    if learner == "crf":
+        return solve_crf(x, labels, examples, c, settings, folder)
+    return None if settings["objective.intercept"] == "free" else solve_svm(x, labels, examples, c, settings, folder)
 
 
 if __name__ == "__main__":
@@ -154,4 +202,5 @@ if __name__ == "__main__":
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow([*grid[0][0], "optimum"])
     for swept, settings in grid:
-        out.writerow([*swept.values(), f"{solve(settings, experiment.parent)[0]:.9g}"])
+        if (value := solve(settings, experiment.parent)) is not None:
+            out.writerow([*swept.values(), f"{value:.9g}"])

@@ -35,7 +35,7 @@ bool KeptState::restore(const State& state) {
 }
 
 void KeptState::offer(const State& state) {
-  if (offers_to_skip_-- == 0) save(state);
+  if (offers++ == kept_offer_) save(state);
 }
 
 void KeptState::save(const State& state) {

@@ -18,15 +18,17 @@ TrialResult train_with(const std::vector<std::string>& sets);
 /// Keeps the state of one offer or of an interruption, and gives it to whoever asks later.
 class KeptState final : public Checkpoints {
  public:
-  explicit KeptState(std::size_t offer) : offers_to_skip_(offer) {}
+  explicit KeptState(std::size_t offer) : kept_offer_(offer) {}
 
   bool restore(const State& state) override;
   void offer(const State& state) override;
   void save(const State& state) override;
   bool empty() const { return bytes_.empty(); }
 
+  std::size_t offers = 0;
+
  private:
-  std::size_t offers_to_skip_;
+  std::size_t kept_offer_;
   std::string bytes_;
 };
 

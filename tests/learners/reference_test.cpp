@@ -1,36 +1,18 @@
 // The cases' optima come from writing out every constraint and handing the QP to an interior-point solver.
-#include <sstream>
-
-#include "harness/trials.hpp"
-#include "support/files.hpp"
+#include "harness/optima.hpp"
 
 namespace ssvm::test {
 namespace {
 
-std::vector<std::string> cells_of(const std::string& line) {
-  std::vector<std::string> cells;
-  std::istringstream stream(line);
-  for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(cell);
-  return cells;
-}
-
 /// Checks every row of the case that the extra settings leave in the grid.
 void expect_optima(const std::string& name, const std::vector<std::string>& sets) {
-  const auto rows = lines_of(read_bytes(source_path("tests/cases/" + name + ".expected.csv")));
-  const auto keys = cells_of(rows[0]);
-  const Plan plan = plan_of(source_path("tests/cases/" + name + ".ini"), sets);
+  const Plan plan = plan_of(case_file(name), sets);
   if (sets.empty()) {
-    ASSERT_EQ(plan.trials.size(), rows.size() - 1);
+    ASSERT_EQ(plan.trials.size(), count_optima(name));
   }
   for (std::size_t i = 0; i < plan.trials.size(); ++i) {
     SCOPED_TRACE(plan.describe(i));
-    const auto row = std::ranges::find_if(rows, [&](const std::string& line) {
-      return std::equal(
-          keys.begin(), keys.end() - 1, cells_of(line).begin(),
-          [&](const std::string& key, const std::string& cell) { return plan.trials[i].settings.text(key) == cell; });
-    });
-    ASSERT_NE(row, rows.end());
-    const double optimum = std::stod(cells_of(*row).back());
+    const double optimum = optimum_of(name, plan.trials[i]).value_or(NAN);
     const Summary summary = run_trial(plan.trials[i]).record.summary;
     ASSERT_EQ(summary.status, "converged") << summary.reason;
     EXPECT_NEAR(summary.primal, optimum, 1e-5 * optimum);

@@ -72,9 +72,9 @@ class Perceptron {
     for (double& coefficient : move.coefficients) coefficient *= share;
   }
 
-  /// Hidden states stay in their clusters until w has seen every example.
+  /// Hidden states stay in their clusters until w has seen every example, as a model to start from has.
   void complete_truth(std::size_t e, const ssvm_scores& scores) {
-    const bool has_seen_all = visits_ > static_cast<double>(order_.size());
+    const bool has_seen_all = job_.control.start != nullptr || visits_ > static_cast<double>(order_.size());
     Constraint unused;
     completer_.load(e, scores);
     job_.completions->complete(completer_, e, has_seen_all ? Hidden::free : Hidden::kept, unused);
