@@ -4,6 +4,7 @@
 
 #include "harness/optima.hpp"
 #include "learners/solver.hpp"
+#include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -196,6 +197,11 @@ TEST_P(EveryLearner, StartsFromAModelOrSaysThatItCannot) {
       EXPECT_LE(brief.summary.primal, earlier.summary.primal * (1 + 1e-6));
     }
   });
+}
+
+TEST_P(EveryLearner, HasItsRowInTheManual) {
+  const std::string page = read_bytes(source_path("docs/learners.md"));
+  EXPECT_THAT(page.substr(0, page.find("## The CRF")), HasSubstr(std::string("`") + GetParam()->name + "`"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Promises, EveryLearner, testing::ValuesIn(learners::all), [](const auto& tested) {
