@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/scored_example.hpp"
 #include "model/baseline.hpp"
 #include "model/evaluate.hpp"
 #include "scoring/kernels/kernel_cache.hpp"

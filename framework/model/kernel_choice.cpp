@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <ssvm/labels.hpp>
 
 #include "host/kernel_plugins.hpp"
 #include "scoring/kernels/definiteness.hpp"

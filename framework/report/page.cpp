@@ -5,6 +5,7 @@
 #include <set>
 
 #include "report/charts.hpp"
+#include "report/comparisons.hpp"
 #include "report/findings.hpp"
 #include "report/gnuplot.hpp"
 #include "report/heat_maps.hpp"
@@ -27,7 +28,6 @@ using List = nlohmann::json::array_t;
 
 constexpr std::string_view page_template =
 #include "page.html.inc"
-#include "report/comparisons.hpp"
     ;
 
 List list_of(const std::vector<std::string>& texts) { return {texts.begin(), texts.end()}; }
