@@ -41,7 +41,12 @@ bool Driver::resume() {
 
 void Driver::begin(const Rounds& rounds) {
   if (job_.completions != nullptr) job_.completions->guess(job_, space_);
-  job_.stop_rule.begin_steps();
+  // To abandon the measuring of a start at the time limit would leave w = 0, which is worse.
+  if (job_.control.start != nullptr) {
+    job_.stop_rule.begin_conclusion();
+  } else {
+    job_.stop_rule.begin_steps();
+  }
   rounds.prepare_first();
   solver_->begin(job_.control.start);
 }

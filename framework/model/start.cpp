@@ -93,29 +93,33 @@ void rescale(Weights& weights, const Sources& features, const Scaling& old, cons
   }
 }
 
-/// Each pair's w of a linear model, on the new features. A pair that the earlier model lacks gets w = 0.
-Weights normals_of_pairs(const Model& earlier, const Expansion& expansion, const PairMachines& pairs,
-                         const Sources& features, const Sources& classes, const Scaling& scaling) {
-  SparseRows normals{.width = features.size()};
-  PairMachines kept;
+/// For each new pair of classes, the old one that it takes its machine from.
+Sources by_pair(const Sources& classes, std::size_t old_count) {
+  Sources pairs;
   for (std::size_t a = 0; a < classes.size(); ++a) {
     for (std::size_t b = a + 1; b < classes.size(); ++b) {
-      Matrix old_normal(expansion.support_vectors.width, 1);
-      Weights own{.intercept = Matrix(1, 1)};
-      if (classes[a] < classes[b] && classes[b] != absent) {
-        const std::size_t pair = pair_number(classes[a], classes[b], earlier.weights.input.columns);
-        const RowView row = expansion.support_vectors[pair];
-        for (std::size_t k = 0; k < row.size; ++k) old_normal(row.column[k], 0) = row.value[k];
-        own.intercept(0, 0) = pairs.intercepts[pair];
-      }
-      own.input = rearranged(old_normal, features, {0});
-      rescale(own, features, earlier.encoding.scaling, scaling);
-      for (std::size_t k = 0; k < features.size(); ++k) normals.add(k, own.input(k, 0));
-      normals.end_row();
-      kept.intercepts.push_back(own.intercept(0, 0));
+      const bool is_old = classes[a] < classes[b] && classes[b] != absent;
+      pairs.push_back(is_old ? pair_number(classes[a], classes[b], old_count) : absent);
     }
   }
-  return {.expansion = Expansion{{}, std::move(normals)}, .pairs = std::move(kept)};
+  return pairs;
+}
+
+/// Each pair's w of a linear model, on the new features and their scale, which moves the intercepts too.
+Expansion normals_of(const SparseRows& old, const Sources& pairs, const Sources& features, const Scaling& old_scaling,
+                     const Scaling& scaling, std::vector<double>& intercepts) {
+  SparseRows normals{.width = features.size()};
+  for (std::size_t m = 0; m < pairs.size(); ++m) {
+    Matrix old_normal(old.width, 1);
+    const RowView row = pairs[m] != absent ? old[pairs[m]] : RowView();
+    for (std::size_t k = 0; k < row.size; ++k) old_normal(row.column[k], 0) = row.value[k];
+    Weights own{.input = rearranged(old_normal, features, {0}), .intercept = Matrix(1, 1)};
+    rescale(own, features, old_scaling, scaling);
+    for (std::size_t k = 0; k < features.size(); ++k) normals.add(k, own.input(k, 0));
+    normals.end_row();
+    intercepts[m] += own.intercept(0, 0);
+  }
+  return {{}, std::move(normals)};
 }
 
 }  // namespace
@@ -129,7 +133,8 @@ Weights start_from(const Model& earlier, const Training& training) {
   const bool has_pairs =
       has_several_machines(training.options, task.features()) && learner.machines == Learner::Machines::for_pairs;
   if (old.pairs.has_value() != has_pairs)
-    refuse("one-vs-one starts only from its own models, and no other learner does");
+    refuse("{} is one-vs-one, and {} is not", has_pairs ? "this model" : "the model to start from",
+           has_pairs ? "the one to start from" : "this one");
   if (earlier.features.name != training.options.features.name)
     refuse("the model to start from has the features '{}', and this one '{}'", earlier.features.name,
            training.options.features.name);
@@ -146,14 +151,24 @@ Weights start_from(const Model& earlier, const Training& training) {
   const Sources columns = axis(layout.input.columns, old.input.columns);
   const Sources rows =
       had_kernel ? by_value(earlier, *old.expansion, task) : by_id(encoding.feature_ids, earlier.encoding.feature_ids);
-  if (old.pairs && old.expansion && !has_kernel)
-    return normals_of_pairs(earlier, *old.expansion, *old.pairs, rows, columns, encoding.scaling);
+  const Sources pairs = has_pairs ? by_pair(columns, old.input.columns) : Sources();
+  std::optional<PairMachines> machines;
+  if (old.pairs) {
+    std::vector<double>& intercepts = machines.emplace().intercepts;
+    for (const std::size_t pair : pairs) intercepts.push_back(pair != absent ? old.pairs->intercepts[pair] : 0);
+    if (old.expansion && !has_kernel) {
+      Expansion normals = normals_of(old.expansion->support_vectors, pairs, rows, earlier.encoding.scaling,
+                                     encoding.scaling, intercepts);
+      return {.expansion = std::move(normals), .pairs = std::move(machines)};
+    }
+  }
   Weights weights{.input = rearranged(old.input, rows, columns),
                   .intercept = rearranged(old.intercept, {0}, columns),
                   .edge = rearranged(old.edge, by_id(encoding.edge_feature_ids, earlier.encoding.edge_feature_ids),
                                      axis(layout.edge.columns, old.edge.columns)),
                   .constant = rearranged(old.constant, axis(layout.constant.rows, old.constant.rows),
                                          axis(layout.constant.columns, old.constant.columns))};
+  weights.pairs = std::move(machines);
   if (!has_kernel) rescale(weights, rows, earlier.encoding.scaling, encoding.scaling);
   return weights;
 }

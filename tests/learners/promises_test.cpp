@@ -4,6 +4,7 @@
 
 #include "harness/optima.hpp"
 #include "learners/solver.hpp"
+#include "model/evaluate.hpp"
 #include "support/files.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
@@ -196,6 +197,23 @@ TEST_P(EveryLearner, StartsFromAModelOrSaysThatItCannot) {
     if (earlier.summary.status == status::converged) {
       EXPECT_LE(brief.summary.primal, earlier.summary.primal * (1 + 1e-6));
     }
+  });
+}
+
+TEST_P(EveryLearner, KeepsItsStartIfItIsCutShortAtOnce) {
+  for_each_subject([&](const Subject& subject) {
+    const Fit earlier = subject.trial.fit();
+    if (earlier.summary.status != status::converged) return;
+    Trial trial = subject.trial;
+    trial.start_from(earlier.model);
+    const Control control{.grace_seconds = HUGE_VAL, .start = trial.start.get()};
+    const Problem problem = trial.problem(trial.task->train());
+    const auto predictions_of = [&](const Fit& fit) {
+      return evaluate(problem, fit.model, problem.examples.data().all()).predicted;
+    };
+    EXPECT_EQ(predictions_of(signalled_at(1, trial, control).value_or(Fit())), predictions_of(earlier));
+    trial.options.max_seconds = 1e-12;
+    EXPECT_LE(trial.fit(control).summary.primal, earlier.summary.primal * (1 + 1e-6));
   });
 }
 

@@ -103,14 +103,29 @@ const ClassKernels& BinaryMachines::class_kernels() const {
   return *kernels_;
 }
 
-BinaryMachine BinaryMachines::fit(Contestants sides, Control control) const {
-  const Subset classes = classes_of(sides);
+/// One class after another.
+BinaryMachines::Posed BinaryMachines::pose(Contestants sides) const {
   Posed posed{sides};
-  for (const std::size_t c : classes)
+  for (const std::size_t c : classes_of(sides))
     posed.examples.insert(posed.examples.end(), members_[c].begin(), members_[c].end());
+  return posed;
+}
+
+BinaryMachine BinaryMachines::unmeasured(Contestants sides, const Weights& start) const {
+  const Posed posed = pose(sides);
+  Subset columns(options_.is_linear() ? rows_.width() : 0);
+  std::iota(columns.begin(), columns.end(), 0);
+  BinaryMachine machine;
+  machine.summary.dual = 0;
+  keep_weights(start_of(posed, start, columns), options_.is_linear() ? columns : posed.examples, machine);
+  return machine;
+}
+
+BinaryMachine BinaryMachines::fit(Contestants sides, Control control) const {
+  Posed posed = pose(sides);
   std::optional<GramMatrix> gram;
   if (is_small(posed.examples.size())) {
-    control.kernel_values = {.gram = &gram.emplace(class_kernels().of(classes))};
+    control.kernel_values = {.gram = &gram.emplace(class_kernels().of(classes_of(sides)))};
   } else {
     std::ranges::sort(posed.examples);
     // Only a machine on all the examples needs the same kernel values as the others.
@@ -168,40 +183,48 @@ Weights BinaryMachines::start_of(const Posed& posed, const Weights& whole, const
   const auto [positive, negative] = posed.sides;
   Weights start{.input = Matrix(options_.is_linear() ? columns.size() : posed.examples.size(), 1),
                 .intercept = Matrix(1, 1)};
+  const std::size_t pair = negative ? pair_number(positive, *negative, members_.size()) : 0;
+  start.intercept(0, 0) = whole.pairs ? whole.pairs->intercepts[pair] : whole.intercept(0, positive);
   if (!options_.is_linear()) {
     for (std::size_t i = 0; i < posed.examples.size(); ++i) {
       const std::size_t e = posed.examples[i];
       start.input(i, 0) = whole.input(e, class_of(e) == positive ? negative.value_or(positive) : positive);
     }
-  } else if (negative && whole.pairs && whole.expansion) {
-    const std::size_t pair = pair_number(positive, *negative, members_.size());
+  } else if (whole.expansion) {
     const RowView normal = whole.expansion->support_vectors[pair];
     for (std::size_t k = 0; k < normal.size; ++k) {
       const auto found = std::ranges::lower_bound(columns, normal.column[k]);
       if (found != columns.end() && *found == normal.column[k])
         start.input(found - columns.begin(), 0) = normal.value[k];
     }
-    start.intercept(0, 0) = whole.pairs->intercepts[pair];
   } else {
     for (std::size_t k = 0; k < columns.size(); ++k) start.input(k, 0) = whole.input(columns[k], positive);
-    start.intercept(0, 0) = whole.intercept(0, positive);
   }
   return start;
+}
+
+/// `places` has the example or the feature of each row of the weights.
+void BinaryMachines::keep_weights(const Weights& weights, ExampleList places, BinaryMachine& machine) {
+  machine.intercept = weights.intercept.rows > 0 ? weights.intercept(0, 0) : 0;
+  const auto count = weights.input.rows - static_cast<std::size_t>(std::ranges::count(weights.input.values, 0));
+  machine.places.reserve(count);
+  machine.coefficients.reserve(count);
+  for (std::size_t j = 0; j < weights.input.rows; ++j) {
+    if (weights.input(j, 0) == 0) continue;
+    machine.places.push_back(places[j]);
+    machine.coefficients.push_back(weights.input(j, 0));
+  }
 }
 
 BinaryMachine BinaryMachines::kept_of(const Posed& posed, Solution solution, const Subset& columns) const {
   const Weights& weights = solution.weights;
   BinaryMachine machine{.summary = std::move(solution.summary)};
   machine.summary.trace = {};
-  machine.intercept = weights.intercept.rows > 0 ? weights.intercept(0, 0) : 0;
-  machine.places.reserve(weights.input.rows);
-  machine.coefficients.reserve(weights.input.rows);
-  for (std::size_t j = 0; j < weights.input.rows; ++j) {
-    if (weights.input(j, 0) == 0) continue;
-    machine.places.push_back(weights.expansion ? posed.examples[weights.support()[j]] : columns[j]);
-    machine.coefficients.push_back(weights.input(j, 0));
+  if (!weights.expansion) {
+    keep_weights(weights, columns, machine);
+    return machine;
   }
-  if (!weights.expansion) return machine;
+  keep_weights(weights, chosen_from(posed.examples, weights.expansion->training_rows), machine);
   for (std::size_t i = 0; i < posed.examples.size(); ++i) {
     const double sign = class_of(posed.examples[i]) == posed.sides.positive ? 1 : -1;
     if (solution.input_scores.rows == 0 || !(sign * solution.input_scores(i, 0) > 0))

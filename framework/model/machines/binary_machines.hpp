@@ -35,6 +35,8 @@ class BinaryMachines {
   const std::vector<Subset>& members() const { return members_; }
   /// w = 0 with its best intercept. It has converged if one side has no examples, and otherwise has not ended.
   BinaryMachine untrained(Contestants sides) const;
+  /// Its part of a start for the whole training, whose objective is not known.
+  BinaryMachine unmeasured(Contestants sides, const Weights& start) const;
   /// Several may run at once. The control's start and kernel values are those of the whole training.
   BinaryMachine fit(Contestants sides, Control control) const;
 
@@ -45,6 +47,7 @@ class BinaryMachines {
     Subset examples;
   };
 
+  Posed pose(Contestants sides) const;
   bool is_small(std::size_t examples) const;
   const ClassKernels& class_kernels() const;
   Subset classes_of(Contestants sides) const;
@@ -53,6 +56,7 @@ class BinaryMachines {
   std::shared_ptr<Dataset> data_of(const Posed& posed, Rows rows) const;
   Subset columns_in_whole(const Rows& rows) const;
   Weights start_of(const Posed& posed, const Weights& whole, const Subset& columns) const;
+  static void keep_weights(const Weights& weights, ExampleList places, BinaryMachine& machine);
   BinaryMachine kept_of(const Posed& posed, Solution solution, const Subset& columns) const;
 
   const Examples& whole_;

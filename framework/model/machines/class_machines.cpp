@@ -41,8 +41,10 @@ class ClassMachines {
   Solution train() && {
     parts_.restore();
     const bool is_whole = completes([&] { parallel_jobs(machines_.size(), [&](std::size_t m) { train_machine(m); }); });
-    if (!is_whole) parts_.save_finished();
-    for (auto& [m, machine] : interrupted_) machines_[m] = std::move(machine);
+    if (!is_whole) {
+      parts_.save_finished();
+      fill_in_unfinished();
+    }
     Solution solution{join_machines(training_, binary_.members(), sides_, machines_)};
     const bool is_scored = is_whole && completes([&] { solution.input_scores = training_scores(solution.weights); });
     solution.summary = summary();
@@ -65,6 +67,16 @@ class ClassMachines {
     const std::scoped_lock lock(mutex_);
     if (machine.summary.primal < machines_[m].summary.primal) interrupted_[m] = std::move(machine);
     throw Cancelled();
+  }
+
+  void fill_in_unfinished() {
+    for (std::size_t m = 0; m < machines_.size(); ++m) {
+      if (interrupted_.contains(m)) {
+        machines_[m] = std::move(interrupted_[m]);
+      } else if (control_.start != nullptr && machines_[m].summary.cause == Cause::none) {
+        machines_[m] = binary_.unmeasured(sides_[m], *control_.start);
+      }
+    }
   }
 
   void keep(std::size_t m, BinaryMachine machine) {
