@@ -194,6 +194,17 @@ def test_a_free_intercept_keeps_the_bounds_true_after_any_number_of_passes():
     assert model.primal_ == pytest.approx(optimum, rel=1e-7)
 
 
+@pytest.mark.parametrize("features", ["multiclass", "multilabel"])
+def test_a_free_intercept_does_not_feel_an_offset(features):
+    X, y = lines("classes.txt")
+    X = np.c_[X, np.arange(len(y)) % 30]
+    Y = y if features == "multiclass" else (y[:, None] == np.unique(y)).astype(int)
+    near, far = (crf(features, 1, FREE).set_params(tol=1e-5).fit(X + offset, Y) for offset in (0, 1990))
+    assert far.status_ == "converged"
+    assert far.dual_ <= near.primal_ and near.dual_ <= far.primal_
+    assert far.n_iter_ < 2 * near.n_iter_
+
+
 def test_a_label_that_is_always_on_may_have_a_free_intercept():
     X, y = lines("classes.txt")
     sets = np.c_[y > y.min(), np.ones(len(y))].astype(int)

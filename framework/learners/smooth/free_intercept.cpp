@@ -16,11 +16,12 @@ constexpr double decisive_lead = 40;
 
 }  // namespace
 
-FreeIntercept::FreeIntercept(const Job& job, const Space& space)
+FreeIntercept::FreeIntercept(const Job& job, const Space& space, const SmoothRisk& risk)
     : inverse_hessian(remembered_intercept_steps),
       places_(job.objective.regulariser.free_places(space)),
       tolerance_(job.options.tolerance) {
   if (places_.first == places_.second) return;
+  means_ = risk.feature_means();
   const ExampleRows& rows = job.problem.examples.inputs().input;
   for (const std::size_t e : job.examples) {
     for (const double weight : job.line_weights_of(e)) {
@@ -31,9 +32,25 @@ FreeIntercept::FreeIntercept(const Job& job, const Space& space)
   }
 }
 
+void FreeIntercept::centre(Vector& gradient) const {
+  const std::size_t stride = places_.second - places_.first;
+  for (std::size_t j = 0; j < means_.size(); ++j) {
+    for (std::size_t c = 0; c < stride; ++c) gradient[j * stride + c] -= means_[j] * gradient[places_.first + c];
+  }
+}
+
+void FreeIntercept::move(double length, const Vector& direction, Vector& w) const {
+  axpby(length, direction, 1, w);
+  std::vector<double> at_mean(places_.second - places_.first);
+  for (std::size_t j = 0; j < means_.size(); ++j) {
+    for (std::size_t c = 0; c < at_mean.size(); ++c) at_mean[c] += means_[j] * direction[j * at_mean.size() + c];
+  }
+  for (std::size_t c = 0; c < at_mean.size(); ++c) w[places_.first + c] -= length * at_mean[c];
+}
+
 // No line costs more than the whole objective at the optimum, and ½‖w‖² is no larger either. So no rival's intercept
 // can lead a true label's by more than that cost over its C, plus what w can add to the lead of one line with its two
-// edges.
+// edges. Centring moves an intercept by what w gives the mean row, at this point and at the optimum.
 double FreeIntercept::gap_at(const Vector& w, const Vector& gradient, double objective) const {
   double slope = 0;
   double largest = 0;
@@ -41,7 +58,7 @@ double FreeIntercept::gap_at(const Vector& w, const Vector& gradient, double obj
     slope += std::abs(gradient[place]);
     largest = std::max(largest, std::abs(w[place]));
   }
-  const double widest_lead = objective / least_cost_ + std::sqrt(2 * objective) * (2 * longest_row_ + 4);
+  const double widest_lead = objective / least_cost_ + std::sqrt(2 * objective) * (4 * longest_row_ + 4);
   return slope > 0 ? slope * (largest + widest_lead + decisive_lead) : 0;
 }
 

@@ -4,17 +4,29 @@
 //
 // R is large, so the bound is good only where ∇b f is next to 0. From time to time the solver therefore holds w still,
 // and fits the few intercepts alone.
+//
+// A free intercept also absorbs any shift of the rows. So the solver works as if they were centred, which keeps a
+// column such as a year from being nearly the intercept's own. Its gradients and directions are in w and b + w·(the
+// mean row).
 #pragma once
 
 #include "learners/job.hpp"
 #include "learners/smooth/inverse_hessian.hpp"
+#include "learners/smooth/risk.hpp"
 
 namespace ssvm {
 
 class FreeIntercept {
  public:
-  FreeIntercept(const Job& job, const Space& space);
+  FreeIntercept(const Job& job, const Space& space, const SmoothRisk& risk);
   void serialize(Archive& archive) { archive(inverse_hessian, is_fitted_alone_, moves_alone_, next_gap_); }
+
+  /// Of each input feature; empty if the model has no free intercept.
+  std::span<const double> means() const { return means_; }
+  /// Turns a gradient into the one for centred rows.
+  void centre(Vector& gradient) const;
+  /// Adds a multiple of a direction to w.
+  void move(double length, const Vector& direction, Vector& w) const;
 
   /// The last term of the bound; 0 if the model has no free intercept.
   double gap_at(const Vector& w, const Vector& gradient, double objective) const;
@@ -30,6 +42,7 @@ class FreeIntercept {
 
  private:
   IdRange places_;
+  std::vector<double> means_;
   double tolerance_;
   double least_cost_ = HUGE_VAL;  // of any line that has weight
   double longest_row_ = 0;

@@ -32,7 +32,7 @@ class Lbfgs final : public ConvexSolver {
         space_(space),
         referee_(referee),
         risk_(job, space),
-        intercept_(job, space) {}
+        intercept_(job, space, risk_) {}
 
   void begin(const Weights* start) override {
     evaluate_trial();
@@ -45,7 +45,7 @@ class Lbfgs final : public ConvexSolver {
 
   void step() override {
     trial_.w = current_.w;
-    axpby(search_.length, direction_, 1, trial_.w);
+    intercept_.move(search_.length, direction_, trial_.w);
     evaluate_trial();
     if (is_trial_acceptable()) {
       move_to_trial();
@@ -75,6 +75,7 @@ class Lbfgs final : public ConvexSolver {
   void evaluate_trial() {
     const Cost risk = risk_.evaluate(trial_.w, trial_.gradient);
     regulariser_.add_gradient(space_, trial_.w, trial_.gradient);
+    intercept_.centre(trial_.gradient);
     trial_.value = risk.found + regulariser_.value(space_, trial_.w);
     trial_.rounding = risk.allowance + epsilon * error_growth(job_.examples.size() + space_.size()) * trial_.value;
     referee_.count_pass();
@@ -144,7 +145,7 @@ class Lbfgs final : public ConvexSolver {
 
   /// The diagonal alone is a poor guide where features are correlated, so half of its correction does best.
   void estimate_diagonal() {
-    inverse_hessian_.diagonal = risk_.curvatures();
+    inverse_hessian_.diagonal = risk_.curvatures(intercept_.means());
     intercept_.inverse_hessian.diagonal = intercept_.part_of(inverse_hessian_.diagonal);
     for (double& entry : inverse_hessian_.diagonal) entry = 1 / std::sqrt(1 + entry);
     for (double& entry : intercept_.inverse_hessian.diagonal) entry = 1 / (1 + entry);

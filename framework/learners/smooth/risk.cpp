@@ -1,5 +1,7 @@
 #include "learners/smooth/risk.hpp"
 
+#include <numeric>
+
 #include "scoring/simd.hpp"
 
 namespace ssvm {
@@ -94,22 +96,42 @@ Cost SmoothRisk::evaluate(const Vector& w, Vector& gradient) {
   return sum;
 }
 
+std::vector<double> SmoothRisk::feature_means() const {
+  const Rows& features = blocks_.front().features;
+  std::vector<double> means(features.count() - 1);
+  for (std::size_t j = 0; j < means.size(); ++j) {
+    const RowView feature = features[j];
+    means[j] =
+        std::accumulate(feature.value, feature.value + feature.size, 0.0) / static_cast<double>(features.width());
+  }
+  return means;
+}
+
 // A score's curvature is p(1 − p). Summed over rows, that is about half of |p − truth|, which is at hand.
-Vector SmoothRisk::curvatures() const {
+Vector SmoothRisk::curvatures(std::span<const double> means) const {
   Vector result = space_.zero();
   for (const RowBlock& block : blocks_) {
     const std::size_t stride = block.residuals.stride();
     parallel_ranges(block.features.count(), features_per_task, [&](std::size_t begin, std::size_t end) {
       for (std::size_t j = begin; j < end; ++j) {
         const RowView feature = block.features[j];
+        const double mean = &block == blocks_.data() && j < means.size() ? means[j] : 0;
         double* const sums = result.data() + block.offset + j * stride;
         for (std::size_t k = 0; k < feature.size; ++k) {
           const double* const residuals = block.residuals.values.data() + feature.column[k] * stride;
-          const double half_square = feature.value[k] * feature.value[k] / 2;
+          const double half_square = feature.value[k] * (feature.value[k] - 2 * mean) / 2;
           for (std::size_t c = 0; c < stride; ++c) sums[c] += half_square * std::abs(residuals[c]);
         }
       }
     });
+  }
+  // (x − mean)² has one more term, in every row, so it is a multiple of the intercept's curvature.
+  const std::size_t stride = blocks_.front().residuals.stride();
+  for (std::size_t j = 0; j < means.size(); ++j) {
+    for (std::size_t c = 0; c < stride; ++c) {
+      double& sum = result[j * stride + c];
+      sum = std::max(sum + means[j] * means[j] * result[means.size() * stride + c], 0.0);
+    }
   }
   const std::span constant = constant_part_of(result);
   for (const Matrix& part : constant_gradients_) {

@@ -15,8 +15,11 @@ class SmoothRisk {
   Cost evaluate(const Vector& w, Vector& gradient);
   /// How far rounding may move the gradient.
   double gradient_rounding() const { return gradient_rounding_; }
-  /// Roughly the diagonal of the Hessian where it was last evaluated.
-  Vector curvatures() const;
+  /// Roughly the diagonal of the Hessian where it was last evaluated, with these means, if any, taken off the input
+  /// rows.
+  Vector curvatures(std::span<const double> means) const;
+  /// Of the input features but the last, which is the intercept's.
+  std::vector<double> feature_means() const;
 
  private:
   /// The input block or the edge block.
