@@ -69,10 +69,11 @@ std::string solvers_with(bool Solver::* ability, const char* conjunction = " and
 /// The machines' decisions must be the scores of the classes.
 void require_plain_classes(const Task& task) {
   const Instance& features = task.features();
+  if (task.train().is_latent()) reject({"learner"}, "this learner takes no hidden states");
   const Layout& layout = features.layout();
   const bool has_column_for_each =
       layout.input.columns == features.fitted().labels.size() && !features.fills_potentials();
-  if (picks_one_class(features, task.train()) && !task.train().is_latent() && features.features().rows == nullptr &&
+  if (picks_one_class(features, task.train()) && features.features().rows == nullptr &&
       (has_column_for_each || features.has(SSVM_FREE_INTERCEPT)))
     return;
   reject({"learner"}, "this learner picks one class for each row by a score for each class, which {} does not",
@@ -150,6 +151,8 @@ void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
 void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss) {
   const Examples& train = task.train();
   const bool weighs_classes = !options.class_weight.empty() && weighs_lines(train);
+  if (!options.has_objective() && !train.data().line_weights.empty())
+    reject({"learner"}, "{} takes a weight for each example, and none for its positions", options.learner->name);
   if (!options.has_objective() || (!weighs_classes && train.data().line_weights.empty())) return;
   const auto has_part_for_each_line = [&](std::size_t e) { return train[e].shape.parts == train[e].example->lines; };
   if (task.features().outputs().has_items() || task.features().has(SSVM_NO_POTENTIALS | SSVM_PREDICTS_SCORES) ||

@@ -240,7 +240,9 @@ std::vector<Figure> Charts::gap_against_time(const Contest& contest) {
   const std::vector<std::string> keys = contest.group_keys({});
   for (const Candidate* group : contest.one_of_each(keys)) {
     Series& line = panel.series.emplace_back(series_for("line", contest, *group, keys));
-    for (const Bounds& bounds : contest.representative(agrees_with(*group, keys))->summary.trace) {
+    const Summary& summary = contest.representative(agrees_with(*group, keys))->summary;
+    if (summary.status == status::relaxed) line.label += line.label.empty() ? "LP-relaxed" : ", LP-relaxed";
+    for (const Bounds& bounds : summary.trace) {
       if (!std::isnan(bounds.gap())) line.add(bounds.seconds, std::max(bounds.gap(), 1e-16));
     }
   }

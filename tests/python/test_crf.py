@@ -213,6 +213,12 @@ def test_a_label_that_is_always_on_may_have_a_free_intercept():
     assert model.dual_ <= crf("binary", 1, FREE).fit(X, sets[:, 0]).primal_ <= model.primal_ * (1 + 1e-9)
 
 
+def test_the_perceptron_refuses_weights_on_positions():
+    X, Y, _ = short_chains()
+    with pytest.raises(ValueError, match="none for its positions"):
+        ssvm.StructuredSVM("chain", settings={"learner.name": "perceptron"}).fit(X, Y, sample_weight=[[1, 2, 1]] * 8)
+
+
 def test_threads_change_no_bit():
     X, Y = sequences()
     assert np.array_equal(*(crf("chain", n_jobs=threads).fit(X, Y).coef_ for threads in (1, 2)))

@@ -51,7 +51,7 @@ class RelaxedFallback {
     if (relaxed.summary.cause == Cause::signal) {
       exact_.summary.end(Cause::signal);
     } else {
-      exact_.summary.reason += ", and the LP-relaxed problem was stopped before it had a better model";
+      exact_.summary.reason += ", and the LP-relaxed problem had no better model when " + relaxed.summary.reason;
     }
     return std::move(exact_);
   }

@@ -188,7 +188,8 @@ class Machine(Tags, BaseEstimator):
         if self.verbose:
             print(*self.notes_, f"{self.status_} after {self.n_iter_} passes", sep="\n", file=sys.stderr)
         if self.status_ == "stopped" or "stopped_folds" in core.facts():
-            message = f"training stopped at a gap of {self.gap_:.2g}: {core.summary()['reason']}"
+            gap = "" if np.isnan(self.gap_) else f" at a gap of {self.gap_:.2g}"
+            message = f"training stopped{gap}: {core.summary()['reason']}"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         if "warning" in core.facts():
             warnings.warn(core.facts()["warning"], stacklevel=3)
