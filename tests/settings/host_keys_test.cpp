@@ -11,7 +11,10 @@ namespace ssvm::test {
 namespace {
 
 std::string manual() {
-  return read_bytes(source_path("docs/experiments.md")) + read_bytes(source_path("docs/data.md"));
+  std::string text;
+  for (const char* page : {"docs/experiments.md", "docs/data.md", "docs/learners.md"})
+    text += read_bytes(source_path(page));
+  return text;
 }
 
 TEST(HostKeys, TheDocsGiveEachWithItsDefaultAndItsChoices) {
