@@ -205,6 +205,18 @@ def test_a_free_intercept_does_not_feel_an_offset(features):
     assert far.n_iter_ < 2 * near.n_iter_
 
 
+@pytest.mark.parametrize("tiny", [1e-12, 1e-30])
+def test_a_tiny_weight_does_not_spoil_the_proof_with_a_free_intercept(tiny):
+    random = np.random.default_rng(5)
+    y = random.integers(3, size=90)
+    X = random.normal(size=(90, 4)) + y[:, None]
+    for weights in (np.where(np.arange(90) == 7, tiny, 1), np.where(y == 2, tiny, 1)):
+        model = crf("multiclass", 1, FREE).set_params(tol=1e-6).fit(X, y, sample_weight=weights)
+        without = crf("multiclass", 1, FREE).set_params(tol=1e-6).fit(X, y, sample_weight=np.floor(weights))
+        assert model.status_ == "converged"
+        assert model.dual_ <= without.primal_ * (1 + 1e-9) <= model.primal_ * (1 + 2e-6)
+
+
 def test_a_label_that_is_always_on_may_have_a_free_intercept():
     X, y = lines("classes.txt")
     sets = np.c_[y > y.min(), np.ones(len(y))].astype(int)

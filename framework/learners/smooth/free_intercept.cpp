@@ -11,8 +11,8 @@ constexpr std::size_t most_moves_alone = 100;
 constexpr double share_of_gap = 0.25;
 /// They are fitted again once the weights' term has fallen to this share, or has come within the tolerance.
 constexpr double fall_between_fits = 0.1;
-/// A label that is never true, or always, has its best intercept at infinity. Beyond this lead, less than ε is gained.
-constexpr double decisive_lead = 40;
+
+double length_of(RowView row) { return std::sqrt(squared_norm(row)); }
 
 }  // namespace
 
@@ -22,14 +22,20 @@ FreeIntercept::FreeIntercept(const Job& job, const Space& space, const SmoothRis
       tolerance_(job.options.tolerance) {
   if (places_.first == places_.second) return;
   means_ = risk.feature_means();
-  const ExampleRows& rows = job.problem.examples.inputs().input;
+  const Inputs& inputs = job.problem.examples.inputs();
+  double longest_row = 0;
+  double most_of_edges = 0;
   for (const std::size_t e : job.examples) {
-    for (const double weight : job.line_weights_of(e)) {
-      if (weight > 0) least_cost_ = std::min(least_cost_, job.cost(e) * weight);
-    }
-    for (std::size_t r = 0; r < rows.count(e); ++r)
-      longest_row_ = std::max(longest_row_, std::sqrt(squared_norm(rows.at(e, r))));
+    const std::size_t lines = inputs.input.count(e);
+    for (std::size_t r = 0; r < lines; ++r) longest_row = std::max(longest_row, length_of(inputs.input.at(e, r)));
+    auto of_edges = static_cast<double>(job.problem.examples[e].shape.parts);
+    for (std::size_t r = 0; r < inputs.edge.count(e); ++r) of_edges += length_of(inputs.edge.at(e, r));
+    most_of_edges = std::max(most_of_edges, of_edges);
+    for (const double weight : job.line_weights_of(e)) total_cost_ += job.cost(e) * weight;
   }
+  // The mean row is no longer than the longest, and moves an intercept both at a point and at the optimum.
+  widest_change_ = 4 * longest_row + 2 * most_of_edges;
+  slope_rounding_ = epsilon * error_growth(inputs.input.rows.count()) * total_cost_;
 }
 
 void FreeIntercept::centre(Vector& gradient) const {
@@ -48,9 +54,9 @@ void FreeIntercept::move(double length, const Vector& direction, Vector& w) cons
   for (std::size_t c = 0; c < at_mean.size(); ++c) w[places_.first + c] -= length * at_mean[c];
 }
 
-// No line costs more than the whole objective at the optimum, and ½‖w‖² is no larger either. So no rival's intercept
-// can lead a true label's by more than that cost over its C, plus what w can add to the lead of one line with its two
-// edges. Centring moves an intercept by what w gives the mean row, at this point and at the optimum.
+// At the optimum ½‖w‖² is at most the objective, which limits what w adds to the lead of one label over another in a
+// line. A label whose intercept trails the highest by that and d more has a probability below e⁻ᵈ in every line. To
+// raise the intercept to there costs at most e⁻ᵈ Σ C, which at the decisive d is lost in the objective's rounding.
 double FreeIntercept::gap_at(const Vector& w, const Vector& gradient, double objective) const {
   double slope = 0;
   double largest = 0;
@@ -58,8 +64,10 @@ double FreeIntercept::gap_at(const Vector& w, const Vector& gradient, double obj
     slope += std::abs(gradient[place]);
     largest = std::max(largest, std::abs(w[place]));
   }
-  const double widest_lead = objective / least_cost_ + std::sqrt(2 * objective) * (4 * longest_row_ + 4);
-  return slope > 0 ? slope * (largest + widest_lead + decisive_lead) : 0;
+  if (places_.first == places_.second || objective <= 0) return 0;
+  const auto count = static_cast<double>(places_.second - places_.first);
+  const double decisive_lead = std::log1p(count * total_cost_ / (epsilon * objective));
+  return (slope + slope_rounding_) * (largest + std::sqrt(2 * objective) * widest_change_ + decisive_lead);
 }
 
 void FreeIntercept::plan(double gap_of_weights, double own_gap, double objective) {

@@ -1,6 +1,6 @@
 // The objective f is strongly convex in the weights w, but only convex in a free intercept b. So
 //
-//     f* ≥ f − ½‖∇w f‖² − ‖∇b f‖₁ · R,   where no intercept lies further than R from its optimum.
+//     f* ≥ f − ½‖∇w f‖² − ‖∇b f‖₁ · R,   where no intercept lies further than R from an optimum.
 //
 // R is large, so the bound is good only where ∇b f is next to 0. From time to time the solver therefore holds w still,
 // and fits the few intercepts alone.
@@ -44,8 +44,9 @@ class FreeIntercept {
   IdRange places_;
   std::vector<double> means_;
   double tolerance_;
-  double least_cost_ = HUGE_VAL;  // of any line that has weight
-  double longest_row_ = 0;
+  double total_cost_ = 0;     // of all lines
+  double widest_change_ = 0;  // of Ψ, when one line takes another label
+  double slope_rounding_ = 0;
   bool is_fitted_alone_ = false;
   std::size_t moves_alone_ = 0;
   double next_gap_ = HUGE_VAL;  // of the weights, at which the intercepts are next fitted alone
