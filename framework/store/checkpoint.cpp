@@ -1,4 +1,4 @@
-// The file is a header, and then the state's bytes as they lie in memory.
+// The file is a signature, a header, and then the state's bytes as they lie in memory.
 #include "store/checkpoint.hpp"
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/hash.hpp"
 
 namespace ssvm {
@@ -16,6 +17,9 @@ constexpr double least_wait_seconds = 1;
 constexpr double work_per_checkpoint = 80;
 /// The first guess at that. A checkpoint is only copied to the system's cache, and does not wait for the disk.
 constexpr double bytes_per_second = 2e9;
+
+constexpr std::string_view signature = "ssvm checkpoint\n";
+const FileKind checkpoint_kind{"checkpoint", [](const auto& file) { return starts_with(file, signature); }};
 
 struct Header {
   std::uint64_t identity = 0;
@@ -46,14 +50,19 @@ std::string path_of(const std::filesystem::path& trial_file, std::size_t fit) {
 
 std::string draft_of(const std::string& path) { return path + ".part"; }
 
+void remove_if_own(const std::string& path) {
+  if (is_replaceable(path, checkpoint_kind)) std::remove(path.c_str());
+}
+
 }  // namespace
 
 CheckpointFile::CheckpointFile(const std::filesystem::path& trial_file, std::size_t fit, const std::string& identity)
     : path_(path_of(trial_file, fit)), identity_(hash(identity, fit)), wait_seconds_(least_wait_seconds) {}
 
 bool CheckpointFile::restore(const State& state) {
+  if (!starts_with(path_, signature)) return false;
   std::ifstream file(path_, std::ios::binary);
-  if (!file) return false;
+  file.seekg(signature.size());
   Header header;
   const bool is_whole =
       file.read(reinterpret_cast<char*>(&header), sizeof header) && checksum_of_rest(file) == header.checksum;
@@ -64,7 +73,7 @@ bool CheckpointFile::restore(const State& state) {
   }
   file.clear();
   file.exceptions(std::ios::failbit);
-  file.seekg(sizeof header);
+  file.seekg(signature.size() + sizeof header);
   Archive archive([&](void* bytes, std::size_t count) {
     file.read(static_cast<char*>(bytes), static_cast<std::streamsize>(count));
   });
@@ -91,9 +100,9 @@ void CheckpointFile::save(const State& state) {
   try {
     write(state);
     wait_seconds_ = std::max(least_wait_seconds, work_per_checkpoint * cost.seconds());
-  } catch (const std::system_error& error) {
+  } catch (const std::runtime_error& error) {
     fmt::print(stderr, "cannot write {}: {}; training goes on with no checkpoints\n", path_, error.what());
-    std::remove(draft_of(path_).c_str());
+    remove_if_own(draft_of(path_));
     wait_seconds_ = HUGE_VAL;
   }
   since_written_ = {};
@@ -101,8 +110,10 @@ void CheckpointFile::save(const State& state) {
 
 // There is no fsync, which could take seconds. What a power cut spoils, the checksum shows.
 void CheckpointFile::write(const State& state) const {
+  for (const std::string& path : {path_, draft_of(path_)}) require_replaceable(path, checkpoint_kind);
   std::ofstream file(draft_of(path_), std::ios::binary);
-  file.seekp(sizeof(Header));
+  file << signature;
+  file.seekp(sizeof(Header), std::ios::cur);
   Checksum checksum;
   Archive archive([&](void* bytes, std::size_t count) {
     file.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(count));
@@ -110,7 +121,7 @@ void CheckpointFile::write(const State& state) const {
   });
   state(archive);
   const Header header{identity_, checksum.value()};
-  file.seekp(0).write(reinterpret_cast<const char*>(&header), sizeof header);
+  file.seekp(signature.size()).write(reinterpret_cast<const char*>(&header), sizeof header);
   file.close();
   if (!file) throw std::system_error(errno, std::generic_category());
   std::filesystem::rename(draft_of(path_), path_);
@@ -118,8 +129,8 @@ void CheckpointFile::write(const State& state) const {
 
 void CheckpointFile::remove(const std::filesystem::path& trial_file, std::size_t fit) {
   const std::string path = path_of(trial_file, fit);
-  std::remove(path.c_str());
-  std::remove(draft_of(path).c_str());
+  remove_if_own(path);
+  remove_if_own(draft_of(path));
 }
 
 }  // namespace ssvm

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/workspace.hpp"
+#include "store/checkpoint.hpp"
 #include "support/random.hpp"
 
 namespace ssvm::test {
@@ -50,6 +51,18 @@ TEST_F(LongTrial, KilledAtRandomMomentsEndsOnTheBitsOfAnUnbrokenRun) {
     ok(line);
     EXPECT_TRUE(scores_of(command.back() == 'o' ? "o" : "m.h5") == scores) << command;
     EXPECT_EQ(ok("find . -name '*checkpoint*'"), "");
+  }
+}
+
+TEST_F(LongTrial, AForeignFileInACheckpointsPlaceIsLeftAlone) {
+  const std::string line = "ssvm train noise.txt -o m.h5 " + settings;
+  for (const std::string name : {"m.h5.checkpoint-0", "m.h5.checkpoint-0.part"}) {
+    write(name, "mine");
+    ok(line + " --set solver.max_passes=2");
+    EXPECT_EQ(read(name), "mine");
+    CheckpointFile(*this / "m.h5", 0, "a fit").save([](Archive& /*archive*/) {});
+    EXPECT_EQ(read(name), "mine");
+    ok("rm " + name);
   }
 }
 
