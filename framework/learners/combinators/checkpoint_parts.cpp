@@ -1,8 +1,11 @@
 #include "learners/combinators/checkpoint_parts.hpp"
 
+#include <utility>
+
 namespace ssvm {
 
 void CheckpointParts::serialize(Archive& archive) {
+  ++writes_;
   finished_(archive);
   Subset numbers;
   for (const auto& entry : states_) numbers.push_back(entry.first);
@@ -41,19 +44,26 @@ bool CheckpointParts::Part::restore(const State& state) {
   return true;
 }
 
-/// The fit's state is copied only if the whole is written.
+void CheckpointParts::Part::refresh(const State& state) {
+  std::string& bytes = parts_.states_[number_];
+  bytes.clear();
+  Archive own = Archive::appending_to(bytes);
+  state(own);
+}
+
 Checkpoints::State CheckpointParts::Part::whole_with(const State& state) {
   return [this, &state](Archive& archive) {
-    std::string& bytes = parts_.states_[number_];
-    bytes.clear();
-    Archive own = Archive::appending_to(bytes);
-    state(own);
+    refresh(state);
     parts_.serialize(archive);
+    writes_seen_ = parts_.writes_;
   };
 }
 
+/// A copy costs time, so a fit makes one only for each write of the whole. That of a fit with long steps, which never
+/// comes when a write is due, then goes into the next.
 void CheckpointParts::Part::offer(const State& state) {
   const std::scoped_lock lock(parts_.mutex_);
+  if (std::exchange(writes_seen_, parts_.writes_) != parts_.writes_) refresh(state);
   parts_.whole_->offer(whole_with(state));
 }
 

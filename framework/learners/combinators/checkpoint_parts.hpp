@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -15,7 +16,7 @@ class CheckpointParts {
   /// One fit's view of the checkpoint.
   class Part final : public Checkpoints {
    public:
-    Part(CheckpointParts& parts, std::size_t number) : parts_(parts), number_(number) {}
+    Part(CheckpointParts& parts, std::size_t number) : parts_(parts), number_(number), writes_seen_(parts.writes_) {}
 
     /// That control, with this part for its checkpoints.
     Control in(Control control);
@@ -27,10 +28,12 @@ class CheckpointParts {
     void save(const State& state) override;
 
    private:
+    void refresh(const State& state);
     State whole_with(const State& state);
 
     CheckpointParts& parts_;
     std::size_t number_;
+    std::size_t writes_seen_;
   };
 
   /// With a null `whole`, nothing is kept. `finished` is the combinator's own state.
@@ -48,6 +51,7 @@ class CheckpointParts {
   Checkpoints::State finished_;
   std::mutex mutex_;
   std::map<std::size_t, std::string> states_;  // by number
+  std::atomic<std::size_t> writes_ = 0;        // of the whole
   bool has_unsaved_results_ = false;
 };
 
