@@ -11,7 +11,7 @@ struct Job;
 struct Solution;
 struct Surrogate;
 
-/// Minimises the job's objective.
+/// Minimises the job's objective: by the driver, in the rounds of combinators/latent_rounds.cpp if truths are hidden.
 Solution minimise(const Job& job);
 
 struct Learner {

@@ -93,7 +93,7 @@ void rescale(Weights& weights, const Sources& features, const Scaling& old, cons
   }
 }
 
-/// For each new pair of classes, the old one that it takes its machine from.
+/// For each new pair of classes, the old one that it takes its machine from. Two that have changed places take none.
 Sources by_pair(const Sources& classes, std::size_t old_count) {
   Sources pairs;
   for (std::size_t a = 0; a < classes.size(); ++a) {

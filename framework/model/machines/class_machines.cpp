@@ -1,5 +1,5 @@
 // One-vs-one and one-vs-rest, as a combinator over fits on two classes. A machine that has not been trained is w = 0,
-// so there is a whole model with true bounds at any moment.
+// or else the start's, so there is a whole model at any moment.
 #include "model/machines/class_machines.hpp"
 
 #include "learners/combinators/checkpoint_parts.hpp"
