@@ -66,7 +66,7 @@ struct Trials {
   std::optional<std::string> fault_of_loss() const {
     if (outputs.front().loss != 0) return fmt::format("the truth costs {}", outputs.front().loss);
     for (const Answer& answer : outputs) {
-      if (!(answer.loss >= 0 && answer.loss < HUGE_VAL)) return fmt::format("{} costs {}", answer.text, answer.loss);
+      if (answer.loss < 0 || !std::isfinite(answer.loss)) return fmt::format("{} costs {}", answer.text, answer.loss);
     }
     return std::nullopt;
   }
