@@ -143,7 +143,9 @@ def solve_machines(x, labels, c, settings):
     """The sum of the optima of the machines for pairs of classes, or for single ones."""
     classes = sorted(set(labels))
     pairwise = settings["learner.name"] == "one-vs-one"
-    machines = [(a, [a, b]) for a, b in itertools.combinations(classes, 2)] if pairwise else [(a, classes) for a in classes]
+    machines = (
+        [(a, [a, b]) for a, b in itertools.combinations(classes, 2)] if pairwise else [(a, classes) for a in classes]
+    )
     chosen = [(a, np.isin(labels, members)) for a, members in machines]
     return sum(solve_one_score(x[own], np.where(labels[own] == a, 1, -1), c, settings) for a, own in chosen)
 

@@ -101,8 +101,8 @@ def test_the_bounds_hold_on_a_long_chain_that_is_nearly_separable(length, c):
 
 
 def chain_objective(X, labels, cost, is_intercept_free=False):
-    """The objective by brute force, of the transitions, the weights and any intercepts. `cost` takes an example's number
-    and the probability of each of its outputs."""
+    """The objective by brute force, of the transitions, the weights and any intercepts. `cost` takes an example's
+    number and the probability of each of its outputs."""
     width = X[0].shape[1]
 
     def objective(parameters):
