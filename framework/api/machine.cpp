@@ -41,7 +41,7 @@ TrialResult train_one(const Experiment& with_data, const Machine::Keys& keys) {
   experiment.source = "the keys";
   for (const auto& [key, value] : keys) experiment.assignments.push_back({key, {value}, experiment.source, {}});
   const Registry registry;
-  std::vector<std::string> notes;
+  Notes notes;
   const Trial trial = only_trial(experiment, registry, notes);
   return result_of(trial, fit(trial));
 }

@@ -25,6 +25,10 @@ void tell(const std::vector<std::string>& messages) {
   for (const std::string& message : messages) std::fprintf(stderr, "%s\n", message.c_str());
 }
 
+void tell_notes(const Notes& notes) {
+  for (const Note& note : notes) tell({(note.level == Note::Level::warning ? "warning: " : "") + note.text});
+}
+
 Registry find_plugins(const Arguments& arguments) {
   Registry registry(arguments.all("plugin-dir"));
   tell(registry.rejections());

@@ -8,6 +8,7 @@
 #include "settings/experiment.hpp"
 #include "support/error.hpp"
 #include "support/interrupts.hpp"
+#include "support/note.hpp"
 
 namespace ssvm::cli {
 
@@ -68,6 +69,8 @@ Command plugin_check_command();
 void print(std::string_view text);
 /// Writes each as a line on standard error.
 void tell(const std::vector<std::string>& messages);
+/// Likewise, and says which are warnings.
+void tell_notes(const Notes& notes);
 
 /// The plugins, with a message for each library that was rejected.
 Registry find_plugins(const Arguments& arguments);

@@ -50,7 +50,7 @@ System truth_of(const Arguments& arguments, const Registry& registry) {
   Experiment experiment;
   experiment.assignments.push_back({"data.train", {arguments.one("DATA")}, "ssvm compare", {}});
   if (lower_case(arguments.one("metric")) == "las") experiment.set("features.labelled=true");
-  std::vector<std::string> notes;
+  Notes notes;
   const Trial trial = only_trial(with_overrides(experiment, arguments), registry, notes);
   const Examples& examples = trial.task->train();
   const Dataset& data = examples.data();
@@ -106,11 +106,11 @@ std::vector<System> systems_of(const Arguments& arguments) {
   if (std::ranges::none_of(systems, is_file)) return systems;
   const Reference reference =
       reference_of(first_model != nullptr ? *first_model : truth_of(arguments, registry), arguments);
-  std::vector<std::string> notes;
+  Notes notes;
   for (System& system : systems) {
     if (is_file(system)) system.runs = read_predictions(system.name, reference, notes);
   }
-  tell(notes);
+  tell_notes(notes);
   return systems;
 }
 

@@ -49,7 +49,7 @@ std::string conclusion_of(const std::map<Verdict, std::size_t>& counts) {
 int check(const Arguments& arguments) {
   const Registry registry = find_plugins(arguments);
   const Plan plan = make_plan(with_overrides(Experiment::read(arguments.one("EXPERIMENT.ini")), arguments), registry);
-  tell(plan.notes);
+  tell_notes(plan.notes);
   std::map<Verdict, std::size_t> counts;
   const auto show = [&](const CheckResult& result) {
     print(fmt::format("{:<8}{}\n", result.word(), result.claim));

@@ -63,20 +63,19 @@ class Answers {
   /// Returns the exit status.
   int finish() const {
     const std::string all = count_of(examples_, "example");
-    if (no_output_ > 0) tell({fmt::format("the oracle found no output for {} of {}", no_output_, all)});
+    if (no_output_ > 0) tell_notes({Note::warning("the oracle found no output for {} of {}", no_output_, all)});
     if (measured_) tell_metrics(*measured_, all);
     return has_unmet_labels_ ? exit_status::bad_input : exit_status::done;
   }
 
  private:
   /// Each part would repeat a note, with other counts.
-  void tell_new(const std::vector<std::string>& notes, const std::string& scope) {
+  void tell_new(const Notes& notes, const std::string& scope) {
     const std::set<std::string> earlier = told_;
-    for (const std::string& note : notes) {
-      std::string kind = note;
-      std::erase_if(kind, [](char c) { return (c >= '0' && c <= '9') || c == 's'; });
-      if (!earlier.contains(kind)) tell({note + scope});
-      told_.insert(kind);
+    for (Note note : notes) {
+      note.text += scope;
+      if (!earlier.contains(note.kind)) tell_notes({note});
+      told_.insert(note.kind);
     }
   }
 
@@ -194,7 +193,8 @@ void tell_if_unfinished(const std::string& path) {
   const Summary summary = load_record(path).summary;
   if (summary.status != status::stopped && summary.status != status::interrupted) return;
   const std::string gap = std::isnan(summary.gap()) ? "" : " at a gap of " + format_gap(summary.gap());
-  tell({fmt::format("{}: the model is unfinished: training was {}{} ({})", path, summary.status, gap, summary.reason)});
+  tell_notes({Note::warning("{}: the model is unfinished: training was {}{} ({})", path, summary.status, gap,
+                            summary.reason)});
 }
 
 void require_one_answer(const Arguments& arguments) {
@@ -223,7 +223,7 @@ int predict(const Arguments& arguments) {
   if (!has_word("auto 0 1", schema.first_index))
     refuse("--first-index is {}, but must be 0 or 1", cite(schema.first_index));
   tell_if_unfinished(path);
-  tell(predictor.notes());
+  tell_notes(predictor.notes());
   Answers answers(arguments, predictor, schema);
   try {
     if (arguments.has("edges")) {

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -7,7 +9,9 @@
 #include "report/declared_figures.hpp"
 #include "report/own_files.hpp"
 #include "report/page.hpp"
+#include "report/table.hpp"
 #include "store/claim.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "sweep/ranks.hpp"
 #include "sweep/recovery.hpp"
@@ -19,6 +23,8 @@ namespace {
 
 /// Tells a process of crash recovery its one trial.
 constexpr Flag alone_flag{"alone", "ID", nullptr};
+/// Names a file for Python, in which a run that comes to its end leaves its folder and its warnings.
+constexpr Flag outcome_flag{"outcome", "FILE", nullptr};
 
 /// Every N-th trial. Shard N is shard 0, so arrays may count from either 0 or 1.
 std::vector<std::size_t> shard_of(const std::vector<std::size_t>& trials, const std::string& shard) {
@@ -151,7 +157,20 @@ struct Run {
     tell(store_figures(figures, plan, registry, folder, results));
     tell(write_report(results, folder));
     tell({"report: " + folder.report_path().string()});
+    if (arguments.has(outcome_flag.name))
+      write_whole(arguments.one(outcome_flag.name), {"outcome", [](const auto&) { return false; }},
+                  outcome_of(results));
     return exit_status_of(results);
+  }
+
+  /// Texts with a NUL between them, since a path may hold any other byte.
+  std::string outcome_of(const Results& results) const {
+    std::vector<std::string> texts{folder.path()};
+    for (const Note& note : plan.notes) {
+      if (note.level == Note::Level::warning) texts.push_back(note.text);
+    }
+    std::ranges::move(warnings_of(results), std::back_inserter(texts));
+    return fmt::format("{}", fmt::join(texts, std::string(1, '\0')));
   }
 
   const Arguments& arguments;
@@ -166,7 +185,7 @@ int run_in_stages(const Ranks& ranks, const Run& run) {
   if (ranks.are_several() || run.arguments.has("shard"))
     refuse("halving and nested folds run in one process, since their stages wait for each other");
   run.require_own_files();
-  tell(run.plan.notes);
+  tell_notes(run.plan.notes);
   catch_interrupts();
   announce_crashes(run.folder);
   return run.publish(run.train_in_stages(ranks));
@@ -180,7 +199,7 @@ int run_on(const Ranks& ranks, const Arguments& arguments) {
   if (ranks.is_leader()) {
     run.require_own_files();
     missing = run.missing_trials(run.plan, run.folder);
-    tell(run.plan.notes);
+    tell_notes(run.plan.notes);
     if (arguments.has("dry-run")) {
       run.print_plan(missing);
     } else {
@@ -214,7 +233,8 @@ Command run_command() {
            plugin_dir_flag,
            {"shard", "I/N", "run only the I-th of N shares of the trials"},
            {"dry-run", nullptr, "check everything and list the trials, but train nothing"},
-           alone_flag},
+           alone_flag,
+           outcome_flag},
           run};
 }
 

@@ -70,7 +70,7 @@ int train_on(const Ranks& ranks, const Arguments& arguments) {
   if (arguments.has("start-from")) trial.start_from(load_model(arguments.one("start-from")));
   require_writable(path, trial);
   ranks.require_same_plan(plan);
-  if (ranks.is_leader()) tell(plan.notes);
+  if (ranks.is_leader()) tell_notes(plan.notes);
   if (arguments.has("dry-run")) {
     for (const auto& [key, value] : trial.settings) print(fmt::format("{} = {}\n", key, to_text(value)));
     return exit_status::done;

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "data/rows.hpp"
+#include "support/note.hpp"
 
 namespace ssvm {
 
@@ -117,7 +118,7 @@ struct Dataset {
 
   /// What the file says of a features plugin's options, for those that the user leaves open.
   std::map<std::string, std::string> implied_options;
-  std::vector<std::string> notes;                       // what the user should know about how the file was read
+  Notes notes;                                          // what the user should know about how the file was read
   std::shared_ptr<const FeatureNames> attribute_names;  // of a CRFsuite file, or of a table's words
   std::shared_ptr<TextPool> pool = std::make_shared<TextPool>();
 };

@@ -77,13 +77,13 @@ Predictor::Predictor(std::shared_ptr<const Model> model, const Registry& registr
     refuse("{} cannot search the structure '{}'", oracle_.plugin().title(), layout.structure);
 }
 
-std::vector<std::string> Predictor::notes() const {
-  std::vector<std::string> notes;
+Notes Predictor::notes() const {
+  Notes notes;
   for (const Instance* instance : {&features_, &loss_, &oracle_}) {
     const Plugin& plugin = instance->plugin();
     if (instance->record().version == plugin.version || instance->record().version.empty()) continue;
-    notes.push_back(fmt::format("{} is version {}, and the model was trained with version {}", plugin.title(),
-                                plugin.version, instance->record().version));
+    notes.push_back(Note::warning("{} is version {}, and the model was trained with version {}", plugin.title(),
+                                  plugin.version, instance->record().version));
   }
   return notes;
 }

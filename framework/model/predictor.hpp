@@ -17,7 +17,7 @@ class Predictor {
   const Model& model() const { return model_; }
   const Instance& features() const { return features_; }
   /// Where a plugin's version is not the one that trained the model.
-  std::vector<std::string> notes() const;
+  Notes notes() const;
 
   /// If any label is missing, the examples count as unlabelled.
   std::shared_ptr<const Examples> bind(Dataset data) const;

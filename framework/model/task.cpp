@@ -85,7 +85,7 @@ void require_weights_fit(const Layout& layout, const Encoding& encoding, const s
 }
 
 /// Names the labels, or members of label sets, that count as another spelling of the same number.
-std::optional<std::string> note_on_spellings(const FittedState& fitted, const Dataset& data) {
+std::optional<Note> note_on_spellings(const FittedState& fitted, const Dataset& data) {
   constexpr std::size_t most_named = 3;
   const Labels known = Labels::of_distinct(fitted.labels);
   if (known.size() == 0 || !known.are_numbers()) return std::nullopt;
@@ -102,7 +102,45 @@ std::optional<std::string> note_on_spellings(const FittedState& fitted, const Da
     }
   }
   if (merges.empty()) return std::nullopt;
-  return fmt::format("{}:{}: all labels are numbers, so {}", data.source, first_line, join(merges));
+  return Note::remark("{}:{}: all labels are numbers, so {}", data.source, first_line, join(merges));
+}
+
+/// On the labels that training never saw, and what the features plugin remarks.
+Notes notes_on_truths(const Instance& features, const Examples& examples) {
+  constexpr std::size_t most_named = 10;
+  struct Finding {
+    Note::Level level;
+    std::string first_place;
+    std::size_t times = 0;
+  };
+  std::map<std::string, Finding> findings;  // by text
+  const auto count = [&](Note::Level level, const std::string& text, std::size_t e, std::size_t line) {
+    if (!findings.contains(text)) findings[text] = {level, examples.data().where(e, line)};
+    ++findings[text].times;
+  };
+  for (std::size_t e = 0; e < examples.size(); ++e) {
+    const Case task(examples[e]);
+    const std::size_t labelled_parts = features.outputs().has_items() ? 0 : task.parts;
+    for (std::size_t part = 0; part < labelled_parts; ++part) {
+      if (task.truth[part] != SSVM_UNSEEN) continue;
+      const std::size_t line = std::min(part, task.example.lines - 1);
+      std::string text =
+          fmt::format("the label {} was not seen in training, and counts as an error", cite(task.example.labels[line]));
+      if (findings.size() >= most_named && !findings.contains(text))
+        text = "yet more labels were not seen in training, and count as errors";
+      count(Note::Level::warning, text, e, line);
+    }
+    const char* remark = nullptr;
+    if (features.features().remark != nullptr) features.call(features.features().remark, &examples[e], &remark);
+    if (remark != nullptr) count(Note::Level::remark, remark, e, 0);
+  }
+  Notes notes;
+  for (const auto& [text, finding] : findings) {
+    const Note note =
+        Note::remark("{}: {} ({} in this file)", finding.first_place, text, count_of(finding.times, "time"));
+    notes.push_back(note.as(finding.level).about(text));
+  }
+  return notes;
 }
 
 }  // namespace
@@ -172,45 +210,22 @@ std::optional<double> Task::unit_of_targets() const {
   return variance > 0 && std::isfinite(variance) ? std::optional(std::sqrt(variance)) : std::nullopt;
 }
 
-std::vector<std::string> notes_on(const Instance& features, const Examples& examples) {
+Notes notes_on(const Instance& features, const Examples& examples) {
   const Dataset& data = examples.data();
-  std::vector<std::string> notes = data.notes;
+  Notes notes = data.notes;
   if (const auto note = note_on_spellings(features.fitted(), data)) notes.push_back(*note);
   if (const auto lines = unknown_lines(examples); !lines.empty()) {
-    notes.push_back(fmt::format("{}: the label {} is read as unknown ({} in this file); see data.unknown",
-                                data.where(lines.front().first, lines.front().second),
-                                cite(data.unknown.empty() ? unknown_label : data.unknown),
-                                count_of(lines.size(), "time")));
+    notes.push_back(Note::remark("{}: the label {} is read as unknown ({} in this file); see data.unknown",
+                                 data.where(lines.front().first, lines.front().second),
+                                 cite(data.unknown.empty() ? unknown_label : data.unknown),
+                                 count_of(lines.size(), "time")));
   }
   if (examples.unseen_features() > 0) {
-    notes.push_back(fmt::format("{}: {} not seen in training, and given no weight", data.source,
-                                count_of(examples.unseen_features(), "feature")));
+    notes.push_back(Note::remark("{}: {} not seen in training, and given no weight", data.source,
+                                 count_of(examples.unseen_features(), "feature")));
   }
   if (!data.labelled) return notes;
-  std::map<std::string, std::pair<std::string, std::size_t>> remarks;  // where each first applies, and how often
-  const auto count = [&](const std::string& remark, std::size_t e, std::size_t line) {
-    auto& [first, times] = remarks[remark];
-    if (times++ == 0) first = data.where(e, line);
-  };
-  for (std::size_t e = 0; e < examples.size(); ++e) {
-    const Case task(examples[e]);
-    const std::size_t labelled_parts = features.outputs().has_items() ? 0 : task.parts;
-    for (std::size_t part = 0; part < labelled_parts; ++part) {
-      const std::size_t line = std::min(part, task.example.lines - 1);
-      if (task.truth[part] != SSVM_UNSEEN) continue;
-      const std::string named =
-          fmt::format("the label {} was not seen in training, and counts as an error", cite(task.example.labels[line]));
-      count(remarks.size() < 10 || remarks.contains(named)
-                ? named
-                : "yet more labels were not seen in training, and count as errors",
-            e, line);
-    }
-    const char* remark = nullptr;
-    if (features.features().remark != nullptr) features.call(features.features().remark, &examples[e], &remark);
-    if (remark != nullptr) count(remark, e, 0);
-  }
-  for (const auto& [remark, seen] : remarks)
-    notes.push_back(fmt::format("{}: {} ({} in this file)", seen.first, remark, count_of(seen.second, "time")));
+  std::ranges::move(notes_on_truths(features, examples), std::back_inserter(notes));
   return notes;
 }
 

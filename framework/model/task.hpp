@@ -47,6 +47,6 @@ class Task {
 std::shared_ptr<const Dataset> grouped_for(const Plugin& features, std::shared_ptr<const Dataset> data);
 
 /// What the user should know about how a data set was read and what in it training never saw.
-std::vector<std::string> notes_on(const Instance& features, const Examples& examples);
+Notes notes_on(const Instance& features, const Examples& examples);
 
 }  // namespace ssvm

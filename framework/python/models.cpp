@@ -17,14 +17,21 @@ const StoredModel& model_in(const TrialResult& result) {
   return *result.model;
 }
 
-Trial trial_for(const Plugins& plugins, Data& data, const Keys& keys, std::vector<std::string>& notes) {
+/// Gives Python the warnings among the notes, as coming from the caller of an estimator's method.
+void warn(const Notes& notes) {
+  for (const Note& note : notes) {
+    if (note.level == Note::Level::warning) py::module_::import("ssvm._warnings").attr("warn")(note.text);
+  }
+}
+
+Trial trial_for(const Plugins& plugins, Data& data, const Keys& keys, Notes& notes) {
   Experiment experiment{.source = "the estimator"};
   experiment.given_data = [&](Schema& schema) { return data.read(schema, Purpose::training); };
   for (const auto& [origin, key, value] : keys) experiment.assignments.push_back({key, {value}, origin, {}});
   return only_trial(experiment, plugins.registry(), notes);
 }
 
-/// Returns the notes on the data and the keys too.
+/// Returns the texts of the notes on the data and the keys too.
 std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, Data& data, const Keys& keys,
                                                         std::size_t threads, const py::object& on_progress,
                                                         const TrialResult* start) {
@@ -36,7 +43,7 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, Data& 
     };
   }
   const auto result = std::make_shared<TrialResult>();
-  std::vector<std::string> notes;
+  Notes notes;
   plugins.run(threads, data, [&] {
     Trial trial = trial_for(plugins, data, keys, notes);
     if (start != nullptr) trial.start_from(model_in(*start));
@@ -45,7 +52,8 @@ std::pair<SharedResult, std::vector<std::string>> train(Plugins& plugins, Data& 
     if (summary.is_worth_retrying) throw std::bad_alloc();
     if (summary.status == status::failed) fail("{}", summary.reason);
   });
-  return {result, notes};
+  warn(notes);
+  return {result, texts_of(notes)};
 }
 
 /// Each check's verdict, claim and detail.
@@ -53,7 +61,7 @@ std::vector<std::array<std::string, 3>> check(Plugins& plugins, Data& data, cons
   std::vector<std::array<std::string, 3>> results;
   const auto take = [&](const CheckResult& result) { results.push_back({result.word(), result.claim, result.detail}); };
   plugins.run(1, data, [&] {
-    std::vector<std::string> notes;
+    Notes notes;
     const Trial trial = trial_for(plugins, data, keys, notes);
     const CheckListener listener{[](const std::string&) {}, take};
     check_plugins(trial.problem(trial.task->train()), trial.options.seed, listener);
@@ -101,7 +109,9 @@ class OpenModel {
   OpenModel(const SharedResult& result, Plugins& plugins)
       : plugins_(plugins),
         predictor_({result, &model_in(*result)}, plugins.registry()),
-        schema_(schema_for(predictor_.features().plugin(), model_in(*result).schema)) {}
+        schema_(schema_for(predictor_.features().plugin(), model_in(*result).schema)) {
+    warn(predictor_.notes());
+  }
 
   bool predicts_scores() const { return predictor_.features().has(SSVM_PREDICTS_SCORES); }
 
@@ -109,9 +119,9 @@ class OpenModel {
   py::tuple predict(Data& data, std::size_t threads) const {
     std::vector<std::string> names;
     std::vector<std::int64_t> numbers;
-    plugins_.run(threads, data, [&] {
+    answer(data, threads, [&](const Examples& examples) {
       std::unordered_map<std::string, std::int64_t> known;
-      const Predictions predictions = predictor_.predict(*bind(data));
+      const Predictions predictions = predictor_.predict(examples);
       for (const std::string& label : predictions.predicted) {
         const auto [found, is_new] = known.try_emplace(label, std::ssize(names));
         if (is_new) names.push_back(label);
@@ -123,8 +133,8 @@ class OpenModel {
 
   py::tuple scores(Data& data, std::size_t threads, bool are_probabilities) const {
     Predictor::LineScores scores;
-    plugins_.run(threads, data, [&] {
-      scores = are_probabilities ? predictor_.probabilities(*bind(data)) : predictor_.decision_values(*bind(data));
+    answer(data, threads, [&](const Examples& examples) {
+      scores = are_probabilities ? predictor_.probabilities(examples) : predictor_.decision_values(examples);
     });
     return py::make_tuple(scores.names, array_of(scores.values));
   }
@@ -132,14 +142,16 @@ class OpenModel {
   /// For each example, pairs of its lines' labels and their score.
   py::list best_outputs(Data& data, std::size_t threads, std::size_t wanted, bool keeps_given) const {
     std::vector<Predictor::Alternatives> found;
-    plugins_.run(threads, data, [&] {
-      const auto examples = keeps_given ? predictor_.bind_given(read(data)) : bind(data);
-      found = predictor_.best_outputs(*examples, examples->data().all(), wanted, keeps_given);
-      for (std::size_t e = 0; e < found.size(); ++e) {
-        if (const auto line = found[e].unmet_line)
-          refuse("{}: no output has the given labels", examples->data().where(e, *line));
-      }
-    });
+    answer(
+        data, threads,
+        [&](const Examples& examples) {
+          found = predictor_.best_outputs(examples, examples.data().all(), wanted, keeps_given);
+          for (std::size_t e = 0; e < found.size(); ++e) {
+            if (const auto line = found[e].unmet_line)
+              refuse("{}: no output has the given labels", examples.data().where(e, *line));
+          }
+        },
+        keeps_given);
     py::list examples;
     for (const Predictor::Alternatives& own : found) {
       py::list outputs;
@@ -153,8 +165,8 @@ class OpenModel {
   py::list metrics(Data& data, std::size_t threads) const {
     Predictions predictions;
     std::map<std::string, double> values;
-    plugins_.run(threads, data, [&] {
-      predictions = predictor_.predict(*bind(data));
+    answer(data, threads, [&](const Examples& examples) {
+      predictions = predictor_.predict(examples);
       values = predictor_.metrics(predictions);
     });
     py::list metrics;
@@ -171,7 +183,17 @@ class OpenModel {
     return data.read(own, Purpose::predicting);
   }
 
-  std::shared_ptr<const Examples> bind(Data& data) const { return predictor_.bind(read(data)); }
+  /// Does `work` on the data's examples, without the interpreter's lock.
+  void answer(Data& data, std::size_t threads, const std::function<void(const Examples&)>& work,
+              bool keeps_given = false) const {
+    Notes notes;
+    plugins_.run(threads, data, [&] {
+      const auto examples = keeps_given ? predictor_.bind_given(read(data)) : predictor_.bind(read(data));
+      notes = notes_on(predictor_.features(), *examples);
+      work(*examples);
+    });
+    warn(notes);
+  }
 
   Plugins& plugins_;
   Predictor predictor_;

@@ -200,10 +200,11 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
   }
   data.end_example();
   if (data.size() == 0) return data;
-  if (comments > 0) data.notes.push_back(fmt::format("{}: {} passed over", data.source, count_of(comments, "comment")));
+  if (comments > 0)
+    data.notes.push_back(Note::remark("{}: {} passed over", data.source, count_of(comments, "comment")));
   if (purpose == Purpose::training) {
     if (const std::optional<std::string> used = settle_tokens(data, schema)) {
-      data.notes.push_back(fmt::format(
+      data.notes.push_back(Note::remark(
           "{}: read as CoNLL columns, with the label in column {}; with no data.template, the features come from {}",
           data.source, label + 1, *used));
     }

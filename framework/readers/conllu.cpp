@@ -28,12 +28,12 @@ Dataset without_several_roots(Dataset data, Purpose purpose) {
       fmt::format("{}: {} with several roots", data.where(others.front()), count_of(others.size(), "sentence"));
   if (purpose != Purpose::predicting) {
     if (sound.empty()) refuse("{} left out, and no other is there; put one word of each under the root", found);
-    data.notes.push_back(found + " left out");
+    data.notes.push_back(Note::warning("{} left out", found));
     return only(data, sound);
   }
   for (const std::size_t e : others)
     std::fill(data.labels.data() + data.example_start[e], data.labels.data() + data.example_start[e + 1], "");
-  data.notes.push_back(found + " parsed, but left out of the metrics");
+  data.notes.push_back(Note::warning("{} parsed, but left out of the metrics", found));
   return data;
 }
 
@@ -44,7 +44,7 @@ Dataset read_to_tag(TextFile& file, Schema& schema) {
   schema.feature_template = FeatureTemplate::usual({1}, {});
   Dataset data = read_conll(file, schema, Purpose::training);
   data.notes.push_back(
-      fmt::format("{}: tagging UPOS from the words; data.label would choose another column", data.source));
+      Note::remark("{}: tagging UPOS from the words; data.label would choose another column", data.source));
   return data;
 }
 

@@ -61,8 +61,8 @@ class Reader {
     data_.attribute_names = std::make_shared<FeatureNames>(std::move(names_));
     if (stray_colons_ > 0) {
       data_.notes.push_back(
-          fmt::format("{}:{}: a colon that no number follows is part of its attribute's name ({} in this file)",
-                      data_.source, first_stray_colon_, count_of(stray_colons_, "time")));
+          Note::warning("{}:{}: a colon that no number follows is part of its attribute's name ({} in this file)",
+                        data_.source, first_stray_colon_, count_of(stray_colons_, "time")));
     }
     return std::move(data_);
   }

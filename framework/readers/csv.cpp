@@ -164,7 +164,7 @@ TextTable csv_table(std::string_view text, const std::string& source, const Sche
     if (std::ranges::none_of(rest, fills_last)) table.names.back().clear();
   }
   if (titles > 0)
-    table.notes.push_back(fmt::format("{}: {} above the table passed over", source, count_of(titles, "line")));
+    table.notes.push_back(Note::remark("{}: {} above the table passed over", source, count_of(titles, "line")));
   const std::size_t first_row = table.has_header ? table.first_line + 1 : titles > 0 ? table.first_line : 1;
   table.for_each_row = [table, text, first_row](const auto& visit) { read_rows(table, text, first_row, visit); };
   return table;

@@ -161,7 +161,7 @@ Dataset read_jsonl(TextFile& file, Schema& schema, Purpose purpose) {
   if (purpose == Purpose::training) {
     settle_tokens(data, schema);
     data.notes.push_back(
-        fmt::format("{}: tagging {} from {}", data.source, cite(schema.label), join(schema.token_fields)));
+        Note::remark("{}: tagging {} from {}", data.source, cite(schema.label), join(schema.token_fields)));
   }
   add_token_features(data, schema);
   return data;

@@ -35,7 +35,7 @@ void mark_ignored_labels(Dataset& data, const Schema& schema) {
     ++count;
   }
   if (count > 0)
-    data.notes.push_back(fmt::format("{}: the label -100 is taken for ?, unless data.unknown is none", data.source));
+    data.notes.push_back(Note::remark("{}: the label -100 is taken for ?, unless data.unknown is none", data.source));
 }
 
 }  // namespace

@@ -136,8 +136,8 @@ Dataset with_empty_rows(const Dataset& written, const std::vector<std::size_t>& 
     ++next;
   }
   builder.data.notes.push_back(
-      fmt::format("{}:{}: a line of spaces is an example with no label and no features ({} in this file)",
-                  written.source, spaces.front(), count_of(spaces.size(), "time")));
+      Note::remark("{}:{}: a line of spaces is an example with no label and no features ({} in this file)",
+                   written.source, spaces.front(), count_of(spaces.size(), "time")));
   return std::move(builder).finish();
 }
 
@@ -177,8 +177,8 @@ class Assembler {
     if (!is_declared) return data;
     data.kind = SSVM_LABEL_SETS;
     if (declared_rows_ != std::to_string(data.lines())) {
-      data.notes.push_back(fmt::format("{}:1: the header announces {} rows, and the file has {}", data.source,
-                                       declared_rows_, data.lines()));
+      data.notes.push_back(Note::warning("{}:1: the header announces {} rows, and the file has {}", data.source,
+                                         declared_rows_, data.lines()));
     }
     return data;
   }

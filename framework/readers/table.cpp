@@ -63,7 +63,7 @@ class RowReader {
     }
     data.notes = table_.notes;
     if (unlabelled_ > 0)
-      data.notes.push_back(fmt::format("{}: {} with no label left out", data.source, count_of(unlabelled_, "row")));
+      data.notes.push_back(Note::warning("{}: {} with no label left out", data.source, count_of(unlabelled_, "row")));
     std::move(encoder_).describe(data);
     data.labels_are_codes =
         table_.has_declarations && label_ != absent && table_.type(label_) == TextTable::Type::category;
@@ -218,7 +218,7 @@ class RowReader {
 Dataset read_table(const TextTable& table, Schema& schema, Purpose purpose) {
   if (table.width() == 0) return {.source = table.source};
   const bool is_task_known = schema.has_label_sets.has_value();
-  const auto notes = purpose == Purpose::training ? settle_columns(table, schema) : std::vector<std::string>();
+  const auto notes = purpose == Purpose::training ? settle_columns(table, schema) : Notes();
   RowReader reader(table, schema, purpose, is_task_known);
   table.for_each_row([&](const TextRow& row) { reader.take(row); });
   Dataset data = std::move(reader).finish(schema.decimal_marks);

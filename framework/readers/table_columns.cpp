@@ -49,36 +49,39 @@ bool are_long(const std::vector<std::string>& values) {
   return 2 * std::ranges::count_if(values, is_long) > std::ssize(values);
 }
 
-std::string describe(const Schema& schema, const std::string& source, std::size_t rows) {
+Note describe(const Schema& schema, const std::string& source, std::size_t rows) {
   std::vector<std::string> one_hot;
+  Note::Level level = Note::Level::remark;
   for (const TableColumn& column : schema.columns) {
     if (column.kind != Kind::category) continue;
     std::string hint;
     if (are_long(column.categories)) hint = ", which are long: see data.words or data.letters";
     if (column.categories.size() == rows) hint = ", one for each row: see data.ignore, data.words or data.letters";
+    if (!hint.empty()) level = Note::Level::warning;
     one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
   }
   const std::string target = schema.labels.empty() ? "the column " + cite(schema.label)
                                                    : "a set of " + count_of(schema.labels.size(), "column");
-  return fmt::format("{}: predicting {} from {}{}", source, target, count_of(schema.columns.size(), "other"),
-                     one_hot.empty() ? "" : "; one-hot: " + join(one_hot));
+  return Note::remark("{}: predicting {} from {}{}", source, target, count_of(schema.columns.size(), "other"),
+                      one_hot.empty() ? "" : "; one-hot: " + join(one_hot))
+      .as(level);
 }
 
 /// A file is often sorted by its label, which a column that counts the rows would then give away.
-std::vector<std::string> leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys,
-                                            std::size_t rows, const Schema& schema, Names& names) {
+Notes leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys, std::size_t rows,
+                         const Schema& schema, Names& names) {
   constexpr std::size_t fewest_rows = 6;
   const ColumnIndex index(table);
   std::set<std::size_t> kept;
   for (const std::string& name : schema.kept) kept.insert(index.require(name, "data.keep"));
-  std::vector<std::string> notes;
+  Notes notes;
   std::size_t left = names.size() - std::ranges::count(names, "");
   if (rows < fewest_rows) return notes;
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (left <= 1) break;
     if (names[c].empty() || surveys[c].steps < rows || surveys[c].kind() != Kind::number || kept.contains(c)) continue;
-    notes.push_back(fmt::format("{}: the column {} only counts the rows, and is left out; data.keep would keep it",
-                                table.source, cite(std::exchange(names[c], {}))));
+    notes.push_back(Note::warning("{}: the column {} only counts the rows, and is left out; data.keep would keep it",
+                                  table.source, cite(std::exchange(names[c], {}))));
     --left;
   }
   return notes;
@@ -142,7 +145,7 @@ void refuse_documents(const TextTable& table, const std::string& name, const Col
 }
 
 void take_feature_columns(const TextTable& table, const std::vector<ColumnSurvey>& surveys, const Names& names,
-                          Schema& schema, std::vector<std::string>& notes) {
+                          Schema& schema, Notes& notes) {
   std::vector<std::string> mixed;
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (names[c].empty()) continue;
@@ -156,7 +159,7 @@ void take_feature_columns(const TextTable& table, const std::vector<ColumnSurvey
     refuse_documents(table, names[c], cells);
     column.categories.assign(cells.values.begin(), cells.values.end());
     if (const auto twins = near_twins(column.categories))
-      notes.push_back(fmt::format("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
+      notes.push_back(Note::warning("{}: in the column {}, {}", table.source, cite(names[c]), *twins));
   }
   if (!mixed.empty()) {
     refuse(
@@ -194,7 +197,7 @@ std::size_t ColumnIndex::require(const std::string& name, const char* key) const
          cite(name), cite(nearest(name, table_.names)));
 }
 
-std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) {
+Notes settle_columns(const TextTable& table, Schema& schema) {
   const ColumnIndex index(table);
   Names names = table.names;
   for (const auto& [name, key] : {std::pair(&schema.example, "data.example"), std::pair(&schema.weight, "data.weight"),
@@ -229,7 +232,7 @@ std::vector<std::string> settle_columns(const TextTable& table, Schema& schema) 
     schema.label = std::exchange(names[label], {});
     settle_label(table, surveys[label], rows, schema);
   }
-  std::vector<std::string> notes = leave_out_counters(table, surveys, rows, schema, names);
+  Notes notes = leave_out_counters(table, surveys, rows, schema, names);
   const auto before_label = std::span(names).first(std::min(label, names.size()));
   schema.columns_before_label = before_label.size() - std::ranges::count(before_label, "");
   take_feature_columns(table, surveys, names, schema, notes);

@@ -25,6 +25,6 @@ class ColumnIndex {
 
 /// Decides from the training table which column is the label, which give features, and of what kind. Returns what
 /// the user should know of that.
-std::vector<std::string> settle_columns(const TextTable& table, Schema& schema);
+Notes settle_columns(const TextTable& table, Schema& schema);
 
 }  // namespace ssvm

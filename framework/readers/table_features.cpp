@@ -133,8 +133,8 @@ void TableFeatures::describe(Dataset& data) && {
   if (names_) data.attribute_names = std::make_shared<FeatureNames>(std::move(*names_));
   if (missing_ == 0) return;
   data.notes.push_back(
-      fmt::format("{}: {} filled: a number with its column's training mean, a text with none of its values",
-                  data.source, count_of(missing_, "missing cell")));
+      Note::remark("{}: {} filled: a number with its column's training mean, a text with none of its values",
+                   data.source, count_of(missing_, "missing cell")));
 }
 
 }  // namespace ssvm

@@ -5,6 +5,7 @@
 #include <ssvm/csv.hpp>
 
 #include "readers/schema.hpp"
+#include "support/note.hpp"
 
 namespace ssvm {
 
@@ -64,7 +65,7 @@ struct TextTable {
   std::vector<std::string> labels = {};  // as Schema has them, if the source names any
   std::vector<std::string> names = {};   // else 1, 2, ...; empty for a column of row names or of nothing
   std::vector<Type> types = {};          // empty for plain text
-  std::vector<std::string> notes = {};
+  Notes notes = {};
   /// A row's cells may all be empty.
   std::function<void(const std::function<void(const TextRow&)>&)> for_each_row = {};
   std::function<std::string(std::size_t line)> locate = {};  // for a source that is no file

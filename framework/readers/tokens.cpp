@@ -49,9 +49,9 @@ bool holds_quantities(Dataset& data, std::size_t column, const Schema& schema) {
   if (numbers == cells.size() && has_fractions) return true;
   if (numbers > few && 2 * numbers > cells.size()) {
     data.notes.push_back(
-        fmt::format("{}: the {} different numbers in column {} are read as text; name it in data.numeric if they "
-                    "are quantities, or in data.categorical",
-                    data.source, numbers, name));
+        Note::warning("{}: the {} different numbers in column {} are read as text; name it in data.numeric if they "
+                      "are quantities, or in data.categorical",
+                      data.source, numbers, name));
   }
   return false;
 }
@@ -105,7 +105,7 @@ void add_token_features(Dataset& data, const Schema& schema) {
   if (schema.word_field >= data.fields) refuse("{}: the tokens lack the column of words", data.where(0));
   if (const std::size_t lacking = schema.vectors->add_to(data, schema.word_field); lacking > 0)
     data.notes.push_back(
-        fmt::format("{}: {} of {} have no vector", data.source, lacking, count_of(data.lines(), "token")));
+        Note::remark("{}: {} of {} have no vector", data.source, lacking, count_of(data.lines(), "token")));
 }
 
 }  // namespace ssvm

@@ -165,22 +165,22 @@ class LabelMeasurer {
 };
 
 /// A file whose labels are coded otherwise would look like a poor system.
-void look_for_other_labels(const std::string& path, const Predictions& own, std::vector<std::string>& notes) {
+void look_for_other_labels(const std::string& path, const Predictions& own, Notes& notes) {
   std::set<std::string> known(own.labels.begin(), own.labels.end());
   known.insert(own.truth.begin(), own.truth.end());
   const auto is_other = [&](const std::string& label) { return !known.contains(label); };
   const std::size_t count = std::ranges::count_if(own.predicted, is_other);
   if (count == 0) return;
-  const std::string note =
-      fmt::format("{}: {} of its {} are no label of the data, such as {}", path, count,
-                  count_of(own.predicted.size(), "prediction"), cite(*std::ranges::find_if(own.predicted, is_other)));
-  if (count == own.predicted.size()) refuse("{}", note);
+  const Note note =
+      Note::warning("{}: {} of its {} are no label of the data, such as {}", path, count,
+                    count_of(own.predicted.size(), "prediction"), cite(*std::ranges::find_if(own.predicted, is_other)));
+  if (count == own.predicted.size()) refuse("{}", note.text);
   notes.push_back(note);
 }
 
 }  // namespace
 
-Runs read_predictions(const std::string& path, const Reference& reference, std::vector<std::string>& notes) {
+Runs read_predictions(const std::string& path, const Reference& reference, Notes& notes) {
   const Predictions& like = reference.truth;
   const std::string& format = reference.schema.format;
   if (like.kind == LabelKind::other && format != "conllu")

@@ -16,6 +16,6 @@ struct Reference {
 
 /// The file has a label for each line of the data, alone or in the data's own format. What the user should know is
 /// added to `notes`.
-Runs read_predictions(const std::string& path, const Reference& reference, std::vector<std::string>& notes);
+Runs read_predictions(const std::string& path, const Reference& reference, Notes& notes);
 
 }  // namespace ssvm

@@ -50,8 +50,10 @@ double trusted_bound(const Instance& oracle, double found, double claimed, doubl
   if (guarantee == SSVM_APPROXIMATE) return HUGE_VAL;
   if (guarantee == SSVM_EXACT) {
     if (found < known - noise * size) {
-      oracle.blame(fmt::format("it claims to be exact, but its output ({:.9g}) is beaten by a known one ({:.9g})",
-                               found, known));
+      oracle.blame(
+          fmt::format("it claims to be exact, but its output ({:.9g}) is beaten by a known one ({:.9g}); "
+                      "declare an approximate search as such, which in Python is exact=False",
+                      found, known));
     }
     return found;
   }

@@ -88,7 +88,7 @@ std::vector<const Assignment*> assignments_of(const Experiment& experiment) {
   return all;
 }
 
-Experiment without_missing_variants(Experiment experiment, const Registry& registry, std::vector<std::string>& notes) {
+Experiment without_missing_variants(Experiment experiment, const Registry& registry, Notes& notes) {
   const std::vector<Key> known = known_keys(registry);
   std::vector<NamedSection> kept;
   std::vector<std::pair<std::string, std::vector<std::string>>> skipped;  // by reason
@@ -102,7 +102,7 @@ Experiment without_missing_variants(Experiment experiment, const Registry& regis
     skipped.back().second.push_back(cite(variant.name));
   }
   if (kept.empty() && !skipped.empty()) refuse("{}; no variant has all its files", skipped.front().first);
-  for (const auto& [reason, names] : skipped) notes.push_back(fmt::format("{}; skipping {}", reason, join(names)));
+  for (const auto& [reason, names] : skipped) notes.push_back(Note::warning("{}; skipping {}", reason, join(names)));
   experiment.variants = std::move(kept);
   return experiment;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "settings/point.hpp"
+#include "support/note.hpp"
 
 namespace ssvm {
 
@@ -13,7 +14,7 @@ struct GridPoint {
 void check_keys(const Experiment& experiment, const Registry& registry);
 
 /// Leaves out the variants that lack a file and may be skipped, and adds a note on each.
-Experiment without_missing_variants(Experiment experiment, const Registry& registry, std::vector<std::string>& notes);
+Experiment without_missing_variants(Experiment experiment, const Registry& registry, Notes& notes);
 
 /// Every combination of the listed values, for each variant, with the last key changing fastest.
 std::vector<GridPoint> grid_of(const Experiment& experiment);

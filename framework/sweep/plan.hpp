@@ -14,7 +14,7 @@ struct Plan {
 
   Sweep sweep;
   std::vector<Trial> trials;  // as in sweep.ids; two variants may hold the same trial
-  std::vector<std::string> notes;
+  Notes notes;
   std::size_t outer_folds = 0;
 };
 

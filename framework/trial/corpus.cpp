@@ -102,8 +102,8 @@ Dataset without_long_examples(const Dataset& data, std::size_t max_length) {
   std::erase_if(kept, [&](std::size_t e) { return data.example_start[e + 1] - data.example_start[e] > max_length; });
   if (kept.empty()) reject({"max_length"}, "every example of {} is longer than `max_length`", data.source);
   Dataset shorter = only(data, kept);
-  shorter.notes.push_back(fmt::format("{}: {} of more than {} left out", data.source,
-                                      count_of(data.size() - kept.size(), "example"), count_of(max_length, "line")));
+  shorter.notes.push_back(Note::remark("{}: {} of more than {} left out", data.source,
+                                       count_of(data.size() - kept.size(), "example"), count_of(max_length, "line")));
   return shorter;
 }
 

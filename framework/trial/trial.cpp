@@ -89,25 +89,25 @@ Resolver::Source& Resolver::source_for(const TrialOptions& options) {
 }
 
 void Resolver::take_notes(const Trial& trial, bool is_guessed) {
-  const auto note = [&](const std::string& text) {
-    if (std::ranges::count(notes_, text) == 0) notes_.push_back(text);
+  const auto note = [&](const Note& new_note) {
+    if (std::ranges::count(notes_, new_note) == 0) notes_.push_back(new_note);
   };
   const Instance& features = trial.task->features();
   const std::size_t classes = features.outputs().has_items() ? 0 : features.fitted().labels.size();
   if (is_guessed)
-    note(fmt::format("features.name = {}{}", features.plugin().name,
-                     classes > 0 ? ", with " + count_of(classes, "class") : ""));
+    note(Note::remark("features.name = {}{}", features.plugin().name,
+                      classes > 0 ? ", with " + count_of(classes, "class") : ""));
   if (noted_tasks_.insert(trial.task.get()).second) {
     if (const auto twins = near_twins(std::span(features.fitted().labels).first(classes)))
-      note(fmt::format("{}: the labels {}", trial.corpus->train().source, *twins));
+      note(Note::warning("{}: the labels {}", trial.corpus->train().source, *twins));
     for (const auto& entry : trial.task->splits()) std::ranges::for_each(notes_on(features, *entry.second), note);
   }
   if (const auto unit = trial.task->unit_of_targets(); unit && !trial.options_of_parts.c) {
-    note(fmt::format(
+    note(Note::remark(
         "the target's standard deviation is {:.4g}; objective.c and loss.epsilon follow it unless they are set",
         *unit));
   }
-  if (!trial.caveat.empty()) note(spell_keys(trial.caveat));
+  if (!trial.caveat.empty()) note(Note::remark("{}", spell_keys(trial.caveat)));
 }
 
 std::string selecting_metric(const TrialOptions& options, const std::vector<const Trial*>& trials) {
@@ -131,18 +131,18 @@ std::string selecting_metric(const TrialOptions& options, const std::vector<cons
   return select;
 }
 
-void note_unused_keys(const Experiment& experiment, std::span<const Trial> trials, std::vector<std::string>& notes) {
+void note_unused_keys(const Experiment& experiment, std::span<const Trial> trials, Notes& notes) {
   for (const Assignment* assignment : assignments_of(experiment)) {
     const auto uses_it = [&](const Trial& trial) { return trial.settings.contains(assignment->key); };
     if (has_word("data.if_missing evaluation.search evaluation.outer_folds", assignment->key) ||
         std::ranges::any_of(trials, uses_it))
       continue;
-    const std::string note = fmt::format("{}: no trial uses {}", assignment->origin, assignment->key);
+    const Note note = Note::warning("{}: no trial uses {}", assignment->origin, assignment->key);
     if (std::ranges::count(notes, note) == 0) notes.push_back(note);
   }
 }
 
-Trial only_trial(const Experiment& experiment, const Registry& registry, std::vector<std::string>& notes) {
+Trial only_trial(const Experiment& experiment, const Registry& registry, Notes& notes) {
   check_keys(experiment, registry);
   Point point(experiment, grid_of(experiment).front().choices);
   if (point.options().outer_folds > 0) refuse("evaluation.outer_folds is for a sweep, and this is one fit");

@@ -24,7 +24,7 @@ std::string short_id(std::uint64_t sum);
 class Resolver {
  public:
   /// What the user should know is added to `notes`, once.
-  Resolver(const Experiment& experiment, const Registry& registry, std::vector<std::string>& notes)
+  Resolver(const Experiment& experiment, const Registry& registry, Notes& notes)
       : experiment_(experiment), registry_(registry), notes_(notes) {}
 
   Trial resolve(Point& point);
@@ -44,7 +44,7 @@ class Resolver {
 
   const Experiment& experiment_;
   const Registry& registry_;
-  std::vector<std::string>& notes_;
+  Notes& notes_;
   std::map<SourceKey, Source> sources_;
   std::set<const Task*> noted_tasks_;
 };
@@ -52,9 +52,9 @@ class Resolver {
 /// The metric that judges some trials of one variant on one data set.
 std::string selecting_metric(const TrialOptions& options, const std::vector<const Trial*>& trials);
 
-void note_unused_keys(const Experiment& experiment, std::span<const Trial> trials, std::vector<std::string>& notes);
+void note_unused_keys(const Experiment& experiment, std::span<const Trial> trials, Notes& notes);
 
 /// The trial of an experiment that has one value for each key. Throws InputError.
-Trial only_trial(const Experiment& experiment, const Registry& registry, std::vector<std::string>& notes);
+Trial only_trial(const Experiment& experiment, const Registry& registry, Notes& notes);
 
 }  // namespace ssvm

@@ -162,7 +162,7 @@ TEST(Latent, UnknownPositionsCountInNoMetric) {
   const std::string test = scratch.write("test", "a B-X\nc O\nc B-X\nc O\na ?\nb I-X\n\na ?\n");
   const Plan plan = plan_for({"data.train=" + train, "data.test=" + test, "objective.c=10",
                               "data.template=" + scratch.write("t", "B\nU:%x[0,0]\n")});
-  EXPECT_THAT(plan.notes, testing::Contains(HasSubstr("count as unknown too (1 time")));
+  EXPECT_THAT(texts_of(plan.notes), testing::Contains(HasSubstr("count as unknown too (1 time")));
   const TrialResult result = run_trial(plan.trials[0]);
   EXPECT_THAT(model_of(result).fitted.labels, ElementsAre("B-X", "I-X", "O"));
   EXPECT_THAT(result.held_out.at("test").predicted, ElementsAre("B-X", "O", "O", "O", "B-X", "I-X", "B-X"));

@@ -44,7 +44,7 @@ TEST_F(Schemes, OutputsObeyTheOneThatTheTagsFollow) {
 
 TEST_F(Schemes, AStrayTagIsCountedAndStartsAChunk) {
   const Plan plan = plan_on("B-x I-x | O I-y | B-x O");
-  EXPECT_THAT(plan.notes,
+  EXPECT_THAT(texts_of(plan.notes),
               testing::Contains(AllOf(HasSubstr("d:4:"), HasSubstr("break their scheme"), HasSubstr("1 time"))));
   const Task& task = *plan.trials[0].task;
   EXPECT_EQ(task.features().fitted().labels.at(task.train()[1].truth[1]), "B-y");

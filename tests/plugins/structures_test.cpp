@@ -59,8 +59,8 @@ TEST_F(Structures, AQueryWithNoRelevantDocumentCountsAsZeroAndIsReported) {
   const Plan plan = plan_for({file("data.train", "1 qid:1 1:1\n0 qid:1 1:0\n0 qid:2 1:1\n2 qid:3 1:5\n"),
                               file("data.test", "0 qid:1 1:3\n1 qid:1 1:2\n2 qid:1 1:1\n0 qid:2 1:1\n0 qid:3 1:1\n"),
                               "features.name=ranking"});
-  EXPECT_THAT(plan.notes, testing::Contains(AllOf(HasSubstr("data.test:4"), HasSubstr("no relevant document"),
-                                                  HasSubstr("2 times"))));
+  EXPECT_THAT(texts_of(plan.notes), testing::Contains(AllOf(HasSubstr("data.test:4"), HasSubstr("no relevant document"),
+                                                            HasSubstr("2 times"))));
   EXPECT_NEAR(run_trial(plan.trials[0]).record.metric("test", "map"), (1.0 / 2 + 2.0 / 3) / 2 / 3, 1e-12);
 }
 
@@ -151,7 +151,7 @@ TEST_F(Structures, AGraphWithNoEdgesIsItsNodesAlone) {
 TEST_F(Structures, CrossingGoldTreesTrainUnderEisner) {
   const Plan plan = plan_for({file("data.train", random_treebank(random, 15, 6)), "features.projective=true",
                               "objective.rescaling=margin,slack"});
-  EXPECT_THAT(plan.notes, testing::Contains(HasSubstr("crossing arcs")));
+  EXPECT_THAT(texts_of(plan.notes), testing::Contains(HasSubstr("crossing arcs")));
   for (const Trial& trial : plan.trials) {
     EXPECT_EQ(trial.settings.text("oracle.name"), "eisner");
     EXPECT_EQ(run_trial(trial).record.summary.status, "converged");
@@ -220,7 +220,7 @@ TEST_F(Structures, AutoSaysWhenItTakesAnApproximateOracle) {
     for (int other = 0; other < node; ++other) clique += fmt::format("1 {} {}\n", other, node);
   }
   const Plan plan = plan_for({file("data.train", nodes), file("data.train_edges", clique)});
-  EXPECT_THAT(plan.notes, testing::Contains(AllOf(HasSubstr("message-passing"), HasSubstr("approximate"))));
+  EXPECT_THAT(texts_of(plan.notes), testing::Contains(AllOf(HasSubstr("message-passing"), HasSubstr("approximate"))));
 }
 
 }  // namespace

@@ -82,6 +82,19 @@ def test_a_model_refuses_another_kind_of_position():
                 chain_on(trained).predict([list(map(given, WORDS[0]))])
 
 
+def test_what_the_program_prints_as_a_warning_is_one_here(tmp_path):
+    X, y = np.eye(4), [0, 0, 1, 1]
+    model = ssvm.StructuredSVM("multiclass").fit(X, y)
+    with pytest.warns(UserWarning, match="the label '7' was not seen") as caught:
+        model.metrics(X, [0, 0, 1, 7])
+    assert caught[0].filename == __file__
+    (tmp_path / "train.txt").write_text("0 1:1\n1 2:1\n")
+    (tmp_path / "test.txt").write_text("0 1:1\n7 2:1\n")
+    (tmp_path / "e.ini").write_text("[data]\ntrain = train.txt\ntest = test.txt\n")
+    with pytest.warns(UserWarning, match="test.txt:2: the label '7' was not seen"):
+        ssvm.run(tmp_path / "e.ini", out=tmp_path / "out")
+
+
 def test_a_graph_needs_the_edge_features_that_it_was_trained_on():
     edges = np.c_[np.arange(29), np.arange(1, 30)]
     graphs = [[(X, edges)], [(X, edges, np.ones((29, 1)))], [(X, edges, np.ones((29, 2)))], [X]]

@@ -26,7 +26,7 @@ TEST_F(Crfsuite, AttributesHaveNamesAndValues) {
   EXPECT_EQ(value_of(data, 1, "t=12:30"), -1);
   EXPECT_EQ(value_of(data, 1, "a\\"), 1);
   EXPECT_EQ(value_of(data, 1, "w=a:b"), 1);
-  EXPECT_THAT(data.notes, ElementsAre(HasSubstr("d:2: a colon")));
+  EXPECT_THAT(texts_of(data.notes), ElementsAre(HasSubstr("d:2: a colon")));
   EXPECT_EQ(with_predictions(data, schema, std::vector<std::string>{"x", "y", "z"}), "x\ny\n\nz\n\n");
 }
 

@@ -39,7 +39,8 @@ TEST_F(Csv, TextColumnsAreOneHotAndLaterFilesAreMatchedByName) {
   asked.label = "Kind";
   const Dataset data = read("kind,colour,size\na,red,1\nb,blue,NA\na,,3\n", "d.csv");
   EXPECT_EQ(canonical(data), "|a 2:1 3:1|b 1:1 3:nan|a 3:3");
-  EXPECT_THAT(data.notes, ElementsAre(HasSubstr("2 missing cells"), HasSubstr("predicting the column 'kind'")));
+  EXPECT_THAT(texts_of(data.notes),
+              ElementsAre(HasSubstr("2 missing cells"), HasSubstr("predicting the column 'kind'")));
   EXPECT_EQ(like_training("SIZE,note,kind,colour\n5,x,b,red\n"), "|b 2:1 3:5");
   EXPECT_EQ(like_training("b,red,5\n"), "|b 2:1 3:5");
   EXPECT_EQ(like_training("size,colour\n5,blue\n", Purpose::predicting), "| 1:1 3:5");

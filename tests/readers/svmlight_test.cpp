@@ -116,7 +116,8 @@ TEST_F(Svmlight, TheExtremeClassificationHeaderIsNoExample) {
   EXPECT_EQ(data.kind, SSVM_LABEL_SETS);
   EXPECT_EQ(read("2 2 2\n1 0:1\n \n0 1:1\n", "d").size(), 2);
   EXPECT_EQ(read("3 2 2\n1 0:1\n \n0 1:1\n", "d").size(), 3);
-  EXPECT_THAT(read("3 2 2\n1 0:1\n0 1:1\n", "d").notes, ElementsAre(HasSubstr("announces 3 rows, and the file has 2")));
+  EXPECT_THAT(texts_of(read("3 2 2\n1 0:1\n0 1:1\n", "d").notes),
+              ElementsAre(HasSubstr("announces 3 rows, and the file has 2")));
 }
 
 TEST_F(Svmlight, ACostIsItsExamplesWeight) {

@@ -74,7 +74,7 @@ TEST_F(Files, AFileThatMayHoldAnotherTaskNamesBoth) {
 TEST_F(Files, SentencesWithSeveralRootsAreLeftOutAndCounted) {
   const std::string mixed = scratch.ok("cat " + path_of("two-roots.conll") + " " + path_of("conll-x.conll"));
   const Plan made = plan_on(mixed);
-  EXPECT_THAT(made.notes, Contains(HasSubstr("d:1: 2 sentences with several roots left out")));
+  EXPECT_THAT(texts_of(made.notes), Contains(HasSubstr("d:1: 2 sentences with several roots left out")));
   EXPECT_EQ(primal_of(made), primal_of(plan("conll-x.conll")));
   const Outcome parsed = scratch.run("ssvm train d -o m.h5 >/dev/null && ssvm predict m.h5 d");
   EXPECT_EQ(parsed.status, 0);
@@ -134,7 +134,7 @@ TEST_F(Files, DocumentsAreNeverOneHotInSilence) {
               AllOf(HasSubstr("'text'"), HasSubstr("data.words"), HasSubstr("data.letters")));
   EXPECT_EQ(data_of(plan_on(table, {"data.categorical=text"})).rows.width(), 4);
   const std::string rows = table.substr(table.find('\n') + 1);
-  EXPECT_THAT(plan_on(table + rows + rows).notes, Contains(HasSubstr("data.words")));
+  EXPECT_THAT(texts_of(plan_on(table + rows + rows).notes), Contains(HasSubstr("data.words")));
 }
 
 TEST_F(Files, NumbersBesideTokensAreQuantities) {
@@ -153,7 +153,8 @@ TEST_F(Files, NumbersBesideTokensAreQuantities) {
   EXPECT_LT(error_with("it {}.5", {}), 0.1);
   EXPECT_GT(error_with("it {}.5", {"data.categorical=2"}), 0.3);
   EXPECT_LT(error_with("it {}", {"data.numeric=2"}), 0.1);
-  EXPECT_THAT(plan_on(sentences(0, "it {}"), {"data.format=conll"}).notes, Contains(HasSubstr("data.numeric")));
+  EXPECT_THAT(texts_of(plan_on(sentences(0, "it {}"), {"data.format=conll"}).notes),
+              Contains(HasSubstr("data.numeric")));
   EXPECT_THAT(refusal([&] { plan_on("a 1 O\nb x B-X\n", {"data.numeric=2"}); }),
               HasSubstr("d:2: 'x' in a numeric column"));
 }

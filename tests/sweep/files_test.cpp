@@ -22,8 +22,9 @@ TEST_F(Files, EachSchemeOfTagsHasItsChunkF1) {
 }
 
 TEST_F(Files, ATagThatPreventsChunkF1IsNamed) {
-  EXPECT_THAT(plan_on("a B-PER\nb O\n\nc MISC\nd O\n").notes, Contains(AllOf(HasSubstr("d:4:"), HasSubstr("'MISC'"))));
-  EXPECT_THAT(plan_on("a DT\nb NN\n\nc VB\nd DT\n").notes, Not(Contains(HasSubstr("chunk_f1"))));
+  EXPECT_THAT(texts_of(plan_on("a B-PER\nb O\n\nc MISC\nd O\n").notes),
+              Contains(AllOf(HasSubstr("d:4:"), HasSubstr("'MISC'"))));
+  EXPECT_THAT(texts_of(plan_on("a DT\nb NN\n\nc VB\nd DT\n").notes), Not(Contains(HasSubstr("chunk_f1"))));
 }
 
 TEST_F(Files, ATemplateWithNoBLineLearnsNoTransitions) {
@@ -59,8 +60,8 @@ TEST_F(Files, ColumnFilesKeepTheirTokensAndNothingElse) {
 
 TEST_F(Files, TablesLoseAndRetypeNothing) {
   EXPECT_EQ(data_of(plan("stray-quote.csv")).size(), 12);
-  EXPECT_THAT(plan("nan-cell.csv").notes, Contains(HasSubstr("2 missing cells")));
-  EXPECT_THAT(plan("shares.csv").notes, Contains(HasSubstr("one-hot: 'share' (2 values)")));
+  EXPECT_THAT(texts_of(plan("nan-cell.csv").notes), Contains(HasSubstr("2 missing cells")));
+  EXPECT_THAT(texts_of(plan("shares.csv").notes), Contains(HasSubstr("one-hot: 'share' (2 values)")));
   EXPECT_THAT(refused("mixed-column.csv"), AllOf(HasSubstr(":5: 'PC 17'"), HasSubstr("data.categorical")));
   EXPECT_THAT(labels_of(plan("last-letter.csv", {"data.encoding=cp1258"})), ElementsAre("no", "yes"));
   EXPECT_THAT(refused("text-last.csv"), AllOf(HasSubstr("free text"), HasSubstr("data.label")));
@@ -86,7 +87,7 @@ TEST_F(Files, ARowWithNoTagsHasTheEmptySet) {
 TEST_F(Files, AColumnThatCountsTheRowsIsLeftOut) {
   const Plan made = plan("row-number.csv");
   EXPECT_EQ(data_of(made).rows.width(), 1);
-  EXPECT_THAT(made.notes, Contains(HasSubstr("'id' only counts the rows")));
+  EXPECT_THAT(texts_of(made.notes), Contains(HasSubstr("'id' only counts the rows")));
   EXPECT_EQ(data_of(plan("row-number.csv", {"data.keep=id"})).rows.width(), 2);
 }
 
@@ -126,7 +127,7 @@ TEST_F(Files, TokensInATableAskForTheirSentences) {
 
 TEST_F(Files, ValuesThatOnlyLookAlikeAreNamed) {
   EXPECT_THAT(
-      plan_on("drink,y\ncaf\u00e9,yes\ncafe\u0301,no\ntea,Yes\ntea,no\n").notes,
+      texts_of(plan_on("drink,y\ncaf\u00e9,yes\ncafe\u0301,no\ntea,Yes\ntea,no\n").notes),
       AllOf(Contains(HasSubstr("in the column 'drink'")), Contains(HasSubstr("the labels 'Yes' and 'yes' differ"))));
 }
 

@@ -51,7 +51,7 @@ TEST_F(Planning, AVariantThatLacksAFileIsSkippedOnlyIfThatIsAsked) {
       "[variant unset]\nloss.name = tree\nloss.tree = ${SSVM_NO_SUCH_VARIABLE}/tree.txt\n";
   const Plan made = with_data("if_missing = skip\n[variant near]\n" + lacking);
   EXPECT_THAT(made.sweep.variants, ElementsAre("near"));
-  EXPECT_THAT(made.notes,
+  EXPECT_THAT(texts_of(made.notes),
               ElementsAre(AllOf(HasSubstr("e.ini:6"), HasSubstr("none.txt; skipping 'far', 'far too'")),
                           HasSubstr("SSVM_NO_SUCH_VARIABLE is not set; skipping 'unset'"), HasSubstr("multiclass")));
   EXPECT_THAT(refusal([&] { with_data("if_missing = skip\n" + lacking); }), HasSubstr("no variant has all its files"));
@@ -80,7 +80,7 @@ TEST_F(Planning, AFigureLosesTheVariantsThatAreSkipped) {
 
 TEST_F(Planning, AnUnusedKeyIsMentionedOnceHoweverManyInheritIt) {
   const Plan made = with_data("[variant a]\nkernel.gamma = 1\n[variant b]\nlike = a\nobjective.c = 2\n");
-  EXPECT_THAT(made.notes, testing::Contains(HasSubstr("no trial uses kernel.gamma")).Times(1));
+  EXPECT_THAT(texts_of(made.notes), testing::Contains(HasSubstr("no trial uses kernel.gamma")).Times(1));
 }
 
 TEST_F(Planning, TheLocaleDoesNotMatter) {
@@ -98,7 +98,7 @@ TEST_F(Planning, AnOptionMultipliesOnlyTheChoicesThatTakeIt) {
               ElementsAre("kernel=linear", "kernel=rbf gamma=1", "kernel=rbf gamma=2"));
   EXPECT_THAT(trials_of("[learner]\nname = perceptron, svm\n[objective]\nc = 1, 2\n"),
               ElementsAre("learner=perceptron", "learner=svm c=1", "learner=svm c=2"));
-  EXPECT_THAT(with_data("[kernel]\ngamma = 1\n").notes,
+  EXPECT_THAT(texts_of(with_data("[kernel]\ngamma = 1\n").notes),
               testing::Contains(HasSubstr("e.ini:4: no trial uses kernel.gamma")));
 }
 
@@ -179,7 +179,7 @@ TEST_F(Planning, CodesStayApartAndMergedNumbersAreNamed) {
   const Plan codes = plan_for({"data.train=" + answers_file("codes.csv"), "features.name=multiclass"});
   EXPECT_THAT(codes.trials[0].task->features().fitted().labels, ElementsAre("007", "1.1", "1.10", "7", "A"));
   for (const char* text : {"+1 1:1\n-1 1:2\n1.0 1:3\n", "+1,2 1:1\n2 1:2\n2,1.0 1:3\n"}) {
-    EXPECT_THAT(plan_for({"data.train=" + scratch.write("d", text)}).notes,
+    EXPECT_THAT(texts_of(plan_for({"data.train=" + scratch.write("d", text)}).notes),
                 testing::Contains(HasSubstr("d:3: all labels are numbers, so '1.0' is read as '+1'")));
   }
 }
@@ -213,9 +213,9 @@ TEST_F(Planning, AnIdFollowsContentAndSettingsAlone) {
 TEST_F(Planning, UnseenFeaturesAndLabelsAreReportedOnce) {
   scratch.write("test", "x 1:1 2:1 9:1e9\nw 1:1\nw 1:2 9:1\n");
   const Plan made = with_data("test = test\n[objective]\nc = 100, 1000\n");
-  EXPECT_THAT(made.notes, testing::Contains(HasSubstr("1 feature not seen")).Times(1));
+  EXPECT_THAT(texts_of(made.notes), testing::Contains(HasSubstr("1 feature not seen")).Times(1));
   EXPECT_THAT(
-      made.notes,
+      texts_of(made.notes),
       testing::Contains(HasSubstr("test:2: the label 'w' was not seen in training, and counts as an error (2 times"))
           .Times(1));
   EXPECT_DOUBLE_EQ(run_trial(made.trials[1]).record.metric("test", "error"), 2.0 / 3);

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -22,9 +21,8 @@ from ._keys import CALIBRATION_FOLDS, Keys, keys_of
 from ._labels import UNKNOWN, as_list
 from ._model import GRID, Callbacks, Model
 from ._outputs import Outputs, unknown_label_for
+from ._warnings import warn
 
-# A note that names one of these says that a column may have been misread.
-DOUBTS = "data.keep", "data.words", "data.numeric"
 NEVER_ON = -1.0  # the decision value of such a label of a set: at the margin
 
 
@@ -164,35 +162,25 @@ class Machine(Tags, BaseEstimator):
         if Y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         for rejection in _core.Plugins().rejections():
-            warnings.warn(rejection, stacklevel=4)
+            warn(rejection)
         return self._problem_of(X, Y, sample_weight, keys_of(self))
 
     def _fit(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         problem = self._pose(X, Y, sample_weight)
         progress = Progress() if self.verbose else None
         start = self._model.core if self.warm_start and hasattr(self, "_model") else None
-        try:
-            core, notes = _core.train(
-                problem.plugins, problem.data, problem.assignments, self._threads(), progress, start
-            )
-        except ValueError as error:
-            if self._callbacks().see_outputs and "claims to be exact" in str(error):
-                raise ValueError(f"{error}; give exact=False for a search that is approximate") from None
-            raise
+        core, notes = _core.train(problem.plugins, problem.data, problem.assignments, self._threads(), progress, start)
         Model.note(core, type(self).__name__, problem.outputs, problem.examples, problem.data.has_gaps)
         self._adopt(Model(core, self._callbacks(), problem.outputs.spelling if problem.outputs else None))
         self.notes_ = notes + self.notes_
-        for note in notes:
-            if note.startswith("settings: ") or any(key in note for key in DOUBTS):
-                warnings.warn(note, stacklevel=3)
         if self.verbose:
             print(*self.notes_, f"{self.status_} after {self.n_iter_} passes", sep="\n", file=sys.stderr)
         if self.status_ == "stopped" or "stopped_folds" in core.facts():
             gap = "" if np.isnan(self.gap_) else f" at a gap of {self.gap_:.2g}"
             message = f"training stopped{gap}: {core.summary()['reason']}"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warn(message, ConvergenceWarning)
         if "warning" in core.facts():
-            warnings.warn(core.facts()["warning"], stacklevel=3)
+            warn(core.facts()["warning"])
         return self
 
     def _adopt(self, model: Model) -> None:

@@ -1,6 +1,5 @@
 """X, in any of its forms, as the core's examples."""
 
-import warnings
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._pictures import Pictures
+from ._warnings import warn
 
 TEXT_FORMATS = {_core.TREES: "conllu", _core.ALIGNMENTS: "fasta", _core.PARSES: "brackets"}
 CONLLU_FIELDS = "form", "lemma", "upos", "xpos", "feats"
@@ -151,7 +151,7 @@ class Expected:
         """A model of version 2 must predict as it did."""
         if self.rules >= 3:
             raise ValueError(cause)
-        warnings.warn(cause, stacklevel=2)
+        warn(cause)
 
 
 class Examples:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +16,6 @@ from ._keys import text_of
 
 PROGRAM = Path(__file__).with_name("bin") / "ssvm"
 BAD_INPUT = 2
-REPORT = "report: "
 PathLike = str | os.PathLike[str]
 
 
@@ -31,6 +31,23 @@ def failure(status: int, messages: str) -> Exception:
     return (ValueError if status == BAD_INPUT else RuntimeError)(messages.strip())
 
 
+def follow(command: list[str], verbose: bool) -> tuple[int, str]:
+    """Runs the program, and returns its exit status and its messages."""
+    messages = []
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        assert process.stderr is not None
+        try:
+            for line in process.stderr:
+                messages.append(os.fsdecode(line))
+                if verbose:
+                    print(messages[-1], end="", file=sys.stderr)
+        except KeyboardInterrupt:
+            process.terminate()
+            process.communicate()  # while it stores what it has
+            raise
+    return process.returncode, "".join(messages)
+
+
 def run(
     experiment: PathLike,
     *,
@@ -44,22 +61,15 @@ def run(
     command += [f"--set={key}={value_of(value)}" for key, value in (settings or {}).items()]
     command += [] if out is None else [f"--out={os.fspath(out)}"]
     command += [] if n_jobs is None else [f"--threads={effective_n_jobs(n_jobs)}"]
-    command += ["--", os.fspath(experiment)]
-    messages = []
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        assert process.stderr is not None
-        try:
-            for line in process.stderr:
-                messages.append(os.fsdecode(line))
-                if verbose:
-                    print(messages[-1], end="", file=sys.stderr)
-        except KeyboardInterrupt:
-            process.terminate()
-            process.communicate()  # while it stores what it has
-            raise
-    if not messages or not messages[-1].startswith(REPORT):
-        raise failure(process.returncode, "".join(messages))
-    trials = results(Path(messages[-1].removeprefix(REPORT)).parent)
+    with tempfile.TemporaryDirectory() as scratch:
+        outcome = Path(scratch, "outcome")
+        status, messages = follow([*command, f"--outcome={outcome}", "--", os.fspath(experiment)], verbose)
+        if not outcome.exists():
+            raise failure(status, messages)
+        folder, *cautions = map(os.fsdecode, outcome.read_bytes().split(b"\0"))
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
+    trials = results(folder)
     for trial in trials:
         if trial["status"] == "failed":
             warnings.warn(f"trial {trial['id']} failed: {trial['reason']}", stacklevel=2)
