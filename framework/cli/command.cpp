@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::cli {
 
@@ -27,6 +28,13 @@ void tell(const std::vector<std::string>& messages) {
 
 void tell_notes(const Notes& notes) {
   for (const Note& note : notes) tell({(note.level == Note::Level::warning ? "warning: " : "") + note.text});
+}
+
+IfMismatch if_mismatch(const Arguments& arguments) {
+  const std::string word = arguments.one(if_mismatch_flag.name, "stop");
+  const std::optional<IfMismatch> response = value_named(if_mismatch_names, word);
+  if (!response) refuse("--if-mismatch is {}, but must be stop or warn", cite(word));
+  return *response;
 }
 
 Registry find_plugins(const Arguments& arguments) {

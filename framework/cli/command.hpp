@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/registry.hpp"
+#include "model/mismatch.hpp"
 #include "settings/experiment.hpp"
 #include "support/error.hpp"
 #include "support/interrupts.hpp"
@@ -71,6 +72,10 @@ void print(std::string_view text);
 void tell(const std::vector<std::string>& messages);
 /// Likewise, and says which are warnings.
 void tell_notes(const Notes& notes);
+
+inline constexpr Flag if_mismatch_flag{"if-mismatch", "stop|warn",
+                                       "where DATA is plainly not like the training data (default: stop)"};
+IfMismatch if_mismatch(const Arguments& arguments);
 
 /// The plugins, with a message for each library that was rejected.
 Registry find_plugins(const Arguments& arguments);

@@ -39,6 +39,8 @@ void predict_by_model(System& system, const Arguments& arguments, const Registry
   const auto examples =
       predictor.bind(read_data({arguments.one("DATA"), arguments.one("edges")}, schema, Purpose::measuring));
   if (!examples->data().labelled) refuse("{}: every example needs its true labels", arguments.one("DATA"));
+  tell_notes(hold_against(predictor.model().profile, predictor.features(), predictor.model().encoding, *examples,
+                          if_mismatch(arguments)));
   system.runs.predictions.push_back(predictor.predict(*examples));
   system.runs.kinds = metric_kinds(predictor.features(), system.runs.predictions[0]);
   system.schema = schema;
@@ -188,6 +190,7 @@ Command compare_command() {
            {"edges", "FILE", "the edges of DATA, for graphs"},
            {"set", "SECTION.KEY=VALUE", "how to read DATA, where no system is a model"},
            variant_flag,
+           if_mismatch_flag,
            threads_flag,
            plugin_dir_flag},
           compare};

@@ -8,7 +8,6 @@
 #include "data/limits.hpp"
 #include "model/predictor.hpp"
 #include "model/running_metrics.hpp"
-#include "model/task.hpp"
 #include "readers/read.hpp"
 #include "readers/stream.hpp"
 #include "report/export.hpp"
@@ -36,7 +35,7 @@ class Answers {
     const auto examples = keeps_given ? predictor_.bind_given(std::move(data)) : predictor_.bind(std::move(data));
     const std::string scope =
         is_whole ? "" : fmt::format(" (counted over examples {} to {})", examples_ + 1, examples_ + examples->size());
-    tell_new(notes_on(predictor_.features(), *examples), scope);
+    tell_new(predictor_.review(*examples, if_mismatch(arguments_)), scope);
     examples_ += examples->size();
     if (arguments_.has("implicit-features")) return print_implicit_features(*examples);
     if (arguments_.has("top")) return print_best_outputs(*examples);
@@ -250,6 +249,7 @@ Command predict_command() {
            {"unlimited", nullptr, "give scores or the K best even for an example on which that takes very long"},
            {"implicit-features", nullptr, "print CSV: each row's kernel value against each support vector"},
            variant_flag,
+           if_mismatch_flag,
            {"edges", "FILE", "the edges of DATA, for graphs"},
            {"oracle", "NAME", "search with another oracle than the model was trained with"},
            {"first-index", "0|1", "for a model of a matrix: the svmlight index that is its first column"},

@@ -89,6 +89,15 @@ void Dataset::add_line(std::string_view label, std::size_t number) {
   labelled = labelled || !label.empty();
 }
 
+void Dataset::count_gaps(std::size_t field, const std::string& name) {
+  double gaps = 0;
+  for (std::size_t line = 0; line < lines(); ++line) {
+    const std::string_view cell = text[line * fields + field];
+    if (cell.empty() || cell == "_") ++gaps;
+  }
+  if (gaps > 0) field_facts.gaps[name] = gaps / static_cast<double>(lines());
+}
+
 void Dataset::end_example() {
   if (lines() > example_start.back()) example_start.push_back(lines());
 }
@@ -123,6 +132,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .unknown = data.unknown,
                .labels_are_codes = data.labels_are_codes,
                .feature_groups = data.feature_groups,
+               .field_facts = data.field_facts,
                .grouped = data.grouped,
                .holds_records = data.holds_records,
                .names_documents = data.names_documents,

@@ -43,6 +43,12 @@ struct FeatureGroups {
 
 using FeatureNames = std::unordered_map<std::uint64_t, std::string>;  // by id
 
+/// What a reader has seen of the fields that give features, by their names in a message.
+struct FieldFacts {
+  std::map<std::string, double> gaps;          // the share of the lines that lack a field, if any do
+  std::map<std::string, std::size_t> lengths;  // of those that are vectors
+};
+
 /// Keeps one copy of each distinct text, at a fixed address.
 class TextPool {
  public:
@@ -74,6 +80,8 @@ struct Dataset {
   std::string where(std::size_t example, std::size_t line = 0) const;
 
   void require_sound_weights() const;
+  /// Puts the share of the lines whose text in this field is empty or _ among the facts.
+  void count_gaps(std::size_t field, const std::string& name);
 
   /// Appends a line to the example being built.
   void add_line(std::string_view label, std::size_t number);
@@ -98,6 +106,7 @@ struct Dataset {
   std::vector<double> targets;  // the labels as numbers, or NaN
   Rows rows;
   FeatureGroups feature_groups;
+  FieldFacts field_facts;
   std::vector<double> weights;       // a factor on each example's C; empty if all are 1
   std::vector<double> line_weights;  // a factor on the loss of each line's label; empty if all are 1
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "data/profile.hpp"
 #include "host/plugin_record.hpp"
 #include "learners/baselines/neighbours.hpp"
 #include "model/calibration.hpp"
@@ -35,6 +36,7 @@ struct Model {
   std::size_t neighbours = 0;  // if not 0, so many of the stored points vote
   bool has_marginals = false;  // it is a likelihood, whose marginals are its probabilities
   Calibration calibration = {};
+  Profile profile = {};
 };
 
 }  // namespace ssvm

@@ -10,6 +10,7 @@
 #include "model/line_labels.hpp"
 #include "model/options.hpp"
 #include "model/precomputed.hpp"
+#include "model/task.hpp"
 #include "scoring/kernels/kernel_basis.hpp"
 #include "search/likelihood.hpp"
 #include "support/parallel.hpp"
@@ -101,6 +102,12 @@ std::shared_ptr<const Examples> Predictor::bind(Dataset data) const {
   if (const auto& expansion = model_.weights.expansion)
     require_signs_of_held_out(expansion->kernel, model_.encoding, *examples);
   return examples;
+}
+
+Notes Predictor::review(const Examples& examples, IfMismatch response) const {
+  Notes notes = hold_against(model_.profile, features_, model_.encoding, examples, response);
+  std::ranges::move(notes_on(features_, examples), std::back_inserter(notes));
+  return notes;
 }
 
 std::shared_ptr<const Examples> Predictor::labelled_part(const Examples& examples) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/evaluate.hpp"
+#include "model/mismatch.hpp"
 
 namespace ssvm {
 
@@ -21,6 +22,8 @@ class Predictor {
 
   /// If any label is missing, the examples count as unlabelled.
   std::shared_ptr<const Examples> bind(Dataset data) const;
+  /// Holds such examples against the training input, and returns all that the user should know of them.
+  Notes review(const Examples& examples, IfMismatch response) const;
   /// Those of such examples that do have all their labels, or null.
   std::shared_ptr<const Examples> labelled_part(const Examples& examples) const;
   Predictions predict(const Examples& examples) const;

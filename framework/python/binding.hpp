@@ -74,6 +74,7 @@ struct Data {
   std::string label_name = "label";
   /// Whether a number may be missing. Reading a frame for training sets it, if one is.
   bool has_gaps = false;
+  bool allows_mismatch = false;
   /// The user's own object for each example, for an oracle of items.
   py::list objects = py::list();
 };

@@ -5,6 +5,7 @@
 #include "data/scaling.hpp"
 #include "python/binding.hpp"
 #include "python/frames.hpp"
+#include "readers/conllu.hpp"
 #include "readers/edges.hpp"
 #include "readers/fasta.hpp"
 #include "readers/label_names.hpp"
@@ -108,6 +109,7 @@ void add_table_features(const Frame& frame, Dataset& data, Schema& schema, Purpo
   data.rows = read.rows;
   data.is_table = true;
   data.feature_groups = std::move(read.feature_groups);
+  data.field_facts = std::move(read.field_facts);
   data.attribute_names = read.attribute_names;
   data.notes = std::move(read.notes);
 }
@@ -219,6 +221,7 @@ Dataset Data::read(Schema& schema, Purpose purpose) {
   }
   if (frame) add_table_features(*frame, data, schema, purpose);
   if (format == "conll") add_features_of_text(data, schema, purpose);
+  if (format == "conllu") count_gaps_in_words(data);
   if (format == "fasta") put_in_alphabet(data, schema);
   if (frame && is_training) has_gaps = has_missing_values(data.rows);
   if (!has_gaps) refuse_gaps(data);
@@ -247,6 +250,7 @@ void define_data(py::module_& module) {
       .def_readwrite("format", &Data::format)
       .def_readwrite("label_name", &Data::label_name)
       .def_readwrite("has_gaps", &Data::has_gaps)
+      .def_readwrite("allows_mismatch", &Data::allows_mismatch)
       .def_readwrite("objects", &Data::objects)
       .def("trees", [](const Data& data, const std::vector<std::string>& labels) {
         return with_predictions(*data.examples, {.format = "brackets"}, labels);

@@ -189,7 +189,7 @@ class OpenModel {
     Notes notes;
     plugins_.run(threads, data, [&] {
       const auto examples = keeps_given ? predictor_.bind_given(read(data)) : predictor_.bind(read(data));
-      notes = notes_on(predictor_.features(), *examples);
+      notes = predictor_.review(*examples, data.allows_mismatch ? IfMismatch::warn : IfMismatch::stop);
       work(*examples);
     });
     warn(notes);

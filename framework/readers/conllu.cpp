@@ -81,6 +81,7 @@ Dataset read_conllu(TextFile& file, Schema& schema, Purpose purpose) {
   }
   data.end_example();
   data.rows = Rows::empty(data.lines());
+  count_gaps_in_words(data);
   return without_several_roots(std::move(data), purpose);
 }
 
@@ -118,6 +119,11 @@ bool recognise(const Sample& sample, const Schema& /*asked*/) { return is_conllu
 
 std::vector<std::string> conllu_cells(std::string_view line) {
   return line.find('\t') == std::string_view::npos ? words(line) : split(line, '\t');
+}
+
+void count_gaps_in_words(Dataset& data) {
+  for (const auto& [field, name] : {std::pair(0, "FORM"), std::pair(2, "UPOS"), std::pair(3, "XPOS")})
+    data.count_gaps(field, fmt::format("the field {}", name));
 }
 
 bool is_extra_node(std::string_view id) {

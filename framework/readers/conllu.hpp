@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/dataset.hpp"
 #include "readers/format.hpp"
 
 namespace ssvm {
@@ -14,5 +15,8 @@ std::vector<std::string> conllu_cells(std::string_view line);
 
 /// Whether the ID is that of a multiword token or an empty node, which are not words of the tree.
 bool is_extra_node(std::string_view id);
+
+/// In the fields that a parser reads.
+void count_gaps_in_words(Dataset& data);
 
 }  // namespace ssvm

@@ -1,6 +1,7 @@
 #include "readers/feature_template.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ssvm/labels.hpp>
 #include <unordered_map>
 #include <utility>
@@ -164,6 +165,9 @@ std::string FeatureTemplate::usual(const Subset& of_text, const Subset& of_numbe
 
 void FeatureTemplate::apply_to(Dataset& data) const {
   const Cells cells(data, views_);
+  std::map<std::size_t, std::size_t> columns;  // by field
+  for (const View& view : views_) columns[view.field] = view.macro.column;
+  for (const auto& [field, column] : columns) data.count_gaps(field, fmt::format("the tokens' column {}", column + 1));
   data.rows = rows_of(data, cells, token_rules_, 0);
   const auto has_macro = [](const Rule& rule) { return rule.size() > 1; };
   if (transition_rules_.empty()) data.implied_options["transitions"] = "none";

@@ -85,6 +85,7 @@ void lay_out(std::vector<FieldSurvey>& fields, TextTable& table) {
           "or data.ignore",
           table.where(std::max(field.first_odd_line, table.first_line)), cite(field.name));
     }
+    if (field.is_spread) table.field_facts.lengths["the field " + cite(field.name)] = field.length.value_or(0);
     field.first_column = table.width();
     for (std::size_t place = 0; place < (field.is_spread ? field.length.value_or(0) : 1); ++place) {
       table.names.push_back(field.is_spread ? column_name(field, place) : field.name);

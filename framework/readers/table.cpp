@@ -62,6 +62,7 @@ class RowReader {
              cite(schema_.label));
     }
     data.notes = table_.notes;
+    data.field_facts = table_.field_facts;
     if (unlabelled_ > 0)
       data.notes.push_back(Note::warning("{}: {} with no label left out", data.source, count_of(unlabelled_, "row")));
     std::move(encoder_).describe(data);

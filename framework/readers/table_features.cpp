@@ -67,7 +67,8 @@ std::optional<double> TableFeatures::value_of(Cell cell) const {
 void TableFeatures::add(Cell cell, std::size_t at, std::size_t column, std::size_t line, std::vector<Feature>& row) {
   const TableColumn& known = schema_.columns[column];
   if (known.kind == Kind::category) return add_category(cell, at, column, row);
-  if (!known.is_counted()) return row.push_back({columns_[column].first_id, quantity_in(cell, at, known, line)});
+  if (!known.is_counted()) return row.push_back({columns_[column].first_id, quantity_in(cell, at, column, line)});
+  if (cell.empty()) ++columns_[column].gaps;
   require_utf8(cell.text, table_.where(line));
   add_counts(cell.spelling(), column, row);
 }
@@ -85,11 +86,11 @@ void TableFeatures::add_counts(const std::string& text, std::size_t column, std:
 
 void TableFeatures::add_category(Cell cell, std::size_t at, std::size_t column, std::vector<Feature>& row) {
   const std::vector<std::string>& categories = schema_.columns[column].categories;
-  const auto& [first_id, by_value] = columns_[column];
+  auto& [first_id, gaps, by_value] = columns_[column];
   const auto same = std::ranges::lower_bound(categories, cell.text);
   if (same != categories.end() && *same == cell.text) return row.push_back({first_id + (same - categories.begin()), 1});
   if (table_.lacks(cell, at)) {
-    ++missing_;
+    ++gaps;
     return;
   }
   // A column of codes that has lost a cell comes back from many programs as 1.0 for 1.
@@ -100,7 +101,8 @@ void TableFeatures::add_category(Cell cell, std::size_t at, std::size_t column, 
 }
 
 /// NaN if it is missing.
-double TableFeatures::quantity_in(Cell cell, std::size_t at, const TableColumn& column, std::size_t line) {
+double TableFeatures::quantity_in(Cell cell, std::size_t at, std::size_t place, std::size_t line) {
+  const TableColumn& column = schema_.columns[place];
   const bool is_typed_date = table_.type(at) == TextTable::Type::date && cell.is_typed();
   std::optional<double> value;
   if (column.kind == Kind::date) {
@@ -111,7 +113,7 @@ double TableFeatures::quantity_in(Cell cell, std::size_t at, const TableColumn& 
   }
   if (value) return *value;
   if (table_.lacks(cell, at)) {
-    ++missing_;
+    ++columns_[place].gaps;
     return NAN;
   }
   if (column.kind == Kind::date)
@@ -122,19 +124,25 @@ double TableFeatures::quantity_in(Cell cell, std::size_t at, const TableColumn& 
 }
 
 void TableFeatures::describe(Dataset& data) && {
+  std::size_t missing = 0;
   for (std::size_t c = 0; c < columns_.size(); ++c) {
     const TableColumn& column = schema_.columns[c];
     const std::uint64_t first = columns_[c].first_id;
+    if (const std::size_t gaps = columns_[c].gaps; gaps > 0) {
+      data.field_facts.gaps["the column " + cite(column.name)] =
+          static_cast<double>(gaps) / static_cast<double>(data.lines());
+      missing += column.is_counted() ? 0 : gaps;
+    }
     if (column.kind == Kind::category)
       data.feature_groups.one_hot.emplace_back(first, first + column.categories.size());
     if (column.is_counted()) data.feature_groups.counts.emplace_back(first, first + ids_per_text);
     if (column.kind == Kind::words) data.feature_groups.words.emplace_back(first, first + ids_per_text);
   }
   if (names_) data.attribute_names = std::make_shared<FeatureNames>(std::move(*names_));
-  if (missing_ == 0) return;
+  if (missing == 0) return;
   data.notes.push_back(
       Note::remark("{}: {} filled: a number with its column's training mean, a text with none of its values",
-                   data.source, count_of(missing_, "missing cell")));
+                   data.source, count_of(missing, "missing cell")));
 }
 
 }  // namespace ssvm

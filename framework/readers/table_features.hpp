@@ -19,19 +19,19 @@ class TableFeatures {
  private:
   struct Column {
     std::uint64_t first_id;
+    std::size_t gaps = 0;
     std::map<double, std::size_t> by_value = {};  // the categories that are numbers, true or false
   };
 
   std::optional<double> value_of(Cell cell) const;
   void add_category(Cell cell, std::size_t at, std::size_t column, std::vector<Feature>& row);
   void add_counts(const std::string& text, std::size_t column, std::vector<Feature>& row);
-  double quantity_in(Cell cell, std::size_t at, const TableColumn& column, std::size_t line);
+  double quantity_in(Cell cell, std::size_t at, std::size_t place, std::size_t line);
 
   const TextTable& table_;
   const Schema& schema_;
   DecimalMarks& marks_;
   std::vector<Column> columns_;
-  std::size_t missing_ = 0;
   std::optional<FeatureNames> names_;  // in training, if any ids are hashes
 };
 

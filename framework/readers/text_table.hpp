@@ -4,6 +4,7 @@
 #include <functional>
 #include <ssvm/csv.hpp>
 
+#include "data/dataset.hpp"
 #include "readers/schema.hpp"
 #include "support/note.hpp"
 
@@ -66,6 +67,7 @@ struct TextTable {
   std::vector<std::string> names = {};   // else 1, 2, ...; empty for a column of row names or of nothing
   std::vector<Type> types = {};          // empty for plain text
   Notes notes = {};
+  FieldFacts field_facts = {};  // those that the columns alone do not show
   /// A row's cells may all be empty.
   std::function<void(const std::function<void(const TextRow&)>&)> for_each_row = {};
   std::function<std::string(std::size_t line)> locate = {};  // for a source that is no file

@@ -56,6 +56,16 @@ bool holds_quantities(Dataset& data, std::size_t column, const Schema& schema) {
   return false;
 }
 
+void doubt_long_tokens(Dataset& data, std::size_t field) {
+  std::size_t phrases = 0;
+  for (std::size_t line = 0; line < data.lines(); ++line) {
+    if (std::ranges::count(std::string_view(data.text[line * data.fields + field]), ' ') > 2) ++phrases;
+  }
+  if (2 * phrases <= data.lines()) return;
+  data.notes.push_back(Note::warning(
+      "{}: most tokens are whole sentences, and the words inside a token are no features", data.where(0)));
+}
+
 void require_columns(const std::vector<std::string>& listed, const char* key, const std::vector<std::string>& names,
                      const Dataset& data) {
   for (const std::string& name : listed) {
@@ -93,7 +103,10 @@ std::optional<std::string> settle_tokens(Dataset& data, Schema& schema) {
   require_columns(schema.numeric, "data.numeric", names, data);
   require_columns(schema.categorical, "data.categorical", names, data);
   schema.feature_template = FeatureTemplate::usual(of_text, of_numbers);
-  if (!of_text.empty()) schema.word_field = field_of(of_text.front(), schema);
+  if (!of_text.empty()) {
+    schema.word_field = field_of(of_text.front(), schema);
+    doubt_long_tokens(data, schema.word_field);
+  }
   const std::string used =
       first + 1 == end ? fmt::format("column {}", end) : fmt::format("columns {} to {}", first + 1, end);
   return of_numbers.empty() ? used : fmt::format("{}, {} of them numeric", used, of_numbers.size());

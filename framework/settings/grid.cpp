@@ -126,7 +126,8 @@ void check_keys(const Experiment& experiment, const Registry& registry) {
     const auto key = std::ranges::find(host_keys(), assignment->key, &Key::name);
     if (key == host_keys().end() || key->type == SSVM_FILE) continue;
     for (const std::string& value : assignment->values) key->parse(*assignment, value);
-    if (has_word("experiment.name evaluation.select evaluation.search evaluation.outer_folds data.if_missing",
+    if (has_word("experiment.name evaluation.select evaluation.search evaluation.outer_folds data.if_missing "
+                 "data.if_mismatch",
                  key->name) &&
         assignment->values.size() > 1) {
       refuse("{}: {} takes one value; put it in quotes if it holds a comma", assignment->origin, key->name);

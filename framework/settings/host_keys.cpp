@@ -138,6 +138,8 @@ std::vector<HostKey> keys_of_data() { return {
     chooses<O::IfMissing>(&O::if_missing, "data.if_missing",
           {{"stop", O::IfMissing::stop}, {"skip", O::IfMissing::skip}},
           to_the_sweep, "skip leaves out, with a message, each variant that names a file that is not there"),
+    chooses<IfMismatch>(&O::if_mismatch, "data.if_mismatch", if_mismatch_names, to_the_sweep,
+          "warn goes on where held-out or later data is plainly not like the training data"),
     fills(&O::format, choice("data.format", format_choices()), if_read, "of the data files"),
     fills(&O::encoding, {"data.encoding"}, if_read, "any name that iconv knows"),
     fills(&O::label, {"data.label"}, if_read, "the label's column, by name or number; the last if not set"),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/mismatch.hpp"
 #include "model/options.hpp"
 
 namespace ssvm {
@@ -37,6 +38,7 @@ struct TrialOptions : FitOptions, DataOptions {
 
   std::optional<std::string> name;
   IfMissing if_missing = IfMissing::stop;
+  IfMismatch if_mismatch = IfMismatch::stop;
 
   std::optional<std::string> select;
   GridSearch search = GridSearch::whole;

@@ -6,6 +6,7 @@
 
 #include "host/kernel_plugins.hpp"
 #include "readers/word_vectors.hpp"
+#include "store/profile.hpp"
 #include "support/error.hpp"
 #include "support/named.hpp"
 #include "support/text.hpp"
@@ -403,6 +404,7 @@ void write_model(const Group& group, const StoredModel& model) {
   if (!model.encoding.scaling.empty()) write_scaling(group.create("scaling"), model.encoding.scaling);
   write_schema(group.create("schema"), model.schema);
   if (!model.feature_names.empty()) write_names(group.create("feature_names"), model.feature_names);
+  if (model.profile.lines > 0) write_profile(group.create("profile"), model.profile);
   if (model.has_marginals) group.set(marginals_key, flag(true));
   if (!model.calibration.empty()) {
     const Group calibration = group.create("calibration");
@@ -426,6 +428,7 @@ StoredModel read_model(const Group& group) {
   if (group.has("scaling")) encoding.scaling = read_scaling(group.open("scaling"), encoding.feature_ids.size());
   model.schema = read_schema(group.open("schema"));
   if (group.has("feature_names")) model.feature_names = read_names(group.open("feature_names"));
+  if (group.has("profile")) model.profile = read_profile(group.open("profile"));
   model.has_marginals = group.attributes().is_set(marginals_key);
   if (group.has("calibration")) {
     const Group calibration = group.open("calibration");

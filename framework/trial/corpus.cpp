@@ -157,6 +157,7 @@ Corpus load_corpus(const TrialOptions& options, const Plugin* features, const Ex
     corpus.splits["train"] =
         std::make_shared<Dataset>(only(whole, share_of(whole, options.fraction.value_or(1), options.seed)));
   }
+  corpus.profile = Profile::of(corpus.train());
   for (const auto& [split, data] : corpus.splits) {
     corpus.content_hash = hash(fmt::format("{} {}", split, data->content_hash), corpus.content_hash);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/profile.hpp"
 #include "model/task.hpp"
 #include "readers/read.hpp"
 #include "settings/experiment.hpp"
@@ -14,6 +15,7 @@ struct Corpus {
   Schema schema;
   Splits splits;  // train, and perhaps test and validation
   std::uint64_t content_hash = 0;
+  Profile profile = {};  // of the training set
 };
 
 /// Reads or generates the data, unless the experiment holds it. `features` is null until it is guessed.

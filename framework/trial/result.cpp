@@ -119,6 +119,7 @@ TrialResult result_of(const Trial& trial, FitResult fit) {
   record.reliability = std::move(assessment.reliability);
   if (fit.model) {
     FeatureNames names = names_of_heaviest(*fit.model, *trial.corpus);
+    fit.model->profile = trial.corpus->profile;
     result.model = StoredModel{std::move(*fit.model), trial.corpus->schema, std::move(names)};
   }
   return result;

@@ -68,7 +68,7 @@ Trial Resolver::resolve(Point& point) {
     blaming({"features"}, [&] { require_evident_task(*source.corpus, registry_); });
   const auto configure = [&](const Plugin& plugin) { return point.options_for(plugin); };
   Trial trial{source.preparer.prepare(options, configure), source.corpus};
-  take_notes(trial, is_guessed);
+  take_notes(trial, is_guessed, options.if_mismatch);
   static_cast<FitOptions&>(options) = trial.options;
   point.record(options);
   for (const auto& [plugin, record] : trial.plugins()) point.record(*plugin, record);
@@ -88,7 +88,7 @@ Resolver::Source& Resolver::source_for(const TrialOptions& options) {
   return sources_.emplace(identity, Source{corpus, {registry_, corpus->splits}}).first->second;
 }
 
-void Resolver::take_notes(const Trial& trial, bool is_guessed) {
+void Resolver::take_notes(const Trial& trial, bool is_guessed, IfMismatch if_mismatch) {
   const auto note = [&](const Note& new_note) {
     if (std::ranges::count(notes_, new_note) == 0) notes_.push_back(new_note);
   };
@@ -100,7 +100,13 @@ void Resolver::take_notes(const Trial& trial, bool is_guessed) {
   if (noted_tasks_.insert(trial.task.get()).second) {
     if (const auto twins = near_twins(std::span(features.fitted().labels).first(classes)))
       note(Note::warning("{}: the labels {}", trial.corpus->train().source, *twins));
-    for (const auto& entry : trial.task->splits()) std::ranges::for_each(notes_on(features, *entry.second), note);
+    const Profile& profile = trial.corpus->profile;
+    std::ranges::for_each(doubts_on(profile, trial.corpus->train()), note);
+    for (const auto& [split, examples] : trial.task->splits()) {
+      if (split != "train")
+        std::ranges::for_each(hold_against(profile, features, trial.task->encoding(), *examples, if_mismatch), note);
+      std::ranges::for_each(notes_on(features, *examples), note);
+    }
   }
   if (const auto unit = trial.task->unit_of_targets(); unit && !trial.options_of_parts.c) {
     note(Note::remark(
@@ -134,7 +140,7 @@ std::string selecting_metric(const TrialOptions& options, const std::vector<cons
 void note_unused_keys(const Experiment& experiment, std::span<const Trial> trials, Notes& notes) {
   for (const Assignment* assignment : assignments_of(experiment)) {
     const auto uses_it = [&](const Trial& trial) { return trial.settings.contains(assignment->key); };
-    if (has_word("data.if_missing evaluation.search evaluation.outer_folds", assignment->key) ||
+    if (has_word("data.if_missing data.if_mismatch evaluation.search evaluation.outer_folds", assignment->key) ||
         std::ranges::any_of(trials, uses_it))
       continue;
     const Note note = Note::warning("{}: no trial uses {}", assignment->origin, assignment->key);

@@ -40,7 +40,7 @@ class Resolver {
   };
 
   Source& source_for(const TrialOptions& options);
-  void take_notes(const Trial& trial, bool is_guessed);
+  void take_notes(const Trial& trial, bool is_guessed, IfMismatch if_mismatch);
 
   const Experiment& experiment_;
   const Registry& registry_;

@@ -95,6 +95,25 @@ def test_what_the_program_prints_as_a_warning_is_one_here(tmp_path):
         ssvm.run(tmp_path / "e.ini", out=tmp_path / "out")
 
 
+def test_a_mismatch_stops_a_fitted_or_a_pickled_model_unless_it_is_allowed():
+    def sentences(key):
+        return [[{"form": "dogs", key: "NOUN"}, {"form": "bark", key: "VERB"}]] * 3
+
+    def dicts(prefix):
+        return [{f"{prefix}{i % 2}": 1} for i in range(30)]
+
+    for features, X, y, other, cause in [
+        ("dependency", sentences("upos"), [[2, 0]] * 3, sentences("upostag"), "UPOS is missing"),
+        ("multiclass", dicts("a"), [0, 1] * 15, dicts("b"), "none of its 2 features"),
+    ]:
+        fitted = ssvm.StructuredSVM(features).fit(X, y)
+        for model in pickle.loads(pickle.dumps(fitted)), fitted:
+            with pytest.raises(ValueError, match=cause):
+                model.predict(other)
+            with pytest.warns(UserWarning, match=cause):
+                assert len(model.set_params(settings={"data.if_mismatch": "warn"}).predict(other)) == len(other)
+
+
 def test_a_graph_needs_the_edge_features_that_it_was_trained_on():
     edges = np.c_[np.arange(29), np.arange(1, 30)]
     graphs = [[(X, edges)], [(X, edges, np.ones((29, 1)))], [(X, edges, np.ones((29, 2)))], [X]]

@@ -82,6 +82,7 @@ class Machine(Tags, BaseEstimator):
     n_jobs: int | None
     verbose: bool
     warm_start: bool
+    settings: Mapping[str, Any] | None
     notes_: list[str]
 
     def _callbacks(self) -> Callbacks:
@@ -202,7 +203,9 @@ class Machine(Tags, BaseEstimator):
 
     def _examples(self, X: Any) -> Examples:
         model = self._fitted
-        return model.examples(self._matrix(X, False) if getattr(model, "is_single", False) else X)
+        examples = model.examples(self._matrix(X, False) if getattr(model, "is_single", False) else X)
+        examples.allows_mismatch = (self.settings or {}).get("data.if_mismatch") == "warn"
+        return examples
 
     def _scores(self, examples: Examples, calibrated: bool) -> tuple[list[str], NDArray[Any]]:
         if calibrated and not self._model.core.is_calibrated():

@@ -41,6 +41,7 @@ class Data:
     label_name: str
     objects: list[Any]
     has_gaps: bool
+    allows_mismatch: bool
     def __init__(
         self, rows: Rows, start: list[int], labels: list[str] | NDArray[Any], weights: list[float], grouped: bool, /
     ) -> None: ...

@@ -165,7 +165,7 @@ class Examples:
         self.cells: list[str] = []
         self.start: list[int] = []
         self.width = expected.width
-        self.is_sparse = False
+        self.is_sparse = self.allows_mismatch = False
         self.pictures = None if expected.grid is None else Pictures.of(X, expected.grid)
         if self.is_single:
             self._read_lines(X)
@@ -194,7 +194,7 @@ class Examples:
     def data(self, labels: list[str] | NDArray[Any], weights: list[float]) -> _core.Data:
         data = _core.Data(self.rows, self.start, labels, weights, not self.is_single)
         data.format, data.has_gaps = self.expected.form, self.expected.has_gaps
-        data.objects = self.objects
+        data.objects, data.allows_mismatch = self.objects, self.allows_mismatch
         if self.cells:
             data.set_text(len(self.cells) // self.start[-1], self.cells)
         if self.frames:
