@@ -24,11 +24,11 @@ void respell_numbers(std::vector<std::string>& texts, const std::vector<std::str
   const Labels labels = Labels::of_distinct(names);
   if (!labels.are_numbers()) return;
   for (std::string& text : texts) {
-    std::vector<std::string> members = split(text, ',');
+    std::vector<std::string> members = members_of(text);
     for (std::string& member : members) {
       if (const std::int32_t index = labels.find(member); index != SSVM_UNSEEN) member = labels[index];
     }
-    text = join(members, ",");
+    text = set_of(members);
   }
 }
 

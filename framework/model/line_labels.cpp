@@ -133,7 +133,7 @@ bool LineLabels::keep(const ScoredExample& example, std::size_t line, const std:
                       std::vector<Restriction>& restrictions) const {
   if (are_numbered_ && !example.problem().features.fitted().labels.empty())
     return keep_spelling(example, line, label, restrictions);
-  for (const std::string& name : are_sets() ? split(label, ',') : std::vector{label}) {
+  for (const std::string& name : are_sets() ? members_of(label) : std::vector{label}) {
     if (name.empty()) continue;
     const std::int32_t index = labels_.find(name);
     if (index == SSVM_UNSEEN || (kind_ == Kind::states && std::cmp_greater_equal(index, example.task().states)))

@@ -94,7 +94,7 @@ std::optional<Note> note_on_spellings(const FittedState& fitted, const Dataset& 
   std::size_t first_line = 0;
   for (std::size_t line = 0; line < data.lines() && merges.size() < most_named; ++line) {
     if (!seen.insert(data.labels[line]).second) continue;
-    for (const std::string& member : split(data.labels[line], ',')) {
+    for (const std::string& member : members_of(data.labels[line])) {
       const std::int32_t index = known.find(member);
       if (index == SSVM_UNSEEN || known[index] == member) continue;
       if (merges.empty()) first_line = data.line_numbers[line];

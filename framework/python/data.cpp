@@ -9,6 +9,7 @@
 #include "readers/edges.hpp"
 #include "readers/fasta.hpp"
 #include "readers/label_names.hpp"
+#include "readers/label_twins.hpp"
 #include "readers/names.hpp"
 #include "readers/read.hpp"
 #include "readers/table.hpp"
@@ -112,6 +113,7 @@ void add_table_features(const Frame& frame, Dataset& data, Schema& schema, Purpo
   data.field_facts = std::move(read.field_facts);
   data.attribute_names = read.attribute_names;
   data.notes = std::move(read.notes);
+  if (purpose == Purpose::training) require_no_twin_of_label(data, schema);
 }
 
 /// A model of a file whose tokens are numbered takes bare words too.
@@ -257,6 +259,8 @@ void define_data(py::module_& module) {
       });
   module.attr("CONSTANT_EDGE_FEATURE") = constant_edge_feature;
   module.def("tree_labels", tree_labels);
+  module.def("members_of", members_of);
+  module.def("set_of", set_of);
   module.def("count_distinct", count_distinct);
 }
 

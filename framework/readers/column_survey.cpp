@@ -87,7 +87,7 @@ std::size_t survey(const TextTable& table, const std::vector<std::string>& names
   if (listed.empty()) return rows;
   table.for_each_row([&](const TextRow& row) {
     for (const std::size_t c : listed) {
-      if (table.lacks(row.at(c), c)) continue;
+      if (table.lacks_text(row.at(c), c)) continue;
       const auto [value, is_new] = surveys[c].values.insert(row.at(c).spelling());
       if (is_new) require_utf8(*value, table.where(row.line));
     }

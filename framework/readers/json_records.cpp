@@ -94,7 +94,8 @@ class Flattener final : public Json::json_sax_t {
 
   JsonField& field_called(const std::string& name) {
     const auto [place, is_new] = places_.try_emplace(name, fields_.size());
-    if (is_new) return fields_.emplace_back(JsonField{name});
+    const std::size_t holder = (list_depth_ > 0 ? list_depth_ - 1 : levels_.size()) - 1;
+    if (is_new) return fields_.emplace_back(JsonField{.name = name, .object = levels_[holder].path});
     if (list_depth_ == 0 || place->second < first_in_list_) refuse("the field {} is given twice", cite(name));
     return fields_[place->second];
   }
@@ -114,6 +115,20 @@ class Flattener final : public Json::json_sax_t {
   std::size_t first_in_list_ = 0;  // among the fields
 };
 
+/// Python writes a missing number as NaN, which JSON lacks.
+std::string with_null_for_nan(std::string_view line) {
+  std::string text;
+  bool is_in_string = false;
+  while (!line.empty()) {
+    const bool is_nan = !is_in_string && line.starts_with("NaN");
+    const std::string_view piece = line.substr(0, is_nan ? 3 : line[0] == '\\' ? 2 : 1);
+    if (piece == "\"") is_in_string = !is_in_string;
+    text += is_nan ? "null" : piece;
+    line.remove_prefix(piece.size());
+  }
+  return text;
+}
+
 }  // namespace
 
 const JsonField* JsonRecord::find(std::string_view name) const {
@@ -128,7 +143,8 @@ std::vector<JsonRecord> json_records(std::string_view text, const std::string& s
     if (line.empty()) continue;
     Flattener flattener(records.emplace_back(JsonRecord{number}));
     try {
-      Json::sax_parse(line, &flattener);
+      Json::sax_parse(line.find("NaN") != std::string_view::npos ? with_null_for_nan(line) : std::string(line),
+                      &flattener);
     } catch (const InputError& cause) {
       refuse("{}:{}: {}", source, number, cause.what());
     }
@@ -136,11 +152,17 @@ std::vector<JsonRecord> json_records(std::string_view text, const std::string& s
   return records;
 }
 
-std::string json_list(const std::string* labels, std::size_t count) {
+std::string with_prediction(std::string_view object, std::span<const std::string> labels) {
   std::vector<std::string> items;
-  for (const std::string& label : std::span(labels, count))
+  for (const std::string& label : labels)
     items.push_back(is_digits(label) && Json::accept(label) ? label : Json(label).dump());
-  return '[' + join(items) + ']';
+  const std::string list = '[' + join(items) + ']';
+  // The line keeps its own spelling, unless an earlier prediction must go.
+  if (object.find(R"("prediction")") == std::string_view::npos)
+    return fmt::format(R"({}, "prediction": {}}})", object.substr(0, object.size() - 1), list);
+  nlohmann::ordered_json parsed = nlohmann::ordered_json::parse(with_null_for_nan(object));
+  parsed["prediction"] = nlohmann::ordered_json::parse(list);
+  return parsed.dump();
 }
 
 }  // namespace ssvm

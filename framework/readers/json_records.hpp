@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ struct JsonField {
   std::string name;
   bool is_list = false;
   std::vector<JsonValue> values = {};
+  std::string object = {};  // the path of the one that it is a field of; empty for the line's own
 };
 
 struct JsonRecord {
@@ -33,7 +35,7 @@ struct JsonRecord {
 
 std::vector<JsonRecord> json_records(std::string_view text, const std::string& source, std::size_t first_line);
 
-/// As a JSON array, with whole numbers bare.
-std::string json_list(const std::string* labels, std::size_t count);
+/// A line's object with the labels as its field "prediction", and with whole numbers bare.
+std::string with_prediction(std::string_view object, std::span<const std::string> labels);
 
 }  // namespace ssvm

@@ -1,6 +1,9 @@
 #include "readers/json_table.hpp"
 
+#include <map>
 #include <memory>
+#include <set>
+#include <ssvm/labels.hpp>
 #include <unordered_map>
 
 #include "support/error.hpp"
@@ -22,11 +25,12 @@ struct FieldSurvey {
     }
   }
 
-  std::string name;
+  std::string name, object;
   std::optional<std::size_t> length = {};  // of its first list
   std::size_t first_odd_line = 0;          // with a list of another length
   bool has_strings = false, has_fractions = false, has_only_flags = true;
   bool is_spread = false;  // over a column for each place of its list
+  bool is_sparse = false;  // 0 where it is absent
   std::size_t first_column = 0;
 };
 
@@ -46,8 +50,37 @@ void settle_label(FieldSurvey& label, const std::string& where, Schema& schema) 
   for (std::size_t place = 0; place < *label.length; ++place) schema.labels.push_back(column_name(label, place));
 }
 
-void settle_lists(std::vector<FieldSurvey>& fields, const std::string& where, Schema& schema) {
-  const std::string label = schema.label.empty() && schema.labels.empty() ? fields.back().name : schema.label;
+/// The name of the label's field, if there is just one. An object stands for its fields, as the columns of a set.
+std::string label_among(const std::vector<FieldSurvey>& fields, Schema& schema) {
+  for (const FieldSurvey& field : fields) {
+    if (!schema.label.empty() && field.object == schema.label) schema.labels.push_back(field.name);
+  }
+  if (!schema.labels.empty() && std::ranges::count(fields, schema.label, &FieldSurvey::object) > 0)
+    schema.label.clear();
+  if (!schema.label.empty() || !schema.labels.empty()) return schema.label;
+  const auto is_called_so = [&](const FieldSurvey& field) {
+    return lower_case(field.name) == usual_label && std::ranges::count(schema.ignored, field.name) == 0 &&
+           !schema.keeps(field.name);
+  };
+  const auto found = std::ranges::find_if(fields, is_called_so);
+  return found != fields.end() ? found->name : fields.back().name;
+}
+
+/// The nested objects that hold only numbers, and no label.
+void settle_sparse_objects(const std::vector<FieldSurvey>& fields, const std::string& label, Schema& schema) {
+  std::map<std::string, bool> is_sparse;
+  for (const FieldSurvey& field : fields) {
+    const bool is_label = field.name == label || std::ranges::count(schema.labels, field.name) > 0;
+    bool& sparse = is_sparse.try_emplace(field.object, !field.object.empty()).first->second;
+    sparse = sparse && !field.has_strings && !field.length && !is_label;
+  }
+  for (const auto& [object, sparse] : is_sparse) {
+    if (sparse) schema.sparse_objects.push_back(object);
+  }
+}
+
+void settle_lists(std::vector<FieldSurvey>& fields, const std::string& label, const std::string& where,
+                  Schema& schema) {
   for (FieldSurvey& field : fields) {
     const auto is_in = [&](const std::vector<std::string>& names) { return std::ranges::count(names, field.name) > 0; };
     if (field.name == label) {
@@ -64,16 +97,49 @@ bool was_spread(const FieldSurvey& field, const Schema& schema) {
                           std::ranges::count(schema.labels, first) > 0);
 }
 
-void put(const JsonField& field, const FieldSurvey& survey, const char* separator, TextRow& row) {
-  if (field.is_list && !survey.is_spread) {
-    std::vector<std::string> texts;
-    std::ranges::transform(field.values, std::back_inserter(texts), &JsonValue::text);
-    row.cells[survey.first_column] = join(texts, separator);
-    return;
+using Places = std::unordered_map<std::string, std::size_t>;
+
+/// `listed` has the columns that every row has a cell for.
+TextRow row_of(const JsonRecord& record, const std::vector<FieldSurvey>& fields, const Places& places,
+               const Subset& listed, const std::string& label) {
+  TextRow row{{record.line, {}}};
+  Subset& columns = row.columns.emplace(listed);
+  for (const JsonField& field : record.fields) {
+    const FieldSurvey& survey = fields[places.at(field.name)];
+    if (survey.is_sparse) columns.push_back(survey.first_column);
   }
-  for (std::size_t place = 0; place < field.values.size(); ++place) {
-    row.cells[survey.first_column + place] = field.values[place].text;
-    row.numbers[survey.first_column + place] = field.values[place].number;
+  if (columns.size() > listed.size()) std::ranges::sort(columns);
+  row.cells.resize(columns.size());
+  row.numbers.resize(columns.size(), NAN);
+  for (const JsonField& field : record.fields) {
+    const FieldSurvey& survey = fields[places.at(field.name)];
+    const std::size_t first = std::ranges::lower_bound(columns, survey.first_column) - columns.begin();
+    if (field.is_list && !survey.is_spread) {
+      std::vector<std::string> texts;
+      std::ranges::transform(field.values, std::back_inserter(texts), &JsonValue::text);
+      row.cells[first] = field.name == label ? set_of(texts) : join(texts, " ");
+      continue;
+    }
+    for (std::size_t place = 0; place < field.values.size(); ++place) {
+      row.cells[first + place] = field.values[place].text;
+      row.numbers[first + place] = field.values[place].number;
+    }
+  }
+  return row;
+}
+
+/// A line lacks an object of numbers if it has none of the keys that training had.
+void count_gaps_in_objects(const std::vector<JsonRecord>& records, const Schema& schema, TextTable& table) {
+  std::set<std::string_view> known;
+  for (const TableColumn& column : schema.columns) known.insert(column.name);
+  for (const std::string& object : schema.sparse_objects) {
+    const auto is_key = [&](const JsonField& field) {
+      return field.object == object && (known.empty() || known.contains(field.name));
+    };
+    const auto lacks_it = [&](const JsonRecord& record) { return std::ranges::none_of(record.fields, is_key); };
+    const auto gaps = static_cast<double>(std::ranges::count_if(records, lacks_it));
+    if (gaps > 0)
+      table.field_facts.gaps["each known key of " + cite(object)] = gaps / static_cast<double>(records.size());
   }
 }
 
@@ -89,6 +155,7 @@ void lay_out(std::vector<FieldSurvey>& fields, TextTable& table) {
     field.first_column = table.width();
     for (std::size_t place = 0; place < (field.is_spread ? field.length.value_or(0) : 1); ++place) {
       table.names.push_back(field.is_spread ? column_name(field, place) : field.name);
+      table.objects.push_back(field.object);
       table.types.push_back(field.has_strings ? TextTable::Type::string : TextTable::Type::any);
     }
   }
@@ -99,11 +166,11 @@ void lay_out(std::vector<FieldSurvey>& fields, TextTable& table) {
 TextTable json_table(const std::vector<JsonRecord>& records, const std::string& source, Schema& schema,
                      Purpose purpose) {
   std::vector<FieldSurvey> fields;
-  std::unordered_map<std::string, std::size_t> places;
+  Places places;
   for (const JsonRecord& record : records) {
     for (const JsonField& field : record.fields) {
       const auto [place, is_new] = places.try_emplace(field.name, fields.size());
-      if (is_new) fields.push_back({field.name});
+      if (is_new) fields.push_back({field.name, field.object});
       fields[place->second].add(field, record.line);
     }
   }
@@ -114,21 +181,24 @@ TextTable json_table(const std::vector<JsonRecord>& records, const std::string& 
     std::rotate(fields.begin() + std::ssize(first) - 1, fields.begin() + std::ssize(first), fields.end());
     for (std::size_t place = 0; place < fields.size(); ++place) places[fields[place].name] = place;
   }
-  const std::string label = schema.label.empty() ? fields.back().name : schema.label;
+  const std::string label = purpose == Purpose::training ? label_among(fields, schema) : schema.label;
   if (purpose == Purpose::training) {
-    settle_lists(fields, table.where(table.first_line), schema);
+    settle_sparse_objects(fields, label, schema);
+    settle_lists(fields, label, table.where(table.first_line), schema);
   } else {
     for (FieldSurvey& field : fields) field.is_spread = was_spread(field, schema);
   }
   lay_out(fields, table);
+  count_gaps_in_objects(records, schema, table);
 
-  const auto rows = std::make_shared<std::vector<TextRow>>();
-  for (const JsonRecord& record : records) {
-    TextRow& row = rows->emplace_back(
-        TextRow{{record.line, std::vector<std::string>(table.width())}, std::vector<double>(table.width(), NAN)});
-    for (const JsonField& field : record.fields)
-      put(field, fields[places[field.name]], field.name == label ? "," : " ", row);
+  Subset listed;
+  for (FieldSurvey& field : fields) {
+    field.is_sparse = !field.is_spread && std::ranges::binary_search(schema.sparse_objects, field.object);
+    const std::size_t count = field.is_sparse ? 0 : field.is_spread ? field.length.value_or(0) : 1;
+    for (std::size_t place = 0; place < count; ++place) listed.push_back(field.first_column + place);
   }
+  const auto rows = std::make_shared<std::vector<TextRow>>();
+  for (const JsonRecord& record : records) rows->push_back(row_of(record, fields, places, listed, label));
   table.for_each_row = [rows](const auto& visit) { std::ranges::for_each(*rows, visit); };
   return table;
 }

@@ -37,6 +37,8 @@ class SequenceFinder {
 
   /// Empty if the records are rows.
   std::string label() const {
+    if (schema_.label.empty() && std::ranges::count(lists_, usual_label) > 0 && !beside(usual_label).empty())
+      return usual_label;
     if (!schema_.label.empty()) return beside(schema_.label).empty() ? "" : schema_.label;
     Names paired;
     Names of_tags;
@@ -56,6 +58,7 @@ class SequenceFinder {
   /// The words come first. As in a column file, what follows the label is left out, unless nothing is before it.
   Names columns_for(const std::string& label) const {
     Names names = beside(label);
+    if (names.size() > 1 && !schema_.keeps(usual_label)) std::erase(names, usual_label);
     const std::string words = words_among(names);
     const auto follows_label = [&](const std::string& name) {
       return std::ranges::find(lists_, name) > std::ranges::find(lists_, label);
@@ -129,8 +132,38 @@ void add_sentence(const JsonRecord& record, const Schema& schema, Dataset& data)
   data.end_example();
 }
 
+/// As annotation tools write them: a text, and for each span its start and end, in a list or an object.
+void refuse_character_spans(const JsonRecords& records, const std::string& source, const Schema& schema) {
+  const auto is_text = [](const JsonField& field) { return !field.is_list && field.values[0].is_string; };
+  const auto is_words = [](const JsonField& field) {
+    return field.is_list && !field.values.empty() && field.values[0].is_string;
+  };
+  const auto fullest =
+      std::ranges::max_element(records, {}, [](const JsonRecord& record) { return record.fields.size(); });
+  if (std::ranges::none_of(fullest->fields, is_text)) return;
+  for (const JsonField& field : fullest->fields) {
+    for (const auto& [start, end] :
+         {std::pair<std::string, std::string>("[0]", "[1]"), {".start", ".end"}, {".start_offset", ".end_offset"}}) {
+      if (!field.is_list || is_words(field) || !field.name.ends_with(start)) continue;
+      const std::string stem = field.name.substr(0, field.name.size() - start.size());
+      const auto is_span_type = [&](const JsonField& other) { return is_words(other) && other.name.starts_with(stem); };
+      const bool are_asked_for = schema.label.empty() || schema.label == stem;
+      const bool has_tokens =
+          std::ranges::count_if(fullest->fields, is_words) > std::ranges::count_if(fullest->fields, is_span_type);
+      if (!are_asked_for || has_tokens || fullest->find(stem + end) == nullptr ||
+          std::ranges::none_of(fullest->fields, is_span_type))
+        continue;
+      refuse(
+          "{}:{}: the field {} holds character spans, which ssvm does not read; convert them to a list of tokens and "
+          "one tag for each",
+          source, fullest->line, cite(stem));
+    }
+  }
+}
+
 void settle_sequences(const JsonRecords& records, const std::string& source, Schema& schema) {
   if (schema.has_single_lines || !schema.labels.empty()) return;
+  refuse_character_spans(records, source, schema);
   const SequenceFinder finder(records, source, schema);
   const std::string label = finder.label();
   if (label.empty()) return;
@@ -177,8 +210,7 @@ std::string write_jsonl(const Dataset& data, const Schema& schema, Predicted pre
     const std::string_view line = trim(take_line(rest));
     if (line.empty()) continue;
     const std::size_t end = std::ranges::upper_bound(data.line_numbers, number) - data.line_numbers.begin();
-    text += fmt::format("{}, \"prediction\": {}}}\n", line.substr(0, line.size() - 1),
-                        json_list(predicted.data() + first, end - first));
+    text += with_prediction(line, predicted.subspan(first, end - first)) + '\n';
     first = end;
   }
   return text;

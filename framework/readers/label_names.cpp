@@ -13,7 +13,9 @@ constexpr double ignored_label = -100;
 
 /// Also for each member of a set.
 std::string named(std::string_view label, const std::vector<std::string>& names, const std::string& where) {
-  std::vector<std::string> members = split(label, ',');
+  std::vector<std::string> members = members_of(label);
+  if (std::ranges::none_of(members, [](const std::string& member) { return to_number(member).has_value(); }))
+    return std::string(label);
   for (std::string& member : members) {
     const std::optional<double> number = to_number(member);
     if (!number) continue;
@@ -21,7 +23,7 @@ std::string named(std::string_view label, const std::vector<std::string>& names,
       refuse("{}: the label {} has no name: data.label_names has {}, for 0 and on", where, cite(member), names.size());
     member = names[static_cast<std::size_t>(*number)];
   }
-  return join(members, ",");
+  return set_of(members);
 }
 
 void mark_ignored_labels(Dataset& data, const Schema& schema) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -35,9 +36,15 @@ struct TableColumn {
 /// How files become examples. Reading the training file settles it; a model keeps it for later files.
 struct Schema {
   bool is_table() const { return !columns.empty(); }
+  bool keeps(const std::string& column) const { return std::ranges::count(kept, column) > 0; }
+  /// Whether the column is a key of a JSON object of numbers, and so 0 where it is absent.
+  bool is_in_sparse_object(const std::string& column) const {
+    return std::ranges::any_of(sparse_objects,
+                               [&](const std::string& object) { return column.starts_with(object + '.'); });
+  }
 
   /// The format version whose rules of reading hold. A stored model keeps its own, and so predicts as it always did.
-  int rules = 3;
+  int rules = 4;
   std::string format = "auto";
   std::string encoding = "utf-8";
   std::size_t fields = 0;  // on a line of the training file, its label included
@@ -78,6 +85,7 @@ struct Schema {
   std::vector<std::string> labels =
       {};  // the columns that make a set, in place of `label`; as asked, perhaps their count
   std::vector<std::string> ignored = {}, categorical = {}, kept = {}, words = {}, letters = {};
+  std::vector<std::string> sparse_objects = {};
   std::size_t letters_length = 3;
   char separator = ',';            // of the training file
   std::string decimal_marks = {};  // those that a later file need not prove

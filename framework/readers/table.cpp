@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "readers/builder.hpp"
+#include "readers/label_twins.hpp"
 #include "readers/table_columns.hpp"
 #include "readers/table_features.hpp"
 #include "support/error.hpp"
@@ -102,7 +103,7 @@ class RowReader {
   std::string_view group_in(const TextRow& row) {
     if (group_ == absent) return {};
     const bool continues = example_ != absent && row.at(example_).empty();
-    if (!table_.lacks(row.at(group_), group_)) {
+    if (!table_.lacks_text(row.at(group_), group_)) {
       group_name_ = row.at(group_).spelling();
     } else if (!continues) {
       refuse("{}: the row has no group in the column {}", table_.where(row.line), cite(schema_.group));
@@ -134,10 +135,10 @@ class RowReader {
                cite(cell.spelling()), cite(schema_.labels[m]));
       }
       if (!*is_on) continue;
-      // A comma would part the name.
-      std::ranges::replace(on.emplace_back(schema_.labels[m]), ',', ';');
+      on.push_back(schema_.labels[m]);
+      if (schema_.rules < 4) std::ranges::replace(on.back(), ',', ';');  // as such a model's labels are spelt
     }
-    return join(on, ",");
+    return set_of(on);
   }
 
   std::optional<bool> truth_of(Cell cell) const {
@@ -160,7 +161,7 @@ class RowReader {
         return schema_.unknown.empty() ? std::string(unknown_label) : schema_.unknown;
       if (cell == unknown_label || (cell == schema_.unknown && !cell.empty())) return cell;
     }
-    if (table_.lacks({cell}, label_)) return std::nullopt;
+    if (schema_.label_is_text ? table_.lacks_text({cell}, label_) : table_.lacks({cell}, label_)) return std::nullopt;
     const std::optional<std::string> number = has_sets ? std::nullopt : table_.plain(cell);
     if (number && !schema_.label_is_text)
       marks_.see(cell, label_, row.line, !is_task_known_ && table_.separator != ';');
@@ -174,7 +175,11 @@ class RowReader {
         refuse("{}: the training file's column {} is missing", table_.where(table_.first_line), cite(name));
       return found;
     };
-    for (std::size_t c = 0; c < schema_.columns.size(); ++c) feature_at_[require(schema_.columns[c].name)] = c;
+    for (std::size_t c = 0; c < schema_.columns.size(); ++c) {
+      const std::string& name = schema_.columns[c].name;
+      const bool may_be_absent = !table_.objects.empty() && schema_.is_in_sparse_object(name);
+      if (!may_be_absent || index.find(name) != absent) feature_at_[require(name)] = c;
+    }
     if (!table_.has_labels) return;
     label_ = index.find(schema_.label);
     const auto is_there = [&](const std::string& name) { return index.find(name) != absent; };
@@ -224,10 +229,12 @@ Dataset read_table(const TextTable& table, Schema& schema, Purpose purpose) {
   table.for_each_row([&](const TextRow& row) { reader.take(row); });
   Dataset data = std::move(reader).finish(schema.decimal_marks);
   data.notes.insert(data.notes.end(), notes.begin(), notes.end());
-  constexpr std::size_t few_cells = 10'000'000;
+  if (purpose == Purpose::training) require_no_twin_of_label(data, schema);
+  const std::size_t few_cells = table.has_declarations ? 10'000'000 : 100'000;
+  const bool may_be_sparse = table.has_declarations || !schema.sparse_objects.empty();
   const std::size_t cells = data.lines() * schema.columns.size();
   data.is_table = true;
-  data.is_usually_scaled = !table.has_declarations || cells <= std::max(few_cells, 10 * data.rows.values().size());
+  data.is_usually_scaled = !may_be_sparse || cells <= std::max(few_cells, 10 * data.rows.values().size());
   return data;
 }
 

@@ -1,6 +1,5 @@
 #include "readers/table_columns.hpp"
 
-#include <set>
 #include <utility>
 
 #include "readers/column_survey.hpp"
@@ -19,6 +18,15 @@ void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t
   constexpr std::size_t many_rows = 20;
   const bool is_categorical = label.type == Type::category || label.asked;
   schema.label_is_text = is_categorical || label.words > label.numbers + label.lookalikes;
+  const auto is_printed_list = [](const std::string& value) {
+    return value.starts_with('[') && value.ends_with(']') && (value.size() == 2 || value[1] == '\'' || value[1] == '"');
+  };
+  if (!is_categorical && !label.values.empty() && std::ranges::all_of(label.values, is_printed_list)) {
+    refuse(
+        "{}: the cells of {} hold lists as Python prints them; save the table as JSON Lines, or name the column in "
+        "data.categorical if each list is one class",
+        table.where(table.first_line), cite(schema.label));
+  }
   const auto is_phrase = [](const std::string& value) { return words(value).size() > 2; };
   const bool is_varied = rows > 3 && 4 * label.values.size() > 3 * rows;
   const bool is_prose = 2 * std::ranges::count_if(label.values, is_phrase) > std::ssize(label.values);
@@ -29,6 +37,7 @@ void settle_label(const TextTable& table, const ColumnSurvey& label, std::size_t
   }
   if (schema.has_label_sets) return;
   schema.has_label_sets = false;
+  if (label.type == Type::string) return;  // its source has lists for sets
   for (const std::string& value : label.values) {
     if (value.find(',') == std::string::npos || table.number({value}) || is_categorical) continue;
     if (groups_thousands(value.substr(0, value.find('.')), ',')) {
@@ -60,8 +69,10 @@ Note describe(const Schema& schema, const std::string& source, std::size_t rows)
     if (!hint.empty()) level = Note::Level::warning;
     one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));
   }
-  const std::string target = schema.labels.empty() ? "the column " + cite(schema.label)
-                                                   : "a set of " + count_of(schema.labels.size(), "column");
+  const std::string target = schema.labels.empty()
+                                 ? "the column " + cite(schema.label)
+                                 : fmt::format("a set of {} ({} to {})", count_of(schema.labels.size(), "column"),
+                                               cite(schema.labels.front()), cite(schema.labels.back()));
   return Note::remark("{}: predicting {} from {}{}", source, target, count_of(schema.columns.size(), "other"),
                       one_hot.empty() ? "" : "; one-hot: " + join(one_hot))
       .as(level);
@@ -71,20 +82,38 @@ Note describe(const Schema& schema, const std::string& source, std::size_t rows)
 Notes leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys, std::size_t rows,
                          const Schema& schema, Names& names) {
   constexpr std::size_t fewest_rows = 6;
-  const ColumnIndex index(table);
-  std::set<std::size_t> kept;
-  for (const std::string& name : schema.kept) kept.insert(index.require(name, "data.keep"));
   Notes notes;
   std::size_t left = names.size() - std::ranges::count(names, "");
   if (rows < fewest_rows) return notes;
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (left <= 1) break;
-    if (names[c].empty() || surveys[c].steps < rows || surveys[c].kind() != Kind::number || kept.contains(c)) continue;
+    if (names[c].empty() || surveys[c].steps < rows || surveys[c].kind() != Kind::number || schema.keeps(names[c]))
+      continue;
     notes.push_back(Note::warning("{}: the column {} only counts the rows, and is left out; data.keep would keep it",
                                   table.source, cite(std::exchange(names[c], {}))));
     --left;
   }
   return notes;
+}
+
+/// A column called label, and the other fields of the label's own JSON object, are as a rule answers too.
+void leave_out_kin_of_label(const TextTable& table, const Schema& schema, Names& names, Notes& notes) {
+  const auto object_of = [&](std::size_t column) { return table.objects.empty() ? "" : table.objects[column]; };
+  const std::size_t label = table.has_labels
+                                ? ColumnIndex(table).find(schema.labels.empty() ? schema.label : schema.labels[0])
+                                : ColumnIndex::absent;
+  const std::string own_object = label != ColumnIndex::absent ? object_of(label) : "";
+  std::vector<std::string> left_out;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    const bool is_kin = lower_case(names[c]) == usual_label || (!own_object.empty() && object_of(c) == own_object);
+    if (!names[c].empty() && is_kin && !schema.keeps(names[c])) left_out.push_back(cite(std::exchange(names[c], {})));
+  }
+  if (left_out.empty()) return;
+  if (std::ranges::count(names, "") == std::ssize(names))
+    refuse("{}: there are no features but {}, which may be answers too; name them in data.keep",
+           table.where(table.first_line), join(left_out));
+  notes.push_back(Note::warning("{}: {} may be an answer too, and is left out; see data.keep and data.label",
+                                table.source, join(left_out)));
 }
 
 /// The first so many columns or, if the count is negative, the last.
@@ -118,6 +147,12 @@ void take_set_columns(const TextTable& table, Names& names, Schema& schema) {
 std::size_t find_label(const TextTable& table, const Names& names, Schema& schema) {
   schema.label_is_guessed = schema.label.empty();
   if (!schema.label_is_guessed) return ColumnIndex(table).require(schema.label, "data.label");
+  const std::size_t called_so = ColumnIndex(table).find(usual_label);
+  if (called_so != ColumnIndex::absent && !names[called_so].empty() &&
+      std::ranges::count(schema.ignored, names[called_so]) == 0 && !schema.keeps(names[called_so])) {
+    schema.label_is_guessed = false;
+    return called_so;
+  }
   std::size_t last = table.width() - 1;
   while (last > 0 && names[last].empty()) --last;
   // Mulan names its labels in another file.
@@ -207,6 +242,7 @@ Notes settle_columns(const TextTable& table, Schema& schema) {
     *name = table.names[column];
     names[column].clear();
   }
+  for (std::string& name : schema.kept) name = table.names[index.require(name, "data.keep")];
   schema.fields = table.width();
   schema.separator = table.separator;
   if (table.has_labels) take_set_columns(table, names, schema);
@@ -233,6 +269,7 @@ Notes settle_columns(const TextTable& table, Schema& schema) {
     settle_label(table, surveys[label], rows, schema);
   }
   Notes notes = leave_out_counters(table, surveys, rows, schema, names);
+  leave_out_kin_of_label(table, schema, names, notes);
   const auto before_label = std::span(names).first(std::min(label, names.size()));
   schema.columns_before_label = before_label.size() - std::ranges::count(before_label, "");
   take_feature_columns(table, surveys, names, schema, notes);

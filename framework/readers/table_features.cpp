@@ -37,19 +37,27 @@ std::vector<std::string> runs_of_letters(std::string_view text, std::size_t leng
 
 }  // namespace
 
+std::vector<IdRange> ids_of_columns(const Schema& schema) {
+  std::vector<IdRange> ranges;
+  std::uint64_t next = 1;
+  std::uint64_t next_of_text = ids_per_text;
+  for (const TableColumn& column : schema.columns) {
+    std::uint64_t& first = column.is_counted() ? next_of_text : next;
+    const std::uint64_t count = column.is_counted()             ? ids_per_text
+                                : column.kind == Kind::category ? column.categories.size()
+                                                                : 1;
+    ranges.emplace_back(first, first + count);
+    first += count;
+  }
+  return ranges;
+}
+
 TableFeatures::TableFeatures(const TextTable& table, const Schema& schema, Purpose purpose, DecimalMarks& marks)
     : table_(table), schema_(schema), marks_(marks) {
   if (purpose == Purpose::training && has_hashed_features(schema)) names_ = feature_names(schema);
-  std::uint64_t id = 1;
-  std::uint64_t texts = 0;
-  for (const TableColumn& column : schema.columns) {
-    if (column.is_counted()) {
-      ++texts;
-      columns_.push_back({texts * ids_per_text});
-      continue;
-    }
-    Column& own = columns_.emplace_back(Column{id});
-    id += column.kind == Kind::category ? column.categories.size() : 1;
+  for (const IdRange& ids : ids_of_columns(schema)) {
+    const TableColumn& column = schema.columns[columns_.size()];
+    Column& own = columns_.emplace_back(Column{ids.first});
     for (std::size_t k = 0; k < column.categories.size(); ++k) {
       if (const std::optional<double> value = value_of({column.categories[k]})) own.by_value.emplace(*value, k);
     }
@@ -89,7 +97,7 @@ void TableFeatures::add_category(Cell cell, std::size_t at, std::size_t column, 
   auto& [first_id, gaps, by_value] = columns_[column];
   const auto same = std::ranges::lower_bound(categories, cell.text);
   if (same != categories.end() && *same == cell.text) return row.push_back({first_id + (same - categories.begin()), 1});
-  if (table_.lacks(cell, at)) {
+  if (schema_.rules >= 4 ? table_.lacks_text(cell, at) : table_.lacks(cell, at)) {
     ++gaps;
     return;
   }

@@ -5,8 +5,11 @@
 
 namespace ssvm {
 
-/// Turns cells into features, as the schema's columns say. Their ids count from 1, in the training table's order, but
-/// those of words and letters are hashes, in a range for each column.
+/// Of the features of each of the schema's columns. They count from 1, in the training table's order, but those of
+/// words and letters are hashes, in a range for each column.
+std::vector<IdRange> ids_of_columns(const Schema& schema);
+
+/// Turns cells into features, as the schema's columns say.
 class TableFeatures {
  public:
   TableFeatures(const TextTable& table, const Schema& schema, Purpose purpose, DecimalMarks& marks);

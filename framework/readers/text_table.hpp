@@ -10,6 +10,9 @@
 
 namespace ssvm {
 
+/// A column of this name is the label, unless another is asked for.
+inline constexpr const char* usual_label = "label";
+
 /// Text, or a number that its source has typed, or both. With neither, it is missing.
 struct Cell {
   bool is_typed() const { return !std::isnan(number); }
@@ -52,6 +55,8 @@ struct TextTable {
   std::optional<double> number(Cell cell) const;
   /// An empty cell, or one of the usual marks for it. A column of a declared type has no marks.
   bool lacks(Cell cell, std::size_t column) const;
+  /// Likewise where text is wanted. A source with types has a missing value of its own, so its "NA" is a string.
+  bool lacks_text(Cell cell, std::size_t column) const { return types.empty() ? lacks(cell, column) : cell.empty(); }
   /// Whether it is only an empty line of text.
   bool is_padding(const TextRow& row) const { return types.empty() && csv::is_blank(row); }
 
@@ -61,11 +66,12 @@ struct TextTable {
   std::size_t lines_before = 0;  // in a stream of which its text is a part
   std::size_t first_line = 1;    // of the header, or else of the first row
   bool has_header = false;
-  bool has_labels = true;                // else they come apart from it, as Python's do
-  bool has_declarations = false;         // of every column's type, as ARFF has
-  std::vector<std::string> labels = {};  // as Schema has them, if the source names any
-  std::vector<std::string> names = {};   // else 1, 2, ...; empty for a column of row names or of nothing
-  std::vector<Type> types = {};          // empty for plain text
+  bool has_labels = true;                 // else they come apart from it, as Python's do
+  bool has_declarations = false;          // of every column's type, as ARFF has
+  std::vector<std::string> labels = {};   // as Schema has them, if the source names any
+  std::vector<std::string> names = {};    // else 1, 2, ...; empty for a column of row names or of nothing
+  std::vector<Type> types = {};           // empty for plain text
+  std::vector<std::string> objects = {};  // in JSON, the path of the object that each column is a field of
   Notes notes = {};
   FieldFacts field_facts = {};  // those that the columns alone do not show
   /// A row's cells may all be empty.

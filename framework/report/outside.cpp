@@ -76,11 +76,11 @@ std::vector<PredictedLine> predicted_lines(const std::string& path, const Refere
 
 /// As the truth is spelt, where 1.0 and +1 are one label.
 std::string respelt(const std::string& label, const Labels& known, LabelKind kind) {
-  std::vector<std::string> members = kind == LabelKind::sets ? split(label, ',') : std::vector{label};
+  std::vector<std::string> members = kind == LabelKind::sets ? members_of(label) : std::vector{label};
   for (std::string& member : members) {
     if (const std::int32_t index = known.find(member); index != SSVM_UNSEEN) member = known[index];
   }
-  return join(members, ",");
+  return kind == LabelKind::sets ? set_of(members) : members.front();
 }
 
 /// The head, and the relation without its subtype.
@@ -143,9 +143,9 @@ class LabelMeasurer {
   }
 
   void measure_set() {
-    const std::vector<std::string> truth = split(truth_[0], ',');
+    const std::vector<std::string> truth = members_of(truth_[0]);
     std::set<std::string> wrong(truth.begin(), truth.end());
-    for (const std::string& member : split(predicted_[0], ',')) {
+    for (const std::string& member : members_of(predicted_[0])) {
       if (wrong.erase(member) == 0) wrong.insert(member);
     }
     predictions_.ratios.push_back({static_cast<double>(wrong.size()), static_cast<double>(predictions_.labels.size())});

@@ -338,6 +338,7 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set("letters_length", static_cast<double>(schema.letters_length));
   group.set("word_field", static_cast<double>(schema.word_field));
   if (schema.vectors) write_vectors(group.create("vectors"), *schema.vectors);
+  group.write_texts("sparse_objects", schema.sparse_objects);
   group.write_texts("label_names", schema.label_names);
   group.write_texts("token_fields", schema.token_fields);
   group.set_all({{"first_index", schema.first_index}, {"matrix_width", static_cast<double>(schema.matrix_width)}});
@@ -378,6 +379,7 @@ Schema read_schema(const Group& group) {
   schema.letters_length = about.count("letters_length");
   schema.word_field = about.count("word_field");
   if (group.has("vectors")) schema.vectors = read_vectors(group.open("vectors"));
+  if (group.has("sparse_objects")) schema.sparse_objects = group.read_texts("sparse_objects");
   if (group.has("label_names")) schema.label_names = group.read_texts("label_names");
   if (group.has("token_fields")) schema.token_fields = group.read_texts("token_fields");
   schema.first_index = about.text("first_index");

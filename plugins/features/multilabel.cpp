@@ -11,18 +11,6 @@ constexpr std::array options{
     ssvm::Option{"pairs", SSVM_TEXT, "none", "the pairs of labels that get weights", "none all tree"}};
 constexpr std::size_t most_paired_labels = 2000;
 
-std::vector<std::string_view> members_of(std::string_view set) {
-  std::vector<std::string_view> members;
-  while (!set.empty()) {
-    const std::string_view member = set.substr(0, set.find(','));
-    set.remove_prefix(std::min(member.size() + 1, set.size()));
-    const std::size_t first = member.find_first_not_of(' ');
-    if (first != std::string_view::npos)
-      members.push_back(member.substr(first, member.find_last_not_of(' ') + 1 - first));
-  }
-  return members;
-}
-
 /// How often each label is on, and each two together.
 class Cooccurrences {
  public:
@@ -30,7 +18,7 @@ class Cooccurrences {
       : size_(labels.size()), examples_(static_cast<double>(examples.size())), counts_(size_ * size_) {
     for (const ssvm::Example& example : examples) {
       std::set<std::size_t> set;
-      for (const std::string_view member : members_of(example.labels[0])) set.insert(labels.find(member));
+      for (const std::string& member : ssvm::members_of(example.labels[0])) set.insert(labels.find(member));
       for (const std::size_t a : set) {
         for (const std::size_t b : set) ++counts_[a * size_ + b];
       }
@@ -91,7 +79,7 @@ class Multilabel {
   static ssvm::Fitted fit(const ssvm::Options& given, std::span<const ssvm::Example> examples) {
     ssvm::Labels labels;
     for (const ssvm::Example& example : examples) {
-      for (const std::string_view member : members_of(example.labels[0])) labels.add(member);
+      for (const std::string& member : ssvm::members_of(example.labels[0])) labels.add(member);
     }
     if (labels.size() == 0) throw std::runtime_error("every label set is empty");
     if (given.text("pairs") != "none" && labels.size() > most_paired_labels)
@@ -120,14 +108,15 @@ class Multilabel {
   /// A true label that training never saw gets a part of its own, which is always wrong.
   ssvm::Shape shape(const ssvm::Example& x) const {
     const auto is_unseen = [&](std::string_view member) { return labels_.find(member) == SSVM_UNSEEN; };
-    const std::size_t unseen = x.labels != nullptr ? std::ranges::count_if(members_of(x.labels[0]), is_unseen) : 0;
+    const std::size_t unseen =
+        x.labels != nullptr ? std::ranges::count_if(ssvm::members_of(x.labels[0]), is_unseen) : 0;
     return {.parts = labels_.size() + unseen, .states = 2, .edge_count = pairs_.size(), .edges = pairs_.data()};
   }
 
   void truth(const ssvm::Case& task, ssvm::Output y) const {
     std::ranges::fill(y.first(labels_.size()), 0);
     std::ranges::fill(y.subspan(labels_.size()), SSVM_UNSEEN);
-    for (const std::string_view member : members_of(task.example.labels[0])) {
+    for (const std::string& member : ssvm::members_of(task.example.labels[0])) {
       if (const std::int32_t label = labels_.find(member); label != SSVM_UNSEEN) y[label] = 1;
     }
   }
@@ -149,11 +138,11 @@ class Multilabel {
   }
 
   void spell(const ssvm::Case& /*task*/, ssvm::ConstOutput y, const ssvm::Sink& sink) const {
-    std::string set;
+    std::vector<std::string> set;
     for (std::size_t label = 0; label < labels_.size(); ++label) {
-      if (y[label] == 1) set.append(set.empty() ? "" : ",").append(labels_[label]);
+      if (y[label] == 1) set.push_back(labels_[label]);
     }
-    sink.text(set);
+    sink.text(ssvm::set_of(set));
   }
 
  private:

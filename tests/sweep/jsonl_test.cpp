@@ -42,7 +42,7 @@ TEST_F(Files, AFaultInJsonIsRefusedWithItsLine) {
   for (const auto& [line, cause] :
        std::map<std::string, std::string>{{R"({"w": ["a"], "t": ["O", "O"]})", "'t' has 2 values, for 1 token"},
                                           {R"({"t": ["O"]})", "'w' is missing"},
-                                          {R"({"w": ["a"], "t": [NaN]})", "malformed"},
+                                          {R"({"w": ["a"], "t": [Infinity]})", "malformed"},
                                           {R"({"w": ["a"], "w": ["b"]})", "twice"},
                                           {"[1]", "one JSON object"}}) {
     EXPECT_THAT(refusal([&] { plan_on(good + good + line); }), AllOf(HasSubstr("d:3:"), HasSubstr(cause)));

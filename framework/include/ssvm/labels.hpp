@@ -34,6 +34,41 @@ inline std::optional<double> to_number(std::string_view text) {
 /// In a sequence or a graph, the label of a position that nobody has labelled.
 inline constexpr std::string_view unknown_label = "?";
 
+/// The members of a set, which is written with commas between them. One that holds a comma stands in double quotes,
+/// with its own quotes doubled.
+inline std::vector<std::string> members_of(std::string_view set) {
+  std::vector<std::string> members;
+  while (true) {
+    set.remove_prefix(std::min(set.find_first_not_of(" ,"), set.size()));
+    if (set.empty()) return members;
+    std::string quoted;
+    std::size_t at = 1;
+    for (; set[0] == '"' && at < set.size() && (set[at] != '"' || set.substr(at, 2) == "\"\""); ++at) {
+      if (set[at] == '"') ++at;
+      quoted += set[at];
+    }
+    const bool is_quoted = at < set.size() && quoted.find(',') != std::string::npos;
+    const std::string_view bare = set.substr(0, is_quoted ? at + 1 : set.find(','));
+    members.emplace_back(is_quoted ? std::string_view(quoted) : bare.substr(0, bare.find_last_not_of(' ') + 1));
+    set.remove_prefix(bare.size());
+  }
+}
+
+inline std::string set_of(const std::vector<std::string>& members) {
+  std::string set;
+  for (const std::string& member : members) {
+    if (!set.empty()) set += ',';
+    if (member.find(',') == std::string::npos) {
+      set += member;
+      continue;
+    }
+    set += '"';
+    for (const char c : member) set.append(c == '"' ? 2 : 1, c);
+    set += '"';
+  }
+  return set;
+}
+
 /// A set of labels. While all are numbers, `+1`, `1` and `1.0` are one label, which keeps its first spelling. Beside
 /// any other text they are codes, and `1.1` is not `1.10`. So indices hold only once all labels have been added.
 class Labels {

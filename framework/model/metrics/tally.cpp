@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <ssvm/chunks.hpp>
-
-#include "support/text.hpp"
+#include <ssvm/labels.hpp>
 
 namespace ssvm {
 namespace {
 
-std::vector<std::string> members_of(const std::string& set) {
-  std::vector<std::string> members = split(set, ',');
-  std::erase(members, "");
+std::vector<std::string> sorted_members(const std::string& set) {
+  std::vector<std::string> members = members_of(set);
   std::ranges::sort(members);
   members.erase(std::unique(members.begin(), members.end()), members.end());
   return members;
@@ -28,7 +26,7 @@ Tally::Tally(const Predictions& predictions, LabelKind kind) {
     const auto truth = std::span(predictions.truth).subspan(first, lines);
     const auto predicted = std::span(predictions.predicted).subspan(first, lines);
     if (kind == LabelKind::sets) {
-      compare(members_of(truth[0]), members_of(predicted[0]), std::identity());
+      compare(sorted_members(truth[0]), sorted_members(predicted[0]), std::identity());
     } else if (kind == LabelKind::chunk_tags) {
       compare(chunks::away_from("", truth, chunks::find(truth)), chunks::away_from("", truth, chunks::find(predicted)),
               [](const chunks::Chunk& chunk) { return chunk.type; });

@@ -124,7 +124,7 @@ class Expected:
     form: str
     is_single: bool
     is_training: bool = True
-    rules: int = 3  # the format version whose rules of reading hold
+    rules: int = 4  # the format version whose rules of reading hold
     width: int | None = None
     first_id: int | None = 1  # that of a matrix's first column, unless the model's file left it open
     last_id: int | None = None  # of a model of an svmlight file

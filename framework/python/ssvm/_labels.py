@@ -33,13 +33,13 @@ class Spelling:
 
     @staticmethod
     def of(labels: Iterable[Any], are_members: bool = False) -> "Spelling":
-        """Each as it prints, unless two would then be one, as "7" and "007" are. No member of a set has a comma."""
+        """Each as it prints, unless two would then be one, as "7" and "007" are. A set trims its members."""
         distinct = list(dict.fromkeys(labels))
         with suppress(TypeError):
             distinct = sorted(distinct)
 
         def is_sound(text: str) -> bool:
-            return text.isprintable() and text != "" and not (are_members and ("," in text or text != text.strip()))
+            return text.isprintable() and text != "" and not (are_members and (text.startswith('"') or text != text.strip()))
 
         for spell in str, repr:
             texts = [spell(label) for label in distinct]

@@ -155,7 +155,7 @@ class Outputs:
                 require_labels([[label] for label in labels])
             return list(map(self.spelling.text, labels))
         if self.kind == "sets":
-            return [",".join(map(self.spelling.text, members)) for members in self._sets(Y)]
+            return [_core.set_of(list(map(self.spelling.text, members))) for members in self._sets(Y)]
         if self.kind == "items":
             return list(chain.from_iterable(map(marks_of_items, range(count), Y, examples.lengths)))
         lines = self._lines(Y)
@@ -184,7 +184,7 @@ class Outputs:
             known = {text: self.spelling.label(text) for text in set(texts)}
             labels = list(map(known.get, texts))
             return labels if self.kind == "sequences" else labels[0]
-        members = {self.spelling.label(text) for text in texts[0].split(",") if text}
+        members = set(map(self.spelling.label, _core.members_of(texts[0])))
         if not self.indicator_width:
             return members
         return np.where(np.isin(np.arange(self.indicator_width), list(members)), self.marks[1], self.marks[0])
