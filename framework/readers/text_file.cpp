@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "data/limits.hpp"
-#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -79,28 +78,35 @@ TextFile::TextFile(std::string name, std::string text, std::size_t first_line)
 }
 
 void TextFile::start(const std::string& encoding) {
+  encoding_ = encoding;
+  if (lower_case(encoding) != "utf-8") decoder_.emplace(encoding);
   read_more();
-  if (lower_case(encoding) != "utf-8") {
-    while (read_more()) {
-    }
-    if (!to_utf8(std::exchange(unfinished_, {}), encoding, unfinished_)) {
-      refuse_encoding(fmt::format("{}:{}", name_, 1 + std::ranges::count(unfinished_, '\n')), encoding);
-    }
-  }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (unfinished_.starts_with(byte_order_mark)) unfinished_.erase(0, byte_order_mark.size());
 }
 
-bool TextFile::read_more() {
-  if (!bytes_) return false;
-  const std::size_t old_size = unfinished_.size();
-  unfinished_.resize(old_size + block_bytes);
+void TextFile::read_block(std::string& bytes) {
+  const std::size_t old_size = bytes.size();
+  bytes.resize(old_size + block_bytes);
   try {
-    unfinished_.resize(old_size + bytes_->read(unfinished_.data() + old_size, block_bytes).gcount());
+    bytes.resize(old_size + bytes_->read(bytes.data() + old_size, block_bytes).gcount());
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
     refuse("{}:{}: the file is truncated or damaged from about here ({})", name_, line_, error.what());
+  }
+}
+
+bool TextFile::read_more() {
+  const std::size_t old_size = unfinished_.size();
+  if (!decoder_) read_block(unfinished_);
+  // A block may hold no whole character.
+  for (bool is_open = decoder_.has_value(); is_open && unfinished_.size() == old_size;) {
+    std::string block;
+    read_block(block);
+    if (!decoder_->add(block, unfinished_))
+      refuse_encoding(fmt::format("{}:{}", name_, line_ + std::ranges::count(unfinished_, '\n')), encoding_);
+    is_open = !block.empty();
   }
   return unfinished_.size() > old_size;
 }

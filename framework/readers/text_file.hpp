@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <fstream>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "support/encoding.hpp"
 
 namespace ssvm {
 
@@ -33,13 +36,16 @@ class TextFile {
 
  private:
   void start(const std::string& encoding);
+  void read_block(std::string& bytes);
   bool read_more();
   void prepare_lines();
 
   std::string name_;
   std::ifstream file_;
   std::unique_ptr<std::istream> bytes_;
-  std::string unfinished_;  // read, but not yet known to end a line
+  std::string encoding_;
+  std::optional<Decoder> decoder_;  // unless that is UTF-8
+  std::string unfinished_;          // read, but not yet known to end a line
   std::string ready_;
   std::uint64_t hash_ = 0;
   std::size_t line_ = 1;

@@ -85,6 +85,7 @@ std::optional<std::string> settle_tokens(Dataset& data, Schema& schema) {
   const std::size_t label = label_column(schema);
   const std::size_t skipped = data.fields > 1 && label > 0 && numbers_its_tokens(data) ? 1 : 0;
   schema.word_field = skipped;
+  if (schema.vectors) std::ranges::copy(schema.vectors->notes(), std::back_inserter(data.notes));
   if (!schema.feature_template.empty()) {
     if (!schema.numeric.empty()) refuse("data.numeric is for the usual features; in a template, %n gives a number");
     return std::nullopt;

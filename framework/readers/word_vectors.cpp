@@ -11,19 +11,23 @@
 namespace ssvm {
 namespace {
 
+constexpr const char* on_binary = "; word2vec's binary format is not read, so save the vectors as text";
+
 /// Fills the vector from the end of the line, since a word may hold spaces. Returns the word, or nothing if it cannot.
-std::string_view take_vector(std::string_view line, std::span<float> vector) {
+std::optional<std::string_view> take_vector(std::string_view line, std::span<float> vector) {
   for (std::size_t k = vector.size(); k > 0; --k) {
+    line = line.substr(0, line.find_last_not_of(" \t") + 1);
     const std::size_t gap = line.find_last_of(" \t");
     if (gap == std::string_view::npos) return {};
     vector[k - 1] = static_cast<float>(to_number(line.substr(gap + 1)).value_or(NAN));
     if (!std::isfinite(vector[k - 1])) return {};
-    line = trim(line.substr(0, gap));
+    line = line.substr(0, gap);
   }
+  line = trim(line);
   // A longer vector would leave its first numbers behind the word.
   const std::size_t gap = line.find_last_of(" \t");
   const std::string_view last = gap == std::string_view::npos ? "" : line.substr(gap + 1);
-  return to_number(last) && !is_digits(last) ? std::string_view() : line;
+  return to_number(last) && !is_digits(last) ? std::nullopt : std::optional(line);
 }
 
 }  // namespace
@@ -35,31 +39,51 @@ WordVectors::WordVectors(std::vector<std::string> words, std::vector<float> valu
   for (std::size_t row = 0; row < words_.size(); ++row) rows_.emplace(words_[row], row);
 }
 
-std::shared_ptr<const WordVectors> WordVectors::read(TextFile& file) {
+std::shared_ptr<const WordVectors> WordVectors::read(TextFile& file) try {
   std::vector<std::string> known;
   std::vector<float> values;
   std::size_t width = 0;
+  std::size_t odd_words = 0;
+  std::optional<double> declared;
   std::size_t number = file.line();
   for (std::string lines = file.next_lines(); !lines.empty(); lines = file.next_lines()) {
     for (std::string_view rest = lines; !rest.empty(); ++number) {
-      const std::string_view line = trim(take_line(rest));
-      if (line.empty()) continue;
+      const std::string_view line = take_line(rest);
+      if (trim(line).empty()) continue;
       if (width == 0) {
         const std::vector<std::string> cells = ssvm::words(line);
-        if (cells.size() == 2 && std::ranges::all_of(cells, is_digits)) continue;  // word2vec's counts
+        if (cells.size() == 2 && std::ranges::all_of(cells, is_digits)) {
+          declared = to_number(cells[0]);
+          continue;
+        }
         width = std::max<std::size_t>(cells.size() - 1, 1);
       }
       values.resize(values.size() + width);
-      const std::string_view word = take_vector(line, std::span(values).last(width));
-      if (word.empty()) {
-        refuse("{}:{}: expected a word and {}, as word2vec and GloVe write them in text", file.name(), number,
-               count_of(width, "number"));
+      const std::optional<std::string_view> word = take_vector(line, std::span(values).last(width));
+      if (!word) {
+        refuse("{}:{}: expected a word and {}, as word2vec and GloVe write them in text{}", file.name(), number,
+               count_of(width, "number"), is_utf8(line) ? "" : on_binary);
       }
-      require_utf8(known.emplace_back(word), fmt::format("{}:{}", file.name(), number));
+      if (word->empty() || !is_utf8(*word)) {
+        ++odd_words;
+        values.resize(values.size() - width);
+      } else {
+        known.emplace_back(*word);
+      }
     }
   }
   if (known.empty()) refuse("{}:1: the file holds no vectors", file.name());
-  return std::make_shared<WordVectors>(std::move(known), std::move(values));
+  const std::size_t count = known.size() + odd_words;
+  const auto vectors = std::make_shared<WordVectors>(std::move(known), std::move(values));
+  if (odd_words > 0)
+    vectors->notes_.push_back(Note::remark("{}: {} left out, for a word that is blank or not UTF-8", file.name(),
+                                           count_of(odd_words, "vector")));
+  if (declared && *declared != static_cast<double>(count))
+    vectors->notes_.push_back(
+        Note::warning("{}:1: the header counts {} vectors, and the file has {}", file.name(), *declared, count));
+  return vectors;
+} catch (const EncodingError&) {
+  refuse("{}:1: this is not UTF-8 text{}", file.name(), on_binary);
 }
 
 std::span<const float> WordVectors::find(std::string_view word) const {

@@ -22,7 +22,11 @@ class WordVectors {
   /// Puts the vector of each token's word before its row, with ids from 1. Returns how many tokens have none.
   std::size_t add_to(Dataset& data, std::size_t field) const;
 
+  /// On the file that they were read from.
+  const Notes& notes() const { return notes_; }
+
  private:
+  Notes notes_;
   /// Of the word, or else of its lower case. Empty if there is none.
   std::span<const float> find(std::string_view word) const;
 
