@@ -156,14 +156,23 @@ bool is_arff(std::string_view text) {
   return lower_case(line).starts_with("@relation");
 }
 
-/// MEKA counts the labels in the relation's name, as in 'Music: -C 6'. Weka's filters leave their own -C there.
-std::vector<std::string> meka_labels_in(std::string_view relation) {
-  const std::string_view name = relation.substr(0, relation.find("weka."));
-  const std::size_t flag = name.find("-C ", name.find(':'));
-  if (flag == std::string_view::npos) return {};
-  const std::string_view rest = trim(name.substr(flag + 3));
-  const std::string count(rest.substr(0, rest.find_first_not_of("0123456789", 1)));
-  return to_number(count) ? std::vector{count} : std::vector<std::string>();
+/// MEKA counts the labels after a colon in the relation's name, as in 'Music: -C 6'. Weka's filters append their names
+/// and options, among which may be a -C of their own.
+void read_meka_labels(std::string_view relation, const std::string& where, TextTable& table) {
+  const std::vector<std::string> parts = split(relation, ':');
+  for (std::size_t p = 1; p < parts.size(); ++p) {
+    const std::size_t filter = parts[p].find("weka.");
+    const std::string options = lower_case(parts[p].substr(0, filter));
+    const std::size_t flag = options.find("-c ");
+    if (flag == std::string::npos) continue;
+    const std::string_view rest = trim(std::string_view(options).substr(flag + 3));
+    const std::string count(rest.substr(0, rest.find_first_not_of("0123456789", 1)));
+    if (!to_number(count)) continue;
+    table.labels = {count};
+    if (filter == std::string::npos) continue;
+    table.notes.push_back(Note::warning(
+        "{}: a filter has run since -C counted the labels, and may have moved them; data.labels names them", where));
+  }
 }
 
 /// The text must outlive the table.
@@ -180,7 +189,7 @@ TextTable arff_table(std::string_view text, const std::string& source) {
     keyword = lower_case(words.next("@attribute or @data"));
     if (keyword == "@attribute") read_attribute(words, table, declared);
     if (!has_word("@relation @attribute @data", keyword)) refuse("{}: expected @attribute or @data", words.where());
-    if (keyword == "@relation") table.labels = meka_labels_in(line);
+    if (keyword == "@relation") read_meka_labels(line, words.where(), table);
   }
   table.first_line = number;
   table.for_each_row = [table, declared, text](const auto& visit) {

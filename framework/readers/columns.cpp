@@ -136,9 +136,23 @@ std::string with_column(std::string_view line, std::string_view cell, const Sche
   return fmt::format("{}{}{}", line, has_tabs ? '\t' : ' ', cell);
 }
 
-/// The file as it was, with the predictions as a new last column.
+bool holds_conllu(const Dataset& data, const Schema& schema) {
+  if (schema.fields != conllu_fields || label_column(schema) + 1 == conllu_fields) return false;
+  TextFile text(data.source, data.verbatim, 1);
+  return is_conllu(Sample(text));
+}
+
+std::string with_cell(std::string_view line, std::size_t column, const std::string& cell) {
+  std::vector<std::string> cells = conllu_cells(line);
+  cells.at(column) = cell;
+  return join(cells, "\t");
+}
+
+/// The file as it was, with the predictions as a new last column. CoNLL-U must keep its ten, so there they replace the
+/// label.
 std::string write_conll(const Dataset& data, const Schema& schema, Predicted predicted) {
   std::string text;
+  const bool replaces = holds_conllu(data, schema);
   std::size_t token = 0;
   std::size_t number = data.verbatim_line;
   for (std::string_view rest = data.verbatim; !rest.empty(); ++number) {
@@ -147,7 +161,8 @@ std::string write_conll(const Dataset& data, const Schema& schema, Predicted pre
     const bool starts_blank = whole.find('\t') < whole.find_first_not_of(" \t") && !trim(whole).empty();
     const std::string_view line = starts_blank ? whole.substr(0, whole.find_last_not_of(" \t") + 1) : trim(whole);
     if (token < data.lines() && data.line_numbers[token] == number) {
-      text += with_column(line, predicted[token], schema);
+      text += replaces ? with_cell(line, label_column(schema), predicted[token])
+                       : with_column(line, predicted[token], schema);
       ++token;
     } else {
       // conlleval wants as many columns in a mark as in a token.
@@ -180,6 +195,7 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
            count_of(width, "column"), schema.fields);
   }
   data.fields = is_labelled ? width - 1 : width;
+  const bool may_be_untagged = purpose == Purpose::predicting && label == upos_field && holds_conllu(data, schema);
   std::size_t comments = 0;
   for (const Line& line : lines) {
     if (line.follows_break) data.end_example();
@@ -193,7 +209,7 @@ Dataset read_conll(TextFile& file, Schema& schema, Purpose purpose) {
              first_line, width, line.has_tab() ? "; if attributes follow a label, set data.format = crfsuite" : "");
     }
     if (schema.has_marks && width == conllu_fields && is_extra_node(cells[0]) && cells[head_field] == "_") continue;
-    data.add_line(is_labelled ? cells[label] : "", line.number);
+    data.add_line(is_labelled && (!may_be_untagged || cells[label] != "_") ? cells[label] : "", line.number);
     for (std::size_t c = 0; c < width; ++c) {
       if (!is_labelled || c != label) data.text.push_back(data.keep(cells[c], line.number));
     }

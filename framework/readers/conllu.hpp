@@ -6,6 +6,7 @@
 namespace ssvm {
 
 inline constexpr std::size_t conllu_fields = 10;
+inline constexpr std::size_t upos_field = 3;
 inline constexpr std::size_t head_field = 6;
 
 bool is_conllu(const Sample& sample);

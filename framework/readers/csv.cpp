@@ -107,6 +107,20 @@ bool swallows_rows(const TextTable& table, const std::string& cell) {
          cell.find(fmt::format("{} ", table.separator)) == std::string::npos;
 }
 
+/// It is valid, so it is read as it stands.
+void doubt_quotes(TextTable& table, std::string_view text) {
+  if (table.width() < 2 || text.find('"') == std::string_view::npos) return;
+  std::size_t first_line = 0;
+  csv::parse_all(text, table.separator, [&](const csv::Record& record) {
+    const auto swallows = [&](const std::string& cell) { return swallows_rows(table, cell); };
+    if (first_line == 0 && std::ranges::any_of(record.cells, swallows)) first_line = record.line;
+  });
+  if (first_line == 0) return;
+  table.notes.push_back(
+      Note::warning(R"({}: a quote here joins lines that each look like a row; write a lone quote as """")",
+                    table.where(first_line)));
+}
+
 void read_rows(const TextTable& table, std::string_view text, std::size_t first_row,
                const std::function<void(const TextRow&)>& visit) {
   const std::size_t last_row = 1 + std::ranges::count(text.substr(0, text.find_last_not_of(" \t\n")), '\n');
@@ -124,10 +138,6 @@ void read_rows(const TextTable& table, std::string_view text, std::size_t first_
     if (cells.size() != width) {
       refuse("{}: the row has {}, and the table has {}", table.where(row.line), count_of(cells.size(), "cell"),
              count_of(width, "column"));
-    }
-    if (width > 1 && std::ranges::any_of(cells, [&](const std::string& cell) { return swallows_rows(table, cell); })) {
-      refuse("{}: a quote here joins lines that each look like a row; write a lone quote as \"\"\"\"",
-             table.where(row.line));
     }
     if (!table.has_header || cells != table.names) visit(row);  // joined files repeat their header
   });
@@ -173,7 +183,9 @@ TextTable csv_table(std::string_view text, const std::string& source, const Sche
 Dataset read_csv(TextFile& file, Schema& schema, Purpose purpose) {
   const std::size_t lines_before = file.line() - 1;
   const std::string text = file.rest();
-  return read_table(csv_table(text, file.name(), schema, lines_before), schema, purpose);
+  TextTable table = csv_table(text, file.name(), schema, lines_before);
+  doubt_quotes(table, text);
+  return read_table(table, schema, purpose);
 }
 
 Cutter cut_after_rows(const Schema& /*schema*/) {

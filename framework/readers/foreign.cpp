@@ -38,6 +38,19 @@ bool holds_heads(const Sample& sample, std::size_t column) {
   return has_later_head;
 }
 
+bool opens_json_array(const Sample& sample) {
+  if (!sample.lines[0].starts_with('[')) return false;
+  const std::string_view rest = trim(sample.lines[0].substr(1));
+  const std::string_view next = rest.empty() && sample.lines.size() > 1 ? sample.lines[1] : rest;
+  return next == "{" || (next.starts_with('{') && trim(next.substr(1)).starts_with('"'));
+}
+
+bool is_named_tree(std::string_view line) {
+  const std::string_view rest = trim(line.substr(std::min(line.find_first_of(" \t"), line.size())));
+  return !line.starts_with('(') && rest.starts_with('(') && rest.ends_with("))") &&
+         std::ranges::count(rest, '(') == std::ranges::count(rest, ')');
+}
+
 void refuse_other_treebanks(const Sample& sample) {
   constexpr std::size_t conll2009_head_column = 8;
   const std::size_t width = sample.rows[0].size();
@@ -60,6 +73,10 @@ void refuse_foreign_format(std::string_view text, const Sample& sample, const Sc
       refuse("{}: this is an alignment in {} format; convert it to aligned FASTA, with two records a pair",
              sample.where, name);
   }
+  if (opens_json_array(sample))
+    refuse("{}: this is one JSON array; write its objects one on each line, as JSON Lines", sample.where);
+  if (std::ranges::all_of(sample.lines, is_named_tree))
+    refuse("{}: these are bracketed trees with an identifier before each; cut the identifiers off", sample.where);
   if (asked.label.empty() && !is_conllu(sample)) refuse_other_treebanks(sample);
 }
 

@@ -122,9 +122,10 @@ TEST_F(Csv, AMarkThatMayGroupThousandsMustBeProvenOrNamed) {
   EXPECT_THAT(refused("x;y\n1.25;a\n1;b\n2;b\n", "d.csv"), HasSubstr("d.csv:2: '1.25'"));
 }
 
-TEST_F(Csv, StrayQuotesSwallowNoRows) {
-  EXPECT_THAT(refused("n,word,y\n1,said,a\n2,\",b\n3,hi,a\n4,\",b\n", "d.csv"),
-              HasSubstr("d.csv:3: a quote here joins"));
+TEST_F(Csv, StrayQuotesSwallowNoRowsInSilence) {
+  const Note note = read("n,word,y\n1,said,a\n2,\",b\n3,hi,a\n4,\",b\n", "d.csv").notes.at(0);
+  EXPECT_EQ(note.level, Note::Level::warning);
+  EXPECT_THAT(note.text, HasSubstr("d.csv:3: a quote here joins"));
   EXPECT_EQ(read("note,y\n\"Dear Jo,\nwell, hi\",a\n\"yes, and\nno\",b\n", "d.csv").size(), 2);
 }
 

@@ -47,7 +47,7 @@ TEST_F(Guessing, TwoPlausibleReadingsAreBothNamed) {
 }
 
 TEST_F(Guessing, AnUnknownOneGetsTheList) {
-  for (const char* text : {"[\n{\"x\": 1, \"y\": \"a\"}\n]\n", "Dear all\nthis is a letter\nBye\n"}) {
+  for (const char* text : {"<?xml version=\"1.0\"?>\n<rows/>\n", "Dear all\nthis is a letter\nBye\n"}) {
     EXPECT_THAT(refusal([&] { guess(text); }), HasSubstr("svmlight, csv, arff, conll, conllu, crfsuite"));
   }
 }
