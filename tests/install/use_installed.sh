@@ -35,7 +35,11 @@ else
 fi
 unset SSVM_PLUGIN_PATH
 
-all_converged() { ! ssvm show "$1" --format csv | tail -n +2 | grep -v ',converged,'; }
+all_converged() {
+  local trials
+  trials=$(ssvm show "$1" --format csv | tail -n +2)
+  [ -n "$trials" ] && ! grep -v ',converged,' <<<"$trials"
+}
 
 ssvm run "$source/experiments/demo.ini" --set objective.c=0.1 --out demo
 all_converged demo
