@@ -35,9 +35,9 @@ def objective(model, X, Y, weights, squared_norm):
 @pytest.mark.parametrize("rescaling", ["margin", "slack"])
 def test_classes_and_nodes_weigh_the_loss(rescaling):
     X, Y = graphs(0)
-    weights = np.random.default_rng(1).integers(3, size=(6, 4))
-    model = tight(rescaling=rescaling, class_weight={0: 1, 1: 3, 2: 0.5}).fit(X, Y, sample_weight=weights)
-    both = weights * np.array([1, 3, 0.5])[np.array(Y)]
+    weights = np.random.default_rng(1).integers(1, 4, size=(6, 4))
+    model = tight(rescaling=rescaling, class_weight={0: 1, 1: 3, 2: 0}).fit(X, Y, sample_weight=weights)
+    both = weights * np.array([1, 3, 0])[np.array(Y)]
     squared_norm = (model.coef_**2).sum() + (model.pairwise_coef_**2).sum()
     assert model.status_ == "converged"
     assert model.primal_ == pytest.approx(objective(model, X, Y, both, squared_norm), rel=1e-7)

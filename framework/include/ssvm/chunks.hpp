@@ -77,15 +77,14 @@ std::vector<Chunk> find(const Texts& tags) {
   return found;
 }
 
-/// Without those at or beside a position whose true tag is `unknown`, where nobody can say where a chunk ends.
-template <class Texts>
-std::vector<Chunk> away_from(std::string_view unknown, const Texts& truth, std::vector<Chunk> chunks) {
-  std::erase_if(chunks, [&](const Chunk& chunk) {
-    const std::size_t first = chunk.first > 0 ? chunk.first - 1 : 0;
-    const std::size_t end = std::min(chunk.last + 2, truth.size());
-    return std::count(truth.begin() + first, truth.begin() + end, unknown) > 0;
-  });
-  return chunks;
+/// The chunks of `tags`, once the positions whose true tag is `unknown` have been taken out.
+template <class Texts, class Truth>
+std::vector<Chunk> among_known(const Texts& tags, const Truth& truth, std::string_view unknown) {
+  std::vector<std::string_view> kept;
+  for (std::size_t t = 0; t < truth.size(); ++t) {
+    if (truth[t] != unknown) kept.emplace_back(tags[t]);
+  }
+  return find(kept);
 }
 
 }  // namespace ssvm::chunks

@@ -28,7 +28,7 @@ Tally::Tally(const Predictions& predictions, LabelKind kind) {
     if (kind == LabelKind::sets) {
       compare(sorted_members(truth[0]), sorted_members(predicted[0]), std::identity());
     } else if (kind == LabelKind::chunk_tags) {
-      compare(chunks::away_from("", truth, chunks::find(truth)), chunks::away_from("", truth, chunks::find(predicted)),
+      compare(chunks::among_known(truth, truth, ""), chunks::among_known(predicted, truth, ""),
               [](const chunks::Chunk& chunk) { return chunk.type; });
     } else {
       compare_lines(truth, predicted);

@@ -20,7 +20,7 @@ from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame
 from ._keys import CALIBRATION_FOLDS, Keys, keys_of
 from ._labels import UNKNOWN, as_list
 from ._model import GRID, Callbacks, Model
-from ._outputs import Outputs, unknown_label_for
+from ._outputs import Outputs, masked, unknown_label_for
 from ._warnings import warn
 
 NEVER_ON = -1.0  # the decision value of such a label of a set: at the margin
@@ -124,12 +124,14 @@ class Machine(Tags, BaseEstimator):
         Y = examples.by_line(Y)
         is_labelled = keys.get("features.labelled", ("", ""))[1] == "true"
         kind = Outputs.kind_of(is_single, suits, callbacks.items is not None, is_labelled)
+        line_weights = line_weights_of(sample_weight, examples)
+        if kind == "sequences" and line_weights is not None and not line_weights.all():
+            Y = masked(Y, line_weights, examples)
         unknown = unknown_label_for(Y, keys.get("data.unknown", ("", None))[1]) if kind == "sequences" else None
         if unknown is not None:
             keys["data.unknown"] = "settings", unknown
         outputs = Outputs.of(Y, kind, unknown or UNKNOWN)
         labels = outputs.texts(Y, examples)
-        line_weights = line_weights_of(sample_weight, examples)
         weights = weights_of(sample_weight, examples.count) if line_weights is None else []
         class_weight = getattr(self, "class_weight", None)
         if isinstance(class_weight, Mapping):
@@ -229,7 +231,7 @@ class Machine(Tags, BaseEstimator):
             return rows  # they are a taxonomy's nodes
         ordered = np.full((len(classes), len(rows) // len(places), *rows.shape[1:]), absent, dtype=np.float64)
         ordered[places] = rows.reshape(len(places), *ordered.shape[1:])  # by class, and by hidden state
-        return ordered.reshape(-1, *rows.shape[1:])
+        return ordered.reshape(ordered.shape[0] * ordered.shape[1], *rows.shape[1:])
 
     @property
     def coef_(self) -> NDArray[Any]:
@@ -271,7 +273,9 @@ class Machine(Tags, BaseEstimator):
     def support_(self) -> NDArray[Any]:
         """The training row that each support vector is, counted over all the examples."""
         if "training_rows" not in self._fitted.arrays:
-            raise AttributeError("only a model with a kernel keeps support_, and one of format version 2 does not")
+            if "support" in self._model.arrays and not self._model.has_linear_pairs:
+                raise AttributeError("a model of format version 1 or 2 has no support_")
+            raise AttributeError("a linear model keeps no support vectors; see coef_")
         return np.asarray(self._model.arrays["training_rows"], dtype=np.intp)
 
     @property

@@ -53,9 +53,26 @@ def lists_in(Y: Any) -> list[list[Any]]:
     return [as_list(y) for y in Y]
 
 
+def tags_in(Y: Any) -> list[list[Any]]:
+    """With None for each kind of missing value."""
+    lines = lists_in(Y)
+    if not any(map(is_missing, set(chain(*lines)) - {None})):
+        return lines
+    return [[None if is_missing(tag) else tag for tag in tags] for tags in lines]
+
+
+def masked(Y: Any, weights: NDArray[Any], examples: Examples) -> list[list[Any]]:
+    """A position of weight 0 has an unknown label, whatever is written there."""
+    lines = lists_in(Y)
+    if list(map(len, lines)) != examples.lengths:
+        return lines  # which is refused later
+    kept = iter(as_list(weights > 0))
+    return [[tag if next(kept) else None for tag in tags] for tags in lines]
+
+
 def unknown_label_for(Y: Any, asked: str | None) -> str | None:
     """The value of data.unknown under which the core takes None for an unknown label, whatever it makes of "?"."""
-    labels = set(chain(*lists_in(Y)))
+    labels = set(chain(*tags_in(Y)))
     if None not in labels:
         return asked
     if asked == "none":
@@ -91,9 +108,8 @@ def text_of_arc(arc: Any, e: int) -> str:
 
 
 def is_missing(label: Any) -> bool:
-    return (
-        label is None or type(label).__name__ in ("NAType", "NaTType") or (isinstance(label, float) and label != label)
-    )
+    is_nan = isinstance(label, float | np.floating) and bool(label != label)
+    return label is None or is_nan or type(label).__name__ in ("NAType", "NaTType")
 
 
 def require_labels(lines: list[list[Any]]) -> None:
@@ -137,7 +153,7 @@ class Outputs:
                 return Outputs(kind, Spelling.of(chain(*lists_in(Y)), are_members=True))
             width = indicators.shape[1]
             return Outputs(kind, Spelling.of(range(width)), width, off_and_on(indicators))
-        tags = dict.fromkeys(chain(*lists_in(Y))) if kind == "sequences" else {}
+        tags = dict.fromkeys(chain(*tags_in(Y))) if kind == "sequences" else {}
         return Outputs(
             kind, Spelling.of(label for label in tags if label is not None and str(label) != unknown), unknown=unknown
         )
@@ -216,7 +232,7 @@ class Outputs:
             return [_core.tree_labels(str(tree), f"example {e}") for e, tree in enumerate(Y)]
         if self.kind == "arcs":
             return [[text_of_arc(arc, e) for arc in y] for e, y in enumerate(Y)]
-        lines = lists_in(Y)
+        lines = tags_in(Y) if self.kind == "sequences" else lists_in(Y)
         require_labels(lines)
         known = {label: self.spelling.text(label) for label in set(chain(*lines))} | {None: self._text_of_none}
         return [list(map(known.__getitem__, labels)) for labels in lines]

@@ -47,10 +47,25 @@ def warn_if_inexact(shortfalls: list[float]) -> None:
         )
 
 
+def padded_to(shape: tuple[int, ...], values: NDArray[Any], filling: int) -> NDArray[Any]:
+    padded = np.full(shape[: values.ndim], filling, dtype=values.dtype)
+    padded[tuple(map(slice, values.shape))] = values
+    return padded
+
+
 class Batch:
     """One example, a list of them, or a padded array, as lists."""
 
-    def __init__(self, unary: Any, pairs: Any, edges: Any, lengths: Any, structure: str) -> None:
+    def __init__(
+        self,
+        unary: Any,
+        pairs: Any,
+        edges: Any,
+        lengths: Any,
+        structure: str,
+        truth: Any = None,
+        ignore_index: int | None = None,
+    ) -> None:
         self.is_list = isinstance(unary, list | tuple) and len(unary) > 0 and np.ndim(unary[0]) == 2
         self.shape: tuple[int, ...] = () if self.is_list else np.shape(unary)
         self.is_one = not self.is_list and len(self.shape) != 3
@@ -58,6 +73,9 @@ class Batch:
         self.unary = [matrix_of(table, f"example {e}", None) for e, table in enumerate(tables)]
         if lengths is not None:
             self._cut(np.ravel(lengths).tolist(), structure)
+        self.shapes = [table.shape for table in self.unary]  # with any padding that the truth shows
+        if truth is not None and edges is None and structure in ("chain", *TREES):
+            self._cut_padding(truth, ignore_index, structure)
         for e, table in enumerate(self.unary):
             require_shape(table.shape, structure, e)
         sizes = [len(table) for table in self.unary]
@@ -91,6 +109,15 @@ class Batch:
             table[:length, : length + 1] if structure in TREES else table[:length]
             for table, length in zip(self.unary, lengths, strict=True)
         ]
+
+    def _cut_padding(self, truth: Any, ignore_index: int | None, structure: str) -> None:
+        """An example ends at its last known state, if it has one."""
+        lengths = []
+        for table, states in zip(self.unary, self.each(truth, "a truth", False), strict=True):
+            known = np.flatnonzero(np.ravel(states)[: len(table)] != ignore_index)
+            lengths.append(int(known[-1]) + 1 if known.size > 0 and np.size(states) >= len(table) else len(table))
+        if lengths != list(map(len, self.unary)):
+            self._cut(lengths, structure)
 
     def _pairs(self, e: int, given: Any) -> NDArray[Any]:
         states, edges = self.unary[e].shape[1], len(self.edges[e])
@@ -127,9 +154,9 @@ class Batch:
         positions, states = self.unary[e].shape
         truth = np.atleast_1d(given)
         is_padded = len(self.shape) == 3 and truth.shape == self.shape[1:2]
-        if truth.dtype.kind not in "iu" or not (is_padded or truth.shape == (positions,)):
+        if truth.dtype.kind not in "iu" or not (is_padded or truth.shape == self.shapes[e][:1]):
             raise ValueError(
-                f"example {e}: the truth must be {positions} whole numbers, not {truth.dtype} {truth.shape}"
+                f"example {e}: the truth must be {self.shapes[e][0]} whole numbers, not {truth.dtype} {truth.shape}"
             )
         truth = truth[:positions].astype(np.int64)
         is_known = truth != ignore_index
@@ -139,10 +166,8 @@ class Batch:
 
     def like_unary(self, values: list[NDArray[Any]], filling: int) -> Any:
         if self.is_list:
-            return values
-        padded = np.full((len(values), *self.shape[-2:][: values[0].ndim]), filling, dtype=values[0].dtype)
-        for row, own in zip(padded, values, strict=True):
-            row[tuple(map(slice, own.shape))] = own
+            return [padded_to(shape, own, filling) for shape, own in zip(self.shapes, values, strict=True)]
+        padded = np.stack([padded_to(self.shape[-2:], own, filling) for own in values])
         return padded[0] if self.is_one else padded
 
 
@@ -164,11 +189,12 @@ def hinge(
 
     unary is positions × states. pairs is states × states, or one such table for each edge, or None. -inf forbids.
     A batch is a list, or a padded array with `lengths`; one 2-D table of pairs then serves all its examples.
-    costs[a, b] is the loss of b where a is true. A position whose truth is ignore_index carries no loss.
+    costs[a, b] is the loss of b where a is true. A position whose truth is ignore_index carries no loss,
+    and those at the end of a chain or a tree are padding.
     """
     if rescaling not in ("margin", "slack"):
         raise ValueError(f"rescaling is {rescaling!r}, but must be 'margin' or 'slack'")
-    batch = Batch(unary, pairs, edges, lengths, structure)
+    batch = Batch(unary, pairs, edges, lengths, structure, truth, ignore_index)
     if costs is not None and loss != "hamming":
         raise ValueError("give costs or a loss, not both")
     truths = [batch.truth(e, given, ignore_index) for e, given in enumerate(batch.each(truth, "a truth", False))]
