@@ -3,6 +3,7 @@
 import itertools
 import pickle
 import subprocess
+import warnings
 
 import numpy as np
 import pytest
@@ -112,6 +113,35 @@ def test_a_mismatch_stops_a_fitted_or_a_pickled_model_unless_it_is_allowed():
                 model.predict(other)
             with pytest.warns(UserWarning, match=cause):
                 assert len(model.set_params(settings={"data.if_mismatch": "warn"}).predict(other)) == len(other)
+
+
+def test_an_empty_sentence_has_the_empty_output_and_teaches_nothing():
+    words, tags = [["Ada", "left"], ["we", "saw", "Oslo"]], [["B-PER", "O"], ["O", "O", "B-LOC"]]
+    plain = ssvm.StructuredSVM("chain").fit(words, tags)
+    words, tags = [[], words[0], [], words[1]], [[], tags[0], [], tags[1]]
+    model = ssvm.StructuredSVM("chain").fit(words, tags, sample_weight=[5, 1, 5, 1])
+    assert model.primal_ == plain.primal_
+    assert model.predict(words) == model.predict(words, given=tags) == tags
+    assert [outputs[0][0] for outputs in model.predict_top(words, 2)] == tags
+    assert [scores.shape for scores in model.decision_function(words)] == [(0, 3), (2, 3), (0, 3), (3, 3)]
+    assert model.score(words, tags) == 1
+    assert model.predict([[]]) == [[]]
+
+
+def test_tokens_that_may_be_columns_or_attributes_are_refused():
+    tokens, tags = [["Ada", "N"], ["left", "V"]], [["B-PER", "O"]]
+    with pytest.raises(ValueError, match="give a tuple for the one, or a set for the other"):
+        ssvm.StructuredSVM("chain").fit([tokens], tags)
+    for kind in tuple, set:
+        sentences = [list(map(kind, tokens))]
+        assert ssvm.StructuredSVM("chain").fit(sentences, tags).predict(sentences) == tags
+
+
+def test_a_model_may_have_no_support_vectors():
+    model = ssvm.SVC(kernel="rbf")
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(np.zeros((6, 2)), [0, 1, 2] * 2)
+    assert model.dual_coef_.shape == (3, len(model.support_vectors_))
 
 
 def test_a_graph_needs_the_edge_features_that_it_was_trained_on():

@@ -165,11 +165,11 @@ def test_a_tagger_of_the_program_tags_raw_tokens(tmp_path):
     [
         (np.ones((2, 5)), [0, 1], ValueError),
         (np.ones(2), [0, 1], ValueError),
-        (np.ones((0, 2)), [], ValueError),
+        (np.ones((0, 2)), [0], ValueError),
         ([[1, np.nan], [0, 1]], [0, 1], ValueError),
         ([["a", "b"], ["c", "d"]], [0, 1], TypeError),
         (np.eye(2), [0, 1, 0], ValueError),
-        (np.eye(2), [0, np.nan], ValueError),
+        (np.eye(2), [0, np.inf], ValueError),
         (np.eye(2), 1, TypeError),
     ],
 )

@@ -14,7 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from . import _core
 from ._base import NEVER_ON, Machine, Problem, weights_of
-from ._inputs import Examples, holds_single_lines
+from ._empty import OF_POSITIONS, EmptyExamples
+from ._inputs import holds_single_lines
 from ._keys import PLUGINS, Keys
 from ._labels import as_list
 from ._model import IN_PYTHON, SUBSET, Callbacks, Model
@@ -213,11 +214,13 @@ class StructuredSVM(Machine):
         self.settings = settings
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
-        return self._fit(X, y, sample_weight)
+        return self._fit(*map(self._empty_examples(X).left_out_of, (X, y, sample_weight)))
 
     def predict(self, X: Any, given: Any = None) -> Any:
         """An output for each example, in the form that fit was given. It keeps all `given` labels but None."""
         model = self._fitted
+        if empty := self._empty_examples(X):
+            return empty.answers(X, lambda others: self.predict(others, empty.left_out_of(given)), list)
         if model.callbacks.features is not None:
             return [model.callbacks.features.inference(x, self.coef_.copy()) for x in X]
         if model.predictor.predicts_scores():
@@ -235,6 +238,10 @@ class StructuredSVM(Machine):
         """Each example's k best outputs with their scores, the best first."""
         if k < 1:
             raise ValueError(f"k is {k}, but must be at least 1")
+        if empty := self._empty_examples(X):
+            return empty.answers(
+                X, lambda rest: self.predict_top(rest, k, empty.left_out_of(given)), lambda: [([], 0.0)]
+            )
         model, examples = self._fitted, self._examples(X)
         data = examples.data([] if given is None else model.outputs.texts(examples.by_line(given), examples), [])
         found = model.predictor.best_outputs(data, self._threads(), k, given is not None)
@@ -248,11 +255,11 @@ class StructuredSVM(Machine):
 
     def decision_function(self, X: Any) -> Any:
         """For each position and each of classes_, the score of the best output that puts it there; or the one score."""
-        return self._by_example(self._examples(X), False)
+        return self._by_example(X, False)
 
     @available_if(has_probabilities)
     def predict_proba(self, X: Any) -> Any:
-        return self._by_example(self._examples(X), True)
+        return self._by_example(X, True)
 
     def metrics(self, X: Any, y: Any) -> dict[str, float]:
         """Those that the program reports, the task's own first."""
@@ -283,17 +290,27 @@ class StructuredSVM(Machine):
         return np.asarray(constant)
 
     def _measure(self, X: Any, y: Any) -> list[tuple[str, float, bool]]:
+        X, y = map(self._empty_examples(X).left_out_of, (X, y))
         examples = self._examples(X)
         data = examples.data(self._model.outputs.texts(examples.by_line(y), examples), [])
         return self._model.predictor.metrics(data, self._threads())
 
-    def _by_example(self, examples: Examples, calibrated: bool) -> Any:
+    def _by_example(self, X: Any, calibrated: bool) -> Any:
+        if empty := self._empty_examples(X):
+            no_rows = np.empty((0, len(self.classes_)))
+            return empty.answers(X, lambda others: self._by_example(others, calibrated), no_rows.copy)
+        examples = self._examples(X)
         names, scores = self._scores(examples, calibrated)
         scores = self._in_class_order(scores.T, 0 if calibrated else NEVER_ON).T
         scores = scores[:, 0] if names == ["score"] else scores
         if examples.is_single:
             return scores
         return [examples.shaped(e, scores[start:end]) for e, (start, end) in enumerate(pairwise(examples.start))]
+
+    def _empty_examples(self, X: Any) -> EmptyExamples:
+        """An empty row is a fault, and a structure of the user's own knows its examples best."""
+        has_positions = isinstance(self.features, str) and self.features in ("auto", *OF_POSITIONS)
+        return EmptyExamples(X if has_positions and not holds_single_lines(X) else None)
 
     def _callbacks(self) -> Callbacks:
         return Callbacks.of(self.features, self.loss, self.oracle, self.exact, self.kernel)

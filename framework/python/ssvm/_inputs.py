@@ -31,12 +31,25 @@ def holds_dicts(X: Any) -> bool:
 
 
 def holds_single_lines(X: Any) -> bool:
+    if getattr(X, "ndim", 0) == 2 or is_frame(X):
+        return True
     first = first_of(X)
-    return getattr(X, "ndim", 0) == 2 or isinstance(first, dict) or isinstance(first_of(first), int | float | np.number)
+    return isinstance(first, dict) or isinstance(first_of(first), int | float | np.number)
 
 
 def is_graph(example: Any) -> bool:
     return isinstance(example, tuple) and len(example) in (2, 3) and np.ndim(example[0]) == 2
+
+
+def require_no_columns(tokens: Any) -> None:
+    """json.load gives a token's columns as a list, which is also how python-crfsuite has its attributes."""
+    if not all(isinstance(token, list) for token in tokens) or len(set(map(len, tokens))) > 1 or len(tokens[0]) < 2:
+        return
+    if not any(mark in str(item) for token in tokens for item in token for mark in "=:"):
+        raise ValueError(
+            f"example 0: a token such as {tokens[0]!r} may be a word with its columns, or a bag of attributes; "
+            "give a tuple for the one, or a set for the other"
+        )
 
 
 def form_of(X: Any, is_single: bool, suits: int, takes_attributes: bool) -> str:
@@ -53,6 +66,7 @@ def form_of(X: Any, is_single: bool, suits: int, takes_attributes: bool) -> str:
     if is_single:
         return "svmlight"
     if takes_attributes and isinstance(line, list | set) and all(isinstance(item, str | bytes) for item in line):
+        require_no_columns(lines)
         return "crfsuite"
     return "conll" if isinstance(first_of(line), str) else "svmlight"
 

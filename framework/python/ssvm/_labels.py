@@ -39,7 +39,11 @@ class Spelling:
             distinct = sorted(distinct)
 
         def is_sound(text: str) -> bool:
-            return text.isprintable() and text != "" and not (are_members and (text.startswith('"') or text != text.strip()))
+            return (
+                text.isprintable()
+                and text != ""
+                and not (are_members and (text.startswith('"') or text != text.strip()))
+            )
 
         for spell in str, repr:
             texts = [spell(label) for label in distinct]
