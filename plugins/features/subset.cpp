@@ -1,5 +1,8 @@
 // An output is some of an example's lines, and Ψ is the sum of their rows. Under the f1 loss, with all the data as one
 // example, that is the multivariate SVM of Joachims (2005). Other oracles make it a matching, a cover or the like.
+#include <cmath>
+#include <map>
+#include <numeric>
 #include <ssvm/plugin.hpp>
 
 namespace {
@@ -57,6 +60,43 @@ struct Threshold {
     for (std::size_t item = 0; item < phi.states; ++item) {
       if (phi.item(item) > 0) y.add(item);
     }
+  }
+
+  /// Any other output flips some items of the best, each at the cost of its score's size. With the items in the order
+  /// of that cost, each set of flips comes from one cheaper set, whose last flip has been moved on or followed by the
+  /// next.
+  static std::size_t best_outputs(const ssvm::Potentials& phi, ssvm::Output room) {
+    const auto cost_of = [&](std::size_t item) { return std::abs(phi.item(item)); };
+    std::vector<std::size_t> order(phi.states);
+    std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](std::size_t item) { return std::isinf(cost_of(item)); });
+    std::ranges::stable_sort(order, {}, cost_of);
+
+    using Flips = std::vector<std::size_t>;  // places in that order
+    std::multimap<double, Flips> waiting{{0, {}}};
+    const auto offer = [&](const Flips& flips) {
+      double cost = 0;
+      for (const std::size_t place : flips) cost += cost_of(order[place]);
+      waiting.emplace(cost, flips);
+    };
+    std::size_t found = 0;
+    for (; !waiting.empty() && (found + 1) * phi.parts <= room.size(); ++found) {
+      Flips flips = std::move(waiting.extract(waiting.begin()).mapped());
+      std::vector<bool> is_flipped(phi.states);
+      for (const std::size_t place : flips) is_flipped[order[place]] = true;
+      std::size_t slot = found * phi.parts;
+      for (std::size_t item = 0; item < phi.states; ++item) {
+        if ((phi.item(item) > 0) != is_flipped[item]) room[slot++] = static_cast<std::int32_t>(item);
+      }
+      const std::size_t next = flips.empty() ? 0 : flips.back() + 1;
+      if (next == order.size()) continue;
+      flips.push_back(next);
+      offer(flips);
+      if (flips.size() == 1) continue;
+      flips.erase(flips.end() - 2);
+      offer(flips);
+    }
+    return found;
   }
 };
 

@@ -144,6 +144,16 @@ def test_a_model_may_have_no_support_vectors():
     assert model.dual_coef_.shape == (3, len(model.support_vectors_))
 
 
+@pytest.mark.parametrize("given", [None, [0, 1, 0, 0, 1]])
+def test_the_best_subsets_are_those_of_brute_force(given):
+    model = ssvm.StructuredSVM("subset").fit([X], [(X[:, 0] > 0).astype(int)])
+    scores = X[:5] @ model.coef_[0] + model.intercept_[0]
+    subsets = [y for y in itertools.product([0, 1], repeat=5) if (np.array(y) >= (given or 0)).all()]
+    subsets.sort(key=lambda y: -scores @ y)
+    found = model.predict_top([X[:5]], 40, given and [given])[0]
+    assert [tuple(y) for y, _ in found] == subsets
+
+
 def test_a_graph_needs_the_edge_features_that_it_was_trained_on():
     edges = np.c_[np.arange(29), np.arange(1, 30)]
     graphs = [[(X, edges)], [(X, edges, np.ones((29, 1)))], [(X, edges, np.ones((29, 2)))], [X]]
