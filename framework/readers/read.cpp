@@ -14,7 +14,9 @@ namespace {
 /// A later file may hold a few empty rows, but a row of a table also reads as one long label with no features.
 void refuse_if_featureless(const Dataset& data, const Schema& schema, Purpose purpose) {
   if (purpose == Purpose::training) refuse("{}: there are no features: the lines hold only labels", data.where(0));
-  const auto is_row = [](std::string_view label) { return label.find_first_of(",; ") != std::string_view::npos; };
+  // A set of labels has commas too, but no fractions.
+  const char* const marks = schema.has_label_sets == true ? ".;" : ",; ";
+  const auto is_row = [&](std::string_view label) { return label.find_first_of(marks) != std::string_view::npos; };
   if (!schema.is_table() && std::ranges::any_of(data.labels, is_row))
     refuse("{}: no line has {}; the file must be {}, like the training data", data.where(0),
            schema.format == "svmlight" ? "an INDEX:VALUE feature" : "an attribute", schema.format);

@@ -16,6 +16,13 @@ TEST_F(Workspace, AQuotedCellMayLookLikeRows) {
   EXPECT_EQ(ok("ssvm predict m.h5 t"), "earn\nnews\nearn\nnews\n");
 }
 
+TEST_F(Workspace, OneExampleMayHaveASetOfLabelsAndNoFeatures) {
+  write("t", "1,2 1:1\n2 2:1\n");
+  ok("ssvm train t -o m.h5");
+  EXPECT_EQ(run("echo 1,2 | ssvm predict m.h5 -").status, 0);
+  EXPECT_THAT(run("echo 0.5,2 | ssvm predict m.h5 -").err, HasSubstr("no line has an INDEX:VALUE"));
+}
+
 TEST_F(Workspace, WhatIsNotReadIsRefusedByName) {
   for (const auto& [text, name] : {std::pair("[\n {\n  \"x\": 1,\n  \"y\": 2\n }\n]\n", "one JSON array"),
                                    std::pair(R"([{"x": 1, "y": 2}, {"x": 2, "y": 1}])", "one JSON array"),
