@@ -166,6 +166,7 @@ class OpenModel {
     Predictions predictions;
     std::map<std::string, double> values;
     answer(data, threads, [&](const Examples& examples) {
+      if (examples.lacks_known_labels()) refuse("no label is known, so there is nothing to measure");
       predictions = predictor_.predict(examples);
       values = predictor_.metrics(predictions);
     });

@@ -168,9 +168,10 @@ TEST(Latent, UnknownPositionsCountInNoMetric) {
   EXPECT_THAT(result.held_out.at("test").predicted, ElementsAre("B-X", "O", "O", "O", "B-X", "I-X", "B-X"));
   EXPECT_DOUBLE_EQ(result.record.metric("test", "error"), 1.0 / 5);
   EXPECT_DOUBLE_EQ(result.record.metric("test", "loss"), 1);
-  EXPECT_DOUBLE_EQ(result.record.metric("test", "chunk_f1"), 2.0 / 3);
+  // Without the unknown position, the truth has three chunks, and two of them are found.
+  EXPECT_DOUBLE_EQ(result.record.metric("test", "chunk_f1"), 4.0 / 5);
   EXPECT_DOUBLE_EQ(result.record.metric("test", "balanced_accuracy"), 2.5 / 3);
-  EXPECT_EQ(by_label(result.held_out.at("test")).at(0).count(), 2);
+  EXPECT_EQ(by_label(result.held_out.at("test")).at(0).count(), 3);
 }
 
 TEST(Latent, AFileWithNoKnownLabelIsRefused) {

@@ -45,6 +45,17 @@ def test_trailing_ignored_positions_are_padding(structure, form):
         np.testing.assert_array_equal(ours, theirs)
 
 
+def test_a_word_that_is_a_known_head_is_no_padding():
+    value, gradient, _ = ssvm.hinge(np.zeros((3, 4)), None, np.array([3, 1, -100]), structure="dependency-tree")
+    assert value == 2
+    assert gradient[0, 3] == -1
+
+
+def test_a_wholly_masked_set_has_no_score():
+    with pytest.raises(ValueError, match="no label is known"):
+        ssvm.StructuredSVM("chain").fit(X, Y).score(X, np.full(Y.shape, None))
+
+
 def test_chunks_are_read_once_the_ignored_positions_are_out():
     words = [["Mira", "left", "Os", "##lo"]]
     model = ssvm.StructuredSVM("chain", C=100).fit(words, [["B-PER", "O", "B-LOC", "O"]])

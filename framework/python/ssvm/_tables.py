@@ -111,11 +111,14 @@ class Batch:
         ]
 
     def _cut_padding(self, truth: Any, ignore_index: int | None, structure: str) -> None:
-        """An example ends at its last known state, if it has one."""
+        """An example ends at its last known state, if it has one, or at a later word that is a known head."""
         lengths = []
         for table, states in zip(self.unary, self.each(truth, "a truth", False), strict=True):
             known = np.flatnonzero(np.ravel(states)[: len(table)] != ignore_index)
-            lengths.append(int(known[-1]) + 1 if known.size > 0 and np.size(states) >= len(table) else len(table))
+            length = int(known[-1]) + 1 if known.size > 0 and np.size(states) >= len(table) else len(table)
+            if structure in TREES and known.size > 0:
+                length = min(max(length, int(np.ravel(states)[known].max())), len(table))
+            lengths.append(length)
         if lengths != list(map(len, self.unary)):
             self._cut(lengths, structure)
 
