@@ -128,6 +128,13 @@ def test_an_empty_sentence_has_the_empty_output_and_teaches_nothing():
     assert model.predict([[]]) == [[]]
 
 
+def test_an_empty_row_is_no_empty_sentence():
+    with pytest.raises((ValueError, TypeError)):
+        ssvm.StructuredSVM().fit(np.eye(2), [0, 1]).predict([[], [1.0, 2.0]])
+    with pytest.raises((ValueError, TypeError)):
+        ssvm.StructuredSVM().fit([[], [1.0, 0.0], [0.0, 1.0]], [0, 0, 1])
+
+
 def test_tokens_that_may_be_columns_or_attributes_are_refused():
     tokens, tags = [["Ada", "N"], ["left", "V"]], [["B-PER", "O"]]
     with pytest.raises(ValueError, match="give a tuple for the one, or a set for the other"):

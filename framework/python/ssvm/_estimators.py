@@ -214,7 +214,7 @@ class StructuredSVM(Machine):
         self.settings = settings
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
-        return self._fit(*map(self._empty_examples(X).left_out_of, (X, y, sample_weight)))
+        return self._fit(*map(self._empty_examples(X, is_training=True).left_out_of, (X, y, sample_weight)))
 
     def predict(self, X: Any, given: Any = None) -> Any:
         """An output for each example, in the form that fit was given. It keeps all `given` labels but None."""
@@ -307,10 +307,13 @@ class StructuredSVM(Machine):
             return scores
         return [examples.shaped(e, scores[start:end]) for e, (start, end) in enumerate(pairwise(examples.start))]
 
-    def _empty_examples(self, X: Any) -> EmptyExamples:
+    def _empty_examples(self, X: Any, is_training: bool = False) -> EmptyExamples:
         """An empty row is a fault, and a structure of the user's own knows its examples best."""
         has_positions = isinstance(self.features, str) and self.features in ("auto", *OF_POSITIONS)
-        return EmptyExamples(X if has_positions and not holds_single_lines(X) else None)
+        empty = EmptyExamples(X if has_positions else None)
+        if empty and (holds_single_lines(empty.left_out_of(X)) if is_training else self._fitted.is_single):
+            return EmptyExamples(None)
+        return empty
 
     def _callbacks(self) -> Callbacks:
         return Callbacks.of(self.features, self.loss, self.oracle, self.exact, self.kernel)
