@@ -35,8 +35,8 @@ bool Decoder::add(std::string_view bytes, std::string& text) {
 
 void refuse_encoding(const std::string& where, const std::string& encoding) {
   throw EncodingError(
-      fmt::format("{}: the text is not {}; save the file as UTF-8, or name its encoding in data.encoding "
-                  "(such as windows-1252 or utf-16)",
+      fmt::format("{}: the text is not {}; name its encoding in data.encoding, or in --encoding of ssvm predict "
+                  "(such as utf-8, windows-1252 or utf-16)",
                   where, encoding));
 }
 
