@@ -15,6 +15,7 @@ namespace {
 /// What all the records show of one field.
 struct FieldSurvey {
   void add(const JsonField& field, std::size_t line) {
+    ++lines;
     has_strings = has_strings || std::ranges::any_of(field.values, &JsonValue::is_string);
     if (!field.is_list) return;
     if (!length) length = field.values.size();
@@ -27,6 +28,7 @@ struct FieldSurvey {
 
   std::string name, object;
   std::optional<std::size_t> length = {};  // of its first list
+  std::size_t lines = 0;                   // that have it
   std::size_t first_odd_line = 0;          // with a list of another length
   bool has_strings = false, has_fractions = false, has_only_flags = true;
   bool is_spread = false;  // over a column for each place of its list
@@ -52,6 +54,9 @@ void settle_label(FieldSurvey& label, const std::string& where, Schema& schema) 
 
 /// The name of the label's field, if there is just one. An object stands for its fields, as the columns of a set.
 std::string label_among(const std::vector<FieldSurvey>& fields, Schema& schema) {
+  if (schema.label.empty() && schema.labels.empty() &&
+      std::ranges::count(fields, usual_label, &FieldSurvey::object) > 1)
+    schema.label = usual_label;
   for (const FieldSurvey& field : fields) {
     if (!schema.label.empty() && field.object == schema.label) schema.labels.push_back(field.name);
   }
@@ -66,16 +71,25 @@ std::string label_among(const std::vector<FieldSurvey>& fields, Schema& schema) 
   return found != fields.end() ? found->name : fields.back().name;
 }
 
-/// The nested objects that hold only numbers, and no label.
-void settle_sparse_objects(const std::vector<FieldSurvey>& fields, const std::string& label, Schema& schema) {
+/// What an absent field means. It is 0 in a nested object that holds only numbers, and not the one label.
+void settle_absences(const std::vector<FieldSurvey>& fields, const std::string& label, std::size_t lines,
+                     Schema& schema) {
   std::map<std::string, bool> is_sparse;
   for (const FieldSurvey& field : fields) {
-    const bool is_label = field.name == label || std::ranges::count(schema.labels, field.name) > 0;
     bool& sparse = is_sparse.try_emplace(field.object, !field.object.empty()).first->second;
-    sparse = sparse && !field.has_strings && !field.length && !is_label;
+    sparse = sparse && !field.has_strings && !field.length && field.name != label;
   }
   for (const auto& [object, sparse] : is_sparse) {
-    if (sparse) schema.sparse_objects.push_back(object);
+    const auto inner = is_sparse.lower_bound(object + '.');
+    if (sparse && (inner == is_sparse.end() || !inner->first.starts_with(object + '.')))
+      schema.sparse_objects.push_back(object);
+  }
+  for (const FieldSurvey& field : fields) {
+    if (schema.is_in_sparse_object(field.name)) {
+      if (field.lines == lines) schema.steady_keys.push_back(field.name);
+    } else if (field.lines < lines && !field.length && field.name != label) {
+      schema.optional_fields.push_back(field.name);
+    }
   }
 }
 
@@ -101,7 +115,7 @@ using Places = std::unordered_map<std::string, std::size_t>;
 
 /// `listed` has the columns that every row has a cell for.
 TextRow row_of(const JsonRecord& record, const std::vector<FieldSurvey>& fields, const Places& places,
-               const Subset& listed, const std::string& label) {
+               const Subset& listed, const std::string& label, int rules) {
   TextRow row{{record.line, {}}};
   Subset& columns = row.columns.emplace(listed);
   for (const JsonField& field : record.fields) {
@@ -117,7 +131,7 @@ TextRow row_of(const JsonRecord& record, const std::vector<FieldSurvey>& fields,
     if (field.is_list && !survey.is_spread) {
       std::vector<std::string> texts;
       std::ranges::transform(field.values, std::back_inserter(texts), &JsonValue::text);
-      row.cells[first] = field.name == label ? set_of(texts) : join(texts, " ");
+      row.cells[first] = field.name != label ? join(texts, " ") : rules >= 4 ? set_of(texts) : join(texts, ",");
       continue;
     }
     for (std::size_t place = 0; place < field.values.size(); ++place) {
@@ -129,10 +143,17 @@ TextRow row_of(const JsonRecord& record, const std::vector<FieldSurvey>& fields,
 }
 
 /// A line lacks an object of numbers if it has none of the keys that training had.
-void count_gaps_in_objects(const std::vector<JsonRecord>& records, const Schema& schema, TextTable& table) {
+void count_gaps_in_objects(const std::vector<JsonRecord>& records, const Places& places, const Schema& schema,
+                           TextTable& table) {
   std::set<std::string_view> known;
   for (const TableColumn& column : schema.columns) known.insert(column.name);
+  for (const std::string& key : schema.steady_keys) {
+    if (known.contains(key) && !places.contains(key)) table.field_facts.gaps["the key " + cite(key)] = 1;
+  }
   for (const std::string& object : schema.sparse_objects) {
+    const auto first = known.lower_bound(object + '.');
+    const bool gives_features = known.empty() || (first != known.end() && first->starts_with(object + '.'));
+    if (!gives_features) continue;
     const auto is_key = [&](const JsonField& field) {
       return field.object == object && (known.empty() || known.contains(field.name));
     };
@@ -174,6 +195,11 @@ TextTable json_table(const std::vector<JsonRecord>& records, const std::string& 
       fields[place->second].add(field, record.line);
     }
   }
+  for (const std::string& name : schema.optional_fields) {
+    if (places.try_emplace(name, fields.size()).second) fields.push_back({name});
+  }
+  // Lines of empty objects are rows of zeros, which need a column to stand in.
+  if (fields.empty() && !schema.sparse_objects.empty()) fields.emplace_back();
   if (fields.empty()) return {.source = source};
   TextTable table{.source = source, .first_line = records.front().line, .has_header = true};
   // A field that only later lines have must not pass for the label, which is the last.
@@ -183,13 +209,13 @@ TextTable json_table(const std::vector<JsonRecord>& records, const std::string& 
   }
   const std::string label = purpose == Purpose::training ? label_among(fields, schema) : schema.label;
   if (purpose == Purpose::training) {
-    settle_sparse_objects(fields, label, schema);
+    settle_absences(fields, label, records.size(), schema);
     settle_lists(fields, label, table.where(table.first_line), schema);
   } else {
     for (FieldSurvey& field : fields) field.is_spread = was_spread(field, schema);
   }
   lay_out(fields, table);
-  count_gaps_in_objects(records, schema, table);
+  count_gaps_in_objects(records, places, schema, table);
 
   Subset listed;
   for (FieldSurvey& field : fields) {
@@ -198,7 +224,7 @@ TextTable json_table(const std::vector<JsonRecord>& records, const std::string& 
     for (std::size_t place = 0; place < count; ++place) listed.push_back(field.first_column + place);
   }
   const auto rows = std::make_shared<std::vector<TextRow>>();
-  for (const JsonRecord& record : records) rows->push_back(row_of(record, fields, places, listed, label));
+  for (const JsonRecord& record : records) rows->push_back(row_of(record, fields, places, listed, label, schema.rules));
   table.for_each_row = [rows](const auto& visit) { std::ranges::for_each(*rows, visit); };
   return table;
 }

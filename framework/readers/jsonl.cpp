@@ -132,31 +132,41 @@ void add_sentence(const JsonRecord& record, const Schema& schema, Dataset& data)
   data.end_example();
 }
 
-/// As annotation tools write them: a text, and for each span its start and end, in a list or an object.
+bool is_list_of_strings(const JsonField& field) {
+  return field.is_list && !field.values.empty() && field.values[0].is_string;
+}
+
+/// Whether the record is a text, and spans in it that the field gives the starts of. Tokens may have offsets too.
+bool starts_spans(const JsonRecord& record, const JsonField& starts, const std::string& stem) {
+  bool has_text = false;
+  bool has_types = false;
+  for (const JsonField& field : record.fields) {
+    if (!field.is_list)
+      has_text = has_text || starts.values.back().number < static_cast<double>(field.values[0].text.size());
+    if (!is_list_of_strings(field)) continue;
+    std::vector<std::string> texts;
+    std::ranges::transform(field.values, std::back_inserter(texts), &JsonValue::text);
+    if (!field.name.starts_with(stem) || chunks::are_tags(texts)) return false;
+    has_types = true;
+  }
+  return has_text && has_types;
+}
+
+/// As annotation tools write them: each span's start and end, in a list or an object.
 void refuse_character_spans(const JsonRecords& records, const std::string& source, const Schema& schema) {
-  const auto is_text = [](const JsonField& field) { return !field.is_list && field.values[0].is_string; };
-  const auto is_words = [](const JsonField& field) {
-    return field.is_list && !field.values.empty() && field.values[0].is_string;
-  };
-  const auto fullest =
-      std::ranges::max_element(records, {}, [](const JsonRecord& record) { return record.fields.size(); });
-  if (std::ranges::none_of(fullest->fields, is_text)) return;
-  for (const JsonField& field : fullest->fields) {
+  const JsonRecord& record =
+      *std::ranges::max_element(records, {}, [](const JsonRecord& one) { return one.fields.size(); });
+  for (const JsonField& field : record.fields) {
     for (const auto& [start, end] :
          {std::pair<std::string, std::string>("[0]", "[1]"), {".start", ".end"}, {".start_offset", ".end_offset"}}) {
-      if (!field.is_list || is_words(field) || !field.name.ends_with(start)) continue;
+      if (!field.is_list || field.values.empty() || !field.name.ends_with(start)) continue;
       const std::string stem = field.name.substr(0, field.name.size() - start.size());
-      const auto is_span_type = [&](const JsonField& other) { return is_words(other) && other.name.starts_with(stem); };
       const bool are_asked_for = schema.label.empty() || schema.label == stem;
-      const bool has_tokens =
-          std::ranges::count_if(fullest->fields, is_words) > std::ranges::count_if(fullest->fields, is_span_type);
-      if (!are_asked_for || has_tokens || fullest->find(stem + end) == nullptr ||
-          std::ranges::none_of(fullest->fields, is_span_type))
-        continue;
+      if (!are_asked_for || record.find(stem + end) == nullptr || !starts_spans(record, field, stem)) continue;
       refuse(
-          "{}:{}: the field {} holds character spans, which ssvm does not read; convert them to a list of tokens and "
-          "one tag for each",
-          source, fullest->line, cite(stem));
+          "{}:{}: the field {} holds character spans, which ssvm does not read; convert them to tokens with one tag "
+          "each or, if they are that, name the tags in data.label",
+          source, record.line, cite(stem));
     }
   }
 }

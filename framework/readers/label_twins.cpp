@@ -118,12 +118,15 @@ void require_no_twin_of_label(Dataset& data, const Schema& schema) {
   const std::vector<double> correlations = correlations_with_target(data);
   const std::vector<std::uint64_t>& ids = data.rows.ids();
   const std::vector<IdRange> ranges = ids_of_columns(schema);
+  const std::set<std::string_view> steady_keys(schema.steady_keys.begin(), schema.steady_keys.end());
   for (std::size_t c = 0; c < ranges.size(); ++c) {
     const TableColumn& column = schema.columns[c];
     const std::size_t first = std::ranges::lower_bound(ids, ranges[c].first) - ids.begin();
     const std::size_t end = std::ranges::lower_bound(ids, ranges[c].second) - ids.begin();
-    if (column.is_counted() || first == end || schema.keeps(column.name) || schema.is_in_sparse_object(column.name))
-      continue;
+    // In a bag of features, one that comes with just one class is only a good feature.
+    const bool is_in_bag =
+        column.is_counted() || (schema.is_in_sparse_object(column.name) && !steady_keys.contains(column.name));
+    if (is_in_bag || first == end || schema.keeps(column.name)) continue;
     const bool is_close = !correlations.empty() && column.kind == TableColumn::Kind::number &&
                           std::abs(correlations[first]) > suspect_correlation;
     if (agreement.is_one_to_one(first, end) || (is_close && equals_target(data, first))) {

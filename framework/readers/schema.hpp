@@ -85,7 +85,9 @@ struct Schema {
   std::vector<std::string> labels =
       {};  // the columns that make a set, in place of `label`; as asked, perhaps their count
   std::vector<std::string> ignored = {}, categorical = {}, kept = {}, words = {}, letters = {};
+  std::vector<std::string> optional_fields = {};  // of JSON, which some lines of training lacked
   std::vector<std::string> sparse_objects = {};
+  std::vector<std::string> steady_keys = {};  // of those, which every line of training had
   std::size_t letters_length = 3;
   char separator = ',';            // of the training file
   std::string decimal_marks = {};  // those that a later file need not prove

@@ -127,6 +127,7 @@ class RowReader {
   std::optional<std::string> set_in(const TextRow& row) const {
     std::vector<std::string> on;
     for (std::size_t m = 0; m < members_.size(); ++m) {
+      if (members_[m] == absent) continue;
       const Cell cell = row.at(members_[m]);
       if (table_.lacks(cell, members_[m])) return std::nullopt;
       const std::optional<bool> is_on = truth_of(cell);
@@ -161,7 +162,8 @@ class RowReader {
         return schema_.unknown.empty() ? std::string(unknown_label) : schema_.unknown;
       if (cell == unknown_label || (cell == schema_.unknown && !cell.empty())) return cell;
     }
-    if (schema_.label_is_text ? table_.lacks_text({cell}, label_) : table_.lacks({cell}, label_)) return std::nullopt;
+    if (schema_.label_is_text && schema_.rules >= 4 ? table_.lacks_text({cell}, label_) : table_.lacks({cell}, label_))
+      return std::nullopt;
     const std::optional<std::string> number = has_sets ? std::nullopt : table_.plain(cell);
     if (number && !schema_.label_is_text)
       marks_.see(cell, label_, row.line, !is_task_known_ && table_.separator != ';');
@@ -171,14 +173,13 @@ class RowReader {
   void match_names(const ColumnIndex& index) {
     const auto require = [&](const std::string& name) {
       const std::size_t found = index.find(name);
-      if (found == absent)
+      const bool may_be_absent = !table_.objects.empty() && schema_.is_in_sparse_object(name);
+      if (found == absent && !may_be_absent)
         refuse("{}: the training file's column {} is missing", table_.where(table_.first_line), cite(name));
       return found;
     };
     for (std::size_t c = 0; c < schema_.columns.size(); ++c) {
-      const std::string& name = schema_.columns[c].name;
-      const bool may_be_absent = !table_.objects.empty() && schema_.is_in_sparse_object(name);
-      if (!may_be_absent || index.find(name) != absent) feature_at_[require(name)] = c;
+      if (const std::size_t at = require(schema_.columns[c].name); at != absent) feature_at_[at] = c;
     }
     if (!table_.has_labels) return;
     label_ = index.find(schema_.label);

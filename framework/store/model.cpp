@@ -339,6 +339,8 @@ void write_schema(const Group& group, const Schema& schema) {
   group.set("word_field", static_cast<double>(schema.word_field));
   if (schema.vectors) write_vectors(group.create("vectors"), *schema.vectors);
   group.write_texts("sparse_objects", schema.sparse_objects);
+  group.write_texts("steady_keys", schema.steady_keys);
+  group.write_texts("optional_fields", schema.optional_fields);
   group.write_texts("label_names", schema.label_names);
   group.write_texts("token_fields", schema.token_fields);
   group.set_all({{"first_index", schema.first_index}, {"matrix_width", static_cast<double>(schema.matrix_width)}});
@@ -380,6 +382,8 @@ Schema read_schema(const Group& group) {
   schema.word_field = about.count("word_field");
   if (group.has("vectors")) schema.vectors = read_vectors(group.open("vectors"));
   if (group.has("sparse_objects")) schema.sparse_objects = group.read_texts("sparse_objects");
+  if (group.has("steady_keys")) schema.steady_keys = group.read_texts("steady_keys");
+  if (group.has("optional_fields")) schema.optional_fields = group.read_texts("optional_fields");
   if (group.has("label_names")) schema.label_names = group.read_texts("label_names");
   if (group.has("token_fields")) schema.token_fields = group.read_texts("token_fields");
   schema.first_index = about.text("first_index");

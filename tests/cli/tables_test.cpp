@@ -80,6 +80,49 @@ TEST_F(Tables, AnAbsentKeyOfAnObjectOfNumbersIsZero) {
   EXPECT_THAT(run("ssvm predict m.h5 other").err, HasSubstr("each known key of 'f' is missing"));
 }
 
+TEST_F(Tables, AKeyThatEveryLineHadIsWatchedAsAColumnIs) {
+  const auto rows_with = [](const char* key) {
+    return
+        [key](int i) { return fmt::format(R"({{"f": {{"{}": {}, "w": {}}}, "y": "c{}"}})", key, i % 4, i % 7, i % 2); };
+  };
+  write_rows("t", "", rows_with("h"));
+  write_rows("renamed", "", rows_with("height"));
+  EXPECT_EQ(train("t").status, 0);
+  EXPECT_THAT(run("ssvm predict m.h5 renamed").err, HasSubstr("the key 'f.h' is missing"));
+  EXPECT_EQ(lines_of(ok(R"(echo '{"f": {}}' | ssvm predict m.h5 -)")).size(), 1);
+  for (const char* twin : {"{}", R"({{"c": "t{}"}})"}) {
+    write_rows("t", "", [&](int i) {
+      return fmt::format(R"({{"f": {{"w": {}, "t": {}}}, "y": "c{}"}})", i % 7, fmt::format(fmt::runtime(twin), i % 2),
+                         i % 2);
+    });
+    EXPECT_THAT(train("t").err, HasSubstr("is the label under another name"));
+  }
+}
+
+TEST_F(Tables, AFieldThatTrainingSometimesLackedMayBeAbsent) {
+  write_rows("t", "", [](int i) {
+    return fmt::format(R"({{"x": {}, {}"y": "c{}"}})", i % 2 + i / 99.0, i == 5 ? R"("remark": "seen", )" : "", i % 2);
+  });
+  EXPECT_EQ(train("t").status, 0);
+  EXPECT_EQ(lines_of(ok("tail -30 t | ssvm predict m.h5 -")).size(), 30);
+  EXPECT_THAT(run(R"(echo '{"remark": "seen"}' | ssvm predict m.h5 -)").err, HasSubstr("column 'x' is missing"));
+}
+
+TEST_F(Tables, AnObjectCalledLabelIsASetOfItsKeys) {
+  write_rows("t", "",
+             [](int i) { return fmt::format(R"({{"label": {{"k{}": 1}}, "x": {}}})", i % 2, i % 2 + i / 99.0); });
+  EXPECT_EQ(train("t").status, 0);
+  const Outcome predicted = run("head -1 t | ssvm predict m.h5 -");
+  EXPECT_EQ(predicted.out, "label.k0\n");
+  EXPECT_THAT(predicted.err, HasSubstr("error 0.00%"));
+}
+
+TEST_F(Tables, TokensMayHaveOffsets) {
+  write("t", R"({"text": "Ada left", "tokens": [{"word": "Ada", "start": 0, "end": 3, "tag": "B-PER"},)"
+             R"({"word": "left", "start": 4, "end": 8, "tag": "O"}]})");
+  EXPECT_THAT(train("t").err, HasSubstr("tagging 'tokens.tag'"));
+}
+
 TEST_F(Tables, ATwinOfTheLabelStopsTraining) {
   for (const auto& row : std::vector<std::function<std::string(int)>>{
            [](int i) { return fmt::format("{},name{},c{}", i % 7, i % 3, i % 3); },
