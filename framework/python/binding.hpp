@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "data/dataset.hpp"
+#include "python/forms.hpp"
 #include "readers/schema.hpp"
 #include "scoring/vector.hpp"
 #include "support/parallel.hpp"
@@ -69,7 +70,7 @@ struct Data {
 
   std::shared_ptr<Dataset> examples;
   py::object lender;
-  std::string format = "svmlight";  // of such a file
+  Form form = Form::matrix;
   std::shared_ptr<const Frame> frame = {};
   std::string label_name = "label";
   /// Whether a number may be missing. Reading a frame for training sets it, if one is.

@@ -182,12 +182,6 @@ std::size_t count_distinct(const std::vector<std::string>& texts) {
   return labels.size();
 }
 
-/// The format whose examples the model takes from Python.
-std::string form_of(const Schema& schema) {
-  if (schema.is_table()) return "csv";
-  return schema.feature_template.empty() ? schema.format : "conll";
-}
-
 std::vector<std::string> column_names(const Schema& schema) {
   std::vector<std::string> names;
   std::ranges::transform(schema.columns, std::back_inserter(names), &TableColumn::name);
@@ -200,6 +194,15 @@ bool has_only_numbers(const Schema& schema) {
 }
 
 void define_schema(py::module_& module) {
+  py::enum_<Form>(module, "Form")
+      .value("MATRIX", Form::matrix)
+      .value("TABLE", Form::table)
+      .value("ATTRIBUTES", Form::attributes)
+      .value("TOKENS", Form::tokens)
+      .value("WORDS_FOR_DEPENDENCIES", Form::words_for_dependencies)
+      .value("WORDS_FOR_BRACKETS", Form::words_for_brackets)
+      .value("LETTERS", Form::letters)
+      .value("OBJECTS", Form::objects);
   py::class_<Schema>(module, "Schema")
       .def_readonly("rules", &Schema::rules)
       .def_readonly("unknown", &Schema::unknown)
@@ -217,14 +220,14 @@ Dataset Data::read(Schema& schema, Purpose purpose) {
   const bool is_training = purpose == Purpose::training;
   Dataset data = is_training ? *examples : std::move(*examples);
   if (is_training) {
-    schema.format = format;
+    schema.format = format_of_files_for(form);
     schema.label = label_name;
-    if (format == "svmlight") schema.matrix_width = data.rows.width();
+    if (form == Form::matrix) schema.matrix_width = data.rows.width();
   }
   if (frame) add_table_features(*frame, data, schema, purpose);
-  if (format == "conll") add_features_of_text(data, schema, purpose);
-  if (format == "conllu") count_gaps_in_words(data);
-  if (format == "fasta") put_in_alphabet(data, schema);
+  if (form == Form::tokens) add_features_of_text(data, schema, purpose);
+  if (form == Form::words_for_dependencies) count_gaps_in_words(data);
+  if (form == Form::letters) put_in_alphabet(data, schema);
   if (frame && is_training) has_gaps = has_missing_values(data.rows);
   if (!has_gaps) refuse_gaps(data);
   apply_label_rules(data, schema);
@@ -249,7 +252,7 @@ void define_data(py::module_& module) {
            [](const Data& data, const Array<double>& weights) {
              data.examples->line_weights.assign(weights.data(), weights.data() + weights.size());
            })
-      .def_readwrite("format", &Data::format)
+      .def_readwrite("form", &Data::form)
       .def_readwrite("label_name", &Data::label_name)
       .def_readwrite("has_gaps", &Data::has_gaps)
       .def_readwrite("allows_mismatch", &Data::allows_mismatch)

@@ -16,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from . import _core
 from ._compat import Tags, validate
+from ._core import Form
 from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame
 from ._keys import CALIBRATION_FOLDS, Keys, keys_of
 from ._labels import UNKNOWN, as_list
@@ -103,8 +104,8 @@ class Machine(Tags, BaseEstimator):
         is_programs = not reset and not self._model.notes
         if holds_dicts(X) or (is_programs and is_frame(X)):
             return X
-        is_table = is_frame(X) if reset else self._model.schema.form == "csv"
-        if not reset and self._model.schema.form == "crfsuite":
+        is_table = is_frame(X) if reset else self._model.schema.form == Form.TABLE
+        if not reset and self._model.schema.form == Form.ATTRIBUTES:
             return X
         return validate(
             self, X, reset, names_only=is_table and (is_frame(X) or not self._model.expected.takes_matrices)
@@ -116,7 +117,7 @@ class Machine(Tags, BaseEstimator):
         needs_text = "data.template" in keys or "data.vectors" in keys
         is_chain = "features.name" not in keys or bool(suits & _core.SEQUENCES)
         if keys.get("features.name", ("", ""))[1] == GRID:
-            expected = Expected("svmlight", False, grid={key: value for key, (_, value) in keys.items()})
+            expected = Expected(Form.MATRIX, False, grid={key: value for key, (_, value) in keys.items()})
         else:
             first = X if callbacks.items is None else callbacks.rows_of(islice(X, 1))
             expected = Expected(form_of(first, is_single, suits, is_chain and not needs_text), is_single)

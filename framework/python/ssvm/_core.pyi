@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from typing import Any
 
 from numpy.typing import NDArray
@@ -16,12 +17,22 @@ ALIGNMENTS: int
 PARSES: int
 UNKNOWN_STATE: int
 
+class Form(Enum):
+    MATRIX = ...
+    TABLE = ...
+    ATTRIBUTES = ...
+    TOKENS = ...
+    WORDS_FOR_DEPENDENCIES = ...
+    WORDS_FOR_BRACKETS = ...
+    LETTERS = ...
+    OBJECTS = ...
+
 class Schema:
     rules: int
     unknown: str
     has_relations: bool
     first_index: str
-    form: str
+    form: Form
     columns: list[str]
     has_only_numbers: bool
     has_hashed_features: bool
@@ -37,7 +48,7 @@ class Rows:
     def empty(count: int, /) -> Rows: ...
 
 class Data:
-    format: str
+    form: Form
     label_name: str
     objects: list[Any]
     has_gaps: bool

@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from . import _core
 from ._base import NEVER_ON, Machine, Problem, weights_of
+from ._core import Form
 from ._empty import OF_POSITIONS, EmptyExamples
 from ._inputs import holds_single_lines
 from ._keys import PLUGINS, Keys
@@ -343,7 +344,7 @@ class StructuredSVM(Machine):
         keys |= {f"{kind}.name": ("features", IN_PYTHON) for kind in PLUGINS}
         numbers = list(map(str, range(len(X))))
         data = _core.Data(_core.Rows.empty(len(X)), [], numbers, weights_of(sample_weight, len(X)), False)
-        data.format = "records"
+        data.form = Form.OBJECTS
         return Problem(plugins, data, keys)
 
     def _adopt(self, model: Model) -> None:

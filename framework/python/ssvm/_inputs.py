@@ -10,11 +10,13 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
+from ._core import Form
 from ._pictures import Pictures
 from ._warnings import warn
 
-TEXT_FORMATS = {_core.TREES: "conllu", _core.ALIGNMENTS: "fasta", _core.PARSES: "brackets"}
+FORMS_OF_TEXT = {_core.TREES: Form.WORDS_FOR_DEPENDENCIES, _core.ALIGNMENTS: Form.LETTERS, _core.PARSES: Form.WORDS_FOR_BRACKETS}
 CONLLU_FIELDS = "form", "lemma", "upos", "xpos", "feats"
+FIELDS_OF_TOKEN = {Form.LETTERS: 2, Form.WORDS_FOR_BRACKETS: 2, Form.WORDS_FOR_DEPENDENCIES: len(CONLLU_FIELDS), Form.OBJECTS: 1}
 
 
 def is_frame(X: Any) -> bool:
@@ -52,23 +54,22 @@ def require_no_columns(tokens: Any) -> None:
         )
 
 
-def form_of(X: Any, is_single: bool, suits: int, takes_attributes: bool) -> str:
-    """The format of a file that would hold the same examples, so that the program can use the model."""
-    if suits in TEXT_FORMATS:
-        return TEXT_FORMATS[suits]
+def form_of(X: Any, is_single: bool, suits: int, takes_attributes: bool) -> Form:
+    if suits in FORMS_OF_TEXT:
+        return FORMS_OF_TEXT[suits]
     first = first_of(X)
     lines = X if is_single else first[0] if is_graph(first) else first
     if is_frame(lines):
-        return "csv"
+        return Form.TABLE
     line = first_of(lines)
     if isinstance(line, dict):
-        return "crfsuite"
+        return Form.ATTRIBUTES
     if is_single:
-        return "svmlight"
+        return Form.MATRIX
     if takes_attributes and isinstance(line, list | set) and all(isinstance(item, str | bytes) for item in line):
         require_no_columns(lines)
-        return "crfsuite"
-    return "conll" if isinstance(first_of(line), str) else "svmlight"
+        return Form.ATTRIBUTES
+    return Form.TOKENS if isinstance(first_of(line), str) else Form.MATRIX
 
 
 def matrix_of(values: Any, place: str, width: int | None) -> Any:
@@ -114,12 +115,12 @@ def starts_of(examples: Sequence[Any]) -> list[int]:
     return [0, *accumulate(example.shape[0] if hasattr(example, "shape") else len(example) for example in examples)]
 
 
-def cells_of(token: Any, form: str) -> Sequence[Any]:
-    if form == "fasta":
+def cells_of(token: Any, form: Form) -> Sequence[Any]:
+    if form == Form.LETTERS:
         return ">", token
-    if form == "conllu" and isinstance(token, Mapping):
+    if form == Form.WORDS_FOR_DEPENDENCIES and isinstance(token, Mapping):
         return [str(token.get(field) or "_") for field in CONLLU_FIELDS]
-    if form == "conllu" and len(token) == 2:
+    if form == Form.WORDS_FOR_DEPENDENCIES and len(token) == 2:
         return token[0], "_", token[1], "_", "_"
     if isinstance(token, str):
         return (token,)
@@ -127,7 +128,7 @@ def cells_of(token: Any, form: str) -> Sequence[Any]:
         raise TypeError
     word, *others = token
     return word, *(
-        str(cell) if form == "conll" and isinstance(cell, int | float | np.number) else cell for cell in others
+        str(cell) if form == Form.TOKENS and isinstance(cell, int | float | np.number) else cell for cell in others
     )
 
 
@@ -135,7 +136,7 @@ def cells_of(token: Any, form: str) -> Sequence[Any]:
 class Expected:
     """What a model knows of its examples; or, before it is trained, their form alone."""
 
-    form: str
+    form: Form
     is_single: bool
     is_training: bool = True
     rules: int = 4  # the format version whose rules of reading hold
@@ -207,7 +208,7 @@ class Examples:
 
     def data(self, labels: list[str] | NDArray[Any], weights: list[float]) -> _core.Data:
         data = _core.Data(self.rows, self.start, labels, weights, not self.is_single)
-        data.format, data.has_gaps = self.expected.form, self.expected.has_gaps
+        data.form, data.has_gaps = self.expected.form, self.expected.has_gaps
         data.objects, data.allows_mismatch = self.objects, self.allows_mismatch
         if self.cells:
             data.set_text(len(self.cells) // self.start[-1], self.cells)
@@ -218,7 +219,7 @@ class Examples:
         return data
 
     def _read_lines(self, X: Any) -> None:
-        if self.expected.form == "crfsuite":
+        if self.expected.form == Form.ATTRIBUTES:
             self.count = X.shape[0] if hasattr(X, "shape") else len(X)
             self.rows = _core.Rows.named(([line] for line in X), self.expected.rules)
             return
@@ -234,9 +235,9 @@ class Examples:
         self.start = starts_of(examples)
         if 0 in self.lengths:
             raise ValueError(f"example {self.lengths.index(0)}: it is empty")
-        if self.expected.form in ("svmlight", "csv"):
+        if self.expected.form in (Form.MATRIX, Form.TABLE):
             self._read_rows(examples, [f"example {e}" for e in range(self.count)])
-        elif self.expected.form == "crfsuite":
+        elif self.expected.form == Form.ATTRIBUTES:
             self.rows = _core.Rows.named(examples, self.expected.rules)
         else:
             self._read_text(examples)
@@ -245,7 +246,7 @@ class Examples:
         """Returns where each block starts, and where the last ends."""
         self.is_sparse = scipy.sparse.issparse(blocks[0])
         expected = self.expected
-        if expected.form == "csv" and (any(map(is_frame, blocks)) or not expected.takes_matrices):
+        if expected.form == Form.TABLE and (any(map(is_frame, blocks)) or not expected.takes_matrices):
             return self._read_frames(blocks, places)
         self.width = self.width or matrix_of(blocks[0], places[0], None).shape[1]
         matrices = [matrix_of(block, place, self.width) for block, place in zip(blocks, places, strict=True)]
@@ -272,7 +273,7 @@ class Examples:
 
     def _read_text(self, examples: list[Any]) -> None:
         form = self.expected.form
-        fields = {"fasta": 2, "brackets": 2, "conllu": len(CONLLU_FIELDS), "records": 1}.get(form)
+        fields = FIELDS_OF_TOKEN.get(form)
         for e, example in enumerate(examples):
             try:
                 tokens = [cells_of(token, form) for token in example]

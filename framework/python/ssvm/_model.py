@@ -16,6 +16,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _core
+from ._core import Form
 from ._inputs import Examples, Expected
 from ._labels import UNKNOWN, Spelling
 from ._outputs import Outputs
@@ -123,7 +124,7 @@ class Model:
     def _edge_widths(self) -> range | None:
         """A file may never have named the last edge features."""
         ids = self.core.edge_feature_ids().tolist()
-        if not self.suits & _core.GRAPHS and (self.schema.form == "conll" or not ids):
+        if not self.suits & _core.GRAPHS and (self.schema.form == Form.TOKENS or not ids):
             return None  # a template makes its own edges
         named = max((number for number in ids if number != _core.CONSTANT_EDGE_FEATURE), default=0)
         return range(named, named + 1 if self.notes or named == 0 else sys.maxsize)
@@ -134,12 +135,12 @@ class Model:
         expected.edge_widths = self._edge_widths()
         if self.core.settings()["features.name"] == GRID:
             expected.grid = self.core.settings()
-        if schema.form == "csv":
+        if schema.form == Form.TABLE:
             expected.names = notes.get("names", schema.columns)
             expected.width = len(expected.names)
             expected.takes_matrices = schema.has_only_numbers and expected.names == schema.columns
             expected.has_gaps = not notes or notes.get("has_gaps", False)
-        elif schema.form == "svmlight" and not notes and self.core.settings().get("kernel.name") != "precomputed":
+        elif schema.form == Form.MATRIX and not notes and self.core.settings().get("kernel.name") != "precomputed":
             expected.first_id = 0 if 0 in self.ids[:1] else {"0": 0, "1": 1}.get(schema.first_index)
             expected.last_id = int(self.ids[-1]) if self.ids.size > 0 else None
         return expected
@@ -215,7 +216,7 @@ class Model:
 
     def in_columns_of_x(self, matrix: Any) -> Any:
         """A model of a file has no column for a feature that never came. Hashed features keep the model's order."""
-        if self.schema.form not in ("svmlight", "csv") or self.schema.has_hashed_features or self.ids.size == 0:
+        if self.schema.form not in (Form.MATRIX, Form.TABLE) or self.schema.has_hashed_features or self.ids.size == 0:
             return matrix
         places = self.ids.astype(np.int64) - (0 if self.expected.first_id == 0 else 1)
         if places[-1] + 1 == len(places):
