@@ -1,6 +1,7 @@
 // Training, checking, storing and predicting, by the same code as the program's.
 #include "checker/checker.hpp"
 #include "model/predictor.hpp"
+#include "model/transitions.hpp"
 #include "python/plugins.hpp"
 #include "readers/names.hpp"
 #include "trial/result.hpp"
@@ -85,7 +86,7 @@ py::dict arrays_of(const TrialResult& result) {
   const StoredModel& model = model_in(result);
   const Weights& weights = model.weights;
   py::dict arrays("input"_a = array_of(weights.input), "intercept"_a = array_of(weights.intercept),
-                  "edge"_a = array_of(weights.edge), "constant"_a = array_of(weights.constant),
+                  "edge"_a = array_of(weights.edge), "constant"_a = array_of(transitions_of(model)),
                   "shift"_a = array_of(model.encoding.scaling.shift),
                   "factor"_a = array_of(model.encoding.scaling.factor));
   if (weights.pairs) arrays["pair_intercepts"] = array_of(weights.pairs->intercepts);

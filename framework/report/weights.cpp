@@ -5,6 +5,7 @@
 
 #include "data/limits.hpp"
 #include "model/heaviest.hpp"
+#include "model/transitions.hpp"
 #include "readers/names.hpp"
 #include "support/error.hpp"
 
@@ -59,20 +60,22 @@ PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_ro
 
 std::vector<HeatMap> transition_map(const StoredModel& model, const std::string& caption) {
   constexpr std::size_t most_labels = 30;
-  const Matrix& weights = model.weights.constant;
+  const Matrix weights = transitions_of(model);
   const std::vector<std::string>& labels = model.fitted.labels;
   if (model.block_names[SSVM_CONSTANT] != "transition" || weights.rows != labels.size() ||
       weights.columns != labels.size() || labels.size() > most_labels)
     return {};
-  const auto [least, most] = std::ranges::minmax(weights.values);
+  const auto [least, most] = std::ranges::minmax(model.weights.constant.values);
   if (least == most) return {};
   const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(2 * std::max(most, -least)))), 0, 12);
   HeatMap map{caption + ": the weights of transitions, the highest darkest", "from \\ to", labels, labels};
   for (std::size_t from = 0; from < weights.rows; ++from) {
     auto& row = map.cells.emplace_back();
-    for (std::size_t to = 0; to < weights.columns; ++to)
-      row.push_back(
-          {fmt::format("{:.{}f}", weights(from, to), decimals), (weights(from, to) - least) / (most - least)});
+    for (std::size_t to = 0; to < weights.columns; ++to) {
+      const double weight = weights(from, to);
+      const std::string text = std::isinf(weight) ? "never" : fmt::format("{:.{}f}", weight, decimals);
+      row.push_back({text, std::max(weight - least, 0.0) / (most - least)});
+    }
   }
   return {map};
 }

@@ -1,13 +1,15 @@
 // Ψ(x, y) puts each position's row in the block of its label, and counts the transitions, or puts each transition's
 // own row in the block of its two labels. Where the labels are chunk tags, only sequences that obey their scheme are
 // outputs; the fitted state names it. The second order also counts triples of labels.
+#include <ssvm/scheme.hpp>
+
 #include "hidden.hpp"
-#include "scheme.hpp"
 #include "second_order.hpp"
 
 namespace {
 
 namespace chunks = ssvm::chunks;
+using chunks::Scheme;
 
 constexpr std::array options{
     ssvm::Option{"transitions", SSVM_TEXT, "constant", "the weights of adjacent labels", "constant input none"},
@@ -83,7 +85,7 @@ class Chain {
     if (setup.state.empty()) return;
     const Scheme& scheme = scheme_.emplace(Scheme::parse(setup.state));
     const auto tag_of = [&](std::size_t state) {
-      return chunks::parse(state < states_ ? labels_[state / hidden_] : std::string_view()).value_or(chunks::Tag{});
+      return state < states_ ? labels_[state / hidden_] : std::string_view();
     };
     for (std::size_t a = 0; a <= states_; ++a) {
       for (std::size_t b = 0; b <= states_; ++b)

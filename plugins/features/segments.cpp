@@ -6,12 +6,14 @@
 #include "segments.hpp"
 
 #include <map>
+#include <ssvm/scheme.hpp>
 #include <unordered_map>
 
 #include "fnv.hpp"
-#include "scheme.hpp"
 
 namespace {
+
+using ssvm::chunks::Scheme;
 
 using segments::Segment;
 using ssvm::chunks::Chunk;

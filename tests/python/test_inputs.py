@@ -169,3 +169,10 @@ def test_a_graph_needs_the_edge_features_that_it_was_trained_on():
             ssvm.StructuredSVM().fit(trained, [y]).predict(given)
     with pytest.raises(ValueError, match=r"example 0: .* y\.ravel"):
         ssvm.StructuredSVM("graph").fit(graphs[0], [y.reshape(5, 6)])
+
+
+def test_a_transition_that_the_scheme_forbids_is_minus_infinity():
+    X, Y = [["Ada", "saw", "New", "York"], ["in", "York"]], [["B-PER", "O", "B-LOC", "I-LOC"], ["O", "B-LOC"]]
+    model = ssvm.StructuredSVM("chain").fit(X, Y)
+    forbidden = {(model.classes_[a], model.classes_[b]) for a, b in np.argwhere(np.isinf(model.pairwise_coef_))}
+    assert forbidden == {("O", "I-LOC"), ("B-PER", "I-LOC")}
