@@ -15,6 +15,7 @@ namespace {
 
 /// A model must have a loss below this share of the constant's to count as better.
 constexpr double clearly_better = 0.999;
+constexpr double hardly_better = 0.9;
 
 /// The prediction that ignores the input and has the least loss on the training set.
 class Constant {
@@ -119,6 +120,14 @@ bool has_varied_targets(const Task& task) {
          std::ranges::min(targets) < std::ranges::max(targets);
 }
 
+/// With targets s times as large, the same model needs a C that is s times as large.
+bool is_c_small_for_targets(const Training& training, double loss_of_constant) {
+  constexpr double small_share = 0.01;
+  const FitOptions& options = training.options;
+  return has_varied_targets(*training.task) && options.penalty == Penalty::linear &&
+         options.cost() < small_share * loss_of_constant;
+}
+
 double typical_length(const Rows& rows) {
   double squares = 0;
   for (std::size_t r = 0; r < rows.count(); ++r) squares += squared_norm(rows[r]);
@@ -172,6 +181,12 @@ std::optional<std::string> warn_of_constant(const Training& training, const Summ
   if (to_beat == 0 && has_varied_targets(task)) {
     return "the model is no better than a constant prediction, which has no loss either: the targets all lie within "
            "loss.epsilon of it, so lower that or scale them";
+  }
+  if (is_c_small_for_targets(training, to_beat) && losses.at(split) > hardly_better * to_beat) {
+    return fmt::format(
+        "the model is hardly better than a constant prediction, whose {} loss is {:.4g}: `c` is in the targets' unit, "
+        "so raise it from {:g} to about that loss, or scale the targets",
+        split, to_beat, training.options.cost());
   }
   if (!(to_beat > 0) || losses.at(split) < clearly_better * to_beat) return std::nullopt;
   // Weights ask for more mistakes on some examples, so a higher loss than the constant's may be just what was wanted.

@@ -176,3 +176,13 @@ def test_a_transition_that_the_scheme_forbids_is_minus_infinity():
     model = ssvm.StructuredSVM("chain").fit(X, Y)
     forbidden = {(model.classes_[a], model.classes_[b]) for a, b in np.argwhere(np.isinf(model.pairwise_coef_))}
     assert forbidden == {("O", "I-LOC"), ("B-PER", "I-LOC")}
+
+
+def test_a_c_that_is_far_too_small_for_the_targets_is_named():
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    y = 250000 + X @ [60000, -30000, 20000]
+    with pytest.warns(UserWarning, match="c is in the targets' unit"):
+        ssvm.SVR().fit(X, y)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert ssvm.SVR(C=50000).fit(X, y).score(X, y) > 0.99
