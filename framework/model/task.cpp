@@ -221,8 +221,8 @@ Notes notes_on(const Instance& features, const Examples& examples) {
                                  count_of(lines.size(), "time")));
   }
   if (examples.unseen_features() > 0) {
-    notes.push_back(Note::remark("{}: {} not seen in training, and given no weight", data.source,
-                                 count_of(examples.unseen_features(), "feature")));
+    notes.push_back(
+        Note::remark("{}: {} not seen in training", data.source, count_of(examples.unseen_features(), "feature")));
   }
   if (!data.labelled) return notes;
   std::ranges::move(notes_on_truths(features, examples), std::back_inserter(notes));

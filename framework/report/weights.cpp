@@ -40,7 +40,9 @@ PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_ro
   if (weights.columns == 0 || (weights.columns > 1 && weights.columns != labels.size()))
     refuse("the model has no weight for each label and feature");
   if (names.empty() && !has_plain_ids)
-    refuse("the model does not hold its features' names; one from a column file does, once it is trained again");
+    refuse(
+        "the model does not hold its features' names; those of a parser's arcs and of a grammar are only numbers, and "
+        "a model of tokens has them once it is trained again");
   PlainTable table{{"label", "feature", "weight"}, {false, false, true}};
   if (has_hashed_features(model.schema) && count > limits::named_features) {
     count = limits::named_features;
