@@ -148,9 +148,9 @@ void put_in_alphabet(Dataset& data, const Schema& schema) {
   }
 }
 
-void set_text(const Data& data, std::size_t fields, const std::vector<std::string>& cells) {
+void set_text(const Data& data, std::size_t fields, const py::list& cells) {
   data.examples->fields = fields;
-  for (const std::string& cell : cells) data.examples->text.push_back(data.examples->keep(cell, 0));
+  for (const py::handle cell : cells) data.examples->text.push_back(data.examples->keep(std::string(py::str(cell)), 0));
 }
 
 /// With no rows, each edge has the constant 1.

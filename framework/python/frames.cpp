@@ -56,9 +56,13 @@ void Frame::append_object(py::handle cell, Column& column) const {
   if (is_missing(cell)) return;
   if (py::isinstance<py::str>(cell)) {
     if (column.type == Type::any) column.type = Type::string;
-    text = cell.cast<std::string>();
+    text = py::str(cell);
     if (rules_ >= 3) text = std::string(trim(text));
     return;
+  }
+  if (py::hasattr(cell, "ndim") && cell.attr("ndim").cast<int>() > 0) {
+    refuse("X: row {} of the column {} holds an array; give each of its numbers a column", column.numbers.size() - 1,
+           cite(names_[&column - columns_.data()]));
   }
   if (py::hasattr(cell, "__float__")) {
     number = cell.cast<double>();

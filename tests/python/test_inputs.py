@@ -186,3 +186,30 @@ def test_a_c_that_is_far_too_small_for_the_targets_is_named():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert ssvm.SVR(C=50000).fit(X, y).score(X, y) > 0.99
+
+
+def test_cells_that_are_no_text_and_no_number_are_refused_by_their_cause():
+    pandas = pytest.importorskip("pandas")
+    with pytest.raises(ValueError, match="row 0 of the column 'a' holds an array"):
+        ssvm.SVC().fit(pandas.DataFrame({"a": [np.ones(2), np.zeros(2)]}), [0, 1])
+    with pytest.raises(UnicodeEncodeError):
+        ssvm.SVC().fit(pandas.DataFrame({"a": ["x\ud800", "y"]}, dtype=object), [0, 1])
+    with pytest.raises(UnicodeEncodeError):
+        ssvm.StructuredSVM("chain").fit([["x\ud800", "y"]], [["a", "b"]])
+
+
+def test_a_matrix_of_the_words_true_and_false_is_one_of_indicators():
+    X, Y = [[0, 1], [1, 0]] * 3, np.array([["TRUE", "FALSE", "TRUE"], ["FALSE", "TRUE", "TRUE"]] * 3)
+    assert ssvm.StructuredSVM("multilabel").fit(X, Y).predict(X[:2]).tolist() == [[1, 0, 1], [0, 1, 1]]
+
+
+def test_a_polars_frame_gives_the_model_of_a_pandas_frame():
+    polars, pandas = pytest.importorskip("polars"), pytest.importorskip("pandas")
+    columns = {"x": [0.5, None, 2.0, 3.0, 0.1, 2.5], "kind": ["a", "b", None, "b", "a", "b"]}
+    y = [0, 0, 1, 1, 0, 1]
+    for make in ssvm.SVC, lambda: ssvm.StructuredSVM("multiclass"):
+        ours, theirs = (make().fit(library.DataFrame(columns), y) for library in (polars, pandas))
+        assert ours.primal_ == theirs.primal_
+        assert list(ours.predict(polars.DataFrame(columns))) == list(theirs.predict(pandas.DataFrame(columns)))
+    ours, theirs = (ssvm.StructuredSVM("chain").fit([library.DataFrame(columns)], [y]) for library in (polars, pandas))
+    assert ours.primal_ == theirs.primal_

@@ -14,9 +14,18 @@ from ._core import Form
 from ._pictures import Pictures
 from ._warnings import warn
 
-FORMS_OF_TEXT = {_core.TREES: Form.WORDS_FOR_DEPENDENCIES, _core.ALIGNMENTS: Form.LETTERS, _core.PARSES: Form.WORDS_FOR_BRACKETS}
+FORMS_OF_TEXT = {
+    _core.TREES: Form.WORDS_FOR_DEPENDENCIES,
+    _core.ALIGNMENTS: Form.LETTERS,
+    _core.PARSES: Form.WORDS_FOR_BRACKETS,
+}
 CONLLU_FIELDS = "form", "lemma", "upos", "xpos", "feats"
-FIELDS_OF_TOKEN = {Form.LETTERS: 2, Form.WORDS_FOR_BRACKETS: 2, Form.WORDS_FOR_DEPENDENCIES: len(CONLLU_FIELDS), Form.OBJECTS: 1}
+FIELDS_OF_TOKEN = {
+    Form.LETTERS: 2,
+    Form.WORDS_FOR_BRACKETS: 2,
+    Form.WORDS_FOR_DEPENDENCIES: len(CONLLU_FIELDS),
+    Form.OBJECTS: 1,
+}
 
 
 def is_frame(X: Any) -> bool:
@@ -103,7 +112,9 @@ def rows_of(blocks: list[Any], first_id: int, is_training: bool) -> _core.Rows:
 
 
 def edges_of(edges: Any, nodes: int, place: str) -> NDArray[Any]:
-    ends = np.asarray(edges) if np.size(edges) > 0 else np.empty((0, 2), dtype=int)
+    ends = np.asarray(edges)
+    if ends.size == 0:
+        ends = np.empty((0, 2), dtype=int)
     if ends.dtype.kind not in "iu" or ends.shape[1:] != (2,):
         raise ValueError(f"{place}: the edges must be pairs of whole numbers, not {ends.dtype} of shape {ends.shape}")
     if ((ends < 0) | (ends >= nodes)).any() or (ends[:, 0] == ends[:, 1]).any():

@@ -28,6 +28,8 @@ def indicators_in(Y: Any, may_be_lists: bool = True) -> NDArray[Any] | None:
             return None
         Y = list(Y)
     matrix = np.asarray(Y)
+    if matrix.dtype.kind in "UO" and {str(cell).lower() for cell in set(matrix.flat)} <= {"true", "false"}:
+        return np.asarray(np.char.lower(matrix.astype(str)) == "true")
     try:
         values = set(np.unique(matrix.astype(np.float64)).tolist())
     except (TypeError, ValueError):
