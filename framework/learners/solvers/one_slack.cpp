@@ -13,7 +13,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "learners/qp/simplex.hpp"
+#include "learners/qp/active_set.hpp"
 #include "learners/referee.hpp"
 #include "learners/solver.hpp"
 #include "support/error.hpp"
@@ -26,9 +26,6 @@ namespace {
 constexpr double reach = 0.2;
 /// An oracle whose outputs come within this share of its bounds counts as exact.
 constexpr double exact_enough = 1e-9;
-/// The dual is solved until the spread of its gradients is down to this share, in at most so many steps a plane.
-constexpr double dual_accuracy = 0.01;
-constexpr std::size_t steps_per_plane = 200;
 /// A plane with no weight is dropped after more passes than this.
 constexpr std::size_t idle_passes_kept = 30;
 /// Planes that take more memory are merged into one, unless they are this few.
@@ -62,16 +59,16 @@ class Planes {
     planes_.push_back(std::move(plane));
   }
 
-  /// Finds nearly the best α, and returns Σ α · plane.
+  /// Finds the best α, and returns Σ α · plane.
   Plane solve(const Space& space) {
-    std::vector<double> gradient(planes_.size());
-    for (std::size_t j = 0; j < planes_.size(); ++j) {
-      gradient[j] = planes_[j].offset;
-      for (std::size_t k = 0; k < planes_.size(); ++k) gradient[j] -= planes_[k].alpha * planes_[j].gram[k];
+    std::vector<double> offsets;
+    std::vector<double> alpha;
+    for (const Plane& plane : planes_) {
+      offsets.push_back(plane.offset);
+      alpha.push_back(plane.alpha);
     }
-    const auto alpha = [&](std::size_t j) -> double& { return planes_[j].alpha; };
-    const auto curvature = [&](std::size_t j, std::size_t k) { return planes_[j].gram[k]; };
-    take_pairwise_steps(gradient, alpha, curvature, dual_accuracy, steps_per_plane * planes_.size());
+    maximise_on_simplex(offsets, [&](std::size_t j, std::size_t k) { return planes_[j].gram[k]; }, alpha);
+    for (std::size_t j = 0; j < alpha.size(); ++j) planes_[j].alpha = alpha[j];
     Plane sum{space.zero()};
     for (Plane& plane : planes_) {
       plane.idle_passes = plane.alpha > 0 ? 0 : plane.idle_passes + 1;
