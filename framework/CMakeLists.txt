@@ -39,7 +39,8 @@ ssvm_add_folder(data USES support)
 ssvm_add_folder(readers USES data NEEDS Boost::iostreams nlohmann_json::nlohmann_json)
 ssvm_add_folder(scoring USES data NEEDS highway Eigen3::Eigen)
 # Highway includes these files again for each instruction set.
-set_source_files_properties(scoring/simd.cpp scoring/kernels/kernel_simd.cpp learners/qp/pair_steps.cpp
+set_source_files_properties(scoring/simd.cpp scoring/panels.cpp scoring/kernels/kernel_simd.cpp
+                            learners/qp/pair_steps.cpp learners/newton/projection.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ssvm_add_folder(host USES scoring NEEDS Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(ssvm_host PRIVATE BOOST_DLL_USE_STD_FS SSVM_PLUGIN_FOLDER="${SSVM_PLUGIN_FOLDER}")

@@ -87,9 +87,4 @@ class ConvexSolver {
   Vector best;  // that model, for the solvers that can follow moving truths
 };
 
-/// For a linear model with a free intercept, lets an interior-point method take over from a solver that is slow. The
-/// cost of that one's steps is in units of a row's entry.
-std::unique_ptr<ConvexSolver> with_dense_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
-                                                const Job& job, Referee& referee);
-
 }  // namespace ssvm

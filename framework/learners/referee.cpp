@@ -125,23 +125,35 @@ bool Referee::confirm(const std::optional<Certificate>& certificate) {
 
 /// Near the optimum the dual's rounding is in both bounds and may lie between them, so no gap falls under three times
 /// that and the primal's own.
-bool Referee::is_within_rounding(double gap) const {
-  return gap <= 4 * state_.dual_rounding + 1.25 * state_.primal_rounding;
-}
+double Referee::gap_of_rounding() const { return 4 * state_.dual_rounding + 1.25 * state_.primal_rounding; }
 
-bool Referee::closes(double primal) const {
-  const double dual = summary_.dual;
-  const double gap = primal - dual;
-  if (!(gap <= tolerance() * primal)) return false;
+double Referee::closing_gap(double primal) const {
   // With a small C the objective at w = 0 is already near the optimum, so the gap must also be small
   // beside what there is to gain.
-  const double share_of_gain = std::min(10 * tolerance(), 0.5);
-  if (gap <= share_of_gain * (state_.at_origin - dual)) return true;
+  const double beside_gain = std::min(10 * tolerance(), 0.5) * (state_.at_origin - summary_.dual);
   // Where the examples' terms cancel, there may be nothing to gain. But ½‖w − w*‖² ≤ gap, so a small enough gap fixes w
   // to within the tolerance of those terms' size, which shrinks with C as w does.
   const double negligible =
       tolerance() * std::min(tolerance(), loosest_for_weights) * std::min(state_.sum_of_block_norms, primal);
-  return gap <= negligible || is_within_rounding(gap - last_digits * primal);
+  return std::min(tolerance() * primal, std::max({negligible, beside_gain, gap_of_rounding() + last_digits * primal}));
+}
+
+bool Referee::closes(double primal) const {
+  return std::isfinite(primal) && primal - summary_.dual <= closing_gap(primal);
+}
+
+Bounds Referee::halfway() const {
+  const auto is_early = [&](const Bounds& bounds) { return 2 * bounds.passes < passes(); };
+  const auto found = std::ranges::partition_point(summary_.trace, is_early);
+  return found != summary_.trace.end() ? *found : bounds();
+}
+
+double Referee::passes_to_come() const {
+  const Bounds earlier = halfway();
+  if (earlier.passes == passes()) return 0;
+  const double gap = lowest_found() - summary_.dual;
+  const double rate = std::log((earlier.primal - earlier.dual) / gap) / (passes() - earlier.passes);
+  return rate > 0 ? std::log(gap / closing_gap()) / rate : HUGE_VAL;
 }
 
 bool Referee::stalled() {
@@ -170,7 +182,7 @@ Cause Referee::judge() {
     if (!closes(latest.bound - latest.leeway - (latest.found - dual) / 2)) return Cause::loose_bounds;
   }
   if (options_.relaxation == Relaxation::automatic && are_bounds_hopeless()) return Cause::loose_bounds;
-  if (is_within_rounding(lowest_found() - dual)) return Cause::rounding;
+  if (lowest_found() - dual <= gap_of_rounding()) return Cause::rounding;
   if (options_.max_seconds > 0 && clock_.seconds() > options_.max_seconds) return Cause::time_limit;
   if (!options_.has_objective()) return Cause::none;
   if (passes() >= static_cast<double>(options_.max_passes)) return Cause::pass_limit;

@@ -61,6 +61,12 @@ class Referee {
   void drop_running_dual() { summary_.dual = state_.recomputed_dual; }
   /// Whether training would end on these bounds.
   bool is_closed() const { return closes(lowest_found()); }
+  /// The largest gap on which it would.
+  double closing_gap() const { return closing_gap(lowest_found()); }
+  /// The bounds after half of the passes so far.
+  Bounds halfway() const;
+  /// How many more passes closing takes, if the gap goes on shrinking as it has in the latter half of them.
+  double passes_to_come() const;
   /// That of the best model, as far as the oracle can tell.
   double objective() const { return std::isnan(summary_.primal) ? state_.latest.found : summary_.primal; }
   double objective_at_origin() const { return state_.at_origin; }
@@ -84,8 +90,9 @@ class Referee {
 
  private:
   double lowest_found() const { return std::fmin(summary_.primal, state_.latest.found); }
+  double closing_gap(double primal) const;
+  double gap_of_rounding() const;
   bool closes(double primal) const;
-  bool is_within_rounding(double gap) const;
   bool are_bounds_hopeless() const;
   bool stalled();
   void forgive_stall();

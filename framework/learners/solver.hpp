@@ -23,6 +23,11 @@ struct SolverChoice {
   bool is_oracle_named;  // whoever names an oracle wants it asked
 };
 
+/// Whether each score of a linear model has a hinge of its own.
+bool has_own_hinges(const SolverChoice& choice);
+/// Whether each example is one row, and a linear model's columns are the scores of its classes.
+bool has_own_classes(const SolverChoice& choice);
+
 struct Solver {
   /// On a process that does not lead, it does the work that the leader asks for, and returns null.
   using Make = std::unique_ptr<ConvexSolver> (*)(const Job&, Space&, Referee&);
@@ -40,11 +45,11 @@ struct Solver {
   bool shares_examples = false;  // among several processes
 };
 
-extern const Solver n_slack_solver, one_slack_solver, coordinate_solver, smo_solver, multiclass_solver, relaxed_solver,
-    lbfgs_solver;
+extern const Solver n_slack_solver, one_slack_solver, newton_solver, coordinate_solver, smo_solver, multiclass_solver,
+    relaxed_solver, lbfgs_solver;
 /// A new solver is defined in a file of its own, and joins this list. The first of each form is its default.
-inline constexpr std::array solvers{&n_slack_solver,    &one_slack_solver, &coordinate_solver, &smo_solver,
-                                    &multiclass_solver, &relaxed_solver,   &lbfgs_solver};
+inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver,  &newton_solver,  &coordinate_solver,
+                                    &smo_solver,     &multiclass_solver, &relaxed_solver, &lbfgs_solver};
 std::vector<const Solver*> solvers_for(Surrogate::Form form);
 /// The one of that name, if it is for this form, and otherwise the form's default.
 const Solver& solver_for(Surrogate::Form form, std::string_view name);

@@ -63,7 +63,9 @@ std::string solvers_with(bool Solver::* ability, const char* conjunction = " and
   for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) {
     if (solver->*ability) names.emplace_back(solver->name);
   }
-  return join(names, conjunction);
+  const std::string last = names.back();
+  names.pop_back();
+  return names.empty() ? last : join(names) + conjunction + last;
 }
 
 /// The machines' decisions must be the scores of the classes.
@@ -143,8 +145,8 @@ void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
   }
   if (const char* const limit = solver->why_not(choice)) reject({"solver"}, "{} solves only {}", solver->name, limit);
   if (options.penalty == Penalty::squared && !solver->takes_squared_penalty) {
-    reject({"penalty"}, "the squared penalty needs the solver {}{}", solvers_with(&Solver::takes_squared_penalty),
-           is_free ? ", and so `intercept` = regularized or none" : "");
+    reject({"penalty"}, "the squared penalty needs the solver {}",
+           solvers_with(&Solver::takes_squared_penalty, " or "));
   }
 }
 

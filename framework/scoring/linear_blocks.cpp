@@ -27,11 +27,56 @@ bool has_bulky_weights(const Rows& rows, std::size_t stride) {
 LinearBlock::LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept)
     : merged_(has_bulky_weights(rows.rows, padded(columns)) ? MergedColumns::of(rows.rows) : std::nullopt),
       rows_{merged_ ? merged_->rows : rows.rows, rows.start},
+      width_(rows_.width()),
       columns_(columns),
       stride_(padded(columns)),
       intercept_(intercept),
       norms_(rows.rows.count()) {
-  for (std::size_t r = 0; r < norms_.size(); ++r) norms_[r] = squared_norm(rows.rows[r]) + (intercept ? 1 : 0);
+  measure_rows();
+}
+
+void LinearBlock::measure_rows() {
+  for (std::size_t r = 0; r < norms_.size(); ++r) norms_[r] = squared_norm(rows_.rows[r]) + (intercept_ ? 1 : 0);
+}
+
+ScaledWeights LinearBlock::scale_heavy_columns(bool is_intercept_free) {
+  const Intercept kind = is_intercept_free ? Intercept::free : Intercept::regularized;
+  heavy_ = HeavyColumns::of(rows_.rows, intercept_ ? kind : Intercept::none);
+  if (!heavy_) return {};
+  rows_.rows = heavy_->rows();
+  intercept_ = intercept_ && is_intercept_free;
+  measure_rows();
+  ScaledWeights scaled;
+  std::size_t row = rows_.width() - heavy_->scales().size();
+  for (const double scale : heavy_->scales()) {
+    for (std::size_t c = 0; c < columns_; ++c) scaled.push_back({row * stride_ + c, scale * scale});
+    ++row;
+  }
+  return scaled;
+}
+
+WeightTable LinearBlock::heavy_table() const {
+  const std::size_t rows = heavy_ ? heavy_->scales().size() + (intercept_ ? 1 : 0) : 0;
+  return {size() - rows * stride_, rows, columns_};
+}
+
+double LinearBlock::add_heavy_parts(double* w, std::size_t example, const double* amounts, double factor) const {
+  const std::size_t first = heavy_table().offset / stride_;
+  double squared_length = 0;
+  for (std::size_t r = rows_.start[example]; r < rows_.start[example + 1]; ++r, amounts += stride_) {
+    const RowView row = rows_.rows[r];
+    for (std::size_t k = row.size; k > 0 && row.column[k - 1] >= first; --k)
+      simd::axpby(factor * row.value[k - 1], amounts, 1, w + row.column[k - 1] * stride_, stride_);
+    if (intercept_) simd::axpby(factor, amounts, 1, w + rows_.width() * stride_, stride_);
+    squared_length += norms_[r] * simd::dot(amounts, amounts, stride_);
+  }
+  return factor * factor * squared_length;
+}
+
+/// The rows were rounded at their old size when they were rotated.
+double LinearBlock::rounding(double norm_bound, double norm) const {
+  const double growth = heavy_ ? 1 / std::ranges::min(heavy_->scales()) : 1;
+  return growth * Block::rounding(growth * norm_bound, norm);
 }
 
 double LinearBlock::norm_bound(std::size_t example, Entries entries, const double* amounts) const {
@@ -70,9 +115,13 @@ simd::WeightView LinearBlock::view(const double* w) const {
   return {w, intercept_ ? w + rows_.width() * stride_ : nullptr, stride_};
 }
 
+void LinearBlock::multiply(const double* w, std::size_t first, std::size_t last, double* scores) const {
+  simd::multiply(rows_.rows, rows_.start[first], rows_.start[last], view(w), scores);
+}
+
 ssvm_table LinearBlock::table(const double* w, std::size_t example, Vector& buffer) const {
   double* const scores = room_for(buffer, rows_.count(example) * stride_);
-  simd::multiply(rows_.rows, rows_.start[example], rows_.start[example + 1], view(w), scores);
+  multiply(w, example, example + 1, scores);
   return {scores, stride_};
 }
 
@@ -87,13 +136,14 @@ void LinearBlock::scatter(double* w, std::size_t example, Entries entries, const
   for (std::size_t i = 0; i < entries.size(); ++i) intercept[entries[i].column()] += amounts[i];
 }
 
+void LinearBlock::add_to_column(double* w, std::size_t example, std::size_t column, double amount) const {
+  simd::add_row(rows_.at(example, 0), amount, w + column, stride_);
+  if (intercept_) w[rows_.width() * stride_ + column] += amount;
+}
+
 void LinearBlock::add_to_columns(double* w, std::size_t example, const double* amounts) const {
-  constexpr Entry only{};
-  if (stride_ == 1) {
-    simd::scatter(rows_.rows, rows_.start[example], {&only, 1}, amounts, w, 1);
-  } else {
-    simd::add_outer(rows_.at(example, 0), amounts, w);
-  }
+  if (stride_ == 1) return add_to_column(w, example, 0, *amounts);
+  simd::add_outer(rows_.at(example, 0), amounts, w, stride_);
   if (!intercept_) return;
   for (std::size_t c = 0; c < stride_; ++c) w[rows_.width() * stride_ + c] += amounts[c];
 }
@@ -154,16 +204,23 @@ void LinearBlock::prefetch_rows(std::size_t example, Entries entries) const {
 }
 
 void LinearBlock::import_from(const Matrix& matrix, const Weights& weights, ExampleList /*examples*/, double* w) {
-  if (intercept_) std::ranges::copy(weights.intercept.values, w + rows_.width() * stride_);
-  if (!merged_) return void(std::ranges::copy(matrix.values, w));
-  for (std::size_t r = 0; r < matrix.rows; ++r) {
-    for (std::size_t c = 0; c < columns_; ++c) w[merged_->target[r] * stride_ + c] += merged_->share[r] * matrix(r, c);
+  if (size() > width_ * stride_) std::ranges::copy(weights.intercept.values, w + width_ * stride_);
+  if (merged_) {
+    for (std::size_t r = 0; r < matrix.rows; ++r) {
+      for (std::size_t c = 0; c < columns_; ++c)
+        w[merged_->target[r] * stride_ + c] += merged_->share[r] * matrix(r, c);
+    }
+  } else {
+    std::ranges::copy(matrix.values, w);
   }
+  if (heavy_) std::ranges::copy(heavy_->to_scaled({w, size()}, stride_), w);
 }
 
 Matrix LinearBlock::export_to(const double* w, Weights& weights) const {
-  if (intercept_) weights.intercept = copy_of(view(w).intercept, 1, columns_);
-  if (!merged_) return copy_of(w, rows_.width(), columns_);
+  const Vector plain = heavy_ ? heavy_->to_plain({w, size()}, stride_) : Vector();
+  if (heavy_) w = plain.data();
+  if (size() > width_ * stride_) weights.intercept = copy_of(w + width_ * stride_, 1, columns_);
+  if (!merged_) return copy_of(w, width_, columns_);
   Matrix matrix(merged_->target.size(), columns_);
   for (std::size_t r = 0; r < matrix.rows; ++r) {
     for (std::size_t c = 0; c < columns_; ++c) matrix(r, c) = merged_->share[r] * w[merged_->target[r] * stride_ + c];

@@ -17,6 +17,33 @@ constexpr hn::CappedTag<double, SSVM_LANES> tag;
 constexpr std::size_t lanes = hn::MaxLanes(tag);
 using Lanes = hn::Vec<decltype(tag)>;
 
+void mix_vectors(double a, const double* x, double b, double* y, std::size_t size) {
+  std::size_t i = 0;
+  for (; i + lanes <= size; i += lanes) {
+    const Lanes kept = hn::Mul(hn::Set(tag, b), hn::LoadU(tag, y + i));
+    hn::StoreU(hn::MulAdd(hn::Set(tag, a), hn::LoadU(tag, x + i), kept), tag, y + i);
+  }
+  for (; i < size; ++i) y[i] = a * x[i] + b * y[i];
+}
+
+double dot_vectors(const double* x, const double* y, std::size_t size) {
+  Lanes even = hn::Zero(tag);
+  Lanes odd = even;
+  std::size_t i = 0;
+  for (; i + 2 * lanes <= size; i += 2 * lanes) {
+    even = hn::MulAdd(hn::LoadU(tag, x + i), hn::LoadU(tag, y + i), even);
+    odd = hn::MulAdd(hn::LoadU(tag, x + i + lanes), hn::LoadU(tag, y + i + lanes), odd);
+  }
+  double sum = hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
+  for (; i < size; ++i) sum += x[i] * y[i];
+  return sum;
+}
+
+/// Whether the row's entries are those of the first columns, and enough of them for vector code.
+HWY_INLINE bool is_contiguous(RowView row) {
+  return row.size >= 2 * SSVM_LANES && row.column[row.size - 1] == row.size - 1;
+}
+
 /// `Lines` cache lines of one row's scores, from column `from`, summed in registers.
 template <std::size_t Lines>
 HWY_INLINE void multiply_lines(RowView row, WeightView weights, std::size_t from, double* HWY_RESTRICT out) {
@@ -63,8 +90,14 @@ HWY_INLINE void multiply_row(RowView row, WeightView weights, std::size_t from, 
 }
 
 HWY_INLINE double one_score(RowView row, WeightView weights, std::size_t column) {
-  return dot(row, weights.values + column, weights.stride) +
-         (weights.intercept != nullptr ? weights.intercept[column] : 0);
+  const double sum = weights.stride == 1 && is_contiguous(row) ? dot_vectors(row.value, weights.values, row.size)
+                                                               : dot(row, weights.values + column, weights.stride);
+  return sum + (weights.intercept != nullptr ? weights.intercept[column] : 0);
+}
+
+void add_to_column(RowView row, double amount, double* column, std::size_t stride) {
+  if (stride == 1 && is_contiguous(row)) return mix_vectors(amount, row.value, 1, column, row.size);
+  for (std::size_t k = 0; k < row.size; ++k) column[row.column[k] * stride] += amount * row.value[k];
 }
 
 void multiply_rows(const Rows& rows, std::size_t first, std::size_t last, WeightView weights, double* out) {
@@ -108,7 +141,7 @@ void scatter_entries(const Rows& rows, std::size_t first, std::span<const Entry>
     const double amount = amounts[i];
     const std::size_t j = next_moved(i + 1);
     if (j == entries.size() || entries[j].row() != entries[i].row()) {
-      for (std::size_t k = 0; k < row.size; ++k) one[row.column[k] * stride] += amount * row.value[k];
+      add_to_column(row, amount, one, stride);
       i = j;
       continue;
     }
@@ -125,19 +158,19 @@ void scatter_entries(const Rows& rows, std::size_t first, std::span<const Entry>
   }
 }
 
-void add_outer_product(RowView row, const double* amounts, double* HWY_RESTRICT weights) {
-  Lanes factors[SSVM_LANES / lanes];
-  for (std::size_t v = 0; v < SSVM_LANES / lanes; ++v) factors[v] = hn::LoadU(tag, amounts + v * lanes);
-  for (std::size_t k = 0; k < row.size; ++k) {
-    const Lanes value = hn::Set(tag, row.value[k]);
-    for (std::size_t v = 0; v < SSVM_LANES / lanes; ++v) {
-      double* const target = weights + std::size_t{row.column[k]} * SSVM_LANES + v * lanes;
-      hn::StoreU(hn::MulAdd(value, factors[v], hn::LoadU(tag, target)), tag, target);
+void add_outer_product(RowView row, const double* amounts, double* HWY_RESTRICT weights, std::size_t stride) {
+  for (std::size_t from = 0; from < stride; from += lanes) {
+    const Lanes factors = hn::LoadU(tag, amounts + from);
+    if (hn::AllTrue(tag, hn::Eq(factors, hn::Zero(tag)))) continue;
+    for (std::size_t k = 0; k < row.size; ++k) {
+      double* const target = weights + row.column[k] * stride + from;
+      hn::StoreU(hn::MulAdd(hn::Set(tag, row.value[k]), factors, hn::LoadU(tag, target)), tag, target);
     }
   }
 }
 
-constexpr std::size_t gram_tile_rows = 4;
+/// Eight sums cover the latency of a multiply-add.
+constexpr std::size_t gram_tile_rows = std::max<std::size_t>(lanes, 2);
 
 /// A few rows of XᵀX, by one cache line of its columns, summed in registers.
 HWY_INLINE void add_gram_tile(const Table& x, std::size_t rows, std::size_t i, std::size_t j, const Table& gram) {
@@ -170,15 +203,6 @@ void add_lower_gram(const Table& x, std::size_t rows, const Table& gram) {
   }
 }
 
-void mix_vectors(double a, const double* x, double b, double* y, std::size_t size) {
-  std::size_t i = 0;
-  for (; i + lanes <= size; i += lanes) {
-    const Lanes kept = hn::Mul(hn::Set(tag, b), hn::LoadU(tag, y + i));
-    hn::StoreU(hn::MulAdd(hn::Set(tag, a), hn::LoadU(tag, x + i), kept), tag, y + i);
-  }
-  for (; i < size; ++i) y[i] = a * x[i] + b * y[i];
-}
-
 Sizes finite_sizes(const Table& table, std::size_t rows, std::size_t columns) {
   const Lanes infinity = hn::Set(tag, HUGE_VAL);
   Lanes least = infinity;
@@ -198,19 +222,6 @@ Sizes finite_sizes(const Table& table, std::size_t rows, std::size_t columns) {
   return {largest > 0 ? hn::GetLane(hn::MinOfLanes(tag, least)) : HUGE_VAL, largest};
 }
 
-double dot_vectors(const double* x, const double* y, std::size_t size) {
-  Lanes even = hn::Zero(tag);
-  Lanes odd = even;
-  std::size_t i = 0;
-  for (; i + 2 * lanes <= size; i += 2 * lanes) {
-    even = hn::MulAdd(hn::LoadU(tag, x + i), hn::LoadU(tag, y + i), even);
-    odd = hn::MulAdd(hn::LoadU(tag, x + i + lanes), hn::LoadU(tag, y + i + lanes), odd);
-  }
-  double sum = hn::GetLane(hn::SumOfLanes(tag, hn::Add(even, odd)));
-  for (; i < size; ++i) sum += x[i] * y[i];
-  return sum;
-}
-
 }  // namespace ssvm::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -220,6 +231,7 @@ namespace ssvm::simd {
 HWY_EXPORT(multiply_rows);
 HWY_EXPORT(gather_entries);
 HWY_EXPORT(scatter_entries);
+HWY_EXPORT(add_to_column);
 HWY_EXPORT(add_outer_product);
 HWY_EXPORT(add_lower_gram);
 HWY_EXPORT(mix_vectors);
@@ -239,8 +251,12 @@ void scatter(const Rows& rows, std::size_t first, std::span<const Entry> entries
   HWY_DYNAMIC_DISPATCH(scatter_entries)(rows, first, entries, amounts, weights, stride);
 }
 
-void add_outer(RowView row, const double* amounts, double* weights) {
-  HWY_DYNAMIC_DISPATCH(add_outer_product)(row, amounts, weights);
+void add_row(RowView row, double amount, double* column, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(add_to_column)(row, amount, column, stride);
+}
+
+void add_outer(RowView row, const double* amounts, double* weights, std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(add_outer_product)(row, amounts, weights, stride);
 }
 
 void add_gram(const Table& x, std::size_t rows, const Table& gram) {

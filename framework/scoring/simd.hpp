@@ -25,8 +25,10 @@ void gather(const Rows& rows, std::size_t first, std::span<const Entry> entries,
 void scatter(const Rows& rows, std::size_t first, std::span<const Entry> entries, const double* amounts,
              double* weights, std::size_t stride);
 
-/// weights += row ⊗ amounts, for weights of SSVM_LANES columns.
-void add_outer(RowView row, const double* amounts, double* weights);
+/// column += amount · row.
+void add_row(RowView row, double amount, double* column, std::size_t stride);
+/// weights += row ⊗ amounts, for a stride that is a multiple of SSVM_LANES.
+void add_outer(RowView row, const double* amounts, double* weights, std::size_t stride);
 
 /// Adds XᵀX to the lower triangle of a square, and some of it to the rest. X has so many rows, and as many columns as
 /// its stride, which is a multiple of SSVM_LANES.

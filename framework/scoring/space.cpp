@@ -59,14 +59,30 @@ void Space::each_block(const Visit& visit) const {
   }
 }
 
+void Space::scale_heavy_columns(bool is_intercept_free) {
+  for (const ssvm_block b : {SSVM_INPUT, SSVM_EDGE}) {
+    auto* const block = dynamic_cast<LinearBlock*>(blocks_[b].get());
+    if (block == nullptr) continue;
+    for (const auto& [place, penalty] : block->scale_heavy_columns(is_intercept_free))
+      scaled_.push_back({offsets_[b] + place, penalty});
+    WeightTable table = block->heavy_table();
+    table.offset += offsets_[b];
+    if (table.rows > 0) heavy_tables_.push_back(table);
+  }
+}
+
 std::size_t Space::own_size() const {
   std::size_t size = size_;
   each_block([&](const Block& block, std::size_t /*offset*/) { size -= block.size() - block.own_size(); });
   return size;
 }
 
+const LinearBlock& Space::linear_block(ssvm_block block) const {
+  return dynamic_cast<const LinearBlock&>(*blocks_[block]);
+}
+
 Rows Space::transposed_rows(ssvm_block block) const {
-  return blocks_[block] ? dynamic_cast<const LinearBlock&>(*blocks_[block]).transposed() : Rows();
+  return blocks_[block] ? linear_block(block).transposed() : Rows();
 }
 
 double Space::inner(const Vector& a, const Vector& b) const {

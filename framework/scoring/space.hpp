@@ -4,12 +4,15 @@
 #include <memory>
 
 #include "scoring/block.hpp"
+#include "scoring/heavy_columns.hpp"
+#include "scoring/weight_table.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
 
 class GramBlock;
 class KernelBlock;
+class LinearBlock;
 class KernelCache;
 struct GramMatrix;
 
@@ -48,6 +51,12 @@ class Space {
   Space(const Layout& layout, const Inputs& inputs, const Subset& examples, const SpaceOptions& options,
         const Cancellation& cancellation = {});
 
+  /// For a solver that knows of scaled_weights(). It must come before any vector is made.
+  void scale_heavy_columns(bool is_intercept_free);
+  const ScaledWeights& scaled_weights() const { return scaled_; }
+  /// Where those lie, with a free intercept.
+  const std::vector<WeightTable>& heavy_tables() const { return heavy_tables_; }
+
   std::size_t size() const { return size_; }
   std::size_t own_size() const;
   Vector zero() const { return Vector(size_); }
@@ -56,8 +65,10 @@ class Space {
   KernelBlock* kernel_block() { return kernel_block_; }
   GramBlock* gram_block() { return gram_block_; }
   const GramMatrix* gram() const { return gram_; }
+  const LinearBlock& linear_block(ssvm_block block) const;
   /// Where a block starts in a vector.
   std::size_t offset(ssvm_block block) const { return offsets_[block]; }
+  std::size_t size_of(ssvm_block block) const { return blocks_[block] ? blocks_[block]->size() : 0; }
   /// Where the intercepts lie in a vector of a linear model. Empty if it has none.
   IdRange intercept_places() const { return intercept_places_; }
   /// Of the input or the edge block of a linear model, as LinearBlock gives them. Empty if it has no columns.
@@ -102,6 +113,8 @@ class Space {
   GramMatrix* gram_;
   std::array<std::size_t, 3> offsets_{};
   IdRange intercept_places_{};
+  ScaledWeights scaled_;
+  std::vector<WeightTable> heavy_tables_;
   std::size_t size_ = 0;
   std::unique_ptr<Block> flat_;
 };

@@ -68,7 +68,7 @@ struct Matrix {
   }
   std::size_t stride() const { return padded(columns); }
   double& operator()(std::size_t r, std::size_t c) { return values[r * stride() + c]; }
-  double operator()(std::size_t r, std::size_t c) const { return values[r * stride() + c]; }
+  const double& operator()(std::size_t r, std::size_t c) const { return values[r * stride() + c]; }
 
   std::size_t rows = 0, columns = 0;
   Vector values;

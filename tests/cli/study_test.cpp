@@ -82,7 +82,7 @@ TEST_F(Studies, TheTableSaysWhereAGridIsTooNarrowAndWhereTheRescalingsAreOne) {
 }
 
 TEST_F(Studies, FitsThatAreCutShortGiveNoVerdict) {
-  ok("ssvm run s.ini --out o --set solver.max_passes=2 --set objective.c=100");
+  ok("ssvm run s.ini --out o --set solver.max_passes=2 --set solver.name=n-slack --set objective.c=100");
   EXPECT_THAT(ok("ssvm show o --best"), HasSubstr("wins 0, ties 0, losses 0, 1 with too wide a gap"));
 }
 

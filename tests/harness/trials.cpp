@@ -21,6 +21,12 @@ Plan plan_of(const std::string& experiment_file, const std::vector<std::string>&
 
 Plan plan_for(const std::vector<std::string>& sets) { return planned({}, sets); }
 
+Trial trial_on(const std::string& text, std::vector<std::string> sets) {
+  const Scratch scratch;
+  sets.push_back("data.train=" + scratch.write("data", text));
+  return plan_for(sets).trials[0];
+}
+
 TrialResult train_with(const std::vector<std::string>& sets) {
   const Plan plan = plan_for(sets);
   EXPECT_EQ(plan.trials.size(), 1);

@@ -12,6 +12,8 @@ const Registry& plugins();
 /// Each of `sets` is as for --set.
 Plan plan_of(const std::string& experiment_file, const std::vector<std::string>& sets = {});
 Plan plan_for(const std::vector<std::string>& sets);
+/// The first trial on a file that has this text.
+Trial trial_on(const std::string& text, std::vector<std::string> sets);
 /// Runs the one trial that the settings make.
 TrialResult train_with(const std::vector<std::string>& sets);
 

@@ -1,6 +1,7 @@
 #include "harness/trials.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -39,9 +40,7 @@ TrialResult train_on(const std::string& text, Sets sets) {
 }
 
 std::string solver_for(const std::string& text, Sets sets = {}) {
-  const Scratch scratch;
-  sets.push_back("data.train=" + scratch.write("data", text));
-  return plan_for(sets).trials[0].settings.text("solver.name");
+  return trial_on(text, std::move(sets)).settings.text("solver.name");
 }
 
 void expect_same_model(const std::string& text, const std::string& solver, Sets sets) {
@@ -81,14 +80,30 @@ TEST(Coordinate, GivesTheSameBitsOnAnyNumberOfThreads) {
   EXPECT_EQ(weights[0], weights[1]);
 }
 
+/// The same lines, each with so many features of its own.
+std::string widened(const std::string& text, int features) {
+  std::string wide;
+  int last = 10;
+  for (const std::string& line : split(text, '\n')) {
+    if (line.empty()) continue;
+    wide += line;
+    for (int k = 0; k < features; ++k) wide += fmt::format(" {}:1", ++last);
+    wide += '\n';
+  }
+  return wide;
+}
+
 TEST(Coordinate, IsChosenOnlyWhereItSuits) {
-  EXPECT_EQ(solver_for(label_sets()), "coordinate");
+  const std::string wide_sets = widened(label_sets(), 20);
+  EXPECT_EQ(solver_for(wide_sets), "coordinate");
   for (const std::string set : {"objective.rescaling=slack", "kernel.name=rbf", "features.pairs=all",
                                 "objective.penalty=squared", "loss.name=zero-one", "oracle.name=label-sets"})
-    EXPECT_EQ(solver_for(label_sets(), {set}), "n-slack") << set;
-  EXPECT_EQ(solver_for(targets(6000, 0)), "coordinate");
-  EXPECT_EQ(solver_for(targets(6000, 2000)), "smo");
-  EXPECT_EQ(solver_for(targets(300, 0)), "smo");
+    EXPECT_EQ(solver_for(wide_sets, {set}), "n-slack") << set;
+  EXPECT_EQ(solver_for(widened(targets(6000, 0), 2)), "coordinate");
+  EXPECT_EQ(solver_for(widened(targets(300, 0), 4)), "smo");
+  EXPECT_EQ(solver_for(widened(targets(300, 2000), 4)), "coordinate");
+  for (const std::string& narrow : {label_sets(), targets(6000, 0), targets(300, 2000)})
+    EXPECT_EQ(solver_for(narrow), "newton");
   EXPECT_THAT(refusal([] { solver_for(label_sets(), {"solver.name=coordinate", "kernel.name=rbf"}); }),
               HasSubstr("only linear models"));
 }
@@ -114,7 +129,7 @@ TEST(FreeIntercept, ConvergesOnRawColumnsInFewPasses) {
           .record.summary;
     };
     const Summary centred = summary_of(0, "auto");
-    for (const std::string solver : {"smo", "coordinate"}) {
+    for (const std::string solver : {"smo", "coordinate", "newton"}) {
       const Summary raw = summary_of(2000, solver);
       EXPECT_EQ(raw.status, "converged") << features << ' ' << solver << ": " << raw.reason;
       EXPECT_LT(raw.passes, 40);

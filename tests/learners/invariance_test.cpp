@@ -75,7 +75,7 @@ struct Invariance : testing::TestWithParam<std::tuple<std::string, std::string, 
   const std::string solver = std::get<0>(GetParam());
   const std::string kernel = std::get<1>(GetParam());
   const std::string rescaling = std::get<2>(GetParam());
-  const bool is_free = solver == "smo" || solver == "coordinate";
+  const bool is_free = solver == "smo" || solver == "coordinate" || solver == "newton";
   const Sets sets{"solver.name=" + solver, "kernel.name=" + kernel, "objective.rescaling=" + rescaling,
                   is_free ? "features.name=binary" : "features.name=chain",
                   is_free ? "objective.intercept=free" : "objective.intercept=regularized"};
@@ -136,14 +136,16 @@ INSTANTIATE_TEST_SUITE_P(All, Invariance,
                                           testing::Values("linear", "rbf", "polynomial"),
                                           testing::Values("margin", "slack")));
 
-INSTANTIATE_TEST_SUITE_P(Linear, Invariance, testing::Values(std::tuple("coordinate", "linear", "margin")));
+INSTANTIATE_TEST_SUITE_P(Linear, Invariance,
+                         testing::Combine(testing::Values("coordinate", "newton"), testing::Values("linear"),
+                                          testing::Values("margin", "slack")));
 
 INSTANTIATE_TEST_SUITE_P(Rbf, ShiftInvariance,
                          testing::Combine(testing::Values("n-slack", "one-slack", "smo"), testing::Values("rbf"),
                                           testing::Values("margin", "slack")));
 INSTANTIATE_TEST_SUITE_P(FreeIntercept, ShiftInvariance,
-                         testing::Values(std::tuple("smo", "linear", "margin"),
-                                         std::tuple("coordinate", "linear", "margin")));
+                         testing::Combine(testing::Values("smo", "coordinate", "newton"), testing::Values("linear"),
+                                          testing::Values("margin")));
 
 TEST(Invariances, ShiftingTheTargetsOfARegression) {
   const Scratch scratch;

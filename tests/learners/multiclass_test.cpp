@@ -20,12 +20,6 @@ std::string texts(std::size_t classes, std::size_t words, std::size_t length = 4
   return text;
 }
 
-Trial trial_on(const std::string& text, Sets sets) {
-  const Scratch scratch;
-  sets.push_back("data.train=" + scratch.write("data", text));
-  return plan_for(sets).trials[0];
-}
-
 TEST(Multiclass, ResumesToTheSameBitsAmongManyRivals) {
   Random random(5);
   std::string text;
@@ -72,7 +66,7 @@ TEST(Multiclass, IsChosenOnlyWhereItSuits) {
        {"objective.rescaling=slack", "kernel.name=rbf", "features.hidden=2", "features.name=signed-multiclass",
         "objective.penalty=squared", "oracle.name=enumerate"})
     EXPECT_EQ(solver_for(wide, {set}), "n-slack") << set;
-  EXPECT_EQ(solver_for(texts(600, 40), {}), "n-slack");
+  EXPECT_EQ(solver_for(texts(600, 40), {}), "newton");
   EXPECT_EQ(solver_for(texts(600, 1200, 200), {}), "n-slack");
   EXPECT_EQ(solver_for(texts(400, 8000), {}), "n-slack");
   EXPECT_THAT(refusal([&] { solver_for(wide, {"solver.name=multiclass", "kernel.name=rbf"}); }),

@@ -25,6 +25,13 @@ std::vector<Posed> posed_problems() {
         all.push_back({name, {"kernel.name=" + kernel, "objective.intercept=" + intercept}});
     }
   }
+  // These have raw columns, such as a year or a length, beside their other features.
+  for (const std::string name : {"raw-binary", "raw-classes", "raw-chain"}) {
+    for (const std::string penalty : {"linear", "squared"}) {
+      for (const std::string intercept : {"regularized", "free"})
+        all.push_back({name, {"objective.penalty=" + penalty, "objective.intercept=" + intercept}});
+    }
+  }
   const std::string partly_labelled = "data.unknown=3";
   for (const std::string& latent : {partly_labelled, std::string("features.hidden=2")})
     all.push_back({"learners-chain", {"kernel.name=linear", "objective.intercept=regularized", latent}});

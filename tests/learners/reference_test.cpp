@@ -26,9 +26,10 @@ class Case : public testing::TestWithParam<std::string> {};
 TEST_P(Case, DefaultSolversReachTheOptimum) { expect_optima(GetParam(), {}); }
 
 TEST_P(Case, OneSlackReachesTheOptimum) {
-  const bool has_free_intercept = GetParam().ends_with("binary") || GetParam().ends_with("regression");
-  expect_optima(GetParam(), {"solver.name=one-slack",
-                             has_free_intercept ? "objective.intercept=none,regularized" : "objective.penalty=linear"});
+  std::vector<std::string> sets{"solver.name=one-slack", "objective.penalty=linear"};
+  if (GetParam().ends_with("binary") || GetParam().ends_with("regression"))
+    sets.emplace_back("objective.intercept=none,regularized");
+  expect_optima(GetParam(), sets);
 }
 
 INSTANTIATE_TEST_SUITE_P(Reference, Case,
@@ -53,9 +54,17 @@ TEST(Reference, EnumerationReachesTheSameOptima) {
 
 TEST(Reference, APluginInPlainCReachesTheSameOptima) { expect_optima("multiclass-costs", {"oracle.name=plain-c"}); }
 
-TEST(Reference, CoordinateAscentReachesTheSameOptima) {
-  for (const std::string name : {"binary", "regression"})
-    expect_optima(name, {"solver.name=coordinate", "objective.penalty=linear"});
+TEST(Reference, EachSolverOfSingleScoresReachesTheSameOptima) {
+  for (const std::string name : {"binary", "regression"}) {
+    for (const std::string solver : {"coordinate", "newton"}) expect_optima(name, {"solver.name=" + solver});
+    expect_optima(name, {"solver.name=smo", "objective.intercept=free"});
+    expect_optima(name, {"solver.name=n-slack", "objective.intercept=none,regularized"});
+  }
+}
+
+TEST(Reference, NSlackReachesTheOptimaThatAutoLeavesToNewton) {
+  for (const std::string name : {"multiclass", "multiclass-costs", "multilabel"})
+    expect_optima(name, {"solver.name=n-slack"});
 }
 
 TEST(Reference, TheMulticlassSolverReachesTheSameOptima) {

@@ -123,9 +123,9 @@ double Cuts::lengthen(Vector& point, double gap) {
   return objectives[0] - objectives[chosen];
 }
 
-Moments Cuts::end_round(const Vector& point, double idle_share) {
+Moments Cuts::end_round(const Vector& point, Idle idle) {
   const auto end = [&](std::size_t e, WorkingSet::Scratch& scratch, Moments& sum) {
-    sets_[e].end_round(idle_share, scratch);
+    if (idle == Idle::drop) sets_[e].end_round(scratch);
     sum += sets_[e].moments();
   };
   Moments sums;
@@ -141,33 +141,6 @@ std::size_t Cuts::count() const {
   return count;
 }
 
-DenseProblem Cuts::written_out() {
-  Vector normal = space_.zero();
-  DenseProblem problem;
-  problem.normals = Matrix(count() + job_.examples.size(), normal.size());
-  std::vector<double> amounts;
-  for (const std::size_t e : job_.examples) {
-    for (std::size_t member = 0; member < sets_[e].size(); ++member) {
-      const std::size_t row = problem.offsets.size();
-      problem.offsets.push_back(sets_[e].write_out(member, amounts));
-      std::ranges::fill(normal, 0);
-      space_.scatter(normal, e, sets_[e].entries(), amounts.data());
-      std::ranges::copy(normal, &problem.normals(row, 0));
-    }
-    problem.offsets.push_back(0);  // ξ ≥ 0
-    problem.group_starts.push_back(problem.offsets.size());
-    problem.costs.push_back(job_.cost(e));
-  }
-  return problem;
-}
-
-void Cuts::adopt(std::span<const double> alpha) {
-  for (const std::size_t e : job_.examples) {
-    sets_[e].adopt(alpha);
-    alpha = alpha.subspan(sets_[e].size() + 1);
-  }
-}
-
 double Cuts::sum_up(Vector& v) {
   std::ranges::fill(v, 0);
   double gain = 0;
@@ -178,6 +151,58 @@ double Cuts::sum_up(Vector& v) {
     space_.scatter(v, e, sets_[e].entries(), amounts.data());
   }
   space_.flush(v);
+  return gain - job_.objective.regulariser.conjugate(space_, v);
+}
+
+void Cuts::write_out(const Vector& point, WrittenConstraints& written) {
+  std::vector<double> scores;
+  std::vector<double> amounts;
+  for (const std::size_t e : job_.examples) {
+    const WorkingSet& set = sets_[e];
+    if (set.empty()) continue;
+    scores.resize(set.entries().size());
+    space_.gather(point, e, set.entries(), scores.data());
+    for (std::size_t j = 0; j < set.size(); ++j) {
+      amounts.assign(scores.size(), 0);
+      set.spread(j, 1, amounts);
+      space_.scatter(written.normal(), e, set.entries(), amounts.data());
+      written.add(set.offset(j) - set.apply(j, scores.data()), set.alpha(j) / job_.cost(e), set.norm_bound(j));
+    }
+    written.end_group(job_.cost(e));
+  }
+}
+
+/// Calls visit(example, the α of its members).
+template <class Visit>
+void Cuts::for_each_group(const WrittenConstraints& written, const Vector& shares, const Visit& visit) {
+  std::vector<double> alpha;
+  std::size_t group = 0;
+  for (const std::size_t e : job_.examples) {
+    if (sets_[e].empty()) continue;
+    alpha.resize(sets_[e].size());
+    for (std::size_t j = 0; j < alpha.size(); ++j) alpha[j] = job_.cost(e) * shares[written.normals->place(group, j)];
+    visit(e, alpha);
+    ++group;
+  }
+}
+
+void Cuts::adopt(const WrittenConstraints& written, const Vector& shares) {
+  for_each_group(written, shares,
+                 [&](std::size_t e, std::span<const double> alpha) { sets_[e].adopt(alpha, job_.cost(e)); });
+}
+
+double Cuts::dual_of(const WrittenConstraints& written, const Vector& shares) {
+  Vector v = space_.zero();
+  double gain = 0;
+  WorkingSet copy;
+  std::vector<double> amounts;
+  for_each_group(written, shares, [&](std::size_t e, std::span<const double> alpha) {
+    copy = sets_[e];
+    copy.adopt(alpha, job_.cost(e));
+    gain += copy.moments().gain;
+    copy.weighted_sum(amounts);
+    space_.scatter(v, e, copy.entries(), amounts.data());
+  });
   return gain - job_.objective.regulariser.conjugate(space_, v);
 }
 

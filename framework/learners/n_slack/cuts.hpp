@@ -1,7 +1,7 @@
 #pragma once
 
 #include "learners/n_slack/working_set.hpp"
-#include "learners/qp/interior_point.hpp"
+#include "learners/newton/written.hpp"
 #include "learners/referee.hpp"
 #include "support/parallel.hpp"
 
@@ -31,18 +31,24 @@ class Cuts {
   /// A line search along w, on the known constraints. Where the data are nearly separable, most of the gap is margins
   /// that fall just short, and a slightly longer w meets them all. Returns what that takes off the objective.
   double lengthen(Vector& point, double gap);
-  /// Drops the constraints that have for a while had no more than `idle_share` of their set's heaviest α. Sums the
-  /// rest, and tells the referee what rounding to expect at the point.
-  Moments end_round(const Vector& point, double idle_share = 0);
+  /// What becomes of the constraints that have for a while had no weight.
+  enum class Idle : std::uint8_t { drop, keep };
+  /// Sums the constraints, and tells the referee what rounding to expect at the point.
+  Moments end_round(const Vector& point, Idle idle);
   std::size_t count() const;
-  /// The problem that has these constraints alone. Needs a linear model and penalty.
-  DenseProblem written_out();
-  /// Takes an α for each constraint of that problem.
-  void adopt(std::span<const double> alpha);
   /// Computes v = Σ α a from scratch, and returns the dual.
   double sum_up(Vector& v);
 
+  /// Writes a group for each working set that is not empty. The offsets are the violations at the point.
+  void write_out(const Vector& point, WrittenConstraints& written);
+  /// Takes each α as a share of its example's C, in the order of those.
+  void adopt(const WrittenConstraints& written, const Vector& shares);
+  /// The dual objective of such shares.
+  double dual_of(const WrittenConstraints& written, const Vector& shares);
+
  private:
+  template <class Visit>
+  void for_each_group(const WrittenConstraints& written, const Vector& shares, const Visit& visit);
   struct Worker {
     Constraint constraint;
     WorkingSet::Scratch scratch;

@@ -1,7 +1,9 @@
 // Passes for explicit weights. A move is cheap there, and an oracle call is expensive beside it, so the passes keep to
 // the known constraints.
-#include "learners/n_slack/dense_rounds.hpp"
+#include "learners/n_slack/newton_rounds.hpp"
 #include "learners/n_slack/passes.hpp"
+#include "learners/newton/handover.hpp"
+#include "learners/newton/repair.hpp"
 
 namespace ssvm {
 namespace {
@@ -15,41 +17,38 @@ constexpr double line_search_backoff = 1.5;
 /// At the optimum, Σ α b is ‖w‖² plus the cost of the slacks. Below this many times ‖w‖², the data are nearly
 /// separable.
 constexpr double most_gain_per_norm = 2;
-/// The passes are slow once so many rounds in a row have not brought the objective down to this share.
-constexpr std::size_t most_level_rounds = 5;
-constexpr double descent = 0.95;
-/// Dense rounds are not begun once the gap is within this many tolerances.
-constexpr double nearly_closed = 10;
 
 class LinearPasses final : public Passes {
  public:
-  explicit LinearPasses(NSlackState& state) : Passes(state), dense_(state, proximal_) {}
+  explicit LinearPasses(NSlackState& state) : Passes(state), newton_(state) {}
 
   Strategy& next_strategy() override {
-    const bool is_slow = level_rounds_ >= most_level_rounds && state_.gap > nearly_closed * state_.referee.tolerance();
-    if (is_slow && dense_.are_worth_beginning()) {
+    if (!newton_.are_running() && newton_.are_due()) {
       recompute_dual();
-      dense_.begin();
+      newton_.begin(proximal_.kappa());
     }
-    if (dense_.are_running()) return dense_;
+    if (newton_.are_running()) return newton_;
     return *this;
   }
 
-  void offer_primal() override {
-    const double to_beat = descent * lowest_objective_;
-    const double saved = lengthen_point_if_it_pays();
-    offer_point(evaluate_point(saved));
-    level_rounds_ = latest_objective_ < to_beat ? 0 : level_rounds_ + 1;
-  }
+  void offer_primal() override { offer_point(evaluate_point(lengthen_point_if_it_pays())); }
 
   void update_proximal_term() override {
     Passes::update_proximal_term();
     is_nearly_separable_ = sums_.gain < most_gain_per_norm * squared_norm_of_w_;
   }
 
+  void verify_if_due() override {
+    Passes::verify_if_due();
+    const std::vector<WeightTable>& heavy = state_.space.heavy_tables();
+    if (heavy.empty()) return;
+    const double of_step = work_of_step(heavy, static_cast<double>(state_.cuts.count()), 2 * state_.work_of_visit());
+    if (repairs_.is_due(state_.referee, dual_, state_.work_of_round(), of_step)) repair_dual();
+  }
+
   void serialize(Archive& archive) override {
     Passes::serialize(archive);
-    archive(dense_, level_rounds_, next_line_search_, is_nearly_separable_);
+    archive(newton_, repairs_, next_line_search_, is_nearly_separable_);
   }
 
  private:
@@ -71,9 +70,19 @@ class LinearPasses final : public Passes {
     return saved;
   }
 
-  DenseRounds dense_;
-  std::size_t level_rounds_ = 0;  // since the objective last fell steeply
-  double next_line_search_ = 0;   // in passes
+  /// The passes go on from their own α.
+  void repair_dual() {
+    const Job& job = state_.job;
+    WrittenConstraints heavy(state_.space.heavy_tables(), job.objective.regulariser.penalties(state_.space));
+    state_.cuts.write_out(state_.best, heavy);
+    const Vector shares = repaired_shares(heavy, state_.best, job.options.penalty == Penalty::squared,
+                                          state_.referee.closing_gap(), job.problem.cancellation);
+    state_.referee.offer_dual(state_.cuts.dual_of(heavy, shares));
+  }
+
+  NewtonRounds newton_;
+  RepairSchedule repairs_;
+  double next_line_search_ = 0;  // in passes
   bool is_nearly_separable_ = false;
 };
 

@@ -4,7 +4,7 @@
 //     maximise  Σ α b − ½‖v‖²,   v = Σ α a,   α ≥ 0,   Σⱼ αᵢⱼ ≤ Cᵢ for each example i.
 //
 // A round improves α, and then asks the oracle about every example, on all cores. That gives both an upper bound and
-// the next constraints. How α is improved is left to a strategy: linear passes, kernel passes or dense rounds.
+// the next constraints. How α is improved is left to a strategy: linear passes, kernel passes or Newton's method.
 #include "learners/n_slack/passes.hpp"
 #include "learners/solver.hpp"
 
@@ -62,6 +62,7 @@ class NSlack final : public ConvexSolver {
 };
 
 std::unique_ptr<ConvexSolver> make_n_slack(const Job& job, Space& space, Referee& referee) {
+  if (job.options.is_linear()) space.scale_heavy_columns(false);
   return std::make_unique<NSlack>(job, space, referee);
 }
 

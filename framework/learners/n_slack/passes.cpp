@@ -16,11 +16,13 @@ constexpr double near_origin = 0.01;
 
 Passes::Passes(NSlackState& state)
     : state_(state),
-      proximal_(state.space.size(), state.space.own_size(), state.job.problem.examples.inputs().input.rows,
-                state.job.problem.examples.size()),
+      proximal_(state.space.size(), state.space.own_size(), state.space.scaled_weights(),
+                state.job.problem.examples.inputs().input.rows, state.job.problem.examples.size()),
       random_(state.job.options.seed) {}
 
-void Passes::serialize(Archive& archive) { archive(proximal_, random_, lowest_objective_, next_return_); }
+void Passes::serialize(Archive& archive) {
+  archive(proximal_, random_, lowest_objective_, highest_hoped_, next_return_);
+}
 
 void Passes::ascend_dual() {
   const Subset& examples = state_.job.examples;
@@ -75,7 +77,7 @@ void Passes::prefetch_after(const Subset& order, std::size_t i) const {
 
 Estimate Passes::evaluate_point(double saved) {
   const Estimate objective = state_.cuts.evaluate(point_, Cuts::Purpose::cut);
-  sums_ = state_.cuts.end_round(point_);
+  sums_ = state_.cuts.end_round(point_, Cuts::Idle::drop);
   found_ = objective.found;
   latest_objective_ = objective.found + saved;
   has_improved_ = latest_objective_ < lowest_objective_;
@@ -90,9 +92,12 @@ bool Passes::offer_point(const Estimate& objective) {
 }
 
 void Passes::offer_dual() {
-  const double dual = sums_.gain - squared_norm_of_v() / 2;
-  if (state_.referee.offer_running_dual(dual)) has_improved_ = true;
-  state_.set_gap(1 - dual / found_);
+  dual_ = {.hoped = sums_.gain - squared_norm_of_v() / 2};
+  proximal_.correct_for_scaled(dual_);
+  if (state_.referee.offer_running_dual(dual_.value())) has_improved_ = true;
+  if (dual_.lag > 0 && dual_.hoped > highest_hoped_) has_improved_ = true;
+  highest_hoped_ = std::max(highest_hoped_, dual_.hoped);
+  state_.set_gap(std::abs(1 - dual_.hoped / found_));
 }
 
 void Passes::update_proximal_term() {
@@ -133,6 +138,7 @@ void Passes::update_truths(std::span<const TruthMove> moves) {
   }
   space.flush(proximal_.w);
   lowest_objective_ = HUGE_VAL;
+  highest_hoped_ = 0;
 }
 
 }  // namespace ssvm

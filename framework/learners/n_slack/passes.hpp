@@ -52,6 +52,8 @@ class Passes : public Strategy {
   ProximalPoint proximal_;
   Vector point_;                        // at which the oracle is asked in this round
   double lowest_objective_ = HUGE_VAL;  // of the mean w of a round, before any line search
+  LaggingDual dual_;
+  double highest_hoped_ = 0;
   double latest_objective_ = HUGE_VAL;  // likewise
   Moments sums_;                        // of this round's constraints
   double squared_norm_of_w_ = 0;        // at the end of the latest round

@@ -1,25 +1,41 @@
 #pragma once
 
 #include "learners/n_slack/cuts.hpp"
+#include "learners/qp/proximal.hpp"
 
 namespace ssvm {
 
 /// What n-slack's strategies share.
 struct NSlackState {
   NSlackState(const Job& its_job, Space& its_space, Referee& its_referee, Vector& best_model)
-      : job(its_job), space(its_space), referee(its_referee), cuts(job, space, referee), best(best_model) {}
+      : job(its_job), space(its_space), referee(its_referee), cuts(job, space, referee), best(best_model) {
+    for (const std::size_t e : job.examples) items += static_cast<double>(job.problem.examples[e].shape.states);
+  }
 
   void set_gap(double relative_gap) {
     gap = relative_gap;
     cuts.suit_searches_to(gap);
   }
 
+  // In multiplications.
+  double work_of_visit() const {
+    return cost_of_visit(job.problem.examples.inputs().input.rows, job.problem.examples.size());
+  }
+  /// Of the passes, so far.
+  double work_of_round() const {
+    constexpr double visits_in_round = 3;
+    const auto count = static_cast<double>(job.examples.size());
+    const double of_call = work_of_visit() + items / count;
+    return count * visits_in_round * work_of_visit() + referee.oracle_calls() / referee.passes() * of_call;
+  }
+
   const Job& job;
   Space& space;
   Referee& referee;
   Cuts cuts;
-  Vector& best;    // the w of the lowest objective so far
-  double gap = 1;  // relative, as the latest round has estimated it
+  Vector& best;      // the w of the lowest objective so far
+  double gap = 1;    // relative, as the latest round has estimated it
+  double items = 0;  // of all examples, of which a search may meet many more than of the rows' entries
 };
 
 /// One way to make a round of n-slack. A round calls these steps once each, in this order.

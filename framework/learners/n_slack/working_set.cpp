@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "learners/qp/simplex.hpp"
 #include "learners/referee.hpp"
@@ -96,7 +97,8 @@ void WorkingSet::add(const Constraint& constraint, const Space& space, std::size
                       .norm_bound = space.norm_bound(example, constraint.entries, constraint.coefficients.data()),
                       .terms_end = static_cast<std::uint32_t>(terms_.size())});
 
-  write_out(members_.size() - 1, scratch.amounts);
+  scratch.amounts.assign(entries_.size(), 0);
+  spread(members_.size() - 1, 1, scratch.amounts);
   scratch.scores.resize(entries_.size());
   space.products(example, entries_, scratch.amounts.data(), scratch.scores.data(), scratch.space);
   for (std::size_t j = 0; j < members_.size(); ++j) gram_.push_back(apply(j, scratch.scores.data()));
@@ -174,23 +176,15 @@ void WorkingSet::weighted_sum(std::vector<double>& amounts) const {
   for (std::size_t j = 0; j < members_.size(); ++j) spread(j, members_[j].alpha, amounts);
 }
 
-double WorkingSet::write_out(std::size_t member, std::vector<double>& amounts) const {
-  amounts.assign(entries_.size(), 0);
-  spread(member, 1, amounts);
-  return members_[member].offset;
-}
-
-void WorkingSet::adopt(std::span<const double> alpha) {
+void WorkingSet::adopt(std::span<const double> alpha, double c) {
   for (std::size_t j = 0; j < members_.size(); ++j) members_[j].alpha = alpha[j];
-  spare_ = alpha[members_.size()];
+  if (ridge_ == 0) spare_ = std::max(c - std::reduce(alpha.begin(), alpha.end()), 0.0);
 }
 
-void WorkingSet::end_round(double idle_share, Scratch& scratch) {
-  double heaviest = 0;
-  for (const Member& member : members_) heaviest = std::max(heaviest, member.alpha);
+void WorkingSet::end_round(Scratch& scratch) {
   bool any_stale = false;
   for (Member& member : members_) {
-    member.idle_rounds = member.alpha > idle_share * heaviest ? 0 : member.idle_rounds + 1;
+    member.idle_rounds = member.alpha > 0 ? 0 : member.idle_rounds + 1;
     any_stale = any_stale || member.idle_rounds > idle_rounds_kept;
   }
   if (!any_stale) return;

@@ -38,6 +38,14 @@ class WorkingSet {
   Entries entries() const { return entries_; }
   void prefetch_arrays() const;
 
+  double offset(std::size_t j) const { return members_[j].offset; }
+  double alpha(std::size_t j) const { return members_[j].alpha; }
+  double norm_bound(std::size_t j) const { return members_[j].norm_bound; }
+  /// w·a of a member, given the scores of entries().
+  double apply(std::size_t j, const double* scores) const;
+  /// Adds a multiple of its a to amounts of entries().
+  void spread(std::size_t j, double amount, std::vector<double>& amounts) const;
+
   /// The most violated member, given the scores of entries().
   Violator most_violated(const double* scores) const;
   /// Raises each slack to every member's violation at its factor times that w.
@@ -53,14 +61,12 @@ class WorkingSet {
   double move_truth(Constraint difference, ssvm_rescaling rescaling, const Space& space, std::size_t example,
                     Scratch& scratch);
 
-  /// Sets `amounts` to a member's a over entries(), and returns its b.
-  double write_out(std::size_t member, std::vector<double>& amounts) const;
-  /// Takes an α for each member, and then the weight of ξ ≥ 0.
-  void adopt(std::span<const double> alpha);
+  /// Takes each member's α, given the example's C.
+  void adopt(std::span<const double> alpha, double c);
   /// Sets `amounts` to Σ α a over entries().
   void weighted_sum(std::vector<double>& amounts) const;
-  /// Drops the members that have for a while had no weight above `idle_share` of the heaviest's.
-  void end_round(double idle_share, Scratch& scratch);
+  /// Drops the members that have for a while had no weight.
+  void end_round(Scratch& scratch);
   Moments moments() const;
 
  private:
@@ -77,8 +83,6 @@ class WorkingSet {
   };
 
   std::span<const LocalTerm> terms_of(std::size_t j) const;
-  double apply(std::size_t j, const double* scores) const;
-  void spread(std::size_t j, double amount, std::vector<double>& amounts) const;
   double gram(std::size_t j, std::size_t k) const {
     return j >= k ? gram_[j * (j + 1) / 2 + k] : gram_[k * (k + 1) / 2 + j];
   }

@@ -13,10 +13,26 @@ double sum_of_squares(const Matrix& matrix) {
 
 }  // namespace
 
-double Regulariser::value(const Space& space, const Vector& w) const {
+double Regulariser::sum_of_penalised_squares(const Space& space, const Vector& x) const {
   const auto [begin, end] = free_places(space);
-  if (begin == end) return space.inner(w, w) / 2;
-  return (dot(w.data(), w.data(), begin) + dot(w.data() + end, w.data() + end, w.size() - end)) / 2;
+  if (begin == end) return space.inner(x, x);
+  return dot(x.data(), x.data(), begin) + dot(x.data() + end, x.data() + end, x.size() - end);
+}
+
+double Regulariser::value(const Space& space, const Vector& w) const {
+  return (sum_of_penalised_squares(space, w) + correction_of_norm(space.scaled_weights(), w)) / 2;
+}
+
+double Regulariser::conjugate(const Space& space, const Vector& v) const {
+  return (sum_of_penalised_squares(space, v) + correction_of_dual_norm(space.scaled_weights(), v)) / 2;
+}
+
+Vector Regulariser::penalties(const Space& space) const {
+  Vector factors(space.size(), 1);
+  const auto [begin, end] = free_places(space);
+  std::fill(factors.data() + begin, factors.data() + end, 0);
+  for (const auto& [place, penalty] : space.scaled_weights()) factors[place] = penalty;
+  return factors;
 }
 
 void Regulariser::add_gradient(const Space& space, const Vector& w, Vector& gradient) const {
@@ -24,6 +40,7 @@ void Regulariser::add_gradient(const Space& space, const Vector& w, Vector& grad
   const std::vector<double> unchanged(gradient.data() + begin, gradient.data() + end);
   axpby(1, w, 1, gradient);
   std::ranges::copy(unchanged, gradient.data() + begin);
+  for (const auto& [place, penalty] : space.scaled_weights()) gradient[place] += (penalty - 1) * w[place];
 }
 
 Cost Regulariser::bound(const Weights& weights, const Matrix& input_scores, const ScoreErrors& errors) const {

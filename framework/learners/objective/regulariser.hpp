@@ -5,9 +5,7 @@
 
 namespace ssvm {
 
-enum class Intercept : std::uint8_t { regularized, none, free };
-
-/// ½‖w‖², over all the weights but a free intercept.
+/// ½‖w‖², over all the weights but a free intercept, in whatever coordinates the space has.
 class Regulariser {
  public:
   explicit Regulariser(std::optional<Intercept> intercept) : is_intercept_free_(intercept == Intercept::free) {}
@@ -15,14 +13,18 @@ class Regulariser {
   double value(const Space& space, const Vector& w) const;
   /// The maximum over w of v·w less the value, which is what v costs the dual. A free intercept's part of v counts as
   /// 0.
-  double conjugate(const Space& space, const Vector& v) const { return value(space, v); }
+  double conjugate(const Space& space, const Vector& v) const;
   /// Where the weights that it leaves alone lie in w.
   IdRange free_places(const Space& space) const { return is_intercept_free_ ? space.intercept_places() : IdRange(); }
+  /// The factor of each weight's square in a linear model.
+  Vector penalties(const Space& space) const;
   void add_gradient(const Space& space, const Vector& w, Vector& gradient) const;
   /// The value for weights that will be saved. A kernel model needs the scores of its own rows for that.
   Cost bound(const Weights& weights, const Matrix& input_scores, const ScoreErrors& errors) const;
 
  private:
+  double sum_of_penalised_squares(const Space& space, const Vector& x) const;
+
   bool is_intercept_free_;
 };
 

@@ -7,8 +7,31 @@
 
 #include "scoring/block.hpp"
 #include "scoring/score_errors.hpp"
+#include "support/error.hpp"
 
 namespace ssvm {
+namespace {
+
+/// Ψ puts the row in the column of each part that is on, so a part's loss is its cost less its margin.
+void fill_hinges_of_parts(ScoredExample& example, double c, std::span<Hinge> hinges) {
+  const Case task = example.task();
+  if (task.parts != hinges.size() || task.states != 2 || task.example.rows.count != 1)
+    example.problem().features.blame("SSVM_OWN_COLUMNS needs one row, and a part of two states for each column");
+  const Table losses(example.loss_table(SSVM_PER_PART));
+  for (std::size_t part = 0; part < task.parts; ++part) {
+    const bool is_on = task.truth[part] == 1;
+    hinges[part] = is_on ? Hinge{.high = c, .floor = losses(part, 0)} : Hinge{.low = -c, .ceiling = -losses(part, 1)};
+  }
+}
+
+}  // namespace
+
+Hinge Hinge::squared(double c) const {
+  if (high > 0 && low < 0 && high != -low) fail("the squared penalty needs the same slope on both sides of a score");
+  const double slope = std::max(high, -low) / c;
+  if (slope == 0) return *this;
+  return {low < 0 ? -HUGE_VAL : 0, high > 0 ? HUGE_VAL : 0, floor, ceiling, 1 / (2 * c * slope * slope)};
+}
 
 bool Hinge::is_at_kink(double score, double intercept) const {
   const double rounding = 1e-12 * (std::abs(score) + std::abs(intercept));
@@ -36,6 +59,14 @@ Hinge only_hinge(ScoredExample& example, double c) {
   return hinge;
 }
 
+void fill_hinges(ScoredExample& example, const Surrogate& surrogate, double c, std::span<Hinge> hinges) {
+  if (example.problem().features.has(SSVM_FREE_INTERCEPT)) {
+    hinges.front() = surrogate.hinge_of(example, c);
+  } else {
+    fill_hinges_of_parts(example, c, hinges);
+  }
+}
+
 Weights with_intercept(Weights weights, double intercept) {
   weights.intercept = Matrix(1, 1);
   weights.intercept(0, 0) = intercept;
@@ -43,6 +74,11 @@ Weights with_intercept(Weights weights, double intercept) {
 }
 
 void InterceptSearch::add(const Hinge& hinge, double score) {
+  if (hinge.ridge > 0) {
+    if (hinge.high > 0) squared_floors_.push_back({hinge.floor - score, 1 / hinge.ridge});
+    if (hinge.low < 0) squared_ceilings_.push_back({hinge.ceiling - score, 1 / hinge.ridge});
+    return;
+  }
   if (hinge.high > 0) kinks_.push_back({hinge.floor - score, hinge.high});
   if (hinge.low < 0) kinks_.push_back({hinge.ceiling - score, -hinge.low});
   descent_ += hinge.high;
@@ -62,8 +98,37 @@ std::span<InterceptSearch::Kink> InterceptSearch::move_to_front(std::span<Kink> 
   return kinks.first(count);
 }
 
+// Newton's method on the slope, which is piecewise linear, within a bracket.
+double InterceptSearch::best_of_squares() const {
+  constexpr int most_steps = 100;
+  const auto highest = [](const std::vector<Kink>& kinks) { return std::ranges::max(kinks, {}, &Kink::place).place; };
+  const auto lowest = [](const std::vector<Kink>& kinks) { return std::ranges::min(kinks, {}, &Kink::place).place; };
+  if (squared_ceilings_.empty()) return highest(squared_floors_) + 1;
+  if (squared_floors_.empty()) return lowest(squared_ceilings_) - 1;
+  double low = lowest(squared_ceilings_);
+  double high = highest(squared_floors_);
+  double intercept = std::midpoint(low, high);
+  for (int step = 0; step < most_steps && low < high; ++step) {
+    double slope = 0;
+    double curvature = 0;
+    const auto add_square = [&](const Kink& kink, bool is_violated) {
+      slope += is_violated ? kink.slope_change * (intercept - kink.place) : 0;
+      curvature += is_violated ? kink.slope_change : 0;
+    };
+    for (const Kink& kink : squared_floors_) add_square(kink, intercept < kink.place);
+    for (const Kink& kink : squared_ceilings_) add_square(kink, intercept > kink.place);
+    if (std::abs(slope) <= 4 * epsilon * curvature * std::abs(intercept)) break;
+    (slope < 0 ? low : high) = intercept;
+    const double next = intercept - slope / curvature;
+    if (std::abs(next - intercept) <= 1e-13 * (high - low)) break;
+    intercept = next > low && next < high ? next : std::midpoint(low, high);
+  }
+  return intercept;
+}
+
 // Quickselect, by weight.
 double InterceptSearch::best() {
+  if (!squared_floors_.empty() || !squared_ceilings_.empty()) return best_of_squares();
   if (kinks_.empty()) return 0;
   const auto change_over = [](std::span<const Kink> kinks) {
     return std::transform_reduce(kinks.begin(), kinks.end(), 0.0, std::plus(), std::mem_fn(&Kink::slope_change));

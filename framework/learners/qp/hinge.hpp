@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/scored_example.hpp"
+#include "learners/objective/surrogate.hpp"
 #include "scoring/weights.hpp"
 
 namespace ssvm {
@@ -14,24 +15,42 @@ namespace ssvm {
 inline constexpr double least_curvature = 1e-100;
 
 /// A score's loss, times C, is high · (floor − score)₊ − low · (score − ceiling)₊. Its dual variable β lies between low
-/// and high.
+/// and high. Under the squared penalty a bound that is not 0 is infinite, the dual loses ridge · β²/2, and the loss is
+/// the square of the distance over 2 · ridge.
 struct Hinge {
   bool operator==(const Hinge&) const = default;
-  double cost(double score) const { return high * std::max(floor - score, 0.0) - low * std::max(score - ceiling, 0.0); }
+  /// The same slack under the squared penalty, given the C that this one has.
+  Hinge squared(double c) const;
+  double cost(double score) const {
+    const double under = std::max(floor - score, 0.0);
+    const double over = std::max(score - ceiling, 0.0);
+    if (ridge == 0) return high * under - low * over;
+    return ((high > 0 ? under * under : 0) + (low < 0 ? over * over : 0)) / (2 * ridge);
+  }
+  /// The loss is a C times a slack or its square, where the slack has these slopes in β's two directions.
+  double unit_cost() const { return ridge == 0 ? std::max(high, -low) : 1 / (2 * ridge); }
+  std::pair<double, double> slopes() const {
+    if (ridge == 0) return {low / unit_cost(), high / unit_cost()};
+    return {low < 0 ? -1 : 0, high > 0 ? 1 : 0};
+  }
   /// Whether a score plus an intercept is on a kink, but for rounding.
   bool is_at_kink(double score, double intercept) const;
-  double gain(double beta) const { return beta * (beta > 0 ? floor : ceiling); }
+  double gain(double beta) const { return beta * ((beta > 0 ? floor : ceiling) - ridge * beta / 2); }
 
   double low = 0, high = 0, floor = 0, ceiling = 0;
+  double ridge = 0;
 };
 
 /// That of the selected example, whose features have SSVM_FREE_INTERCEPT.
 Hinge only_hinge(ScoredExample& example, double c);
+/// One for each score of the selected example, where each has its own.
+void fill_hinges(ScoredExample& example, const Surrogate& surrogate, double c, std::span<Hinge> hinges);
 
 /// The weights of one column, with a free intercept.
 Weights with_intercept(Weights weights, double intercept);
 
-/// Finds the intercept of the least total cost, which is a weighted quantile of the hinges' kinks.
+/// Finds the intercept of the least total cost, which under the linear penalty is a weighted quantile of the
+/// hinges' kinks.
 class InterceptSearch {
  public:
   explicit InterceptSearch(std::size_t hinges) { kinks_.reserve(hinges); }
@@ -45,11 +64,13 @@ class InterceptSearch {
     double place, slope_change;
   };
 
+  double best_of_squares() const;
   template <class Test>
   static std::span<Kink> move_to_front(std::span<Kink> kinks, const Test& test);
   double middle_of_best(double first, std::span<const Kink> after) const;
 
   std::vector<Kink> kinks_;
+  std::vector<Kink> squared_floors_, squared_ceilings_;  // whose slope_change is a curvature
   bool has_ceiling_ = false;
   double descent_ = 0;  // how fast the cost falls, left of all the kinks
 };
@@ -69,8 +90,8 @@ class Balance {
 /// A hinge with its dual variable.
 struct Variable : Hinge {
   /// The dual's slope for a small step up or down, given f(x); infinite where a bound is in the way.
-  double slope_up(double f) const { return beta < 0 ? ceiling - f : beta < high ? floor - f : -HUGE_VAL; }
-  double slope_down(double f) const { return beta > 0 ? floor - f : beta > low ? ceiling - f : HUGE_VAL; }
+  double slope_up(double f) const { return (beta < 0 ? ceiling : beta < high ? floor : -HUGE_VAL) - f - ridge * beta; }
+  double slope_down(double f) const { return (beta > 0 ? floor : beta > low ? ceiling : HUGE_VAL) - f - ridge * beta; }
   double limit_up() const { return beta < 0 ? 0 : high; }
   double limit_down() const { return beta > 0 ? 0 : low; }
 

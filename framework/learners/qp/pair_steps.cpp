@@ -54,7 +54,7 @@ class PairSteps {
         diagonal_(length_) {
     for (std::size_t k = 0; k < f.size(); ++k) {
       f_[k] = f[k];
-      diagonal_[k] = kernel.diagonal()[k];
+      diagonal_[k] = kernel.diagonal()[k] + variables[k].ridge;
       note_slopes(k);
     }
   }

@@ -35,8 +35,10 @@ double cost_of_visit(const Rows& rows, std::size_t examples) {
   return static_cast<double>(rows.values().size()) / static_cast<double>(examples) + overhead_of_visit;
 }
 
-ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const Rows& rows, std::size_t examples)
+ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const ScaledWeights& scaled, const Rows& rows,
+                             std::size_t examples)
     : w(size),
+      scaled_(scaled),
       centre_(size),
       visits_per_stream_(cost_of_weight * static_cast<double>(own_size) / cost_of_visit(rows, examples)) {}
 
@@ -57,11 +59,16 @@ void ProximalPoint::add_along_u(std::span<const double> amounts, Vector& x) cons
   if (block_ != nullptr) block_->add_along_pivot(amounts, x.data());
 }
 
+void ProximalPoint::add_on_scaled(double factor, const Vector& y, Vector& x) const {
+  for (const auto& [place, penalty] : scaled_) x[place] += factor * (1 - penalty) * y[place];
+}
+
 void ProximalPoint::hold_at(const Vector& centre, const Vector& v) {
   kappa_ = holding_kappa;
   centre_ = centre;
   w = v;
   axpby(kappa_ * step(), centre, step(), w);
+  add_on_scaled(step(), centre, w);
   add_along_u(along_u(step() * damping_, centre, &v), w);
 }
 
@@ -79,6 +86,7 @@ void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, 
 Vector ProximalPoint::v() const {
   Vector sum = w;
   axpby(-kappa_, centre_, 1 + kappa_, sum);
+  add_on_scaled(-1, centre_, sum);
   add_along_u(along_u((1 + kappa_) * damping_ / (1 - damping_), w, &centre_), sum);
   return sum;
 }
@@ -99,6 +107,13 @@ double ProximalPoint::squared_norm_of_v() const {
   });
 }
 
+void ProximalPoint::correct_for_scaled(LaggingDual& dual) const {
+  for (const auto& [place, penalty] : scaled_) {
+    const double counted = (1 + kappa_) * w[place] - kappa_ * centre_[place];
+    dual.correct(counted, counted - (1 - penalty) * centre_[place], w[place], penalty);
+  }
+}
+
 void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has_gained) {
   // Moving the centre so often can diverge.
   if (!has_gained) recentres_every_pass_ = false;
@@ -110,6 +125,7 @@ void ProximalPoint::end_round(const Moments& sums, double squared_norm, bool has
 
 void ProximalPoint::clear_centre() {
   axpby(-kappa_ * step(), centre_, 1, w);
+  add_on_scaled(-step(), centre_, w);
   add_along_u(along_u(-step() * damping_, centre_, nullptr), w);
   std::ranges::fill(centre_, 0);
 }
@@ -122,8 +138,11 @@ void ProximalPoint::clear_centre_at(std::size_t place) {
 /// Moves the centre to w and sets κ, which moves w since v stays.
 void ProximalPoint::recentre(double new_kappa) {
   const std::vector<double> further = along_u(damping_ / (1 + new_kappa), w, &centre_);
+  std::vector<double> pulls;
+  for (const auto& [place, penalty] : scaled_) pulls.push_back((1 - penalty) * (w[place] - centre_[place]));
   axpby((1 + kappa_ + new_kappa) / (1 + new_kappa), w, -kappa_ / (1 + new_kappa), centre_);
   std::swap(w, centre_);
+  for (std::size_t k = 0; k < pulls.size(); ++k) w[scaled_[k].place] += pulls[k] / (1 + new_kappa);
   add_along_u(further, w);
   kappa_ = new_kappa;
 }

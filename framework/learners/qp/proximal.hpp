@@ -3,12 +3,15 @@
 // Coordinate ascent is slow where the examples' terms in v = Σ α a mostly cancel, since each step must be short. So it
 // runs on the problem with an extra κ/2 ‖w − z‖², which is better conditioned. There w = (v + κz)/(1 + κ), and the
 // centre z is moved to w again and again. The α stay feasible for the original dual, so v alone gives the lower bound.
+//
+// The weight of a heavy column is penalised by some λ < 1 (scoring/heavy_columns.hpp). Its proximal term is larger by
+// 1 − λ, so that the same step serves all weights.
 #pragma once
 
 #include <functional>
 
 #include "data/dataset.hpp"
-#include "scoring/vector.hpp"
+#include "scoring/heavy_columns.hpp"
 #include "support/archive.hpp"
 
 namespace ssvm {
@@ -32,7 +35,8 @@ class ProximalPoint {
   using Sweep = std::function<Subset(Subset, std::size_t pass)>;
 
   /// Sizes are as a Block gives them.
-  ProximalPoint(std::size_t size, std::size_t own_size, const Rows& rows, std::size_t examples);
+  ProximalPoint(std::size_t size, std::size_t own_size, const ScaledWeights& scaled, const Rows& rows,
+                std::size_t examples);
   void serialize(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
 
   /// Makes the term stiffer along the common direction u of a kernel's rows, if they have one
@@ -50,8 +54,10 @@ class ProximalPoint {
   void ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average);
   /// Σ α a, as w and the centre give it.
   Vector v() const;
-  /// The sum of its squared entries, with no vector made.
+  /// The sum of its squared entries, with no vector made, as if no weight were scaled.
   double squared_norm_of_v() const;
+  /// Corrects a dual that has been charged for that.
+  void correct_for_scaled(LaggingDual& dual) const;
   /// After those passes, given the sums, ‖w‖², and whether either bound has got better.
   void end_round(const Moments& sums, double squared_norm, bool has_gained);
   /// Moves the centre to 0, or does so in one coordinate.
@@ -66,6 +72,10 @@ class ProximalPoint {
   std::vector<double> along_u(double factor, const Vector& x, const Vector* y) const;
   void add_along_u(std::span<const double> amounts, Vector& x) const;
 
+  /// x += factor · (1 − λ) y, for the scaled weights.
+  void add_on_scaled(double factor, const Vector& y, Vector& x) const;
+
+  const ScaledWeights& scaled_;
   Vector centre_;
   double visits_per_stream_;  // that cost as much as going through all of w
   double kappa_ = 0;

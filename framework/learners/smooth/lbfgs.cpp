@@ -8,6 +8,8 @@
 // that has the same value and gradient at w. The same formula then says how much a round of EM could still gain.
 #include <cmath>
 
+#include "learners/newton/handover.hpp"
+#include "learners/newton/repair.hpp"
 #include "learners/referee.hpp"
 #include "learners/smooth/free_intercept.hpp"
 #include "learners/smooth/risk.hpp"
@@ -56,7 +58,7 @@ class Lbfgs final : public ConvexSolver {
 
   void serialize(Archive& archive) override {
     archive(current_.w, current_.gradient, current_.value, direction_, search_, inverse_hessian_, intercept_, moves_,
-            next_rescaling_);
+            next_rescaling_, repairs_);
   }
 
   Weights model() override { return space_.weights(current_.w); }
@@ -72,8 +74,8 @@ class Lbfgs final : public ConvexSolver {
     std::size_t backtracks = 0;
   };
 
-  void evaluate_trial() {
-    const Cost risk = risk_.evaluate(trial_.w, trial_.gradient);
+  void evaluate_trial(std::span<const double> shares = {}) {
+    const Cost risk = risk_.evaluate(trial_.w, trial_.gradient, shares);
     regulariser_.add_gradient(space_, trial_.w, trial_.gradient);
     intercept_.centre(trial_.gradient);
     trial_.value = risk.found + regulariser_.value(space_, trial_.w);
@@ -126,21 +128,47 @@ class Lbfgs final : public ConvexSolver {
     }
     offer_bounds();
     choose_direction();
+    repair_dual_if_due();
   }
 
   void offer_bounds() {
-    const double of_gradient = regulariser_.conjugate(space_, current_.gradient);
-    const double of_its_rounding = risk_.gradient_rounding() * (std::sqrt(2 * of_gradient) + risk_.gradient_rounding());
     referee_.expect_rounding(current_.rounding);
     referee_.offer_primal({current_.value, current_.value});
     const double of_intercept = intercept_.gap_at(current_.w, current_.gradient, current_.value);
-    intercept_.plan(of_gradient, of_intercept, current_.value);
-    const double dual = current_.value - of_gradient - of_its_rounding - of_intercept;
+    intercept_.plan(regulariser_.conjugate(space_, current_.gradient), of_intercept, current_.value);
     if (is_convex_) {
-      referee_.offer_dual(dual);
+      referee_.offer_dual(dual_at(current_));
     } else {
-      referee_.replace_dual(dual);
+      referee_.replace_dual(dual_at(current_));
     }
+  }
+
+  double dual_at(const Point& point) const {
+    const double of_gradient = regulariser_.conjugate(space_, point.gradient);
+    const double rounding = risk_.gradient_rounding();
+    const double of_rounding = rounding * (std::sqrt(2 * of_gradient) + rounding);
+    return point.value - of_gradient - of_rounding - intercept_.gap_at(point.w, point.gradient, point.value);
+  }
+
+  /// With a smaller C for some examples the optimum is no higher, so that problem's bound holds too. The risk must have
+  /// been evaluated last at the current point.
+  void repair_dual_if_due() {
+    if (space_.scaled_weights().empty()) return;
+    Vector light = current_.gradient;
+    for (const auto& [place, penalty] : space_.scaled_weights()) light[place] = 0;
+    const double of_light = regulariser_.conjugate(space_, light);
+    const LaggingDual dual{current_.value - of_light, regulariser_.conjugate(space_, current_.gradient) - of_light};
+    const double of_step = work_of_step(space_.heavy_tables(), static_cast<double>(job_.examples.size()), HUGE_VAL);
+    if (!repairs_.is_due(referee_, dual, risk_.work(), of_step)) return;
+    WrittenConstraints heavy(space_.heavy_tables(), regulariser_.penalties(space_));
+    risk_.write_tangents(heavy);
+    const Vector repaired =
+        repaired_shares(heavy, current_.w, false, referee_.closing_gap(), job_.problem.cancellation);
+    std::vector<double> shares(job_.examples.size());
+    for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = repaired[heavy.normals->place(i, 0)];
+    trial_.w = current_.w;
+    evaluate_trial(shares);
+    referee_.offer_dual(dual_at(trial_));
   }
 
   /// The diagonal alone is a poor guide where features are correlated, so half of its correction does best.
@@ -171,12 +199,14 @@ class Lbfgs final : public ConvexSolver {
   Point trial_{space_.zero(), space_.zero()};
   Vector direction_;
   LineSearch search_;
+  RepairSchedule repairs_;
   InverseHessian inverse_hessian_{remembered_steps};
   std::size_t moves_ = 0;
   std::size_t next_rescaling_ = first_rescaling;
 };
 
 std::unique_ptr<ConvexSolver> make_lbfgs(const Job& job, Space& space, Referee& referee) {
+  space.scale_heavy_columns(job.options.intercept == Intercept::free);
   return std::make_unique<Lbfgs>(job, space, referee);
 }
 

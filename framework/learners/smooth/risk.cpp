@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "scoring/simd.hpp"
+#include "scoring/linear_blocks.hpp"
 
 namespace ssvm {
 namespace {
@@ -29,7 +29,8 @@ SmoothRisk::SmoothRisk(const Job& job, const Space& space)
     : job_(job),
       space_(space),
       blocks_{block_of(SSVM_INPUT, job.problem.examples.inputs().input, job.problem.features.layout().input.columns),
-              block_of(SSVM_EDGE, job.problem.examples.inputs().edge, job.problem.features.layout().edge.columns)} {
+              block_of(SSVM_EDGE, job.problem.examples.inputs().edge, job.problem.features.layout().edge.columns)},
+      costs_(job.examples.size()) {
   const ssvm_block_layout& constant = job.problem.features.layout().constant;
   constant_gradients_.assign(std::min(most_pieces, job.examples.size()), Matrix(constant.rows, constant.columns));
   const Examples& examples = job.problem.examples;
@@ -51,7 +52,7 @@ std::span<double> SmoothRisk::constant_part_of(Vector& all) const {
   return std::span(all).subspan(space_.offset(SSVM_CONSTANT), constant_gradients_.front().values.size());
 }
 
-Cost SmoothRisk::add_piece(const Vector& w, std::size_t piece) {
+Cost SmoothRisk::add_piece(const Vector& w, std::size_t piece, std::span<const double> shares) {
   Worker& worker = workers_.local();
   if (!worker.cost)
     worker.cost = std::dynamic_pointer_cast<SmoothCost>(std::shared_ptr(job_.objective.surrogate->make(job_)));
@@ -69,16 +70,19 @@ Cost SmoothRisk::add_piece(const Vector& w, std::size_t piece) {
       residuals.block[b] = {block.residuals.values.data() + block.start[e] * stride, stride};
       std::fill_n(residuals.block[b].data, (block.start[e + 1] - block.start[e]) * stride, 0);
     }
-    const SmoothCost::Gradient gradient{job_.cost(e), residuals};
-    add_cost(job_.cost(e), worker.cost->evaluate(e, space_.scores(w, e, worker.scratch), &gradient), sum);
+    const double c = job_.cost(e) * (shares.empty() ? 1 : shares[i]);
+    const SmoothCost::Gradient gradient{c, residuals};
+    const Cost cost = worker.cost->evaluate(e, space_.scores(w, e, worker.scratch), &gradient);
+    costs_[i] = cost.found;
+    add_cost(c, cost, sum);
   }
   return sum;
 }
 
-Cost SmoothRisk::evaluate(const Vector& w, Vector& gradient) {
+Cost SmoothRisk::evaluate(const Vector& w, Vector& gradient, std::span<const double> shares) {
   std::vector<Cost> costs(constant_gradients_.size());
   parallel_ranges(costs.size(), 1, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t piece = begin; piece < end; ++piece) costs[piece] = add_piece(w, piece);
+    for (std::size_t piece = begin; piece < end; ++piece) costs[piece] = add_piece(w, piece, shares);
   });
   for (const RowBlock& block : blocks_) {
     const simd::WeightView residuals{block.residuals.values.data(), nullptr, block.residuals.stride()};
@@ -94,6 +98,33 @@ Cost SmoothRisk::evaluate(const Vector& w, Vector& gradient) {
   for (const Cost& cost : costs) add_cost(1, cost, sum);
   sum.bound = sum.found + sum.allowance;
   return sum;
+}
+
+double SmoothRisk::work() const {
+  constexpr double work_of_marginal = 20;
+  double sum = 0;
+  for (const RowBlock& block : blocks_) {
+    const double lines = cache_lines(block.residuals.columns);
+    sum += 2 * lines * static_cast<double>(block.features.values().size());
+    sum += work_of_marginal * static_cast<double>(block.residuals.rows * block.residuals.columns);
+  }
+  return sum;
+}
+
+void SmoothRisk::write_tangents(WrittenConstraints& heavy) const {
+  for (std::size_t i = 0; i < job_.examples.size(); ++i) {
+    const std::size_t e = job_.examples[i];
+    double squared_length = 0;
+    for (const ssvm_block b : {SSVM_INPUT, SSVM_EDGE}) {
+      const RowBlock& block = blocks_[b];
+      if (block.residuals.columns == 0 || block.start[e] == block.start[e + 1]) continue;
+      const double* const residuals = &block.residuals(block.start[e], 0);
+      squared_length +=
+          space_.linear_block(b).add_heavy_parts(heavy.normal().data() + block.offset, e, residuals, -1 / job_.cost(e));
+    }
+    heavy.add(costs_[i], 1, std::sqrt(squared_length));
+    heavy.end_group(job_.cost(e));
+  }
 }
 
 std::vector<double> SmoothRisk::feature_means() const {

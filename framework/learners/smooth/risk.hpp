@@ -1,6 +1,7 @@
 #pragma once
 
 #include "learners/job.hpp"
+#include "learners/newton/written.hpp"
 #include "learners/objective/smooth_cost.hpp"
 #include "support/parallel.hpp"
 
@@ -11,8 +12,12 @@ class SmoothRisk {
  public:
   SmoothRisk(const Job& job, const Space& space);
 
-  /// Its allowance covers the rounding of the scores too.
-  Cost evaluate(const Vector& w, Vector& gradient);
+  /// Its allowance covers the rounding of the scores too. Any shares are factors on C, for each of Job::examples.
+  Cost evaluate(const Vector& w, Vector& gradient, std::span<const double> shares = {});
+  /// Writes each example's tangent where it was last evaluated, as a constraint that has all of its C.
+  void write_tangents(WrittenConstraints& heavy) const;
+  /// Of an evaluation, in multiplications.
+  double work() const;
   /// How far rounding may move the gradient.
   double gradient_rounding() const { return gradient_rounding_; }
   /// Roughly the diagonal of the Hessian where it was last evaluated, with these means, if any, taken off the input
@@ -36,12 +41,13 @@ class SmoothRisk {
 
   RowBlock block_of(ssvm_block block, const ExampleRows& rows, std::size_t columns) const;
   std::span<double> constant_part_of(Vector& all) const;
-  Cost add_piece(const Vector& w, std::size_t piece);
+  Cost add_piece(const Vector& w, std::size_t piece, std::span<const double> shares);
 
   const Job& job_;
   const Space& space_;
   std::array<RowBlock, 2> blocks_;
   std::vector<Matrix> constant_gradients_;  // of each piece of the examples
+  std::vector<double> costs_;               // of each of Job::examples, without its C
   PerThread<Worker> workers_;
   double norm_bound_ = 0;  // of the gradient: the sum of all rows' lengths, each times its C
   double gradient_rounding_ = 0;

@@ -3,8 +3,12 @@
 //
 //     maximise  Σ gᵢ(βᵢ) − ½‖Σ βᵢ xᵢ‖²,   lowᵢ ≤ βᵢ ≤ highᵢ,
 //
-// where gᵢ is linear on each side of 0. Tiles of columns are solved in parallel, each with a proximal term.
+// where gᵢ is linear on each side of 0, or quadratic under the squared penalty. Tiles of columns are solved in
+// parallel, each with a proximal term.
+#include "learners/newton/handover.hpp"
+#include "learners/newton/repair.hpp"
 #include "learners/solver.hpp"
+#include "learners/solvers/newton.hpp"
 #include "learners/solvers/tile.hpp"
 #include "scoring/kernels/kernel_basis.hpp"
 #include "support/parallel.hpp"
@@ -14,18 +18,6 @@ namespace {
 
 /// A tile rests while its relative gap is under this share of the whole problem's.
 constexpr double resting_gap = 0.5;
-
-/// Ψ puts the row in the column of each part that is on, so a part's loss is its cost less its margin.
-void fill_hinges_of_parts(ScoredExample& example, double c, std::span<Hinge> hinges) {
-  const Case task = example.task();
-  if (task.parts != hinges.size() || task.states != 2 || task.example.rows.count != 1)
-    example.problem().features.blame("SSVM_OWN_COLUMNS needs one row, and a part of two states for each column");
-  const Table losses(example.loss_table(SSVM_PER_PART));
-  for (std::size_t part = 0; part < task.parts; ++part) {
-    const bool is_on = task.truth[part] == 1;
-    hinges[part] = is_on ? Hinge{.high = c, .floor = losses(part, 0)} : Hinge{.low = -c, .ceiling = -losses(part, 1)};
-  }
-}
 
 /// The one that more than half of them equal, if there is such (Boyer and Moore's vote).
 Hinge most_usual(std::span<const Hinge> hinges) {
@@ -46,6 +38,14 @@ void copy_columns(const Matrix& source, std::size_t from, Matrix& target, std::s
   }
 }
 
+/// In multiplications.
+double work_of_round(const Job& job) {
+  constexpr double visits = 5;  // of each example, with those that measure
+  const Examples& all = job.problem.examples;
+  const double tiles = cache_lines(job.problem.features.layout().input.columns);
+  return visits * tiles * static_cast<double>(job.examples.size()) * cost_of_visit(all.inputs().input.rows, all.size());
+}
+
 class Coordinate final : public ConvexSolver {
  public:
   Coordinate(const Job& job, Referee& referee)
@@ -56,6 +56,7 @@ class Coordinate final : public ConvexSolver {
         problem_{job, {job.problem.examples.inputs().input, width_, job.options.intercept != Intercept::none}, {}, {}},
         tiles_((columns_ + width_ - 1) / width_) {
     problem_.has_free_intercept = job.options.intercept == Intercept::free;
+    problem_.scaled = problem_.block.scale_heavy_columns(problem_.has_free_intercept);
     std::vector<std::vector<ColumnTile::Exception>> exceptions = read_hinges();
     for_each_tile([&](std::size_t t) {
       const std::size_t columns = std::min(width_, columns_ - t * width_);
@@ -86,21 +87,24 @@ class Coordinate final : public ConvexSolver {
       if (!rests) tiles_[t]->run_round();
     });
     offer_bounds();
+    if (!problem_.scaled.empty()) repair_dual_if_due();
   }
 
   void serialize(Archive& archive) override {
     for (const std::unique_ptr<ColumnTile>& tile : tiles_) archive(*tile);
+    archive(repairs_);
   }
 
   Weights model() override {
     Weights all = zero_weights(columns_);
     for (std::size_t t = 0; t < tiles_.size(); ++t) {
+      Vector w = tiles_[t]->record().w;
+      if (problem_.has_free_intercept) w.back() = tiles_[t]->record().intercept;
       Weights own;
-      own.input = problem_.block.export_to(tiles_[t]->record().w.data(), own);
+      own.input = problem_.block.export_to(w.data(), own);
       copy_columns(own.input, 0, all.input, t * width_);
       copy_columns(own.intercept, 0, all.intercept, t * width_);
     }
-    if (problem_.has_free_intercept) return with_intercept(std::move(all), tiles_.front()->record().intercept);
     if (job_.options.intercept == Intercept::none) all.intercept = {};
     return all;
   }
@@ -110,6 +114,7 @@ class Coordinate final : public ConvexSolver {
     Estimate primal;
     double dual = 0;
     double rounding = 0;
+    LaggingDual latest_dual;
   };
 
   template <class Body>
@@ -132,11 +137,8 @@ class Coordinate final : public ConvexSolver {
     for (std::uint32_t i = 0; i < job_.examples.size(); ++i) {
       const std::size_t e = job_.examples[i];
       example.select(e);
-      if (job_.problem.features.has(SSVM_FREE_INTERCEPT)) {
-        hinges.front() = job_.objective.surrogate->hinge_of(example, job_.cost(e));
-      } else {
-        fill_hinges_of_parts(example, job_.cost(e), hinges);
-      }
+      fill_hinges(example, *job_.objective.surrogate, job_.cost(e), hinges);
+      if (job_.options.penalty == Penalty::squared) hinges.front() = hinges.front().squared(job_.cost(e));
       const Hinge& usual = problem_.usual.emplace_back(most_usual(hinges));
       problem_.norms.push_back(problem_.block.norm_of(e, {}));
       for (std::size_t c = 0; c < columns_; ++c) {
@@ -145,6 +147,17 @@ class Coordinate final : public ConvexSolver {
       }
     }
     return exceptions;
+  }
+
+  void repair_dual_if_due() {
+    const WeightTable heavy = problem_.block.heavy_table();
+    const auto hinges = static_cast<double>(job_.examples.size());  // that have weight, in a tile
+    const double of_step =
+        static_cast<double>(tiles_.size()) * work_of_step({&heavy, 1}, hinges, static_cast<double>(heavy.rows));
+    if (!repairs_.is_due(referee_, add_up().latest_dual, work_of_round(job_), of_step)) return;
+    const double wanted_gap = referee_.closing_gap() / static_cast<double>(tiles_.size());
+    for_each_tile([&](std::size_t t) { tiles_[t]->repair_dual(wanted_gap); });
+    offer_dual(add_up());
   }
 
   Totals add_up() const {
@@ -156,6 +169,8 @@ class Coordinate final : public ConvexSolver {
       totals.primal.bound += record.primal.bound;
 
       totals.dual += record.dual;
+      totals.latest_dual.hoped += tile->latest_dual().hoped;
+      totals.latest_dual.lag += tile->latest_dual().lag;
       totals.rounding += rounding * record.norm_bound + record.cancelled;
     }
     return totals;
@@ -164,8 +179,12 @@ class Coordinate final : public ConvexSolver {
   void offer_bounds() {
     const Totals totals = add_up();
     referee_.count_pass();
-    referee_.expect_rounding(totals.rounding);
+    offer_dual(totals);
     referee_.offer_primal(totals.primal);
+  }
+
+  void offer_dual(const Totals& totals) {
+    referee_.expect_rounding(totals.rounding);
     referee_.offer_dual(totals.dual);
   }
 
@@ -175,27 +194,17 @@ class Coordinate final : public ConvexSolver {
   std::size_t columns_, width_;  // of the model, and of a tile
   TiledProblem problem_;
   std::vector<std::unique_ptr<ColumnTile>> tiles_;
+  RepairSchedule repairs_;
 };
 
 std::unique_ptr<ConvexSolver> make_coordinate(const Job& job, Space& /*space*/, Referee& referee) {
-  constexpr double visits_per_step = 5;  // of each example, with those that measure
-  const Examples& all = job.problem.examples;
-  const double cost_of_step =
-      visits_per_step * static_cast<double>(job.examples.size()) * cost_of_visit(all.inputs().input.rows, all.size());
-  return with_dense_finish(std::make_unique<Coordinate>(job, referee), cost_of_step, job, referee);
-}
-
-/// Whether each score of a linear model has a hinge of its own.
-bool has_own_hinges(const SolverChoice& choice) {
-  if (!choice.options.is_linear() || choice.examples.is_latent()) return false;
-  if (choice.features.has(SSVM_FREE_INTERCEPT)) return true;
-  const bool is_sum_over_parts = choice.loss.loss_table.per_part != nullptr && choice.loss.loss_table.is_signed == 0;
-  return choice.features.has(SSVM_OWN_COLUMNS) && is_sum_over_parts && choice.rescaling == SSVM_MARGIN;
+  return with_newton_finish(std::make_unique<Coordinate>(job, referee), work_of_round(job), job, referee);
 }
 
 const char* why_not_coordinate(const SolverChoice& choice) {
   if (has_own_hinges(choice)) return nullptr;
-  return "linear models of two classes, of numbers, or of label sets with no pairs, margin rescaling and a loss for "
+  return "linear models of two classes, of numbers, or of label sets with no pairs, margin rescaling, the linear "
+         "penalty and a loss for "
          "each label";
 }
 
@@ -213,12 +222,13 @@ bool lie_far_from_origin(const Rows& rows) {
 }
 
 bool prefers_coordinate(const SolverChoice& choice) {
-  if (choice.options.penalty == Penalty::squared) return false;
   if (choice.options.intercept != Intercept::free)
     return choice.features.has(SSVM_OWN_COLUMNS) && !choice.is_oracle_named;
-  // smo takes time quadratic in the examples, but does not mind where they lie.
+  // smo takes time quadratic in the examples, and minds heavy columns, but not where the rows lie.
   constexpr std::size_t most_for_smo = 5000;
-  return choice.examples.size() > most_for_smo && !lie_far_from_origin(choice.examples.inputs().input.rows);
+  const Rows& rows = choice.examples.inputs().input.rows;
+  if (HeavyColumns::exist(rows, Intercept::free)) return true;
+  return choice.examples.size() > most_for_smo && !lie_far_from_origin(rows);
 }
 
 }  // namespace
@@ -227,6 +237,7 @@ const Solver coordinate_solver{.name = "coordinate",
                                .make = make_coordinate,
                                .why_not = why_not_coordinate,
                                .is_preferred = prefers_coordinate,
-                               .takes_free_intercept = true};
+                               .takes_free_intercept = true,
+                               .takes_squared_penalty = true};
 
 }  // namespace ssvm

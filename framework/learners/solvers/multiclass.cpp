@@ -252,23 +252,15 @@ class Multiclass final : public ConvexSolver {
 };
 
 std::unique_ptr<ConvexSolver> make_multiclass(const Job& job, Space& space, Referee& referee) {
+  // Heavy columns need the proximal term.
+  if (HeavyColumns::exist(job.problem.examples.inputs().input.rows, Intercept::regularized))
+    return n_slack_solver.make(job, space, referee);
   return std::make_unique<Multiclass>(job, space, referee);
 }
 
-/// Whether each example is one row, and a linear model's columns are the scores of its classes.
-bool has_own_classes(const SolverChoice& choice) {
-  const Instance& features = choice.features;
-  if (!choice.options.is_linear() || choice.rescaling != SSVM_MARGIN || choice.examples.is_latent()) return false;
-  if (features.fills_potentials() || features.features().allows != nullptr) return false;
-  if (choice.loss.loss_table.is_signed != 0 || !features.outputs().is_factor_graph()) return false;
-  return std::ranges::all_of(choice.examples.data().all(), [&](std::size_t e) {
-    const Case task(choice.examples[e]);
-    return task.parts == 1 && task.example.rows.count == 1 && task.states == features.layout().input.columns;
-  });
-}
-
 const char* why_not_multiclass(const SolverChoice& choice) {
-  return has_own_classes(choice) ? nullptr : "linear models with weights for each class, under margin rescaling";
+  const bool is_solved = has_own_classes(choice) && choice.rescaling == SSVM_MARGIN;
+  return is_solved ? nullptr : "linear models with weights for each class, under margin rescaling";
 }
 
 /// With many classes, n-slack's Gram matrices and its copies of w cost more than its proximal term saves. That term is
@@ -280,7 +272,8 @@ bool prefers_multiclass(const SolverChoice& choice) {
   if (choice.is_oracle_named || choice.options.penalty == Penalty::squared) return false;
   const Rows& rows = choice.examples.inputs().input.rows;
   return choice.features.layout().input.columns >= fewest_classes && rows.width() >= fewest_features &&
-         columns_per_entry * rows.values().size() <= rows.count() * rows.width();
+         columns_per_entry * rows.values().size() <= rows.count() * rows.width() &&
+         !HeavyColumns::exist(rows, Intercept::regularized);
 }
 
 }  // namespace

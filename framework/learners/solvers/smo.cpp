@@ -2,7 +2,7 @@
 //
 //     maximise  Σ gᵢ(βᵢ) − ½ βᵀKβ,   lowᵢ ≤ βᵢ ≤ highᵢ,   Σ βᵢ = 0,
 //
-// where gᵢ is linear on each side of 0. That is C-SVC and ε-SVR at once.
+// where gᵢ is linear on each side of 0, or quadratic under the squared penalty. That is C-SVC and ε-SVR at once.
 //
 // With a kernel on many examples it shrinks (Joachims, 1999). It solves for a sample first, and then for the support
 // vectors and the examples that come nearest to being one. The others have β = 0, so that part's dual is the whole's.
@@ -15,6 +15,7 @@
 #include "learners/qp/proximal.hpp"
 #include "learners/referee.hpp"
 #include "learners/solver.hpp"
+#include "learners/solvers/newton.hpp"
 #include "scoring/kernels/kernel_block.hpp"
 #include "support/random.hpp"
 
@@ -40,7 +41,8 @@ std::vector<Variable> variables_of(const Job& job, const Space& space) {
   for (const std::size_t e : job.examples) {
     example.select(e);
     constexpr double one = 1;
-    variables.push_back({job.objective.surrogate->hinge_of(example, job.cost(e))});
+    const Hinge hinge = job.objective.surrogate->hinge_of(example, job.cost(e));
+    variables.push_back({job.options.penalty == Penalty::squared ? hinge.squared(job.cost(e)) : hinge});
     variables.back().length = space.norm_bound(e, {&score_entry, 1}, &one);
   }
   return variables;
@@ -235,7 +237,7 @@ std::unique_ptr<ConvexSolver> make_smo(const Job& job, Space& space, Referee& re
   const double cost_of_step =
       static_cast<double>(job.examples.size()) * cost_of_visit(all.inputs().input.rows, all.size()) +
       10 * std::pow(std::min(job.examples.size(), working_set_size), 2);
-  return with_dense_finish(std::make_unique<Smo>(job, space, referee), cost_of_step, job, referee);
+  return with_newton_finish(std::make_unique<Smo>(job, space, referee), cost_of_step, job, referee);
 }
 
 const char* why_not_smo(const SolverChoice& choice) {
@@ -248,6 +250,7 @@ const Solver smo_solver{.name = "smo",
                         .make = make_smo,
                         .why_not = why_not_smo,
                         .is_preferred = [](const SolverChoice&) { return true; },
-                        .takes_free_intercept = true};
+                        .takes_free_intercept = true,
+                        .takes_squared_penalty = true};
 
 }  // namespace ssvm

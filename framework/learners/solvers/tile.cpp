@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "learners/newton/repair.hpp"
 #include "scoring/score_errors.hpp"
 
 namespace ssvm {
@@ -36,8 +37,8 @@ ColumnTile::ColumnTile(const TiledProblem& problem, std::size_t columns, std::ve
       columns_(columns),
       exceptions_(std::move(exceptions)),
       random_(seed),
-      proximal_(problem.block.size(), problem.block.own_size(), problem.job.problem.examples.inputs().input.rows,
-                problem.job.problem.examples.size()) {
+      proximal_(problem.block.size(), problem.block.own_size(), problem.scaled,
+                problem.job.problem.examples.inputs().input.rows, problem.job.problem.examples.size()) {
   measure_primal(Vector(problem.block.size()), false);
 }
 
@@ -54,7 +55,7 @@ void ColumnTile::run_round() {
   const auto pass = [&](Subset order, std::size_t /*number*/) { return sweep(std::move(order)); };
   proximal_.ascend(std::move(all), visits_per_measurement * static_cast<double>(problem_.usual.size()), pass, average);
   Moments sums;
-  const bool has_better_dual = measure_dual(sums);
+  const bool has_better_dual = measure_dual(active_, sums);
   const bool has_better_primal = measure_primal(std::move(average), true);
   const double squared_norm = problem_.block.inner(proximal_.w.data(), proximal_.w.data());
   proximal_.end_round(sums, squared_norm, has_better_dual || has_better_primal);
@@ -99,12 +100,13 @@ bool ColumnTile::visit(Active& active) {
   const ByColumn<Hinge> hinges = hinges_of(active.example, exception);
   const double* const scores = scores_of(proximal_.w, active.example);
   const double step = proximal_.step();
-  const double rate = 1 / std::max(step * problem_.norms[active.example], least_curvature);
+  const double ridge = hinges.front().ridge;  // only a single column has one
+  const double rate = 1 / std::max(step * problem_.norms[active.example] + ridge, least_curvature);
   ByColumn<double> amounts{};
   double distance = 0;
   for (std::size_t c = 0; c < columns_; ++c) {
     const Hinge& hinge = hinges[c];
-    const double score = scores[c] + intercept_;
+    const double score = scores[c] + intercept_ + ridge * active.beta[c];
     const double up = std::min(std::max(active.beta[c] + rate * (hinge.floor - score), 0.0), hinge.high);
     const double down = std::max(std::min(active.beta[c] + rate * (hinge.ceiling - score), 0.0), hinge.low);
     amounts[c] = step * (up + down - active.beta[c]);
@@ -127,7 +129,7 @@ double ColumnTile::best_intercept(Vector& w) {
 /// Returns whether w is the best so far. If it `admits`, it also chooses the active examples anew.
 bool ColumnTile::measure_primal(Vector w, bool admits) {
   if (problem_.has_free_intercept) intercept_ = best_intercept(w);
-  Estimate primal{problem_.block.inner(w.data(), w.data()) / 2};
+  Estimate primal{(problem_.block.inner(w.data(), w.data()) + correction_of_norm(problem_.scaled, w)) / 2};
   std::vector<Active> chosen;
   auto old = active_.begin();
   std::size_t exception = 0;
@@ -160,12 +162,12 @@ bool ColumnTile::measure_primal(Vector w, bool admits) {
 }
 
 /// Returns whether the bound is the best so far.
-bool ColumnTile::measure_dual(Moments& sums) {
+bool ColumnTile::measure_dual(const std::vector<Active>& actives, Moments& sums) {
   Balance balance;
-  for (const Active& active : active_) balance.add(active.beta[0]);
+  for (const Active& active : actives) balance.add(active.beta[0]);
   Vector v(record_.w.size());
   double gains = 0;
-  for (const Active& active : active_) {
+  for (const Active& active : actives) {
     ByColumn<double> beta = active.beta;
     if (problem_.has_free_intercept) beta[0] = balance.shrunk(beta[0]);
     std::size_t exception = active.first_exception;
@@ -174,7 +176,7 @@ bool ColumnTile::measure_dual(Moments& sums) {
     double weight = 0;
     for (std::size_t c = 0; c < columns_; ++c) {
       const double kink = beta[c] > 0 ? hinges[c].floor : hinges[c].ceiling;
-      sums.gain += beta[c] * kink;
+      sums.gain += hinges[c].gain(beta[c]);
       sums.block_norms += beta[c] * beta[c] * norm;
       sums.squared_offsets += std::abs(beta[c]) * (kink - intercept_) * (kink - intercept_);
       gains += std::abs(beta[c] * kink);
@@ -184,15 +186,60 @@ bool ColumnTile::measure_dual(Moments& sums) {
     sums.norm_bound += weight * std::sqrt(norm);
     if (weight > 0) problem_.block.add_to_columns(v.data(), problem_.job.examples[active.example], beta.data());
   }
-  const double squared_norm = problem_.block.inner(v.data(), v.data());
-  const double dual = sums.gain - squared_norm / 2;
+  latest_dual_ = {.hoped = sums.gain - problem_.block.inner(v.data(), v.data()) / 2};
+  for (const auto& [place, penalty] : problem_.scaled)
+    latest_dual_.correct(v[place], v[place], record_.w[place], penalty);
+  const double dual = latest_dual_.value();
   if (!(dual > record_.dual)) return false;
   const double imbalance = problem_.has_free_intercept ? v.back() : 0;  // Σ β, which only rounding moves from 0
   record_.dual = dual;
   record_.norm_bound = sums.norm_bound;
-  record_.squared_norm = squared_norm;
+  record_.squared_norm = 2 * (sums.gain - dual);
   record_.cancelled = epsilon * error_growth(active_.size()) * gains + std::abs(imbalance * intercept_);
   return true;
+}
+
+/// A group of two constraints, whose shares are β over its two bounds.
+void ColumnTile::write_hinge(const Hinge& hinge, std::size_t example, std::size_t column, double beta, double score,
+                             WrittenConstraints& written) const {
+  const auto [low, high] = hinge.slopes();
+  const double cost = hinge.unit_cost();
+  for (const auto& [slope, kink] : {std::pair(high, hinge.floor), std::pair(low, hinge.ceiling)}) {
+    problem_.block.add_to_column(written.normal().data(), problem_.job.examples[example], column, slope);
+    const double share = beta * slope > 0 ? beta / (cost * slope) : 0;
+    written.add(slope * (kink - score), share, std::abs(slope) * std::sqrt(problem_.norms[example]));
+  }
+  written.end_group(cost);
+}
+
+void ColumnTile::repair_dual(double wanted_gap) {
+  Vector penalties(record_.w.size(), 1);
+  for (const auto& [place, penalty] : problem_.scaled) penalties[place] = penalty;
+  if (problem_.has_free_intercept) penalties.back() = 0;
+  WrittenConstraints heavy({problem_.block.heavy_table()}, penalties);
+  std::vector<Active> actives = active_;
+  std::vector<std::pair<double*, Hinge>> groups;
+  for (Active& active : actives) {
+    std::size_t exception = active.first_exception;
+    const ByColumn<Hinge> hinges = hinges_of(active.example, exception);
+    const double* const scores = scores_of(record_.w, active.example);
+    for (std::size_t c = 0; c < columns_; ++c) {
+      if (active.beta[c] == 0) continue;
+      write_hinge(hinges[c], active.example, c, active.beta[c], scores[c] + record_.intercept, heavy);
+      groups.emplace_back(&active.beta[c], hinges[c]);
+    }
+  }
+  const Job& job = problem_.job;
+  const Vector shares =
+      repaired_shares(heavy, record_.w, job.options.penalty == Penalty::squared, wanted_gap, job.problem.cancellation);
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    const auto& [beta, hinge] = groups[g];
+    const auto [low, high] = hinge.slopes();
+    *beta = hinge.unit_cost() * (high * shares[heavy.normals->place(g, 0)] + low * shares[heavy.normals->place(g, 1)]);
+    *beta = std::clamp(*beta, hinge.low, hinge.high);
+  }
+  Moments sums;
+  measure_dual(actives, sums);
 }
 
 }  // namespace ssvm

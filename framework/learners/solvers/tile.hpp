@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "learners/newton/written.hpp"
 #include "learners/qp/hinge.hpp"
 #include "learners/qp/proximal.hpp"
 #include "learners/referee.hpp"
@@ -17,6 +18,7 @@ struct TiledProblem {
   std::vector<Hinge> usual;   // for each of Job::examples, the hinge of most of its columns
   std::vector<double> norms;  // of their rows, squared
   bool has_free_intercept = false;
+  ScaledWeights scaled = {};
 };
 
 /// A few columns of a linear model whose scores each have a hinge of their own. They are solved together only because
@@ -43,13 +45,19 @@ class ColumnTile {
 
   /// The exceptions are in the order of their examples.
   ColumnTile(const TiledProblem& problem, std::size_t columns, std::vector<Exception> exceptions, std::uint64_t seed);
-  void serialize(Archive& archive) { archive(record_, random_, proximal_, active_, intercept_, has_begun_); }
+  void serialize(Archive& archive) {
+    archive(record_, random_, proximal_, active_, intercept_, has_begun_, latest_dual_);
+  }
 
   const Record& record() const { return record_; }
   /// Measures a model, and starts from it if it is the best so far.
   void offer(Vector w);
   /// Some passes over the active examples, and then both bounds from scratch.
   void run_round();
+  /// That of the latest round.
+  const LaggingDual& latest_dual() const { return latest_dual_; }
+  /// Measures the dual with its lag taken away. The passes go on from their own β.
+  void repair_dual(double wanted_gap);
 
  private:
   template <class T>
@@ -67,7 +75,9 @@ class ColumnTile {
   bool visit(Active& active);
   double best_intercept(Vector& w);
   bool measure_primal(Vector w, bool admits);
-  bool measure_dual(Moments& sums);
+  bool measure_dual(const std::vector<Active>& actives, Moments& sums);
+  void write_hinge(const Hinge& hinge, std::size_t example, std::size_t column, double beta, double score,
+                   WrittenConstraints& written) const;
 
   const TiledProblem& problem_;
   std::size_t columns_;
@@ -78,6 +88,7 @@ class ColumnTile {
   std::vector<Active> active_;  // in the order of their examples
   double intercept_ = 0;        // a free one is this plus the block's own
   bool has_begun_ = false;
+  LaggingDual latest_dual_;
   Vector scores_;
 };
 

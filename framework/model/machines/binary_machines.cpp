@@ -80,7 +80,7 @@ BinaryMachine BinaryMachines::untrained(Contestants sides) const {
   // With no examples on one side, the other wins everywhere, at no cost.
   if (options_.intercept == Intercept::free || of_lighter_side == 0) {
     machine.intercept = of_positives > of_negatives ? 1 : -1;
-    machine.summary.primal = 2 * of_lighter_side;
+    machine.summary.primal = options_.penalty_of(2) * of_lighter_side;
   }
   machine.summary.primal *= 1 + epsilon * error_growth(whole_.size());
   if (of_lighter_side == 0) machine.summary.end(Cause::gap_closed);

@@ -1,0 +1,127 @@
+#include "learners/newton/block_hessian.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+#include <numeric>
+#include <utility>
+
+#include "learners/referee.hpp"
+#include "scoring/simd.hpp"
+#include "support/parallel.hpp"
+
+namespace ssvm {
+namespace {
+
+/// Sums are made in pieces of at least so many terms, and all pieces together have at most so many entries.
+constexpr std::size_t terms_in_piece = 2048;
+constexpr std::size_t most_entries_in_pieces = 1 << 18;
+constexpr std::size_t terms_between_checks = 1024;
+constexpr std::size_t most_gram_pieces = 16;
+/// Blocks are worth a task of their own once they have so many entries.
+constexpr std::size_t entries_in_task = 1 << 14;
+/// This share is added to the diagonal, which keeps a block definite where it spans more digits than a double has.
+constexpr double least_ridge = 1e-14;
+
+using Strided = Eigen::Map<Eigen::VectorXd, 0, Eigen::InnerStride<>>;
+
+/// Gives each row of the table the mean 0, and returns the means that they had.
+std::vector<double> take_out_means(const WeightTable& table, Vector& x) {
+  std::vector<double> means(table.rows);
+  for (std::size_t r = 0; r < table.rows; ++r) {
+    const std::span row(&x[table.place(r, 0)], table.columns);
+    means[r] = std::reduce(row.begin(), row.end()) / static_cast<double>(table.columns);
+    for (double& entry : row) entry -= means[r];
+  }
+  return means;
+}
+
+}  // namespace
+
+struct BlockHessian::Block {
+  void factorise(const Vector& diagonal, const Matrix& gram) {
+    const auto size = static_cast<Eigen::Index>(table.rows);
+    const Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>> upper(
+        gram.values.data(), size, size, Eigen::OuterStride<>(Eigen::Index(gram.stride())));
+    require_finite(upper.trace());
+    for (double ridge = least_ridge;; ridge *= 100) {
+      Eigen::MatrixXd system = upper.transpose();
+      for (Eigen::Index r = 0; r < size; ++r) system(r, r) += ridge * system(r, r) + diagonal[table.place(r, column)];
+      if (factors.compute(system).info() == Eigen::Success) return;
+    }
+  }
+
+  void solve(Vector& x) const {
+    thread_local Eigen::VectorXd own;
+    Strided part(&x[table.place(0, column)], Eigen::Index(table.rows),
+                 Eigen::InnerStride<>(Eigen::Index(padded(table.columns))));
+    own = part;
+    factors.solveInPlace(own);
+    part = own;
+  }
+
+  WeightTable table;
+  std::size_t column;
+  Eigen::LLT<Eigen::MatrixXd> factors = {};
+};
+
+BlockHessian::BlockHessian(std::vector<WeightTable> tables) : tables_(std::move(tables)) {
+  for (const WeightTable& table : tables_) {
+    for (std::size_t c = 0; c < table.columns; ++c) blocks_.push_back({table, c});
+    entries_ += table.columns * table.rows * table.rows;
+  }
+}
+
+BlockHessian::~BlockHessian() = default;
+
+template <class Visit>
+void BlockHessian::for_each_block(const Visit& visit) const {
+  const std::size_t grain = std::max<std::size_t>(entries_in_task * blocks_.size() / entries_, 1);
+  parallel_ranges(blocks_.size(), grain, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t b = begin; b < end; ++b) visit(b);
+  });
+}
+
+void BlockHessian::factorise(const Vector& diagonal, std::size_t count, const Cancellation& cancellation,
+                             const std::function<void(std::size_t, Sums&)>& add) {
+  const std::size_t pieces =
+      std::clamp<std::size_t>(std::min(count / terms_in_piece, most_entries_in_pieces / entries_), 1, most_gram_pieces);
+  std::vector<Sums> parts = std::exchange(pieces_, {});  // so that a cancellation leaves no half sum
+  while (parts.size() < pieces) {
+    Sums& sums = parts.emplace_back();
+    for (const Block& block : blocks_) sums.emplace_back(block.table.rows);
+  }
+  parallel_ranges(pieces, 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t piece = begin; piece < end; ++piece) {
+      for (std::size_t i = piece * count / pieces; i < (piece + 1) * count / pieces; ++i) {
+        if (i % terms_between_checks == 0) cancellation.check();
+        add(i, parts[piece]);
+      }
+    }
+  });
+  for_each_block([&](std::size_t b) {
+    Matrix gram = parts.front()[b].take();
+    for (std::size_t piece = 1; piece < pieces; ++piece) axpby(1, parts[piece][b].take().values, 1, gram.values);
+    cancellation.check();
+    blocks_[b].factorise(diagonal, gram);
+  });
+  pieces_ = std::move(parts);
+}
+
+// A shift of a whole row has no curvature but the diagonal's, which no single column's block can show.
+void BlockHessian::solve(const Vector& diagonal, Vector& x) const {
+  std::vector<std::vector<double>> means;
+  for (const WeightTable& table : tables_)
+    means.push_back(table.is_shift_invariant ? take_out_means(table, x) : std::vector<double>());
+  for_each_block([&](std::size_t b) { blocks_[b].solve(x); });
+  for (std::size_t t = 0; t < tables_.size(); ++t) {
+    const WeightTable& table = tables_[t];
+    if (!table.is_shift_invariant) continue;
+    take_out_means(table, x);
+    for (std::size_t r = 0; r < table.rows; ++r) {
+      const double shift = means[t][r] / diagonal[table.place(r, 0)];
+      for (std::size_t c = 0; c < table.columns; ++c) x[table.place(r, c)] += shift;
+    }
+  }
+}
+
+}  // namespace ssvm
