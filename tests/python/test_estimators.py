@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ssvm
 from helpers import CASES, lines, program
-from ssvm._keys import KEYS, LEARNERS
+from ssvm._keys import KEYS, LEARNERS, PENALTIES
 
 # These ask that a weight of 2 and a repeated example agree to 7 digits, as does the check that _compat.py excuses.
 # They share their optimum, which each fit reaches only to within `tol`.
@@ -49,8 +49,23 @@ def test_the_defaults_are_the_programs(kind):
     listed |= {"kernel.name": "linear", "loss.epsilon": "0.1"}
     listed["learner.name"] = {learner: strategy for strategy, learner in LEARNERS.items()}[listed["learner.name"]]
     for name, value in kind().get_params().items():
-        if name in KEYS and value is not None:
+        if kind is ssvm.SVC and name == "loss":
+            assert PENALTIES[value] == listed["objective.penalty"]
+        elif name in KEYS and value is not None:
             assert value == type(value)(listed[KEYS[name]]), name
+
+
+@pytest.mark.parametrize("name", ["two-classes.txt", "classes.txt"])
+def test_the_squared_hinge_is_liblinears(name, tmp_path):
+    X, y = lines(name)
+    settings = {"objective.intercept": "regularized"}
+    ours = ssvm.SVC(loss="squared_hinge", multi_class="ovr", tol=1e-10, settings=settings).fit(X, y)
+    theirs = sklearn.svm.LinearSVC(dual=False, tol=1e-10).fit(X, y)
+    assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=1e-4)
+    ours.save(tmp_path / "model.h5")
+    assert ssvm.load(tmp_path / "model.h5").loss == "squared_hinge"
+    with pytest.raises(ValueError, match="hinge, squared_hinge"):
+        ssvm.SVC(loss="log").fit(X, y)
 
 
 @pytest.mark.parametrize("options", [{"kernel": "rbf", "gamma": "scale"}, {"kernel": "poly", "gamma": 0.5, "coef0": 1}])

@@ -20,7 +20,7 @@ from ._inputs import holds_single_lines
 from ._keys import PLUGINS, Keys
 from ._labels import as_list
 from ._model import IN_PYTHON, SUBSET, Callbacks, Model
-from ._outputs import holds_sets, require_labels
+from ._outputs import holds_sets
 from ._structure import Structure
 
 Seed = int | np.random.RandomState | None
@@ -44,15 +44,26 @@ def one_column(y: Any) -> Any:
     return y if getattr(y, "ndim", 0) == 1 else column_or_1d(y, warn=True)
 
 
+def require_classes(y: NDArray[Any]) -> None:
+    """scikit-learn's check sorts the labels, so it is spared those that are plainly classes."""
+    if y.dtype.kind == "f" and not np.isfinite(y).all():
+        raise ValueError(f"example {np.argmin(np.isfinite(y))}: a label is NaN or infinite")
+    if y.dtype.kind in "iubU" or (y.dtype.kind == "f" and (y == np.round(y)).all()):
+        return
+    if y.dtype.kind != "O" or isinstance(next(iter(y), ""), int | float | np.number):
+        check_classification_targets(y)
+
+
 class SVC(ClassifierMixin, Machine):
     """Two classes as in LIBSVM. More are one joint problem (Crammer and Singer), or with multi_class several."""
 
-    multi_class = "joint"  # for a pickle that has no such parameter
+    multi_class, loss = "joint", "hinge"  # for a pickle that has no such parameters
 
     def __init__(
         self,
         C: float = 1.0,
         *,
+        loss: str = "hinge",
         kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
@@ -69,6 +80,7 @@ class SVC(ClassifierMixin, Machine):
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         self.C = C
+        self.loss = loss
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
@@ -105,10 +117,7 @@ class SVC(ClassifierMixin, Machine):
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
         y = one_column(Y)
-        if np.asarray(y).dtype.kind == "f":
-            require_labels([[label] for label in as_list(y)])
-        if np.asarray(y).dtype.kind != "O" or isinstance(next(iter(y), ""), int | float | np.number):
-            check_classification_targets(y)
+        require_classes(np.asarray(y))
         is_binary = len(set(as_list(y))) == 2 and "features.hidden" not in keys
         name_features(keys, _core.TWO_CLASSES if is_binary else _core.CLASSES)
         self._label_type = np.asarray(y).dtype

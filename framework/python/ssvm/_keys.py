@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ KEYS = {
     "random_state": "experiment.seed",
 }
 LEARNERS = {"joint": "svm", "ovo": "one-vs-one", "ovr": "one-vs-rest"}
+PENALTIES = {"hinge": "linear", "squared_hinge": "squared"}  # by SVC's loss
 PLUGINS = "features", "loss", "oracle"
 OF_ANY_DATA = "scale", "unknown", "alphabet", "categorical", "keep", "words", "letters", "letters_length", "numeric"
 CALIBRATION_FOLDS = 5  # as in LIBSVM
@@ -39,10 +41,16 @@ def text_of(value: Any) -> str:
     return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
+@cache
+def defaults_of(kind: type) -> dict[str, str]:
+    return {name: text_of(parameter.default) for name, parameter in inspect.signature(kind).parameters.items()}
+
+
 def keys_of(estimator: Any) -> Keys:
     """A parameter that has its default is left for the core to choose."""
     keys = {}
-    for name, parameter in inspect.signature(type(estimator)).parameters.items():
+    kind: type = type(estimator)
+    for name, default in defaults_of(kind).items():
         value = getattr(estimator, name, None)
         if (name in PLUGINS and not isinstance(value, str)) or (name == "kernel" and callable(value)):
             value = IN_PYTHON
@@ -52,11 +60,17 @@ def keys_of(estimator: Any) -> Keys:
             if value not in LEARNERS:
                 raise ValueError(f"multi_class is {value!r}, but must be one of: {', '.join(LEARNERS)}")
             value = None if value == "joint" else LEARNERS[value]
+        if name == "loss" and default == "hinge":
+            if value not in PENALTIES:
+                raise ValueError(f"loss is {value!r}, but must be one of: {', '.join(PENALTIES)}")
+            if value != default:
+                keys["objective.penalty"] = name, PENALTIES[value]
+            continue
         if name == "max_iter" and value == -1:
             value = 2**53
         if isinstance(value, np.random.RandomState):
             value = value.randint(2**31)
-        if name in KEYS and value is not None and text_of(value) != text_of(parameter.default):
+        if name in KEYS and value is not None and text_of(value) != default:
             keys[KEYS[name]] = name, text_of(value)
     if not isinstance(estimator.settings, Mapping | None):
         raise TypeError(f"settings must be a dict of keys and values, not {type(estimator.settings).__name__}")
@@ -78,8 +92,12 @@ def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:
         del rest["objective.class_weight"]
     if "kernel.bandwidth" in rest:
         del rest["kernel.bandwidth"]
-    names = [name for name in inspect.signature(kind).parameters if KEYS.get(name) in rest]
-    parameters = {name: rest.pop(KEYS[name]) for name in names if name != "multi_class"}
+    names = [name for name in defaults_of(kind) if KEYS.get(name) in rest]
+    names_penalty = defaults_of(kind).get("loss") == "hinge"
+    others = ("multi_class", "loss") if names_penalty else ("multi_class",)
+    parameters = {name: rest.pop(KEYS[name]) for name in names if name not in others}
+    if names_penalty and rest.pop("objective.penalty", None) == "squared":
+        parameters["loss"] = "squared_hinge"
     for strategy, learner in LEARNERS.items():
         if "multi_class" in names and rest.get("learner.name") == learner:
             parameters["multi_class"] = strategy

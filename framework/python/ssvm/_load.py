@@ -57,7 +57,7 @@ def load(
     model = Model(core, Callbacks.of(**given | {"features": stored["features.name"] if features is None else features}))
     kind = kind_of(model)
     parameters = parameters_of(kind, stored) | {name: given[name] for name in needed}
-    if is_opaque:
+    if is_opaque and kind is StructuredSVM:
         parameters["loss"] = "auto"
     if parameters.get("oracle") == IN_PYTHON:
         parameters["oracle"] = "auto"

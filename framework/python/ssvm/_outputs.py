@@ -1,5 +1,6 @@
 """Y, in any of its forms, as a label for each line; and the core's predictions back in that form."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -114,9 +115,13 @@ def is_missing(label: Any) -> bool:
     return label is None or is_nan or type(label).__name__ in ("NAType", "NaTType")
 
 
+def is_finite(label: Any) -> bool:
+    return not isinstance(label, float) or math.isfinite(label)
+
+
 def require_labels(lines: list[list[Any]]) -> None:
     for e, labels in enumerate(lines):
-        if any(isinstance(label, float) and not np.isfinite(label) for label in set(labels)):
+        if not all(map(is_finite, set(labels))):
             raise ValueError(f"example {e}: a label is NaN or infinite")
 
 
@@ -169,9 +174,10 @@ class Outputs:
             return self._numbers(Y)
         if self.kind == "classes":
             labels = as_list(Y)
-            if any(isinstance(label, float) for label in self.spelling.labels.values()):
+            known = {label: self.spelling.text(label) for label in set(labels)}
+            if not all(map(is_finite, known)):
                 require_labels([[label] for label in labels])
-            return list(map(self.spelling.text, labels))
+            return list(map(known.__getitem__, labels))
         if self.kind == "sets":
             return [_core.set_of(list(map(self.spelling.text, members))) for members in self._sets(Y)]
         if self.kind == "items":
