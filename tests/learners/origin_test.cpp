@@ -30,5 +30,19 @@ TEST(Origin, WhereItIsOptimalItIsSoonProvenFarBeyondTheTolerance) {
   }
 }
 
+/// One class in three lies all over the others, so no kernel of this width finds much to gain.
+TEST(Origin, EverySolverOfAFreeInterceptProvesThatThereIsNothingToGain) {
+  Random random(5);
+  std::string text;
+  for (int row = 0; row < 120; ++row) text += fmt::format("{} 1:{}\n", row % 3 == 0 ? 1 : -1, random.normal());
+  for (const std::string setting :
+       {"kernel.name=rbf", "solver.name=smo", "solver.name=coordinate", "solver.name=newton"}) {
+    const Summary summary =
+        trial_on(text, {setting, "objective.intercept=free", "solver.max_passes=200"}).fit().summary;
+    EXPECT_EQ(summary.status, "converged") << setting << ": " << summary.reason;
+    EXPECT_NEAR(summary.primal, 80, 0.08) << setting;
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -177,6 +177,7 @@ HingeObjectives::HingeObjectives(std::span<const Variable> variables, std::span<
     primal += variable.cost(f[i] + intercept);
     dual += variable.gain(variable.beta);
     norm_bound += std::abs(variable.beta) * variable.length;
+    block_norms += std::pow(variable.beta * variable.length, 2);
     gains += std::abs(variable.gain(variable.beta));
     imbalance += variable.beta;
   }

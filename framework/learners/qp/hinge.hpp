@@ -105,10 +105,11 @@ struct HingeObjectives {
   HingeObjectives(std::span<const Variable> variables, std::span<const double> f, double half_squared_norm);
 
   double primal, dual;
-  double squared_norm;    // of w
-  double intercept;       // the best one
-  double norm_bound = 0;  // of w
-  double cancelled = 0;   // the rounding of the dual, apart from that of ‖w‖²
+  double squared_norm;     // of w
+  double intercept;        // the best one
+  double norm_bound = 0;   // of w
+  double block_norms = 0;  // Σ ‖β x‖²
+  double cancelled = 0;    // the rounding of the dual, apart from that of ‖w‖²
 };
 
 }  // namespace ssvm

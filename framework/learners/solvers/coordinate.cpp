@@ -114,6 +114,7 @@ class Coordinate final : public ConvexSolver {
     Estimate primal;
     double dual = 0;
     double rounding = 0;
+    double block_norms = 0;
     LaggingDual latest_dual;
   };
 
@@ -169,6 +170,7 @@ class Coordinate final : public ConvexSolver {
       totals.primal.bound += record.primal.bound;
 
       totals.dual += record.dual;
+      totals.block_norms += record.block_norms;
       totals.latest_dual.hoped += tile->latest_dual().hoped;
       totals.latest_dual.lag += tile->latest_dual().lag;
       totals.rounding += rounding * record.norm_bound + record.cancelled;
@@ -185,6 +187,7 @@ class Coordinate final : public ConvexSolver {
 
   void offer_dual(const Totals& totals) {
     referee_.expect_rounding(totals.rounding);
+    referee_.note_block_norms(totals.block_norms / 2);
     referee_.offer_dual(totals.dual);
   }
 
@@ -204,8 +207,7 @@ std::unique_ptr<ConvexSolver> make_coordinate(const Job& job, Space& /*space*/, 
 const char* why_not_coordinate(const SolverChoice& choice) {
   if (has_own_hinges(choice)) return nullptr;
   return "linear models of two classes, of numbers, or of label sets with no pairs, margin rescaling, the linear "
-         "penalty and a loss for "
-         "each label";
+         "penalty and a loss for each label";
 }
 
 /// Whether the mean row has nearly all of the rows' length, as raw years or readings give it.

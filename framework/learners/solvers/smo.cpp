@@ -122,6 +122,7 @@ class Smo final : public ConvexSolver {
     const HingeObjectives measured = dual.measure();
     referee_.expect_rounding(space_.rounding(measured.norm_bound, measured.squared_norm) * measured.norm_bound +
                              measured.cancelled);
+    referee_.note_block_norms(measured.block_norms / 2);
     return measured;
   }
 

@@ -194,6 +194,7 @@ bool ColumnTile::measure_dual(const std::vector<Active>& actives, Moments& sums)
   const double imbalance = problem_.has_free_intercept ? v.back() : 0;  // Σ β, which only rounding moves from 0
   record_.dual = dual;
   record_.norm_bound = sums.norm_bound;
+  record_.block_norms = sums.block_norms;
   record_.squared_norm = 2 * (sums.gain - dual);
   record_.cancelled = epsilon * error_growth(active_.size()) * gains + std::abs(imbalance * intercept_);
   return true;

@@ -33,14 +33,16 @@ class ColumnTile {
 
   /// The best model so far, and the bounds on these columns' part of the objective.
   struct Record {
-    void serialize(Archive& archive) { archive(w, intercept, primal, dual, norm_bound, squared_norm, cancelled); }
+    void serialize(Archive& archive) {
+      archive(w, intercept, primal, dual, norm_bound, squared_norm, block_norms, cancelled);
+    }
 
     Vector w;
     double intercept = 0;  // a free one
     Estimate primal{HUGE_VAL, HUGE_VAL};
     double dual = 0;
-    double norm_bound = 0, squared_norm = 0;  // of the dual's v
-    double cancelled = 0;                     // the rounding of its gains, which cancel where targets lie far from 0
+    double norm_bound = 0, squared_norm = 0, block_norms = 0;  // of the dual's v
+    double cancelled = 0;  // the rounding of its gains, which cancel where targets lie far from 0
   };
 
   /// The exceptions are in the order of their examples.
