@@ -284,5 +284,18 @@ TEST(WideKernel, TheJointMachineDoesNotTakeHundredsOfTimesThePassesOfItsLinearLi
   EXPECT_LT(wide.passes, 30 * linear.passes);
 }
 
+TEST(WideKernel, AFewRowsConvergeAtTheCornerOfTheUsualGrid) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    Random random(seed);
+    std::string text;
+    for (int row = 0; row < 40; ++row)
+      text += fmt::format("{} 1:{} 2:{}\n", row % 4, 1.5 * (row % 2) + random.normal(),
+                          (row % 4 > 1 ? 1.5 : 0) + random.normal());
+    const Trial trial =
+        trial_on(text, {"kernel.name=rbf", "kernel.gamma=3e-5", "objective.c=32768", "solver.max_passes=400"});
+    EXPECT_EQ(trial.fit().summary.status, status::converged) << seed;
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test
