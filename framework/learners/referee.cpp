@@ -182,7 +182,8 @@ Cause Referee::judge() {
     if (!closes(latest.bound - latest.leeway - (latest.found - dual) / 2)) return Cause::loose_bounds;
   }
   if (options_.relaxation == Relaxation::automatic && are_bounds_hopeless()) return Cause::loose_bounds;
-  if (lowest_found() - dual <= gap_of_rounding()) return Cause::rounding;
+  // An estimate that closes may only lack a search that was allowed to end early.
+  if (!closes(latest.found) && lowest_found() - dual <= gap_of_rounding()) return Cause::rounding;
   if (options_.max_seconds > 0 && clock_.seconds() > options_.max_seconds) return Cause::time_limit;
   if (!options_.has_objective()) return Cause::none;
   if (passes() >= static_cast<double>(options_.max_passes)) return Cause::pass_limit;

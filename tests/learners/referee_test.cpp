@@ -64,6 +64,13 @@ TEST_F(Refereeing, BoundsThatMeetWithinLargeRoundingProveNothing) {
   EXPECT_THAT(summary.reason, HasSubstr("rounding errors"));
 }
 
+TEST_F(Refereeing, ASearchThatEndedEarlyIsNotBlamedOnRounding) {
+  referee.expect_rounding(1e-15);
+  referee.offer_primal({.found = 10, .bound = 11, .leeway = 2});
+  referee.offer_dual(10);
+  EXPECT_FALSE(ends_after_a_pass());
+}
+
 TEST_F(Refereeing, ClosingTheGapAgainAfterAnAuditIsNoStall) {
   referee.offer_dual(10);
   referee.offer_primal({10.02, 10.02});
