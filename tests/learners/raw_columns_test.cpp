@@ -109,5 +109,21 @@ TEST(RawColumns, NewtonsStepsDoNotDependOnTheUnitsOrC) {
   }
 }
 
+TEST(RawColumns, ATableMayHoldTimesInSeconds) {
+  for (const std::size_t classes : {2, 3, 7}) {
+    Random random(classes);
+    std::string rows;
+    for (std::size_t line = 0; line < 2000; ++line) {
+      const std::size_t label = random.below(classes);
+      const double hint = static_cast<double>(label) + random.normal();
+      rows += fmt::format("{} 1:{} 2:{} 3:{}\n", label, hint, random.normal(), 1'600'000'000 + random.below(1 << 26));
+    }
+    for (const std::string setting : {"solver.name=auto", "solver.name=n-slack", "learner.name=crf"}) {
+      const Summary summary = trial_on(rows, {setting, "solver.max_passes=200"}).fit().summary;
+      EXPECT_EQ(summary.status, "converged") << classes << " classes, " << setting;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ssvm::test

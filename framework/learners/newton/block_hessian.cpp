@@ -24,18 +24,21 @@ constexpr double least_ridge = 1e-14;
 
 using Strided = Eigen::Map<Eigen::VectorXd, 0, Eigen::InnerStride<>>;
 
-/// Gives each row of the table the mean 0, and returns the means that they had.
-std::vector<double> take_out_means(const WeightTable& table, Vector& x) {
-  std::vector<double> means(table.rows);
-  for (std::size_t r = 0; r < table.rows; ++r) {
-    const std::span row(&x[table.place(r, 0)], table.columns);
-    means[r] = std::reduce(row.begin(), row.end()) / static_cast<double>(table.columns);
-    for (double& entry : row) entry -= means[r];
-  }
-  return means;
-}
-
 }  // namespace
+
+Vector take_out_shifts(std::span<const WeightTable> tables, Vector& x) {
+  Vector shifts(x.size());
+  for (const WeightTable& table : tables) {
+    if (!table.is_shift_invariant) continue;
+    for (std::size_t r = 0; r < table.rows; ++r) {
+      const std::span row(&x[table.place(r, 0)], table.columns);
+      const double mean = std::reduce(row.begin(), row.end()) / static_cast<double>(table.columns);
+      for (double& entry : row) entry -= mean;
+      std::fill_n(&shifts[table.place(r, 0)], table.columns, mean);
+    }
+  }
+  return shifts;
+}
 
 struct BlockHessian::Block {
   void factorise(const Vector& diagonal, const Matrix& gram) {
@@ -107,21 +110,10 @@ void BlockHessian::factorise(const Vector& diagonal, std::size_t count, const Ca
   pieces_ = std::move(parts);
 }
 
-// A shift of a whole row has no curvature but the diagonal's, which no single column's block can show.
-void BlockHessian::solve(const Vector& diagonal, Vector& x) const {
-  std::vector<std::vector<double>> means;
-  for (const WeightTable& table : tables_)
-    means.push_back(table.is_shift_invariant ? take_out_means(table, x) : std::vector<double>());
+void BlockHessian::solve(Vector& x) const {
+  take_out_shifts(tables_, x);
   for_each_block([&](std::size_t b) { blocks_[b].solve(x); });
-  for (std::size_t t = 0; t < tables_.size(); ++t) {
-    const WeightTable& table = tables_[t];
-    if (!table.is_shift_invariant) continue;
-    take_out_means(table, x);
-    for (std::size_t r = 0; r < table.rows; ++r) {
-      const double shift = means[t][r] / diagonal[table.place(r, 0)];
-      for (std::size_t c = 0; c < table.columns; ++c) x[table.place(r, c)] += shift;
-    }
-  }
+  take_out_shifts(tables_, x);
 }
 
 }  // namespace ssvm

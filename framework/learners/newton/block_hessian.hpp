@@ -10,6 +10,9 @@
 
 namespace ssvm {
 
+/// Gives the mean 0 to each row of the tables that a shift does not matter to. Returns what it has taken out.
+Vector take_out_shifts(std::span<const WeightTable> tables, Vector& x);
+
 class BlockHessian {
  public:
   /// A sum for each column of each table.
@@ -21,8 +24,8 @@ class BlockHessian {
   /// Makes it the diagonal plus what add(i, sums) adds for all i below the count.
   void factorise(const Vector& diagonal, std::size_t count, const Cancellation& cancellation,
                  const std::function<void(std::size_t, Sums&)>& add);
-  /// x ← H⁻¹ x.
-  void solve(const Vector& diagonal, Vector& x) const;
+  /// x ← H⁻¹ x, among the vectors that have no shifts.
+  void solve(Vector& x) const;
 
  private:
   struct Block;

@@ -90,8 +90,9 @@ Vector DirectionFinder::find(const Projection& projection, const Vector& gradien
   Vector direction(gradient.size());
   Vector residual = gradient;
   scale(-1, residual);
+  const Vector shifts = take_out_shifts(constraints_.tables, residual);
   Vector preconditioned = residual;
-  blocks_.solve(diagonal_, preconditioned);
+  blocks_.solve(preconditioned);
   if (is_exact) return preconditioned;
   Vector search = preconditioned;
   double size = inner(residual, preconditioned);
@@ -102,12 +103,15 @@ Vector DirectionFinder::find(const Projection& projection, const Vector& gradien
     if (!(length > 0 && length < HUGE_VAL)) break;
     axpby(length, search, 1, direction);
     axpby(-length, product, 1, residual);
+    take_out_shifts(constraints_.tables, residual);
     preconditioned = residual;
-    blocks_.solve(diagonal_, preconditioned);
+    blocks_.solve(preconditioned);
     const double last_size = std::exchange(size, inner(residual, preconditioned));
     if (size <= enough && conjugate_of(constraints_, residual) <= most_residual) break;
     axpby(1, preconditioned, size / last_size, search);
   }
+  // A shift has no curvature but the diagonal's. In the products, rounding would drown that.
+  for (std::size_t k = 0; k < direction.size(); ++k) direction[k] += shifts[k] / diagonal_[k];
   return direction;
 }
 

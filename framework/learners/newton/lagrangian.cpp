@@ -122,6 +122,7 @@ void AugmentedLagrangian::move(double length, double memory) {
     sums[piece] += projection_.move(first, last, length, memory, margins_.data());
     normals.add(first, last, &margins_[normals.starts[first]], part);
   });
+  take_out_shifts(constraints_.tables, v_);  // which only rounding has put there
   sums_ = {};
   for (const GroupSums& part : sums) sums_ += part;
 }
