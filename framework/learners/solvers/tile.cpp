@@ -96,23 +96,30 @@ Subset ColumnTile::sweep(Subset order) {
 }
 
 bool ColumnTile::visit(Active& active) {
-  std::size_t exception = active.first_exception;
-  const ByColumn<Hinge> hinges = hinges_of(active.example, exception);
+  const Hinge usual = problem_.usual[active.example];
   const double* const scores = scores_of(proximal_.w, active.example);
   const double step = proximal_.step();
-  const double ridge = hinges.front().ridge;  // only a single column has one
-  const double rate = 1 / std::max(step * problem_.norms[active.example] + ridge, least_curvature);
-  ByColumn<double> amounts{};
-  double distance = 0;
-  for (std::size_t c = 0; c < columns_; ++c) {
-    const Hinge& hinge = hinges[c];
-    const double score = scores[c] + intercept_ + ridge * active.beta[c];
+  // Only a single column has a ridge.
+  const double rate = 1 / std::max(step * problem_.norms[active.example] + usual.ridge, least_curvature);
+  const auto best_beta = [&](const Hinge& hinge, std::size_t c) {
+    const double score = scores[c] + intercept_ + usual.ridge * active.beta[c];
     const double up = std::min(std::max(active.beta[c] + rate * (hinge.floor - score), 0.0), hinge.high);
     const double down = std::max(std::min(active.beta[c] + rate * (hinge.ceiling - score), 0.0), hinge.low);
-    amounts[c] = step * (up + down - active.beta[c]);
-    active.beta[c] = up + down;
+    return up + down;
+  };
+  ByColumn<double> beta{};
+  for (std::size_t c = 0; c < columns_; ++c) beta[c] = best_beta(usual, c);
+  for (const Exception& exception : std::span(exceptions_).subspan(active.first_exception)) {
+    if (exception.example != active.example) break;
+    beta[exception.column] = best_beta(exception.hinge, exception.column);
+  }
+  ByColumn<double> amounts{};
+  double distance = 0;
+  for (std::size_t c = 0; c < beta.size(); ++c) {
+    amounts[c] = step * (beta[c] - active.beta[c]);
     distance += std::abs(amounts[c]);
   }
+  active.beta = beta;
   if (distance == 0) return false;
   problem_.block.add_to_columns(proximal_.w.data(), problem_.job.examples[active.example], amounts.data());
   return true;
