@@ -2,10 +2,17 @@
 
 import sys
 
+import kernels
+import linear
+import overheads
+import raw_data
+import structures
+import tagging
 from datasets import FOLDER, PUBLIC
-from races import CORES, RACES
 from results import HEADER, save
+from sides import CORES
 
+RACES = linear.RACES | raw_data.RACES | kernels.RACES | tagging.RACES | structures.RACES | overheads.RACES
 chosen = [race for name, race in RACES.items() if name.startswith(tuple(sys.argv[1:]) or "")]
 if not chosen:
     sys.exit(f"There is no such race. There are: {' '.join(RACES)}")

@@ -139,6 +139,34 @@ def ten_times(path: Path) -> Path:
     return kept(f"{path.name}.ten", lambda: (re.sub(r"qid:", f"qid:{i}-", path.read_text()) for i in range(10)))
 
 
+def with_raw_columns(path: Path) -> Path:
+    """Each line also gets ten times its number of features, as a length, and a year."""
+
+    def lines() -> Iterator[str]:
+        random = np.random.default_rng(1)
+        for line in path.open():
+            length, year = 10 * line.count(":") + random.integers(10), random.integers(1990, 2025)
+            yield f"{line.rstrip()} 9000001:{length} 9000002:{year}\n"
+
+    return kept(f"{path.name}.raw", lines)
+
+
+def words_in_context() -> Path:
+    """The first 3,000 sentences of CoNLL-2000, with each token's word and part of speech, and its neighbours'."""
+
+    def lines() -> Iterator[str]:
+        indices: dict[tuple[int, int, str], int] = {}
+        for qid, sentence in enumerate(dataset("conll2000").read_text().split("\n\n")[:3000], 1):
+            tokens = [line.split() for line in sentence.splitlines()]
+            for at, token in enumerate(tokens):
+                near = range(max(at - 1, 0), min(at + 2, len(tokens)))
+                names = ((other - at, column, tokens[other][column]) for other in near for column in (0, 1))
+                own = sorted(indices.setdefault(name, len(indices) + 1) for name in names)
+                yield f"{token[-1]} qid:{qid} " + " ".join(f"{index}:1" for index in own) + "\n"
+
+    return kept("words", lines)
+
+
 def short_sequences() -> Path:
     """Each has 5^7 labellings."""
     return kept("short", lambda: sequences(np.random.default_rng(1), 300, 5, (7, 8)))

@@ -7,7 +7,6 @@ import time
 from dataclasses import dataclass, field
 
 MOST_RUNS = 5
-ENOUGH_SECONDS = 5
 
 
 @dataclass
@@ -37,9 +36,9 @@ class Contender:
         return self.output
 
 
-def alternate(*contenders: Contender) -> None:
+def alternate(*contenders: Contender, enough_seconds: float = 5) -> None:
     """A slow contender sits out once it has had its time."""
     for turn in range(MOST_RUNS):
         for contender in contenders:
-            if len(contender.times) <= turn and sum(contender.times) < ENOUGH_SECONDS:
+            if len(contender.times) <= turn and sum(contender.times) < enough_seconds:
                 contender.run()
