@@ -44,5 +44,10 @@ TEST(Origin, EverySolverOfAFreeInterceptProvesThatThereIsNothingToGain) {
   }
 }
 
+TEST(Origin, OneSlackTakesAPlaneWhoseNormalIsZero) {
+  const std::string crosswise = "1 1:1 2:1\n1 1:-1 2:-1\n-1 1:1 2:-1\n-1 1:-1 2:1\n";
+  EXPECT_EQ(trial_on(crosswise, {"solver.name=one-slack"}).fit().summary.status, "converged");
+}
+
 }  // namespace
 }  // namespace ssvm::test

@@ -3,28 +3,27 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 #include <algorithm>
-#include <limits>
 #include <vector>
 
 namespace ssvm {
 namespace {
 
-/// This share is added to the diagonal. Where G is singular, a step then runs along its null space to a bound.
+/// This share is added to the diagonal. Where G is singular or 0, a step then runs along its null space to a bound.
 constexpr double ridge_on_face = 1e-14;
 constexpr std::size_t most_active_set_steps = 100;
 
 /// The step to the maximum over the active weights, of which the first makes up for the others' changes.
-Eigen::VectorXd step_on_face(const Eigen::MatrixXd& gram, const Eigen::VectorXd& gradient,
+Eigen::VectorXd step_on_face(const Eigen::MatrixXd& gram, const Eigen::VectorXd& gradient, double total,
                              const std::vector<Eigen::Index>& active) {
   const Eigen::Index first = active.front();
   const std::vector<Eigen::Index> others(active.begin() + 1, active.end());
   Eigen::MatrixXd system = gram(others, others);
-  const Eigen::VectorXd sizes = system.diagonal().array() + gram(first, first) + std::numeric_limits<double>::min();
+  const Eigen::VectorXd sizes = system.diagonal().array() + gram(first, first);
   const Eigen::VectorXd with_first = gram.col(first)(others).array() - gram(first, first) / 2;
   system.colwise() -= with_first;
   system.rowwise() -= with_first.transpose();
-  system.diagonal() += ridge_on_face * sizes;
   const Eigen::VectorXd slopes = gradient(others).array() - gradient[first];
+  system.diagonal() += ridge_on_face * (sizes + slopes.cwiseAbs() / total);
   const Eigen::VectorXd changes = system.ldlt().solve(slopes);
   Eigen::VectorXd step = Eigen::VectorXd::Zero(gradient.size());
   step(others) = changes;
@@ -54,7 +53,7 @@ void maximise_on_simplex(std::span<const double> b, const std::function<double(s
       if (weights[steepest] > 0) return;
       active.push_back(steepest);
     }
-    const Eigen::VectorXd step = step_on_face(matrix, gradient, active);
+    const Eigen::VectorXd step = step_on_face(matrix, gradient, weights.sum(), active);
     if (!step.allFinite()) return;
     double length = 1;
     Eigen::Index blocking = -1;
