@@ -3,6 +3,12 @@
 #include "learners/completions.hpp"
 
 namespace ssvm {
+namespace {
+
+/// Of the tolerance: what may be spent to keep rounding out of the objective.
+constexpr double share_for_margin = 0.02;
+
+}  // namespace
 
 Driver::Driver(const Job& job, Solver::Make make_solver)
     : job_(job),
@@ -100,7 +106,25 @@ void Driver::take_model(std::optional<Certificate>& certificate) {
   };
   const auto messages = [&](std::size_t i) { return solver_->messages(i); };
   certificate = certify(job_, space_, solution_.weights, {known, messages});
+  if (needs_more_margin(*certificate)) try_more_margin(*certificate, {known, messages});
   if (referee_.has_running_dual()) solver_->recompute_dual();
+}
+
+/// On separable data under a huge C, the rounding of the examples on the margin can outweigh the whole objective.
+bool Driver::needs_more_margin(const Certificate& certificate) const {
+  const bool is_noticeable = certificate.allowance > share_for_margin * job_.options.tolerance * certificate.found;
+  return is_noticeable && job_.objective.surrogate->form == Surrogate::Form::hinge && job_.control.share.count == 1;
+}
+
+/// Weights that are a little longer leave all those examples clear of it.
+void Driver::try_more_margin(Certificate& certificate, const Hints& hints) {
+  Weights longer = solution_.weights;
+  for (Matrix* part : {&longer.input, &longer.intercept, &longer.edge, &longer.constant})
+    scale(1 + share_for_margin * job_.options.tolerance, part->values);
+  Certificate own = certify(job_, space_, longer, hints);
+  if (!(own.bound < certificate.bound)) return;
+  certificate = std::move(own);
+  solution_.weights = std::move(longer);
 }
 
 bool Driver::are_truths_moving() const {

@@ -38,6 +38,8 @@ class Driver {
   bool needs_proof() const;
   bool prove();
   void take_model(std::optional<Certificate>& certificate);
+  bool needs_more_margin(const Certificate& certificate) const;
+  void try_more_margin(Certificate& certificate, const Hints& hints);
   bool are_truths_moving() const;
 
   const Job& job_;
