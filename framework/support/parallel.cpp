@@ -70,13 +70,6 @@ void parallel_ranges(std::size_t count, std::size_t grain, const std::function<v
   });
 }
 
-void parallel_both(const std::function<void()>& one, const std::function<void()>& other) {
-  parallel_ranges(2, 1, [&](std::size_t begin, std::size_t end) {
-    if (begin == 0) one();
-    if (end == 2) other();
-  });
-}
-
 double parallel_sum(std::size_t count, std::size_t grain, const std::function<double(std::size_t, std::size_t)>& part) {
   if (count <= grain) return part(0, count);
   Fork fork;

@@ -16,8 +16,6 @@ std::size_t thread_index();
 /// Calls body(begin, end) on pieces of [0, count), of about `grain` items or more.
 void parallel_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
 
-void parallel_both(const std::function<void()>& one, const std::function<void()>& other);
-
 /// The sum of part(begin, end) over fixed pieces of [0, count), added in a fixed order.
 double parallel_sum(std::size_t count, std::size_t grain, const std::function<double(std::size_t, std::size_t)>& part);
 
