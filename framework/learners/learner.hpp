@@ -30,8 +30,9 @@ struct Learner {
 };
 
 /// A new learner is defined in a file of its own, and joins this list.
-#define SSVM_LEARNERS \
-  svm, one_vs_one, one_vs_rest, crf, perceptron, mean_distance, kernel_density, prototypes, nearest_neighbours
+#define SSVM_LEARNERS                                                                                       \
+  svm, one_vs_one, one_vs_rest, crf, softmax_margin, perceptron, mean_distance, kernel_density, prototypes, \
+      nearest_neighbours
 
 namespace learners {
 

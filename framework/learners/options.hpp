@@ -19,13 +19,14 @@ enum class Relaxation : std::uint8_t { automatic, none, lp };
 /// Messages name a member in backticks, which each way in replaces with its own name for it.
 struct LearnerOptions {
   double cost() const { return c.value_or(1); }
+  double l1_factor() const { return l1.value_or(0); }
   double penalty_of(double slack) const { return penalty == Penalty::squared ? slack * slack : slack; }
 
   SpaceOptions space() const {
     // The solvers of the hinge keep a free intercept outside w.
     const bool is_in_w =
         intercept == Intercept::regularized || (intercept == Intercept::free && minimises(Surrogate::Form::smooth));
-    return {kernel_function, is_in_w, static_cast<std::size_t>(cache_mb * 1e6)};
+    return {kernel_function, is_in_w, static_cast<std::size_t>(cache_mb * 1e6), l1_factor()};
   }
   /// Whether it learns a machine for each pair of classes, or for each class.
   bool splits_classes() const { return learner->machines != Learner::Machines::joint; }
@@ -48,6 +49,7 @@ struct LearnerOptions {
   double cache_mb = 1000;
 
   std::optional<double> c;
+  std::optional<double> l1;
   ClassWeights class_weight;
   Risk risk = Risk::sum;
   Penalty penalty = Penalty::linear;

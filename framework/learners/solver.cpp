@@ -42,6 +42,7 @@ const Solver* find_solver(std::string_view name) {
 const Solver& usual_solver(const SolverChoice& choice) {
   for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) {
     if (choice.options.intercept == Intercept::free && !solver->takes_free_intercept) continue;
+    if (choice.options.l1_factor() > 0 && !solver->takes_l1) continue;
     if (solver->why_not(choice) == nullptr && solver->is_preferred(choice)) return *solver;
   }
   return *solvers.front();

@@ -42,6 +42,7 @@ struct Solver {
   bool asks_oracle = false;
   bool takes_free_intercept = false;
   bool takes_squared_penalty = false;
+  bool takes_l1 = false;
   bool shares_examples = false;  // among several processes
 };
 

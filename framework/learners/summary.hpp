@@ -36,7 +36,7 @@ enum class Cause : std::uint8_t {
 };
 
 /// What to tell a user whose problem is too ill-conditioned to solve.
-inline constexpr const char* scaling_advice = "scale the features (`scale`), or lower C or the kernel's degree";
+inline constexpr const char* scaling_advice = "scale the features (`scale`), or lower C";
 
 /// Proven bounds on the optimum at one moment of training. NaN stands for a bound that is not known.
 struct Bounds {

@@ -33,7 +33,7 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
     for (const std::size_t e : usable) total_weight += weights[e];
     per_example.c = options.cost() / total_weight;
   }
-  const Objective objective{options.learner->surrogate, Regulariser(options.intercept)};
+  const Objective objective{options.learner->surrogate, Regulariser(options.intercept, options.l1_factor())};
   Job job{problem, usable, objective, per_example, control, stop_rule, weights, nullptr};
   std::optional<Completions> completions;
   // A smooth surrogate sums over all the completions of a truth.

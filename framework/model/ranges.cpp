@@ -19,7 +19,7 @@ std::optional<double> value_of(const FitOptions& options) {
 
 constexpr const char* needs_psd = "or the kernel is not positive semi-definite, which would void the proof";
 
-constexpr std::array<RangedOption, 14> ranged_options{{
+constexpr std::array<RangedOption, 15> ranged_options{{
     {"seed", {0, largest_count}, value_of<&FitOptions::seed>},
     {"count", {1, largest_count}, value_of<&FitOptions::count>},
     {"epochs", {1, largest_count}, value_of<&FitOptions::epochs>},
@@ -29,6 +29,7 @@ constexpr std::array<RangedOption, 14> ranged_options{{
     {"degree", {1, 1000}, value_of<&FitOptions::degree>},
     {"cache_mb", {0, 1e9}, value_of<&FitOptions::cache_mb>},
     {"c", {above_zero}, value_of<&FitOptions::c>},
+    {"l1", {0}, value_of<&FitOptions::l1>},
     {"tolerance", {1e-14, 0.5}, value_of<&FitOptions::tolerance>},
     {"max_passes", {1, largest_count}, value_of<&FitOptions::max_passes>},
     {"max_seconds", {0}, value_of<&FitOptions::max_seconds>},

@@ -97,6 +97,13 @@ void require_marginals(const FitOptions& options, const Task& task) {
     reject({"learner"}, "{} takes no hidden states", title);
 }
 
+void require_sum_over_parts(const FitOptions& options, const Examples& train, const Plugin& loss) {
+  const auto has_one_part = [&](std::size_t e) { return train[e].shape.parts <= 1; };
+  if (loss.loss_table.per_part != nullptr || std::ranges::all_of(train.data().all(), has_one_part)) return;
+  reject({"loss", "learner"}, "{} needs a loss that is a sum over parts, such as hamming, which {} is not",
+         options.learner->surrogate->title, loss.title());
+}
+
 /// What the LP relaxation needs and this fit lacks, or null.
 const char* why_not_relaxed(const FitOptions& options, const Instance& features, const Plugin& loss) {
   if (!options.is_joint_svm()) return "`learner` = svm";
@@ -126,6 +133,9 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
   if (options.minimises(Surrogate::Form::smooth)) require_marginals(options, task);
   resolve_intercept(options, features, registry);
   if (!options.has_objective()) return;
+  if (options.l1_factor() > 0 && !options.is_linear())
+    reject({"l1", "kernel"},
+           "`l1` needs the linear kernel, since with another the model has no weight for each feature");
   // With targets s times as large, ‖w‖² grows by s² and the slacks by s. Squared slacks grow alike.
   if (!options.c) options.c = options.penalty == Penalty::linear ? task.unit_of_targets().value_or(1) : 1;
   if (options.class_weight.empty()) return;
@@ -144,6 +154,8 @@ void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
            solvers_with(&Solver::takes_free_intercept));
   }
   if (const char* const limit = solver->why_not(choice)) reject({"solver"}, "{} solves only {}", solver->name, limit);
+  if (options.l1_factor() > 0 && !solver->takes_l1)
+    reject({"l1", "solver"}, "`l1` needs the solver {}", solvers_with(&Solver::takes_l1, " or "));
   if (options.penalty == Penalty::squared && !solver->takes_squared_penalty) {
     reject({"penalty"}, "the squared penalty needs the solver {}",
            solvers_with(&Solver::takes_squared_penalty, " or "));
@@ -153,6 +165,7 @@ void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
 void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss) {
   const Examples& train = task.train();
   const bool weighs_classes = !options.class_weight.empty() && weighs_lines(train);
+  if (options.has_objective() && options.learner->surrogate->adds_loss) require_sum_over_parts(options, train, loss);
   if (!options.has_objective() && !train.data().line_weights.empty())
     reject({"learner"}, "{} takes a weight for each example, and none for its positions", options.learner->name);
   if (!options.has_objective() || (!weighs_classes && train.data().line_weights.empty())) return;
@@ -161,7 +174,7 @@ void require_weighable_loss(const FitOptions& options, const Task& task, const P
       !std::ranges::all_of(train.data().all(), has_part_for_each_line))
     reject({"class_weight", "features"}, "{} does not give each line a state, so lines cannot have weights",
            task.features().plugin().title());
-  if (options.is_svm() && loss.loss_table.per_part == nullptr)
+  if ((options.is_svm() || options.learner->surrogate->adds_loss) && loss.loss_table.per_part == nullptr)
     reject({"class_weight", "loss"}, "{} is not a sum over lines, so lines cannot have weights", loss.title());
 }
 

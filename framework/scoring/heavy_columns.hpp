@@ -1,7 +1,7 @@
-// A raw column, such as a length or a year, may outweigh all the others together. Steps that are safe along it are then
-// far too short for the rest. So solvers work in other coordinates: the few heavy columns are rotated until they are
-// uncorrelated, and each is then scaled by some s < 1. The problem stays the same, since the weight of such a column is
-// penalised by s² w²/2 in place of w²/2.
+// A raw column, such as a length or a year, may outweigh all the lighter ones together. Steps that are safe along it
+// are then far too short for the rest. So solvers work in other coordinates: the few heavy columns are rotated until
+// they are uncorrelated, and each is then scaled by some s < 1. The problem stays the same, since the weight of such a
+// column is penalised by s² w²/2 in place of w²/2. Where there are too many to rotate, the sparsest are only scaled.
 #pragma once
 
 #include <optional>
@@ -38,15 +38,20 @@ struct LaggingDual {
   double lag = 0;
 };
 
+/// An L1 term needs each weight to stay that of one column.
+enum class Axes : std::uint8_t { rotated, kept };
+
 class HeavyColumns {
  public:
   /// Empty if there are none. A regularised intercept joins them, and beside a free one they are centred.
-  static std::optional<HeavyColumns> of(const Rows& rows, Intercept intercept);
+  static std::optional<HeavyColumns> of(const Rows& rows, Intercept intercept, Axes axes);
   static bool exist(const Rows& rows, Intercept intercept);
 
   /// The light columns, and then the scaled ones.
   const Rows& rows() const { return rows_; }
   std::span<const double> scales() const { return scales_; }
+  /// For axes that are kept: turns a factor on each old column's weight into one on each new one's.
+  std::vector<double> in_new_order(std::span<const double> sizes) const;
   /// These take and give a row of weights for each column, and then one for any intercept.
   Vector to_scaled(std::span<const double> plain, std::size_t stride) const;
   Vector to_plain(std::span<const double> scaled, std::size_t stride) const;
@@ -54,13 +59,18 @@ class HeavyColumns {
  private:
   HeavyColumns() = default;
   void read_heavy_part(RowView row, std::span<double> part) const;
-  void choose_directions(const Rows& rows, double mean_square);
+  void choose_directions(const Rows& rows, double mean_square, Axes kind);
+  void choose_scales_of_sparse(const Rows& rows, double mean_square);
+  double scale_at(std::size_t place) const { return place < light_count_ ? 1 : scales_[place - light_count_]; }
   void transform(const Rows& rows);
 
   Intercept intercept_ = Intercept::none;
   std::size_t width_ = 0;
-  Subset heavy_, light_;               // the old columns, in order; the width stands for the intercept
-  std::vector<std::uint32_t> places_;  // of each old column, among the light ones and then the heavy ones
+  // The old columns in their new order. The width stands for the intercept.
+  Subset unmixed_;  // the light ones, and then the heavy ones that are only scaled
+  Subset heavy_;
+  std::size_t light_count_ = 0;
+  std::vector<std::uint32_t> places_;  // of each old column
   std::vector<double> means_;          // that are taken off the heavy ones
   Matrix directions_;                  // orthonormal rows
   std::vector<double> scales_;

@@ -24,13 +24,14 @@ bool has_bulky_weights(const Rows& rows, std::size_t stride) {
 
 }  // namespace
 
-LinearBlock::LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept)
+LinearBlock::LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept, double l1)
     : merged_(has_bulky_weights(rows.rows, padded(columns)) ? MergedColumns::of(rows.rows) : std::nullopt),
       rows_{merged_ ? merged_->rows : rows.rows, rows.start},
       width_(rows_.width()),
       columns_(columns),
       stride_(padded(columns)),
       intercept_(intercept),
+      l1_(l1),
       norms_(rows.rows.count()) {
   measure_rows();
 }
@@ -41,7 +42,7 @@ void LinearBlock::measure_rows() {
 
 ScaledWeights LinearBlock::scale_heavy_columns(bool is_intercept_free) {
   const Intercept kind = is_intercept_free ? Intercept::free : Intercept::regularized;
-  heavy_ = HeavyColumns::of(rows_.rows, intercept_ ? kind : Intercept::none);
+  heavy_ = HeavyColumns::of(rows_.rows, intercept_ ? kind : Intercept::none, l1_ > 0 ? Axes::kept : Axes::rotated);
   if (!heavy_) return {};
   rows_.rows = heavy_->rows();
   intercept_ = intercept_ && is_intercept_free;
@@ -53,6 +54,22 @@ ScaledWeights LinearBlock::scale_heavy_columns(bool is_intercept_free) {
     ++row;
   }
   return scaled;
+}
+
+/// A merged column stands for k weights, each of 1/√k of its own.
+Vector LinearBlock::thresholds() const {
+  if (l1_ == 0) return {};
+  std::vector<double> by_row(size() / stride_);
+  if (merged_) {
+    for (std::size_t old = 0; old < merged_->target.size(); ++old)
+      by_row[merged_->target[old]] += l1_ * merged_->share[old];
+  } else {
+    std::fill_n(by_row.begin(), width_, l1_);
+  }
+  if (heavy_) by_row = heavy_->in_new_order(by_row);
+  Vector all(size());
+  for (std::size_t r = 0; r < by_row.size(); ++r) std::fill_n(&all[r * stride_], columns_, by_row[r]);
+  return all;
 }
 
 WeightTable LinearBlock::heavy_table() const {

@@ -12,7 +12,7 @@ namespace ssvm {
 /// Explicit weights: a padded row for each feature, then one for the intercept.
 class LinearBlock final : public Block {
  public:
-  LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept);
+  LinearBlock(const ExampleRows& rows, std::size_t columns, bool intercept, double l1 = 0);
 
   /// Changes the coordinates of w as heavy_columns.hpp says, and returns the weights that it has scaled. The size
   /// stays.
@@ -22,6 +22,9 @@ class LinearBlock final : public Block {
   /// Adds to that table a factor times the example's rows ⊗ a padded row of amounts for each. Returns about the squared
   /// length of the whole sum.
   double add_heavy_parts(double* w, std::size_t example, const double* amounts, double factor) const;
+
+  /// Of the L1 term, for each weight in its present coordinates. Empty if there is none.
+  Vector thresholds() const;
 
   std::size_t size() const override { return (rows_.width() + (intercept_ ? 1 : 0)) * stride_; }
   double norm_bound(std::size_t example, Entries entries, const double* amounts) const override;
@@ -63,6 +66,7 @@ class LinearBlock final : public Block {
   std::size_t width_;                  // after merging
   std::size_t columns_, stride_;
   bool intercept_;  // beside the rows
+  double l1_;
   std::vector<double> norms_;
 };
 

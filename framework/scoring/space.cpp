@@ -25,12 +25,13 @@ Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples,
     kernel_block_ = block.get();
     blocks_[SSVM_INPUT] = std::move(block);
   } else if (layout.input.columns > 0) {
-    blocks_[SSVM_INPUT] = std::make_unique<LinearBlock>(inputs.input, layout.input.columns, options.intercept);
+    blocks_[SSVM_INPUT] =
+        std::make_unique<LinearBlock>(inputs.input, layout.input.columns, options.intercept, options.l1);
     const std::size_t end = blocks_[SSVM_INPUT]->size();
     if (options.intercept) intercept_places_ = {end - padded(layout.input.columns), end};
   }
   if (layout.edge.columns > 0)
-    blocks_[SSVM_EDGE] = std::make_unique<LinearBlock>(inputs.edge, layout.edge.columns, false);
+    blocks_[SSVM_EDGE] = std::make_unique<LinearBlock>(inputs.edge, layout.edge.columns, false, options.l1);
   if (layout.constant.columns > 0) {
     blocks_[SSVM_CONSTANT] = std::make_unique<ConstantBlock>(layout.constant.rows, layout.constant.columns);
   }
@@ -39,6 +40,15 @@ Space::Space(const Layout& layout, const Inputs& inputs, const Subset& examples,
     if (blocks_[b]) size_ += padded(blocks_[b]->size() + 2);  // the next block starts on a cache line
   }
   flat_ = std::make_unique<ConstantBlock>(size_, 1);
+  if (options.l1 == 0) return;
+  thresholds_.assign(size_, options.l1);
+  take_thresholds_of_rows();
+}
+
+void Space::take_thresholds_of_rows() {
+  for (const ssvm_block b : {SSVM_INPUT, SSVM_EDGE}) {
+    if (blocks_[b]) std::ranges::copy(linear_block(b).thresholds(), &thresholds_[offsets_[b]]);
+  }
 }
 
 template <class Visit>
@@ -69,6 +79,7 @@ void Space::scale_heavy_columns(bool is_intercept_free) {
     table.offset += offsets_[b];
     if (table.rows > 0) heavy_tables_.push_back(table);
   }
+  if (!thresholds_.empty() && !scaled_.empty()) take_thresholds_of_rows();
 }
 
 std::size_t Space::own_size() const {

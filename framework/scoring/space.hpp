@@ -36,6 +36,7 @@ struct SpaceOptions {
   Kernel kernel;
   bool intercept = false;  // as the weights of a constant feature
   std::size_t cache_bytes = 0;
+  double l1 = 0;
   SharedKernelValues shared = {};
 };
 
@@ -56,6 +57,9 @@ class Space {
   const ScaledWeights& scaled_weights() const { return scaled_; }
   /// Where those lie, with a free intercept.
   const std::vector<WeightTable>& heavy_tables() const { return heavy_tables_; }
+
+  /// Of the L1 term, for each weight. Empty if there is none.
+  const Vector& thresholds() const { return thresholds_; }
 
   std::size_t size() const { return size_; }
   std::size_t own_size() const;
@@ -99,6 +103,7 @@ class Space {
   Vector vector_of(const Weights& weights, ExampleList examples);
 
  private:
+  void take_thresholds_of_rows();
   template <class Visit>
   void by_block(Entries entries, const Visit& visit) const;
   template <class Visit>
@@ -114,6 +119,7 @@ class Space {
   std::array<std::size_t, 3> offsets_{};
   IdRange intercept_places_{};
   ScaledWeights scaled_;
+  Vector thresholds_;
   std::vector<WeightTable> heavy_tables_;
   std::size_t size_ = 0;
   std::unique_ptr<Block> flat_;

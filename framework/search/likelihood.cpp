@@ -59,6 +59,14 @@ void Likelihood::load_relative_to_truth(std::size_t example, const ssvm_scores& 
   }
 }
 
+void Likelihood::add_loss() {
+  const Case task = example_.task();
+  const Table losses(example_.loss_table(SSVM_PER_PART));
+  add_table(losses, task.parts, task.states, 1, unary());
+  for (std::size_t part = 0; part < task.parts; ++part)
+    size_of_truth_ += std::ranges::max(std::span(losses.row(part), task.states));
+}
+
 void Likelihood::condition_on(std::size_t part) {
   const Case seen(example_.seen());
   const double kept = unary()(part, seen.truth[part]);

@@ -27,6 +27,8 @@ class Likelihood {
   void load_relative_to_truth(std::size_t example, const ssvm_scores& scores);
   /// Those potentials, which the caller may change.
   Table unary() const { return unary_; }
+  /// Adds the loss of each state of each part to them.
+  void add_loss();
   /// Leaves only the outputs that have the truth's state at this part.
   void condition_on(std::size_t part);
   /// Computes the marginals under those potentials, and returns the logarithm of their normaliser.

@@ -202,6 +202,8 @@ std::vector<HostKey> keys_of_training() { return {
 
     fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_optimised,
           "the cost of slack; for a table's regression, the target's deviation if not set"),
+    fills(&O::l1, number("objective.l1"), if_optimised,
+          "linear models: the factor of the sum of the weights' sizes, which makes many of them 0"),
     fills(&O::class_weight, {"objective.class_weight"}, if_optimised,
           "a factor on C, or on a line's loss, by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
     chooses<ssvm_rescaling>(&O::rescaling, "objective.rescaling",

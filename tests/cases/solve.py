@@ -20,6 +20,9 @@ import cvxpy as cp
 import numpy as np
 
 
+SMOOTH = {"crf": 0, "softmax-margin": 1}  # the factor of the loss in the normaliser
+
+
 def trials(path):
     """Yield (swept settings, all settings) for each point of the experiment's grid."""
     ini = configparser.ConfigParser()
@@ -117,9 +120,12 @@ def loss_function(settings, folder):
     }[name]
 
 
-def optimum(risk, w, constraints=()):
-    problem = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + risk), constraints)
-    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10)
+def optimum(risk, w, settings, of_constant, constraints=()):
+    """`of_constant` says which weights the last feature has. As the intercept's, they are spared the L1 term."""
+    is_spared = np.asarray(of_constant) & (settings["objective.intercept"] == "regularized")
+    l1 = float(settings["objective.l1"]) * cp.norm1(w[~is_spared]) if "objective.l1" in settings else 0
+    problem = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + l1 + risk), constraints)
+    problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10, max_step_fraction=0.8)
     assert problem.status == "optimal", problem.status
     return problem.value
 
@@ -132,11 +138,14 @@ def solve_one_score(x, y, c, settings):
     """For two classes, which are ±1, or for numbers."""
     w, slack = cp.Variable(x.shape[1]), cp.Variable(len(y), nonneg=True)
     f = x @ w + (cp.Variable() if settings["objective.intercept"] == "free" else 0)
-    if settings.get("learner.name") == "crf":
-        return optimum(c * cp.sum(cp.logistic(-cp.multiply(y, f))), w)
+    is_last = np.arange(x.shape[1]) == x.shape[1] - 1
+    if settings.get("learner.name") in SMOOTH:
+        return optimum(
+            c * cp.sum(cp.logistic(SMOOTH[settings["learner.name"]] - cp.multiply(y, f))), w, settings, is_last
+        )
     is_regression = settings["features.name"] == "regression"
     violation = cp.abs(f - y) - float(settings["loss.epsilon"]) if is_regression else 1 - cp.multiply(y, f)
-    return optimum(c * penalty(slack, settings), w, [slack >= violation])
+    return optimum(c * penalty(slack, settings), w, settings, is_last, [slack >= violation])
 
 
 def solve_machines(x, labels, c, settings):
@@ -150,20 +159,30 @@ def solve_machines(x, labels, c, settings):
     return sum(solve_one_score(x[own], np.where(labels[own] == a, 1, -1), c, settings) for a, own in chosen)
 
 
-def solve_crf(x, labels, examples, c, settings, folder):
+def of_last_feature(x, examples, outputs, psi):
+    """Which entries of Ψ it changes."""
+    qid, rows = next(iter(examples.items()))
+    unit = np.tile(np.eye(x.shape[1])[-1], (len(rows), 1))
+    return np.any([psi(unit, z, qid) != psi(0 * unit, z, qid) for z in outputs(rows)], axis=0)
+
+
+def solve_smooth(x, labels, examples, c, settings, folder):
     truth, outputs, psi = structure(settings, folder, labels)
+    loss = loss_function(settings, folder)
     # What a constant feature adds to Ψ.
     counts = lambda y, qid: psi(np.ones((len(y), 1)), y, qid) - psi(np.zeros((len(y), 1)), y, qid)
     tables = [
         (
             np.array([psi(x[rows], z, qid) - psi(x[rows], truth(rows), qid) for z in outputs(rows)]),
             np.array([counts(z, qid) - counts(truth(rows), qid) for z in outputs(rows)]),
+            np.array([SMOOTH[settings["learner.name"]] * loss(truth(rows), z) for z in outputs(rows)]),
         )
         for qid, rows in examples.items()
     ]
-    w, b = (cp.Variable(table.shape[1]) for table in tables[0])
+    w, b = (cp.Variable(table.shape[1]) for table in tables[0][:2])
     is_free = settings["objective.intercept"] == "free"
-    return optimum(c * sum(cp.log_sum_exp(of_w @ w + (of_b @ b if is_free else 0)) for of_w, of_b in tables), w)
+    risk = sum(cp.log_sum_exp(losses + of_w @ w + (of_b @ b if is_free else 0)) for of_w, of_b, losses in tables)
+    return optimum(c * risk, w, settings, of_last_feature(x, examples, outputs, psi))
 
 
 def solve_svm(x, labels, examples, c, settings, folder):
@@ -178,7 +197,8 @@ def solve_svm(x, labels, examples, c, settings, folder):
             normals.append(scale * (psi(x[rows], y, qid) - psi(x[rows], z, qid)))
             losses.append(loss(y, z))
     w, slack = cp.Variable(len(normals[0])), cp.Variable(len(examples), nonneg=True)
-    return optimum(c * penalty(slack, settings), w, [slack[owner] >= np.array(losses) - np.array(normals) @ w])
+    constraints = [slack[owner] >= np.array(losses) - np.array(normals) @ w]
+    return optimum(c * penalty(slack, settings), w, settings, of_last_feature(x, examples, outputs, psi), constraints)
 
 
 def solve(settings, folder):
@@ -187,14 +207,14 @@ def solve(settings, folder):
     x = embed(x, settings)
     c = float(settings["objective.c"]) / (len(examples) if settings.get("objective.risk") == "mean" else 1)
     learner = settings.get("learner.name", "svm")
-    if learner == "crf" and settings["kernel.name"] != "linear":
+    if learner in SMOOTH and settings["kernel.name"] != "linear":
         return None
     if settings["features.name"] in ("binary", "regression"):
         return solve_one_score(x, np.array(labels, float), c, settings)
     if learner.startswith("one-vs-"):
         return solve_machines(x, np.array(labels), c, settings)
-    if learner == "crf":
-        return solve_crf(x, labels, examples, c, settings, folder)
+    if learner in SMOOTH:
+        return solve_smooth(x, labels, examples, c, settings, folder)
     return None if settings["objective.intercept"] == "free" else solve_svm(x, labels, examples, c, settings, folder)
 
 

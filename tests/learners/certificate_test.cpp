@@ -144,11 +144,13 @@ TEST(Certificate, ABadlyScaledProblemEndsByItselfWithAdvice) {
 // Once C is large, the objective is C times the least total slack.
 TEST(Certificate, AHugeCOnFewWeightsReachesTheLeastSlack) {
   const Summary large = train_with({case_data("classes.txt"), "objective.c=1e8"}).record.summary;
-  const Summary huge = train_with({case_data("classes.txt"), "objective.c=1e18"}).record.summary;
   EXPECT_EQ(large.status, "converged");
-  EXPECT_EQ(huge.status, "converged");
-  EXPECT_LE(huge.dual / 1e18, large.primal / 1e8);
-  EXPECT_GE(huge.primal / 1e18, large.dual / 1e8 * (1 - 1e-6));
+  for (const double c : {1e13, 1e14, 1e15, 1e16, 1e17, 1e18}) {
+    const Summary huge = train_with({case_data("classes.txt"), fmt::format("objective.c={}", c)}).record.summary;
+    EXPECT_EQ(huge.status, "converged") << c;
+    EXPECT_LE(huge.dual / c, large.primal / 1e8);
+    EXPECT_GE(huge.primal / c, large.dual / 1e8 * (1 - 1e-6));
+  }
 }
 
 // C times the rounding of the scores would be a wide gap, were it charged to the rows that are clear of the margin.

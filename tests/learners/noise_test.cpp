@@ -36,7 +36,7 @@ TEST(Noise, PruningDoesNotSpoilAKernelModelOfRowsThatAreAlike) {
   expect_proofs(20, 1, {"features.name=multiclass,chain", "kernel.name=rbf", "objective.c=100"});
 }
 
-TEST(Noise, DenseRoundsProveASmallModelOnLargeValues) {
+TEST(Noise, NewtonRoundsProveASmallModelOnLargeValues) {
   expect_proofs(10, 100, {"objective.rescaling=margin,slack", "objective.c=1,100"});
 }
 

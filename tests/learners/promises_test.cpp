@@ -25,8 +25,9 @@ std::vector<Posed> posed_problems() {
         all.push_back({name, {"kernel.name=" + kernel, "objective.intercept=" + intercept}});
     }
   }
-  // These have raw columns, such as a year or a length, beside their other features.
-  for (const std::string name : {"raw-binary", "raw-classes", "raw-chain"}) {
+  // These have raw columns, such as a year or a length, beside their other features, or an L1 term, or both.
+  for (const std::string name : {"raw-binary", "raw-classes", "raw-chain", "sparse-binary", "sparse-classes",
+                                 "sparse-chain", "sparse-raw-binary", "sparse-raw-classes", "sparse-raw-chain"}) {
     for (const std::string penalty : {"linear", "squared"}) {
       for (const std::string intercept : {"regularized", "free"})
         all.push_back({name, {"objective.penalty=" + penalty, "objective.intercept=" + intercept}});
@@ -37,9 +38,11 @@ std::vector<Posed> posed_problems() {
     all.push_back({"learners-chain", {"kernel.name=linear", "objective.intercept=regularized", latent}});
   // This oracle cannot close the gap, so `auto` goes on to the relaxed problem.
   for (const std::string relaxation : {"lp", "auto"}) {
-    all.push_back({"graph",
-                   {"objective.rescaling=margin", "objective.c=2", "oracle.name=message-passing", "oracle.sweeps=1",
-                    "objective.relaxation=" + relaxation}});
+    for (const std::string name : {"graph", "sparse-graph"}) {
+      all.push_back({name,
+                     {"objective.rescaling=margin", "objective.c=2", "oracle.name=message-passing", "oracle.sweeps=1",
+                      "objective.relaxation=" + relaxation}});
+    }
   }
   return all;
 }

@@ -2,6 +2,7 @@
 #include "harness/trials.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -123,6 +124,28 @@ TEST(RawColumns, ATableMayHoldTimesInSeconds) {
       EXPECT_EQ(summary.status, "converged") << classes << " classes, " << setting;
     }
   }
+}
+
+TEST(RawColumns, ManyRareOnesCostFewMorePasses) {
+  Random random(4);
+  const std::string tidy = texts("multiclass", Columns::tidy);
+  std::string raw;
+  for (const std::string& line : lines_of(tidy))
+    raw += fmt::format("{} {}:{}\n", line, 5001 + random.below(100), 1000 + random.below(4000));
+  for (const std::string learner : {"learner.name=svm", "learner.name=crf"})
+    expect_proof(trial_on(raw, {learner}), 4 * trial_on(tidy, {learner}).fit().summary.passes + 40);
+}
+
+TEST(RawColumns, SeparableRowsInLargeUnitsAreProven) {
+  Random random(5);
+  std::string rows;
+  for (std::size_t line = 0; line < 40; ++line) {
+    rows += std::to_string(line % 2);
+    for (std::size_t column = 1; column <= 100; ++column) rows += fmt::format(" {}:{}", column, 1e5 * random.normal());
+    rows += '\n';
+  }
+  for (const std::string setting : {"solver.name=auto", "solver.name=newton", "objective.intercept=free"})
+    EXPECT_EQ(trial_on(rows, {setting}).fit().summary.status, "converged") << setting;
 }
 
 }  // namespace

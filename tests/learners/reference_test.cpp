@@ -62,6 +62,11 @@ TEST(Reference, EachSolverOfSingleScoresReachesTheSameOptima) {
   }
 }
 
+TEST(Reference, AnL1TermHasItsOptimaOnEveryKindOfOutput) {
+  for (const std::string name : {"sparse-graph", "sparse-multilabel", "sparse-regression"}) expect_optima(name, {});
+  expect_optima("sparse-regression", {"solver.name=coordinate"});
+}
+
 TEST(Reference, NSlackReachesTheOptimaThatAutoLeavesToNewton) {
   for (const std::string name : {"multiclass", "multiclass-costs", "multilabel"})
     expect_optima(name, {"solver.name=n-slack"});

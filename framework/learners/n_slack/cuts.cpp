@@ -45,14 +45,14 @@ Estimate Cuts::evaluate(const Vector& point, Purpose purpose) {
   separate(point, job_.examples, purpose);
   referee_.count_pass();
   const bool is_squared = job_.options.penalty == Penalty::squared;
-  const double half_norm = job_.objective.regulariser.value(space_, point);
-  Estimate objective{half_norm, half_norm};
+  const double of_weights = job_.objective.regulariser.value(space_, point);
+  Estimate objective{of_weights, of_weights};
   for (const std::size_t e : job_.examples) {
     const Estimate& slack = slacks_[e];
     objective.found += job_.cost(e) * (is_squared ? slack.found * slack.found : slack.found);
     objective.bound += job_.cost(e) * (is_squared ? slack.bound * slack.bound : slack.bound);
   }
-  objective.leeway = (is_squared ? 3 : 1) * leeway_ * (objective.found - half_norm);
+  objective.leeway = (is_squared ? 3 : 1) * leeway_ * (objective.found - of_weights);
   return objective;
 }
 
@@ -104,10 +104,10 @@ double Cuts::lengthen(Vector& point, double gap) {
   if (job_.options.penalty == Penalty::squared) return 0;
   Costs factors{};
   Costs objectives{};
-  const double half_norm = job_.objective.regulariser.value(space_, point);
+  const Regulariser::OfMultiples regulariser_at = job_.objective.regulariser.of_multiples(space_, point);
   for (std::size_t t = 0; t < factor_count; ++t) {
     factors[t] = t == 0 ? 1 : 1 + gap * std::pow(step_ratio, t);
-    objectives[t] = factors[t] * factors[t] * half_norm;
+    objectives[t] = regulariser_at(factors[t]);
   }
   const auto add_slacks = [&](std::size_t e, WorkingSet::Scratch& scratch, Costs& costs) {
     scratch.scores.resize(sets_[e].entries().size());

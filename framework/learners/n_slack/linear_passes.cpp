@@ -46,6 +46,11 @@ class LinearPasses final : public Passes {
     if (repairs_.is_due(state_.referee, dual_, state_.work_of_round(), of_step)) repair_dual();
   }
 
+  void update_truths(std::span<const TruthMove> moves) override {
+    Passes::update_truths(moves);
+    if (newton_.are_running()) newton_.measure_centre();
+  }
+
   void serialize(Archive& archive) override {
     Passes::serialize(archive);
     archive(newton_, repairs_, next_line_search_, is_nearly_separable_);
@@ -73,7 +78,8 @@ class LinearPasses final : public Passes {
   /// The passes go on from their own α.
   void repair_dual() {
     const Job& job = state_.job;
-    WrittenConstraints heavy(state_.space.heavy_tables(), job.objective.regulariser.penalties(state_.space));
+    WrittenConstraints heavy(state_.space.heavy_tables(), job.objective.regulariser.penalties(state_.space),
+                             state_.space.thresholds());
     state_.cuts.write_out(state_.best, heavy);
     const Vector shares = repaired_shares(heavy, state_.best, job.options.penalty == Penalty::squared,
                                           state_.referee.closing_gap(), job.problem.cancellation);

@@ -69,6 +69,6 @@ std::unique_ptr<ConvexSolver> make_n_slack(const Job& job, Space& space, Referee
 }  // namespace
 
 const Solver n_slack_solver{
-    .name = "n-slack", .make = make_n_slack, .asks_oracle = true, .takes_squared_penalty = true};
+    .name = "n-slack", .make = make_n_slack, .asks_oracle = true, .takes_squared_penalty = true, .takes_l1 = true};
 
 }  // namespace ssvm

@@ -40,6 +40,8 @@ bool NewtonRounds::are_due() const {
   constexpr double least_rounds = 15;
   constexpr double level = 1.1;
   const Referee& referee = state_.referee;
+  // The centre and κ follow the objective, which an approximate oracle cannot tell.
+  if (state_.job.problem.oracle.oracle().guarantee == SSVM_APPROXIMATE) return false;
   if (state_.cuts.count() == 0 || referee.halfway().primal > level * referee.objective()) return false;
   const std::vector<WeightTable> parts = parts_of(state_.job.problem.features.layout(), state_.space);
   const double of_step = work_of_step(parts, static_cast<double>(state_.cuts.count()), 2 * state_.work_of_visit());
@@ -51,10 +53,12 @@ bool NewtonRounds::are_due() const {
 
 void NewtonRounds::begin(double kappa) {
   constexpr double share_of_kappa = 0.1;
-  at_centre_ = state_.cuts.evaluate(state_.best, Cuts::Purpose::cut).found;
   kappa_ = share_of_kappa * kappa;
   centre_ = state_.best;
+  measure_centre();
 }
+
+void NewtonRounds::measure_centre() { at_centre_ = state_.cuts.evaluate(centre_, Cuts::Purpose::cut).found; }
 
 /// Goes on from point_ and the shares, and moves both. Returns the most that the proximal problem can gain.
 double NewtonRounds::solve_near_centre(const WrittenConstraints& known, Vector& shares) {
@@ -74,8 +78,8 @@ double NewtonRounds::solve_near_centre(const WrittenConstraints& known, Vector& 
   }
   shares = lagrangian.p();
   sigma_ = lagrangian.sigma();
-  known.copy_to(problem.weights_of(lagrangian.w()), point_);
-  expected_ = job.objective.regulariser.value(state_.space, point_) + lagrangian.sums().risk;
+  known.copy_to(problem.weights_of(lagrangian.model()), point_);
+  expected_ = job.objective.regulariser.value(state_.space, point_) + lagrangian.risk();
   return to_beat - lagrangian.dual();
 }
 
@@ -83,7 +87,7 @@ void NewtonRounds::ascend_dual() {
   const Job& job = state_.job;
   const double closing_gap = state_.referee.closing_gap();
   WrittenConstraints known(parts_of(job.problem.features.layout(), state_.space),
-                           job.objective.regulariser.penalties(state_.space));
+                           job.objective.regulariser.penalties(state_.space), state_.space.thresholds());
   state_.cuts.write_out(state_.space.zero(), known);
   Vector shares = known.finish();
   if (sigma_ == 0) sigma_ = first_sigma(known.offsets);

@@ -21,6 +21,9 @@ class NewtonRounds final : public Strategy {
   void begin(double kappa);
   bool are_running() const { return !centre_.empty(); }
 
+  /// After a change of the truths.
+  void measure_centre();
+
   void ascend_dual() override;
   void offer_primal() override;
   void offer_dual() override;

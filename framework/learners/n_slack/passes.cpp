@@ -16,7 +16,7 @@ constexpr double near_origin = 0.01;
 
 Passes::Passes(NSlackState& state)
     : state_(state),
-      proximal_(state.space.size(), state.space.own_size(), state.space.scaled_weights(),
+      proximal_(state.space.size(), state.space.own_size(), state.space.scaled_weights(), state.space.thresholds(),
                 state.job.problem.examples.inputs().input.rows, state.job.problem.examples.size()),
       random_(state.job.options.seed) {}
 

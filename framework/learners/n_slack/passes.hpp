@@ -20,7 +20,7 @@ class Passes : public Strategy {
   /// The passes themselves, unless they have become so slow that another strategy should take over.
   virtual Strategy& next_strategy() { return *this; }
   /// Puts the proximal centre at a model to start from.
-  void start_at(const Vector& w) { proximal_.hold_at(w, state_.space.zero()); }
+  void start_at(const Vector& w) { proximal_.hold_at(w); }
   /// Gives the constraints their new truths, and keeps α.
   virtual void update_truths(std::span<const TruthMove> moves);
   /// Computes the dual from α alone, and gives it to the referee in place of the running one. Returns v = Σ α a.

@@ -19,7 +19,7 @@ constexpr std::size_t terms_between_checks = 1024;
 constexpr std::size_t most_gram_pieces = 16;
 /// Blocks are worth a task of their own once they have so many entries.
 constexpr std::size_t entries_in_task = 1 << 14;
-/// This share is added to the diagonal, which keeps a block definite where it spans more digits than a double has.
+/// This share is added to the diagonal, which keeps the Hessian definite where it spans more digits than a double has.
 constexpr double least_ridge = 1e-14;
 
 using Strided = Eigen::Map<Eigen::VectorXd, 0, Eigen::InnerStride<>>;
@@ -41,14 +41,18 @@ Vector take_out_shifts(std::span<const WeightTable> tables, Vector& x) {
 }
 
 struct BlockHessian::Block {
-  void factorise(const Vector& diagonal, const Matrix& gram) {
+  void factorise(Vector& diagonal, const Matrix& gram) {
     const auto size = static_cast<Eigen::Index>(table.rows);
     const Eigen::Map<const Eigen::MatrixXd, 0, Eigen::OuterStride<>> upper(
         gram.values.data(), size, size, Eigen::OuterStride<>(Eigen::Index(gram.stride())));
     require_finite(upper.trace());
     for (double ridge = least_ridge;; ridge *= 100) {
       Eigen::MatrixXd system = upper.transpose();
-      for (Eigen::Index r = 0; r < size; ++r) system(r, r) += ridge * system(r, r) + diagonal[table.place(r, column)];
+      for (Eigen::Index r = 0; r < size; ++r) {
+        double& own = diagonal[table.place(r, column)];
+        own += ridge * system(r, r);
+        system(r, r) += own;
+      }
       if (factors.compute(system).info() == Eigen::Success) return;
     }
   }
@@ -84,7 +88,7 @@ void BlockHessian::for_each_block(const Visit& visit) const {
   });
 }
 
-void BlockHessian::factorise(const Vector& diagonal, std::size_t count, const Cancellation& cancellation,
+void BlockHessian::factorise(Vector& diagonal, std::size_t count, const Cancellation& cancellation,
                              const std::function<void(std::size_t, Sums&)>& add) {
   const std::size_t pieces =
       std::clamp<std::size_t>(std::min(count / terms_in_piece, most_entries_in_pieces / entries_), 1, most_gram_pieces);

@@ -22,7 +22,8 @@ class BlockHessian {
   ~BlockHessian();
 
   /// Makes it the diagonal plus what add(i, sums) adds for all i below the count.
-  void factorise(const Vector& diagonal, std::size_t count, const Cancellation& cancellation,
+  /// It adds to the diagonal what rounding could take away.
+  void factorise(Vector& diagonal, std::size_t count, const Cancellation& cancellation,
                  const std::function<void(std::size_t, Sums&)>& add);
   /// x ← H⁻¹ x, among the vectors that have no shifts.
   void solve(Vector& x) const;

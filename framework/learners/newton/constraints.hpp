@@ -46,12 +46,16 @@ struct Constraints {
   /// Writes each w·a, on all cores.
   void multiply(const Vector& w, Vector& margins) const;
 
+  /// Σ C · slack, or its square.
+  double risk_at(const Vector& w, bool is_squared) const;
+
   const Normals* normals = nullptr;
   Vector offsets;  // b
   Vector costs;    // C, by group; 0 for those that fill up the last panel
   Vector lengths;  // by group: at least each ‖a‖
   std::vector<WeightTable> tables;
   Vector penalties;          // the regulariser is ½ Σ λ w², where λ is 0 for a free intercept
+  Vector thresholds, zeros;  // it may also have Σ t |w − zero|
   double work_of_panel = 0;  // in multiplications
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "learners/newton/pieces.hpp"
+#include "scoring/block.hpp"
 
 namespace ssvm {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 /// Conjugate gradients end once the residual has shrunk to this share, in the preconditioner's norm.
 constexpr double accuracy_of_direction = 0.2;
 constexpr std::size_t most_iterations = 500;
-/// A free intercept is given this share of one group's curvature, so that a step exists where none is free.
+/// A free intercept is given this share of one group's curvature where none is free, so that a step exists.
 constexpr double least_curvature_share = 0.01;
 /// The free groups are copied together if they are under this share of all.
 constexpr double sparse_share = 0.3;
@@ -38,8 +39,7 @@ void DirectionFinder::prepare(const Projection& projection, bool needs_products)
   free.resize(count);
   const double usual_stiffness =
       dot(projection.sigmas.data(), constraints_.costs.data(), groups) / static_cast<double>(groups);
-  diagonal_ = constraints_.penalties;
-  std::ranges::replace(diagonal_, 0.0, least_curvature_share * usual_stiffness);
+  std::ranges::replace(diagonal_, 0.0, (free.empty() ? least_curvature_share : epsilon) * usual_stiffness);
   blocks_.factorise(diagonal_, free.size(), cancellation_, [&](std::size_t i, BlockHessian::Sums& sums) {
     const std::size_t g = free[i];
     normals.add_curvature(g, &jacobians.d[normals.place(g, 0)], jacobians.stiffness[g], jacobians.centring[g], sums);
@@ -82,7 +82,9 @@ Vector DirectionFinder::times_hessian(const Vector& x) const {
   return product;
 }
 
-Vector DirectionFinder::find(const Projection& projection, const Vector& gradient, double most_residual) {
+Vector DirectionFinder::find(const Projection& projection, Vector diagonal, const Vector& gradient,
+                             double most_residual) {
+  diagonal_ = std::move(diagonal);
   const auto inner = [](const Vector& x, const Vector& y) { return dot(x.data(), y.data(), x.size()); };
   const bool is_exact =
       constraints_.tables.size() == 1 && constraints_.tables[0].columns == 1 && std::isinf(most_residual);
@@ -110,8 +112,10 @@ Vector DirectionFinder::find(const Projection& projection, const Vector& gradien
     if (size <= enough && conjugate_of(constraints_, residual) <= most_residual) break;
     axpby(1, preconditioned, size / last_size, search);
   }
-  // A shift has no curvature but the diagonal's. In the products, rounding would drown that.
-  for (std::size_t k = 0; k < direction.size(); ++k) direction[k] += shifts[k] / diagonal_[k];
+  // A shift has no curvature but the penalty's. In the products, rounding would drown that.
+  for (std::size_t k = 0; k < direction.size(); ++k) {
+    if (shifts[k] != 0) direction[k] += shifts[k] / constraints_.penalties[k];
+  }
   return direction;
 }
 

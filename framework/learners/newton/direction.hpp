@@ -14,8 +14,9 @@ class DirectionFinder {
   DirectionFinder(const Constraints& constraints, Cancellation cancellation)
       : constraints_(constraints), cancellation_(std::move(cancellation)), blocks_(constraints.tables) {}
 
-  /// What the direction leaves of the gradient adds at most `most_residual` to the gap.
-  Vector find(const Projection& projection, const Vector& gradient, double most_residual);
+  /// The diagonal is the regulariser's part of the Hessian. What the direction leaves of the gradient adds at most
+  /// `most_residual` to the gap.
+  Vector find(const Projection& projection, Vector diagonal, const Vector& gradient, double most_residual);
 
  private:
   void prepare(const Projection& projection, bool needs_products);

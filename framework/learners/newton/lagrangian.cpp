@@ -41,6 +41,18 @@ Vector sigmas_of_groups(const Vector& lengths, double sigma) {
   return sigmas;
 }
 
+/// Σ C α a.
+Vector sum_of_normals(const Constraints& constraints, Vector alpha) {
+  const Normals& normals = *constraints.normals;
+  for (std::size_t g = 0; g < constraints.costs.size(); ++g) {
+    for (std::size_t k = 0; k < normals.size_of(g / panel_width); ++k)
+      alpha[normals.place(g, k)] *= constraints.costs[g];
+  }
+  Vector v(constraints.penalties.size());
+  normals.add(0, normals.panels(), alpha.data(), v);
+  return v;
+}
+
 double mean_of_positive(const Vector& violations) {
   double sum = 0;
   double count = 0;
@@ -86,6 +98,7 @@ void AugmentedLagrangian::set_up(Vector multipliers, double sigma) {
   projection_.sigmas = sigmas_of_groups(constraints_.lengths, sigma);
   projection_.alpha = std::move(multipliers);
   projection_.u = constraints_.offsets;
+  if (!constraints_.thresholds.empty()) l1_.set_up(w_, sum_of_normals(constraints_, projection_.alpha), sigma);
   for (Vector* by_constraint : {&projection_.p, &projection_.jacobians.d}) by_constraint->assign(margins_.size(), 0);
   for (Vector* by_group : {&projection_.room, &projection_.jacobians.centring, &projection_.jacobians.stiffness})
     by_group->assign(constraints_.costs.size(), 0);
@@ -95,6 +108,7 @@ void AugmentedLagrangian::set_up(Vector multipliers, double sigma) {
 void AugmentedLagrangian::scale_sigma(double factor, double memory) {
   sigma_ *= factor;
   scale(factor, projection_.sigmas);
+  l1_.scale_sigma(factor);
   margins_.resize(constraints_.offsets.size());
   move(0, memory);
 }
@@ -125,6 +139,20 @@ void AugmentedLagrangian::move(double length, double memory) {
   take_out_shifts(constraints_.tables, v_);  // which only rounding has put there
   sums_ = {};
   for (const GroupSums& part : sums) sums_ += part;
+  l1_.move(w_, v_, sums_);
+  measure_model();
+}
+
+/// What its zeros cost counts as complementarity, since only new multipliers lessen it.
+void AugmentedLagrangian::measure_model() {
+  risk_ = sums_.risk;
+  primal_ = squared_norm() / 2 + risk_ + l1_.value(w_);
+  if (constraints_.thresholds.empty()) return;
+  const Vector sparse = model();
+  risk_ = constraints_.risk_at(sparse, projection_.is_squared);
+  const double of_sparse = weighted_inner(constraints_.penalties, sparse, sparse) / 2 + risk_ + l1_.value(sparse);
+  sums_.complementarity += std::max(of_sparse - primal_, 0.0);
+  primal_ = of_sparse;
 }
 
 void AugmentedLagrangian::step(double wanted_gap) {
@@ -132,12 +160,14 @@ void AugmentedLagrangian::step(double wanted_gap) {
   const auto is_closing = [&] { return sums_.complementarity <= wanted_gap / 2; };
   if (are_multipliers_due_ && !is_closing()) {
     projection_.alpha = projection_.p;
+    l1_.renew_multipliers();
     first_violation_ = 0;
     scale_sigma(growth_of_sigma, memory_of_inactive);
   }
   const Vector gradient = this->gradient();
   const double most_residual = std::max(wanted_gap / 10, most_fall_of_residual * conjugate_of(constraints_, gradient));
-  const Vector direction = directions_.find(projection_, gradient, is_closing() ? most_residual : HUGE_VAL);
+  const Vector direction =
+      directions_.find(projection_, l1_.curvatures(), gradient, is_closing() ? most_residual : HUGE_VAL);
   const double decrement = -dot(gradient.data(), direction.data(), w_.size());
   are_multipliers_due_ = !(decrement > little_gain * sums_.movement);
   if (!(decrement > 0)) return;
@@ -158,7 +188,7 @@ double AugmentedLagrangian::search_line(const Vector& direction, double decremen
     pieces.for_each_run([&](std::size_t piece, std::size_t first, std::size_t last) {
       slopes[piece] += projection_.slope(first, last, length, margins_.data());
     });
-    return std::accumulate(slopes.begin(), slopes.end(), at_w + length * curvature);
+    return std::accumulate(slopes.begin(), slopes.end(), at_w + length * curvature + l1_.slope(w_, direction, length));
   };
   struct End {
     double length, slope;

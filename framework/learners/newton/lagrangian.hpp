@@ -16,6 +16,7 @@
 #pragma once
 
 #include "learners/newton/direction.hpp"
+#include "learners/newton/smoothed_l1.hpp"
 
 namespace ssvm {
 
@@ -26,9 +27,12 @@ class AugmentedLagrangian {
  public:
   /// The constraints must outlive it.
   AugmentedLagrangian(const Constraints& constraints, bool is_squared, const Cancellation& cancellation)
-      : constraints_(constraints), projection_(constraints, is_squared), directions_(constraints, cancellation) {}
+      : constraints_(constraints),
+        projection_(constraints, is_squared),
+        l1_(constraints),
+        directions_(constraints, cancellation) {}
   void serialize(Archive& archive) {
-    archive(projection_, sigma_, first_violation_, are_multipliers_due_, w_, v_, sums_);
+    archive(projection_, l1_, risk_, primal_, sigma_, first_violation_, are_multipliers_due_, w_, v_, sums_);
   }
 
   /// With no multipliers, and a σ that suits the violations at w.
@@ -38,13 +42,16 @@ class AugmentedLagrangian {
   /// One Newton step, with new multipliers if they are due and the gap needs them.
   void step(double wanted_gap);
 
-  const Vector& w() const { return w_; }
+  /// w, with the zeros that an L1 term is about to give it.
+  Vector model() const { return l1_.sparse(w_); }
   const Vector& p() const { return projection_.p; }
   const Vector& v() const { return v_; }
   double sigma() const { return sigma_; }
   const GroupSums& sums() const { return sums_; }
   Vector gradient() const;
-  double primal() const { return squared_norm() / 2 + sums_.risk; }
+  /// These two are of the model.
+  double risk() const { return risk_; }
+  double primal() const { return primal_; }
   /// With a free intercept's part of v counted as 0.
   double dual() const { return sums_.gain - conjugate_of(constraints_, v_); }
 
@@ -54,16 +61,19 @@ class AugmentedLagrangian {
   void scale_sigma(double factor, double memory);
   bool soften_if_separable();
   void move(double length, double memory);
+  void measure_model();
   double search_line(const Vector& direction, double decrement);
 
   const Constraints& constraints_;
   Projection projection_;
+  SmoothedL1 l1_;
   DirectionFinder directions_;
   double sigma_ = 0;
   double first_violation_ = 0;  // the usual one at the start; 0 once there are multipliers
   bool are_multipliers_due_ = false;
   Vector w_, v_;
   GroupSums sums_;
+  double risk_ = 0, primal_ = 0;
   Vector margins_;  // by constraint
 };
 

@@ -8,15 +8,18 @@ namespace ssvm {
 
 ListedConstraints::ListedConstraints(const Job& job)
     : columns_(job.problem.features.layout().input.columns),
-      block_(job.problem.examples.inputs().input, columns_, job.options.intercept != Intercept::none) {
+      block_(job.problem.examples.inputs().input, columns_, job.options.intercept != Intercept::none,
+             job.options.l1_factor()) {
   penalties.assign(block_.size(), 1);
   // The blocks of the Hessian take care of heavy columns. But the dual of a free intercept needs them centred.
   if (job.options.intercept == Intercept::free) {
     for (const auto& [place, penalty] : block_.scale_heavy_columns(true)) penalties[place] = penalty;
     penalties.back() = 0;
   }
+  thresholds = block_.thresholds();
+  zeros.resize(thresholds.size());
   const bool has_rivals = !job.problem.features.has(SSVM_FREE_INTERCEPT | SSVM_OWN_COLUMNS);
-  tables = {{0, block_.size() / padded(columns_), columns_, has_rivals}};
+  tables = {{0, block_.size() / padded(columns_), columns_, has_rivals && thresholds.empty()}};
   if (has_rivals) {
     list_rivals(job);
   } else {

@@ -15,6 +15,7 @@ class ProximalProblem : public Constraints {
       shift_[k] = kappa / penalties[k] * centre[k];
       constant_ += plain.penalties[k] * shift_[k] * centre[k] / 2;
     }
+    if (!zeros.empty()) axpby(-1, shift_, 1, zeros);
     plain.multiply(shift_, offsets);
     axpby(1, plain.offsets, -1, offsets);
   }

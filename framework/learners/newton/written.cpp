@@ -78,10 +78,13 @@ class SparseNormals final : public Normals {
 
 }  // namespace
 
-WrittenConstraints::WrittenConstraints(std::vector<WeightTable> parts, const Vector& all_penalties)
+WrittenConstraints::WrittenConstraints(std::vector<WeightTable> parts, const Vector& all_penalties,
+                                       const Vector& all_thresholds)
     : parts_(std::move(parts)), normal_(all_penalties.size()) {
   tables = tables_for(parts_);
   penalties = variables_of(all_penalties);
+  if (!all_thresholds.empty()) thresholds = variables_of(all_thresholds);
+  zeros.resize(thresholds.size());
   rows_.width = penalties.size();
 }
 
@@ -148,7 +151,7 @@ Vector WrittenConstraints::finish() {
       lengths[g] = std::max(lengths[g], members_[r].length);
     }
   }
-  find_shift_invariance();
+  if (thresholds.empty()) find_shift_invariance();
   return shares;
 }
 

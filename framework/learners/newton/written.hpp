@@ -7,8 +7,8 @@ namespace ssvm {
 /// Constraints whose normals are written out as sparse rows. Their variables are some tables of w, one after another.
 class WrittenConstraints : public Constraints {
  public:
-  /// The penalties are of all of w.
-  WrittenConstraints(std::vector<WeightTable> parts, const Vector& all_penalties);
+  /// The penalties and any thresholds are of all of w.
+  WrittenConstraints(std::vector<WeightTable> parts, const Vector& all_penalties, const Vector& all_thresholds);
   WrittenConstraints(const WrittenConstraints&) = delete;
   WrittenConstraints& operator=(const WrittenConstraints&) = delete;
 

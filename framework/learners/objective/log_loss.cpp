@@ -8,6 +8,10 @@
 //     Σₖ (uₖ − uₖ₋₁) · −log p(truth | the true labels of the lines that weigh less than uₖ),   u₀ = 0.
 //
 // Each term is a log loss, so the sum is as convex as one is.
+//
+// Softmax-margin (Gimpel and Smith, 2010) adds each output's loss Δ to its score in the normaliser. It is to the hinge
+// of margin rescaling what a soft maximum is to the maximum. The weights of lines are factors on Δ there, as they are
+// for the SVM.
 #include "learners/job.hpp"
 #include "learners/objective/smooth_cost.hpp"
 #include "search/likelihood.hpp"
@@ -23,13 +27,15 @@ Problem without_line_weights(Problem problem) {
 
 class LogLoss final : public SmoothCost {
  public:
-  explicit LogLoss(const Job& job)
-      : line_weights_(job.problem.line_weights), problem_(without_line_weights(job.problem)), likelihood_(problem_) {}
+  explicit LogLoss(const Job& job) : LogLoss(without_line_weights(job.problem), job.problem.line_weights, false) {}
+  LogLoss(Problem problem, std::span<const double> line_weights, bool adds_loss)
+      : line_weights_(line_weights), problem_(std::move(problem)), adds_loss_(adds_loss), likelihood_(problem_) {}
   LogLoss(const LogLoss&) = delete;
   LogLoss& operator=(const LogLoss&) = delete;
 
   Cost evaluate(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) override {
     likelihood_.load_relative_to_truth(example, scores);
+    if (adds_loss_) likelihood_.add_loss();
     list_known_parts(example);
     Cost cost;
     weight_ = 0;
@@ -78,6 +84,7 @@ class LogLoss final : public SmoothCost {
 
   std::span<const double> line_weights_;
   Problem problem_;
+  bool adds_loss_;
   Likelihood likelihood_;
   std::vector<std::pair<double, std::size_t>> known_parts_;  // each with its weight first, the lightest first
   double weight_ = 0;                                        // of the heaviest part so far
@@ -85,8 +92,16 @@ class LogLoss final : public SmoothCost {
 
 constexpr Surrogate log_loss{"the CRF", Surrogate::Form::smooth, make_costs<LogLoss>, true};
 
+std::unique_ptr<ExampleCost> make_softmax_margin(const Job& job) {
+  return std::make_unique<LogLoss>(job.problem, std::span<const double>(), true);
+}
+
+constexpr Surrogate softmax_margin_loss{
+    .title = "softmax-margin", .form = Surrogate::Form::smooth, .make = make_softmax_margin, .adds_loss = true};
+
 }  // namespace
 
 const Learner learners::crf{.name = "crf", .surrogate = &log_loss};
+const Learner learners::softmax_margin{.name = "softmax-margin", .surrogate = &softmax_margin_loss};
 
 }  // namespace ssvm

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "scoring/l1.hpp"
 #include "support/error.hpp"
 
 namespace ssvm {
@@ -9,6 +10,12 @@ namespace {
 
 double sum_of_squares(const Matrix& matrix) {
   return dot(matrix.values.data(), matrix.values.data(), matrix.values.size());
+}
+
+double sum_of_sizes(const Matrix& matrix) {
+  long double sum = 0;
+  for (const double weight : matrix.values) sum += std::abs(weight);
+  return static_cast<double>(sum);
 }
 
 }  // namespace
@@ -19,11 +26,19 @@ double Regulariser::sum_of_penalised_squares(const Space& space, const Vector& x
   return dot(x.data(), x.data(), begin) + dot(x.data() + end, x.data() + end, x.size() - end);
 }
 
-double Regulariser::value(const Space& space, const Vector& w) const {
-  return (sum_of_penalised_squares(space, w) + correction_of_norm(space.scaled_weights(), w)) / 2;
+Regulariser::OfMultiples Regulariser::of_multiples(const Space& space, const Vector& w) const {
+  return {(sum_of_penalised_squares(space, w) + correction_of_norm(space.scaled_weights(), w)) / 2,
+          l1_term(space.thresholds(), w)};
 }
 
 double Regulariser::conjugate(const Space& space, const Vector& v) const {
+  if (l1_ == 0) return quadratic_conjugate(space, v);
+  Vector excess = v;
+  soft_threshold(space.thresholds(), excess);
+  return quadratic_conjugate(space, excess);
+}
+
+double Regulariser::quadratic_conjugate(const Space& space, const Vector& v) const {
   return (sum_of_penalised_squares(space, v) + correction_of_dual_norm(space.scaled_weights(), v)) / 2;
 }
 
@@ -63,8 +78,11 @@ Cost Regulariser::bound(const Weights& weights, const Matrix& input_scores, cons
   }
   if (squared_norm + error < 0)
     fail("the model has a negative squared norm, so the kernel is not positive semi-definite");
-  const auto half = static_cast<double>(squared_norm + error) / 2;
-  return {half, half, error / 2};
+  const double of_l1 =
+      l1_ > 0 ? l1_ * (sum_of_sizes(weights.input) + sum_of_sizes(weights.edge) + sum_of_sizes(weights.constant)) : 0;
+  const double allowance = error / 2 + epsilon * error_growth(terms) * of_l1;
+  const double value = static_cast<double>(squared_norm) / 2 + of_l1 + allowance;
+  return {value, value, allowance};
 }
 
 }  // namespace ssvm

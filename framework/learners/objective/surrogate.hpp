@@ -57,6 +57,7 @@ struct Surrogate {
   Form form;
   std::unique_ptr<ExampleCost> (*make)(const Job&);
   bool is_likelihood = false;  // the model's marginals are then its probabilities
+  bool adds_loss = false;      // to the potentials of a smooth one
   /// Of the hinge form: the selected example's cost, times C, where it has only one score.
   Hinge (*hinge_of)(ScoredExample& example, double c) = nullptr;
 };

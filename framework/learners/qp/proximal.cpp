@@ -35,10 +35,11 @@ double cost_of_visit(const Rows& rows, std::size_t examples) {
   return static_cast<double>(rows.values().size()) / static_cast<double>(examples) + overhead_of_visit;
 }
 
-ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const ScaledWeights& scaled, const Rows& rows,
-                             std::size_t examples)
+ProximalPoint::ProximalPoint(std::size_t size, std::size_t own_size, const ScaledWeights& scaled,
+                             const Vector& thresholds, const Rows& rows, std::size_t examples)
     : w(size),
       scaled_(scaled),
+      l1_(thresholds),
       centre_(size),
       visits_per_stream_(cost_of_weight * static_cast<double>(own_size) / cost_of_visit(rows, examples)) {}
 
@@ -63,13 +64,14 @@ void ProximalPoint::add_on_scaled(double factor, const Vector& y, Vector& x) con
   for (const auto& [place, penalty] : scaled_) x[place] += factor * (1 - penalty) * y[place];
 }
 
-void ProximalPoint::hold_at(const Vector& centre, const Vector& v) {
+void ProximalPoint::hold_at(const Vector& centre) {
   kappa_ = holding_kappa;
   centre_ = centre;
-  w = v;
-  axpby(kappa_ * step(), centre, step(), w);
+  l1_.clear();
+  w = centre;
+  scale(kappa_ * step(), w);
   add_on_scaled(step(), centre, w);
-  add_along_u(along_u(step() * damping_, centre, &v), w);
+  add_along_u(along_u(step() * damping_, centre, nullptr), w);
 }
 
 void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average) {
@@ -77,6 +79,7 @@ void ProximalPoint::ascend(Subset unsettled, double visits, const Sweep& sweep, 
     if (pass > 0 && recentres_every_pass_) recentre(kappa_);
     visits -= static_cast<double>(unsettled.size()) + visits_per_stream_;
     unsettled = sweep(std::move(unsettled), pass);
+    l1_.improve(step(), w);
     const double share = 1 / static_cast<double>(pass + 1);
     axpby(share, w, 1 - share, average);
     if (unsettled.empty() || (visits <= 0 && pass + 1 >= fewest_passes_per_round)) return;

@@ -5,13 +5,14 @@
 // centre z is moved to w again and again. The α stay feasible for the original dual, so v alone gives the lower bound.
 //
 // The weight of a heavy column is penalised by some λ < 1 (scoring/heavy_columns.hpp). Its proximal term is larger by
-// 1 − λ, so that the same step serves all weights.
+// 1 − λ, so that the same step serves all weights. With an L1 term, v stands for v − u (scoring/l1.hpp).
 #pragma once
 
 #include <functional>
 
 #include "data/dataset.hpp"
 #include "scoring/heavy_columns.hpp"
+#include "scoring/l1.hpp"
 #include "support/archive.hpp"
 
 namespace ssvm {
@@ -35,9 +36,9 @@ class ProximalPoint {
   using Sweep = std::function<Subset(Subset, std::size_t pass)>;
 
   /// Sizes are as a Block gives them.
-  ProximalPoint(std::size_t size, std::size_t own_size, const ScaledWeights& scaled, const Rows& rows,
-                std::size_t examples);
-  void serialize(Archive& archive) { archive(w, centre_, kappa_, recentres_every_pass_); }
+  ProximalPoint(std::size_t size, std::size_t own_size, const ScaledWeights& scaled, const Vector& thresholds,
+                const Rows& rows, std::size_t examples);
+  void serialize(Archive& archive) { archive(w, l1_, centre_, kappa_, recentres_every_pass_); }
 
   /// Makes the term stiffer along the common direction u of a kernel's rows, if they have one
   /// (scoring/kernels/pivot.hpp). It is then ½ (w − z)ᵀH(w − z), with I + H = (1 + κ)(I − θuuᵀ)⁻¹. The block must start
@@ -48,8 +49,8 @@ class ProximalPoint {
   Vector& centre() { return centre_; }
   /// A change in v moves w by this share of it.
   double step() const { return 1 / (1 + kappa_); }
-  /// Puts the centre at `centre`, which holds w near it until the α have caught up.
-  void hold_at(const Vector& centre, const Vector& v);
+  /// Puts the centre at `centre`, which holds w near it until the α have caught up from 0.
+  void hold_at(const Vector& centre);
   /// Makes passes over fewer and fewer examples, until they come to so many visits. Gives the mean of their w.
   void ascend(Subset unsettled, double visits, const Sweep& sweep, Vector& average);
   /// Σ α a, as w and the centre give it.
@@ -76,6 +77,7 @@ class ProximalPoint {
   void add_on_scaled(double factor, const Vector& y, Vector& x) const;
 
   const ScaledWeights& scaled_;
+  L1Duals l1_;
   Vector centre_;
   double visits_per_stream_;  // that cost as much as going through all of w
   double kappa_ = 0;

@@ -18,6 +18,7 @@
 #include "learners/referee.hpp"
 #include "learners/relaxed/marginals.hpp"
 #include "learners/solver.hpp"
+#include "scoring/l1.hpp"
 #include "scoring/score_errors.hpp"
 #include "support/random.hpp"
 
@@ -97,6 +98,7 @@ class RelaxedSolver final : public ConvexSolver {
     std::vector<Run> runs = runs_with_choices();
     for (std::size_t pass = 0; pass < passes_between_renewals; ++pass) {
       run_pass(runs);
+      l1_.improve(state_.sigma, w_.now);
       w_.move_centre(1 - state_.sigma);
       messages_.move_centre(1);
     }
@@ -118,7 +120,7 @@ class RelaxedSolver final : public ConvexSolver {
   }
 
   void serialize(Archive& archive) override {
-    archive(marginals_, w_, messages_, best, best_messages_, last_mean_, state_, random_);
+    archive(marginals_, w_, l1_, messages_, best, best_messages_, last_mean_, state_, random_);
   }
 
   Weights model() override { return space_.weights(best); }
@@ -229,11 +231,11 @@ class RelaxedSolver final : public ConvexSolver {
       slacks[i] = slack_by_stretch(factors);
     });
     referee_.count_pass();
-    const double half_norm = job_.objective.regulariser.value(space_, w);
-    require_finite(half_norm);
+    const Regulariser::OfMultiples regulariser_at = job_.objective.regulariser.of_multiples(space_, w);
+    require_finite(regulariser_at(1));
     ByStretch objectives{};
     for (std::size_t k = 0; k < objectives.size(); ++k) {
-      objectives[k] = stretches[k] * stretches[k] * half_norm;
+      objectives[k] = regulariser_at(stretches[k]);
       for (std::size_t i = 0; i < slacks.size(); ++i) objectives[k] += job_.cost(job_.examples[i]) * slacks[i][k];
     }
     const std::size_t k = std::ranges::min_element(objectives) - objectives.begin();
@@ -272,6 +274,7 @@ class RelaxedSolver final : public ConvexSolver {
       factors += marginals_[i].factor_count();
     }
     space_.flush(v);
+    soft_threshold(space_.thresholds(), v);
     const double squared_norm = space_.inner(v, v);
     const double share = gain < squared_norm ? gain / squared_norm : 1;
     referee_.expect_rounding(share * (space_.rounding(share * norm_bound, share * share * squared_norm) * norm_bound +
@@ -314,6 +317,7 @@ class RelaxedSolver final : public ConvexSolver {
   Starts message_start_{0};  // as in Job::examples
   std::vector<ExampleMarginals> marginals_;
   Iterate w_{0}, messages_{0};
+  L1Duals l1_{space_.thresholds()};
   Vector best_messages_;  // those of `best`
   Vector last_mean_;      // of the messages
   State state_;

@@ -4,6 +4,9 @@
 // f is strongly convex with modulus 1, so f(w) − ½‖∇f(w)‖² is a lower bound on the optimum. For the log loss it is the
 // dual objective of the model's own marginals.
 //
+// With an L1 term, the subgradient of least norm takes the gradient's place, and no weight passes through 0 in one step
+// (Andrew and Gao, 2007).
+//
 // With unknown labels f is not convex. But holding their posterior at that of w gives a convex bound on f, as in EM,
 // that has the same value and gradient at w. The same formula then says how much a round of EM could still gain.
 #include <cmath>
@@ -47,18 +50,14 @@ class Lbfgs final : public ConvexSolver {
 
   void step() override {
     trial_.w = current_.w;
+    if (is_sparse()) return step_within_orthant();
     intercept_.move(search_.length, direction_, trial_.w);
-    evaluate_trial();
-    if (is_trial_acceptable()) {
-      move_to_trial();
-    } else {
-      backtrack();
-    }
+    judge_trial();
   }
 
   void serialize(Archive& archive) override {
-    archive(current_.w, current_.gradient, current_.value, direction_, search_, inverse_hessian_, intercept_, moves_,
-            next_rescaling_, repairs_);
+    archive(current_.w, current_.gradient, current_.of_l1, current_.value, direction_, search_, inverse_hessian_,
+            intercept_, moves_, next_rescaling_, repairs_);
   }
 
   Weights model() override { return space_.weights(current_.w); }
@@ -66,6 +65,7 @@ class Lbfgs final : public ConvexSolver {
  private:
   struct Point {
     Vector w, gradient;
+    Vector of_l1 = {};  // the part of the gradient that an L1 term has added
     double value = 0, rounding = 0;
   };
   struct LineSearch {
@@ -74,10 +74,56 @@ class Lbfgs final : public ConvexSolver {
     std::size_t backtracks = 0;
   };
 
+  bool is_sparse() const { return !space_.thresholds().empty(); }
+
+  void step_within_orthant() {
+    Vector step = direction_;
+    for (std::size_t k = 0; k < step.size(); ++k) {
+      const double weight = current_.w[k];
+      step[k] *= search_.length;
+      if (space_.thresholds()[k] > 0 && weight * (weight + step[k]) < 0) step[k] = -weight;
+    }
+    intercept_.move(1, step, trial_.w);
+    judge_trial();
+  }
+
+  void judge_trial() {
+    evaluate_trial();
+    if (is_trial_acceptable()) {
+      move_to_trial();
+    } else {
+      backtrack();
+    }
+  }
+
+  void add_subgradient_of_l1(Point& point) const {
+    point.of_l1.resize(space_.thresholds().size());
+    for (std::size_t k = 0; k < point.of_l1.size(); ++k) {
+      const double threshold = space_.thresholds()[k];
+      point.of_l1[k] = point.w[k] != 0 ? std::copysign(threshold, point.w[k])
+                                       : std::clamp(-point.gradient[k], -threshold, threshold);
+      point.gradient[k] += point.of_l1[k];
+    }
+  }
+
+  /// Leaves the last step in direction_, and the change of the smooth part's gradient in the trial. That is of the
+  /// weights that are free to move.
+  void take_differences() {
+    scale(search_.length, direction_);
+    axpby(1, current_.gradient, -1, trial_.gradient);
+    for (std::size_t k = 0; k < current_.of_l1.size(); ++k) {
+      if (space_.thresholds()[k] == 0) continue;
+      direction_[k] = current_.w[k] - trial_.w[k];
+      const bool is_free = current_.w[k] != 0 || direction_[k] != 0;
+      trial_.gradient[k] = is_free ? trial_.gradient[k] - current_.of_l1[k] + trial_.of_l1[k] : 0;
+    }
+  }
+
   void evaluate_trial(std::span<const double> shares = {}) {
     const Cost risk = risk_.evaluate(trial_.w, trial_.gradient, shares);
     regulariser_.add_gradient(space_, trial_.w, trial_.gradient);
     intercept_.centre(trial_.gradient);
+    add_subgradient_of_l1(trial_);
     trial_.value = risk.found + regulariser_.value(space_, trial_.w);
     trial_.rounding = risk.allowance + epsilon * error_growth(job_.examples.size() + space_.size()) * trial_.value;
     referee_.count_pass();
@@ -117,8 +163,7 @@ class Lbfgs final : public ConvexSolver {
       estimate_diagonal();
       next_rescaling_ *= 2;
     }
-    scale(search_.length, direction_);
-    axpby(1, current_.gradient, -1, trial_.gradient);
+    take_differences();
     if (intercept_.is_fitted_alone()) {
       Vector step = intercept_.part_of(direction_);
       Vector change = intercept_.part_of(trial_.gradient);
@@ -135,7 +180,7 @@ class Lbfgs final : public ConvexSolver {
     referee_.expect_rounding(current_.rounding);
     referee_.offer_primal({current_.value, current_.value});
     const double of_intercept = intercept_.gap_at(current_.w, current_.gradient, current_.value);
-    intercept_.plan(regulariser_.conjugate(space_, current_.gradient), of_intercept, current_.value);
+    intercept_.plan(regulariser_.quadratic_conjugate(space_, current_.gradient), of_intercept, current_.value);
     if (is_convex_) {
       referee_.offer_dual(dual_at(current_));
     } else {
@@ -144,7 +189,7 @@ class Lbfgs final : public ConvexSolver {
   }
 
   double dual_at(const Point& point) const {
-    const double of_gradient = regulariser_.conjugate(space_, point.gradient);
+    const double of_gradient = regulariser_.quadratic_conjugate(space_, point.gradient);
     const double rounding = risk_.gradient_rounding();
     const double of_rounding = rounding * (std::sqrt(2 * of_gradient) + rounding);
     return point.value - of_gradient - of_rounding - intercept_.gap_at(point.w, point.gradient, point.value);
@@ -156,11 +201,12 @@ class Lbfgs final : public ConvexSolver {
     if (space_.scaled_weights().empty()) return;
     Vector light = current_.gradient;
     for (const auto& [place, penalty] : space_.scaled_weights()) light[place] = 0;
-    const double of_light = regulariser_.conjugate(space_, light);
-    const LaggingDual dual{current_.value - of_light, regulariser_.conjugate(space_, current_.gradient) - of_light};
+    const double of_light = regulariser_.quadratic_conjugate(space_, light);
+    const LaggingDual dual{current_.value - of_light,
+                           regulariser_.quadratic_conjugate(space_, current_.gradient) - of_light};
     const double of_step = work_of_step(space_.heavy_tables(), static_cast<double>(job_.examples.size()), HUGE_VAL);
     if (!repairs_.is_due(referee_, dual, risk_.work(), of_step)) return;
-    WrittenConstraints heavy(space_.heavy_tables(), regulariser_.penalties(space_));
+    WrittenConstraints heavy(space_.heavy_tables(), regulariser_.penalties(space_), space_.thresholds());
     risk_.write_tangents(heavy);
     const Vector repaired =
         repaired_shares(heavy, current_.w, false, referee_.closing_gap(), job_.problem.cancellation);
@@ -175,7 +221,14 @@ class Lbfgs final : public ConvexSolver {
   void estimate_diagonal() {
     inverse_hessian_.diagonal = risk_.curvatures(intercept_.means());
     intercept_.inverse_hessian.diagonal = intercept_.part_of(inverse_hessian_.diagonal);
-    for (double& entry : inverse_hessian_.diagonal) entry = 1 / std::sqrt(1 + entry);
+    Vector& diagonal = inverse_hessian_.diagonal;
+    std::vector<double> of_scaled;
+    for (const auto& [place, penalty] : space_.scaled_weights()) of_scaled.push_back(diagonal[place] + penalty);
+    for (double& entry : diagonal) entry = 1 / std::sqrt(1 + entry);
+    // A column may have been shrunk for the sake of a few outliers, which have no curvature once they are right.
+    for (std::size_t k = 0; k < of_scaled.size(); ++k) {
+      if (of_scaled[k] < 1) diagonal[space_.scaled_weights()[k].place] = 1 / of_scaled[k];
+    }
     for (double& entry : intercept_.inverse_hessian.diagonal) entry = 1 / (1 + entry);
   }
 
@@ -184,6 +237,11 @@ class Lbfgs final : public ConvexSolver {
       intercept_.descend(current_.gradient, direction_);
     } else {
       inverse_hessian_.descend(current_.gradient, direction_);
+    }
+    // A weight leaves 0 only against its subgradient.
+    for (std::size_t k = 0; k < space_.thresholds().size(); ++k) {
+      if (space_.thresholds()[k] > 0 && current_.w[k] == 0 && direction_[k] * current_.gradient[k] >= 0)
+        direction_[k] = 0;
     }
     search_ = {.slope = slope_at(current_)};
   }

@@ -53,10 +53,15 @@ class Coordinate final : public ConvexSolver {
         referee_(referee),
         columns_(job.problem.features.layout().input.columns),
         width_(std::min<std::size_t>(columns_, SSVM_LANES)),
-        problem_{job, {job.problem.examples.inputs().input, width_, job.options.intercept != Intercept::none}, {}, {}},
+        problem_{job,
+                 {job.problem.examples.inputs().input, width_, job.options.intercept != Intercept::none,
+                  job.options.l1_factor()},
+                 {},
+                 {}},
         tiles_((columns_ + width_ - 1) / width_) {
     problem_.has_free_intercept = job.options.intercept == Intercept::free;
     problem_.scaled = problem_.block.scale_heavy_columns(problem_.has_free_intercept);
+    problem_.thresholds = problem_.block.thresholds();
     std::vector<std::vector<ColumnTile::Exception>> exceptions = read_hinges();
     for_each_tile([&](std::size_t t) {
       const std::size_t columns = std::min(width_, columns_ - t * width_);
@@ -229,7 +234,7 @@ bool prefers_coordinate(const SolverChoice& choice) {
   // smo takes time quadratic in the examples, and minds heavy columns, but not where the rows lie.
   constexpr std::size_t most_for_smo = 5000;
   const Rows& rows = choice.examples.inputs().input.rows;
-  if (HeavyColumns::exist(rows, Intercept::free)) return true;
+  if (choice.options.l1_factor() > 0 || HeavyColumns::exist(rows, Intercept::free)) return true;
   return choice.examples.size() > most_for_smo && !lie_far_from_origin(rows);
 }
 
@@ -240,6 +245,7 @@ const Solver coordinate_solver{.name = "coordinate",
                                .why_not = why_not_coordinate,
                                .is_preferred = prefers_coordinate,
                                .takes_free_intercept = true,
-                               .takes_squared_penalty = true};
+                               .takes_squared_penalty = true,
+                               .takes_l1 = true};
 
 }  // namespace ssvm

@@ -84,7 +84,7 @@ class Newton final : public ConvexSolver {
   void offer_primal() {
     referee_.count_pass();
     const double primal = lagrangian_.primal();
-    if (referee_.offer_primal({primal, primal})) best = lagrangian_.w();
+    if (referee_.offer_primal({primal, primal})) best = lagrangian_.model();
   }
 
   void offer_dual() {
@@ -218,6 +218,7 @@ const Solver newton_solver{.name = "newton",
                            .why_not = why_not_newton,
                            .is_preferred = prefers_newton,
                            .takes_free_intercept = true,
-                           .takes_squared_penalty = true};
+                           .takes_squared_penalty = true,
+                           .takes_l1 = true};
 
 }  // namespace ssvm

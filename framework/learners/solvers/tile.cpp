@@ -37,13 +37,13 @@ ColumnTile::ColumnTile(const TiledProblem& problem, std::size_t columns, std::ve
       columns_(columns),
       exceptions_(std::move(exceptions)),
       random_(seed),
-      proximal_(problem.block.size(), problem.block.own_size(), problem.scaled,
+      proximal_(problem.block.size(), problem.block.own_size(), problem.scaled, problem.thresholds,
                 problem.job.problem.examples.inputs().input.rows, problem.job.problem.examples.size()) {
   measure_primal(Vector(problem.block.size()), false);
 }
 
 void ColumnTile::offer(Vector w) {
-  if (measure_primal(std::move(w), false)) proximal_.hold_at(record_.w, Vector(record_.w.size()));
+  if (measure_primal(std::move(w), false)) proximal_.hold_at(record_.w);
 }
 
 void ColumnTile::run_round() {
@@ -137,6 +137,7 @@ double ColumnTile::best_intercept(Vector& w) {
 bool ColumnTile::measure_primal(Vector w, bool admits) {
   if (problem_.has_free_intercept) intercept_ = best_intercept(w);
   Estimate primal{(problem_.block.inner(w.data(), w.data()) + correction_of_norm(problem_.scaled, w)) / 2};
+  primal.found += l1_term(problem_.thresholds, w);
   std::vector<Active> chosen;
   auto old = active_.begin();
   std::size_t exception = 0;
@@ -193,6 +194,7 @@ bool ColumnTile::measure_dual(const std::vector<Active>& actives, Moments& sums)
     sums.norm_bound += weight * std::sqrt(norm);
     if (weight > 0) problem_.block.add_to_columns(v.data(), problem_.job.examples[active.example], beta.data());
   }
+  soft_threshold(problem_.thresholds, v);
   latest_dual_ = {.hoped = sums.gain - problem_.block.inner(v.data(), v.data()) / 2};
   for (const auto& [place, penalty] : problem_.scaled)
     latest_dual_.correct(v[place], v[place], record_.w[place], penalty);
@@ -224,7 +226,7 @@ void ColumnTile::repair_dual(double wanted_gap) {
   Vector penalties(record_.w.size(), 1);
   for (const auto& [place, penalty] : problem_.scaled) penalties[place] = penalty;
   if (problem_.has_free_intercept) penalties.back() = 0;
-  WrittenConstraints heavy({problem_.block.heavy_table()}, penalties);
+  WrittenConstraints heavy({problem_.block.heavy_table()}, penalties, problem_.thresholds);
   std::vector<Active> actives = active_;
   std::vector<std::pair<double*, Hinge>> groups;
   for (Active& active : actives) {

@@ -19,6 +19,7 @@ struct TiledProblem {
   std::vector<double> norms;  // of their rows, squared
   bool has_free_intercept = false;
   ScaledWeights scaled = {};
+  Vector thresholds = {};  // of the L1 term
 };
 
 /// A few columns of a linear model whose scores each have a hinge of their own. They are solved together only because
