@@ -258,8 +258,7 @@ struct Viterbi {
   }
 
   static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
-    thread_local const auto sums = std::make_unique<ForwardBackward>();
-    return sums->run(phi, p);
+    return chain_sums::sum_over_outputs(phi, p);
   }
 
   static Trellis& trellis() {
