@@ -40,12 +40,13 @@ const Solver* find_solver(std::string_view name) {
 }
 
 const Solver& usual_solver(const SolverChoice& choice) {
-  for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) {
+  const std::vector<const Solver*> all = solvers_for(choice.options.learner->surrogate->form);
+  for (const Solver* solver : all) {
     if (choice.options.intercept == Intercept::free && !solver->takes_free_intercept) continue;
     if (choice.options.l1_factor() > 0 && !solver->takes_l1) continue;
     if (solver->why_not(choice) == nullptr && solver->is_preferred(choice)) return *solver;
   }
-  return *solvers.front();
+  return *all.front();
 }
 
 }  // namespace ssvm

@@ -44,19 +44,21 @@ struct Solver {
   bool takes_squared_penalty = false;
   bool takes_l1 = false;
   bool shares_examples = false;  // among several processes
+  bool is_baseline = false;      // a textbook method, whose gap falls only as 1 / passes, and only on scaled features
 };
 
 extern const Solver n_slack_solver, one_slack_solver, newton_solver, coordinate_solver, smo_solver, multiclass_solver,
-    relaxed_solver, lbfgs_solver;
+    frank_wolfe_solver, relaxed_solver, lbfgs_solver, dual_ascent_solver;
 /// A new solver is defined in a file of its own, and joins this list. The first of each form is its default.
-inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver,  &newton_solver,  &coordinate_solver,
-                                    &smo_solver,     &multiclass_solver, &relaxed_solver, &lbfgs_solver};
+inline constexpr std::array solvers{&n_slack_solver, &one_slack_solver,  &newton_solver,      &coordinate_solver,
+                                    &smo_solver,     &multiclass_solver, &frank_wolfe_solver, &relaxed_solver,
+                                    &lbfgs_solver,   &dual_ascent_solver};
 std::vector<const Solver*> solvers_for(Surrogate::Form form);
 /// The one of that name, if it is for this form, and otherwise the form's default.
 const Solver& solver_for(Surrogate::Form form, std::string_view name);
 /// Null if there is none.
 const Solver* find_solver(std::string_view name);
-/// What `auto` stands for, under the hinge.
+/// What `auto` stands for.
 const Solver& usual_solver(const SolverChoice& choice);
 
 }  // namespace ssvm

@@ -58,9 +58,9 @@ void resolve_similarity(FitOptions& options, const Task& task, const Registry& r
   options.intercept.reset();
 }
 
-std::string solvers_with(bool Solver::* ability, const char* conjunction = " and ") {
+std::string solvers_with(const LearnerOptions& options, bool Solver::* ability, const char* conjunction = " and ") {
   std::vector<std::string> names;
-  for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) {
+  for (const Solver* solver : solvers_for(options.learner->surrogate->form)) {
     if (solver->*ability) names.emplace_back(solver->name);
   }
   const std::string last = names.back();
@@ -144,21 +144,24 @@ void resolve(FitOptions& options, const Task& task, const Registry& registry, co
 }
 
 void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
-  if (!options.is_svm()) return;
-  const Solver* const solver = options.solver == "auto" ? &usual_solver(choice) : find_solver(options.solver);
-  if (solver == nullptr) reject({"solver"}, "no solver is called {}", cite(options.solver));
+  if (!options.has_objective()) return;
+  const Solver* solver = find_solver(options.solver);
+  if (solver == nullptr && options.solver != "auto") reject({"solver"}, "no solver is called {}", cite(options.solver));
+  // One sweep may hold learners of several forms, and each then takes only the names that are meant for it.
+  if (solver == nullptr || !options.minimises(solver->form)) solver = &usual_solver(choice);
   options.solver = solver->name;
   const bool is_free = options.intercept == Intercept::free;
   if (is_free && !solver->takes_free_intercept) {
-    reject({"solver"}, "`intercept` is free here, which only {} solve; for this solver, set it to regularized or none",
-           solvers_with(&Solver::takes_free_intercept));
+    reject({"solver"},
+           "`intercept` is free here, which only {} can solve; for this solver, set it to regularized or none",
+           solvers_with(options, &Solver::takes_free_intercept));
   }
   if (const char* const limit = solver->why_not(choice)) reject({"solver"}, "{} solves only {}", solver->name, limit);
   if (options.l1_factor() > 0 && !solver->takes_l1)
-    reject({"l1", "solver"}, "`l1` needs the solver {}", solvers_with(&Solver::takes_l1, " or "));
-  if (options.penalty == Penalty::squared && !solver->takes_squared_penalty) {
+    reject({"l1", "solver"}, "`l1` needs the solver {}", solvers_with(options, &Solver::takes_l1, " or "));
+  if (options.is_svm() && options.penalty == Penalty::squared && !solver->takes_squared_penalty) {
     reject({"penalty"}, "the squared penalty needs the solver {}",
-           solvers_with(&Solver::takes_squared_penalty, " or "));
+           solvers_with(options, &Solver::takes_squared_penalty, " or "));
   }
 }
 
@@ -184,7 +187,7 @@ void require_narrowing_to_hold(const FitOptions& options, const Problem& problem
   const Solver* const solver = find_solver(options.solver);
   if (options.is_svm() && (solver == nullptr || !solver->asks_oracle || options.relaxation == Relaxation::lp)) {
     reject({"oracle", "solver"}, "{} allows only some outputs, so it needs the solver {}, and no relaxation", oracle,
-           solvers_with(&Solver::asks_oracle, " or "));
+           solvers_with(options, &Solver::asks_oracle, " or "));
   }
   ScoredExample example(problem);
   for (const std::size_t e : problem.examples.trainable(problem.examples.data().all())) {

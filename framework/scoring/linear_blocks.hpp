@@ -45,6 +45,7 @@ class LinearBlock final : public Block {
   /// As the weights see them.
   const ExampleRows& rows() const { return rows_; }
   bool has_intercept() const { return intercept_; }
+  std::size_t stride() const { return stride_; }
 
   /// The scores of the examples [first, last).
   void multiply(const double* w, std::size_t first, std::size_t last, double* scores) const;

@@ -169,6 +169,14 @@ void add_outer_product(RowView row, const double* amounts, double* HWY_RESTRICT 
   }
 }
 
+void add_to_listed_rows(std::span<const std::uint32_t> rows, double factor, const double* from, double* weights,
+                        std::size_t stride) {
+  for (const std::uint32_t row : rows) {
+    mix_vectors(factor, from, 1, weights + row * stride, stride);
+    from += stride;
+  }
+}
+
 /// Eight sums cover the latency of a multiply-add.
 constexpr std::size_t gram_tile_rows = std::max<std::size_t>(lanes, 2);
 
@@ -233,6 +241,7 @@ HWY_EXPORT(gather_entries);
 HWY_EXPORT(scatter_entries);
 HWY_EXPORT(add_to_column);
 HWY_EXPORT(add_outer_product);
+HWY_EXPORT(add_to_listed_rows);
 HWY_EXPORT(add_lower_gram);
 HWY_EXPORT(mix_vectors);
 HWY_EXPORT(dot_vectors);
@@ -257,6 +266,11 @@ void add_row(RowView row, double amount, double* column, std::size_t stride) {
 
 void add_outer(RowView row, const double* amounts, double* weights, std::size_t stride) {
   HWY_DYNAMIC_DISPATCH(add_outer_product)(row, amounts, weights, stride);
+}
+
+void add_to_rows(std::span<const std::uint32_t> rows, double factor, const double* from, double* weights,
+                 std::size_t stride) {
+  HWY_DYNAMIC_DISPATCH(add_to_listed_rows)(rows, factor, from, weights, stride);
 }
 
 void add_gram(const Table& x, std::size_t rows, const Table& gram) {

@@ -30,6 +30,10 @@ void add_row(RowView row, double amount, double* column, std::size_t stride);
 /// weights += row ⊗ amounts, for a stride that is a multiple of SSVM_LANES.
 void add_outer(RowView row, const double* amounts, double* weights, std::size_t stride);
 
+/// Adds a multiple of each row of `from` to the row of the weights that is listed for it.
+void add_to_rows(std::span<const std::uint32_t> rows, double factor, const double* from, double* weights,
+                 std::size_t stride);
+
 /// Adds XᵀX to the lower triangle of a square, and some of it to the rest. X has so many rows, and as many columns as
 /// its stride, which is a multiple of SSVM_LANES.
 void add_gram(const Table& x, std::size_t rows, const Table& gram);

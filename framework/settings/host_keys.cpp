@@ -21,7 +21,9 @@ const char* keep_choices(const std::vector<std::string>& names) {
 
 const char* solver_choices() {
   std::vector<std::string> names{"auto"};
-  for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) names.emplace_back(solver->name);
+  for (const Solver* solver : solvers) {
+    if (solver->form != Surrogate::Form::relaxed_hinge) names.emplace_back(solver->name);
+  }
   return keep_choices(names);
 }
 
@@ -103,7 +105,7 @@ bool if_folded(const TrialOptions& trial) { return trial.folds > 0; }
 bool if_svm(const TrialOptions& trial) { return trial.is_svm(); }
 bool if_optimised(const TrialOptions& trial) { return trial.has_objective(); }
 bool if_joint(const TrialOptions& trial) { return trial.is_joint_svm(); }
-bool unless_relaxed(const TrialOptions& trial) { return trial.is_svm() && trial.relaxation != Relaxation::lp; }
+bool unless_relaxed(const TrialOptions& trial) { return trial.has_objective() && trial.relaxation != Relaxation::lp; }
 bool if_stepping(const TrialOptions& trial) { return trial.takes_steps(); }
 bool if_in_epochs(const TrialOptions& trial) { return trial.learner->own_option == "epochs"; }
 bool if_counted(const TrialOptions& trial) { return trial.learner->own_option == "count"; }

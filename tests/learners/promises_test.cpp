@@ -55,14 +55,18 @@ struct Subject {
 
 std::vector<Subject> subjects_of(const Learner& learner) {
   std::vector<std::string> solver_names{"auto"};
-  for (const Solver* solver : solvers_for(Surrogate::Form::hinge)) solver_names.emplace_back(solver->name);
+  for (const Solver* solver :
+       solvers_for(learner.surrogate != nullptr ? learner.surrogate->form : Surrogate::Form::hinge))
+    solver_names.emplace_back(solver->name);
   std::vector<Subject> subjects;
   std::set<std::string> ids;
   for (const Posed& posed : posed_problems()) {
     for (const std::string& solver : solver_names) {
+      const bool is_baseline = solver != "auto" && find_solver(solver)->is_baseline;
+      if (is_baseline && posed.name.starts_with("raw-")) continue;
       std::vector<std::string> sets = posed.sets;
-      sets.insert(sets.end(),
-                  {std::string("learner.name=") + learner.name, "solver.name=" + solver, "solver.tolerance=1e-4"});
+      sets.insert(sets.end(), {std::string("learner.name=") + learner.name, "solver.name=" + solver,
+                               is_baseline ? "solver.tolerance=5e-3" : "solver.tolerance=1e-4"});
       try {
         Trial trial = plan_of(case_file(posed.name), sets).trials.at(0);
         if (!ids.insert(trial.id).second) continue;
@@ -139,7 +143,7 @@ TEST_P(EveryLearner, ProvesTheOptimumOfAnIndependentSolver) {
     }
     has_answer = has_answer || !std::isnan(subject.optimum);
     EXPECT_EQ(summary.status, options.relaxation ? "relaxed" : "converged") << summary.reason;
-    EXPECT_LE(summary.gap(), 1e-4);
+    EXPECT_LE(summary.gap(), options.tolerance);
     expect_true_bounds(summary, subject.optimum);
   });
   EXPECT_EQ(has_answer, GetParam()->surrogate != nullptr) << "give its objective to tests/cases/solve.py";
@@ -249,6 +253,21 @@ TEST(Promises, EverySolverIsHeldToAnIndependentAnswer) {
   }
   for (const Solver* solver : solvers)
     EXPECT_TRUE(held.contains(solver)) << solver->name << " takes none of the problems";
+}
+
+TEST(Promises, ABaselineKeepsTrueBoundsOnRawColumns) {
+  for (const Solver* solver : solvers) {
+    if (!solver->is_baseline) continue;
+    for (const std::string name : {"raw-binary", "raw-classes", "raw-chain"}) {
+      const Trial trial = plan_of(case_file(name), {"learner.name=svm", std::string("solver.name=") + solver->name,
+                                                    "objective.intercept=regularized", "objective.penalty=linear",
+                                                    "solver.max_passes=200"})
+                              .trials.at(0);
+      const std::optional<double> optimum = optimum_of(name, trial);
+      ASSERT_TRUE(optimum.has_value());
+      expect_true_bounds(trial.fit().summary, optimum.value_or(NAN));
+    }
+  }
 }
 
 }  // namespace

@@ -101,6 +101,10 @@ constexpr Surrogate softmax_margin_loss{
 
 }  // namespace
 
+std::unique_ptr<SmoothCost> smooth_cost_for(const Job& job) {
+  return std::unique_ptr<SmoothCost>(&dynamic_cast<SmoothCost&>(*job.objective.surrogate->make(job).release()));
+}
+
 const Learner learners::crf{.name = "crf", .surrogate = &log_loss};
 const Learner learners::softmax_margin{.name = "softmax-margin", .surrogate = &softmax_margin_loss};
 

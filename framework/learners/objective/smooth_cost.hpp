@@ -17,4 +17,7 @@ class SmoothCost : public ExampleCost {
   virtual Cost evaluate(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) = 0;
 };
 
+/// The job's surrogate must have the smooth form.
+std::unique_ptr<SmoothCost> smooth_cost_for(const Job& job);
+
 }  // namespace ssvm

@@ -9,8 +9,11 @@
 //
 // With unknown labels f is not convex. But holding their posterior at that of w gives a convex bound on f, as in EM,
 // that has the same value and gradient at w. The same formula then says how much a round of EM could still gain.
+#include "learners/smooth/lbfgs.hpp"
+
 #include <cmath>
 
+#include "learners/combinators/takeover.hpp"
 #include "learners/newton/handover.hpp"
 #include "learners/newton/repair.hpp"
 #include "learners/referee.hpp"
@@ -270,6 +273,34 @@ std::unique_ptr<ConvexSolver> make_lbfgs(const Job& job, Space& space, Referee& 
 
 }  // namespace
 
-const Solver lbfgs_solver{.name = "lbfgs", .make = make_lbfgs, .form = Surrogate::Form::smooth};
+// Many rows give the objective curvature in all directions, so L-BFGS hardly feels a large C, as dual methods do. And
+// where a heavy column separates some examples, as a rare one will, its weight has far to go along a flat tail.
+std::unique_ptr<ConvexSolver> with_lbfgs_finish(std::unique_ptr<ConvexSolver> first, const Job& job, Space& space,
+                                                Referee& referee) {
+  constexpr std::size_t rows_per_weight = 10;
+  constexpr double fewest_passes = 40;
+  constexpr double usual_passes = 300;
+  constexpr std::size_t few_heavy_columns = 32;
+  const bool is_tall = job.problem.examples.inputs().input.rows.count() >= rows_per_weight * space.size();
+  const std::size_t heavy_columns = space.heavy_tables().empty() ? 0 : space.heavy_tables().front().rows;
+  if (!is_tall && heavy_columns == 0) return first;
+  const auto is_due = [=, &referee] {
+    if (!is_tall && heavy_columns > few_heavy_columns) return true;
+    return referee.passes() >= fewest_passes && referee.passes_to_come() > usual_passes;
+  };
+  const auto make_second = [&](const Weights* model) {
+    auto lbfgs = std::make_unique<Lbfgs>(job, space, referee);
+    if (model != nullptr) lbfgs->begin(model);
+    return lbfgs;
+  };
+  return std::make_unique<Takeover>(std::move(first), is_due, make_second, referee);
+}
+
+const Solver lbfgs_solver{.name = "lbfgs",
+                          .make = make_lbfgs,
+                          .form = Surrogate::Form::smooth,
+                          .asks_oracle = true,
+                          .takes_free_intercept = true,
+                          .takes_l1 = true};
 
 }  // namespace ssvm

@@ -25,23 +25,25 @@ void add_cost(double factor, const Cost& cost, Cost& sum) {
 
 }  // namespace
 
+GradientBound::GradientBound(const Job& job, const ExampleRows& input, const ExampleRows& edge) {
+  for (const std::size_t e : job.examples) {
+    const Shape& shape = job.problem.examples[e].shape;
+    const double lengths = total_length(input, e) + total_length(edge, e) + static_cast<double>(shape.edge_count);
+    const double own = job.cost(e) * std::ranges::max(job.line_weights_of(e)) * lengths;
+    norm += own;
+    rounding += epsilon * (error_growth(shape.parts) + error_growth(job.examples.size())) * own;
+  }
+}
+
 SmoothRisk::SmoothRisk(const Job& job, const Space& space)
     : job_(job),
       space_(space),
       blocks_{block_of(SSVM_INPUT, job.problem.examples.inputs().input, job.problem.features.layout().input.columns),
               block_of(SSVM_EDGE, job.problem.examples.inputs().edge, job.problem.features.layout().edge.columns)},
-      costs_(job.examples.size()) {
+      costs_(job.examples.size()),
+      bound_(job, job.problem.examples.inputs().input, job.problem.examples.inputs().edge) {
   const ssvm_block_layout& constant = job.problem.features.layout().constant;
   constant_gradients_.assign(std::min(most_pieces, job.examples.size()), Matrix(constant.rows, constant.columns));
-  const Examples& examples = job.problem.examples;
-  for (const std::size_t e : job.examples) {
-    const Shape& shape = examples[e].shape;
-    const double lengths = total_length(examples.inputs().input, e) + total_length(examples.inputs().edge, e);
-    const double own_bound =
-        job.cost(e) * std::ranges::max(job.line_weights_of(e)) * (lengths + static_cast<double>(shape.edge_count));
-    norm_bound_ += own_bound;
-    gradient_rounding_ += epsilon * (error_growth(shape.parts) + error_growth(job.examples.size())) * own_bound;
-  }
 }
 
 SmoothRisk::RowBlock SmoothRisk::block_of(ssvm_block block, const ExampleRows& rows, std::size_t columns) const {
@@ -54,8 +56,7 @@ std::span<double> SmoothRisk::constant_part_of(Vector& all) const {
 
 Cost SmoothRisk::add_piece(const Vector& w, std::size_t piece, std::span<const double> shares) {
   Worker& worker = workers_.local();
-  if (!worker.cost)
-    worker.cost = std::dynamic_pointer_cast<SmoothCost>(std::shared_ptr(job_.objective.surrogate->make(job_)));
+  if (!worker.cost) worker.cost = smooth_cost_for(job_);
   Matrix& constant = constant_gradients_[piece];
   std::ranges::fill(constant.values, 0);
   ssvm_scores residuals{};
@@ -94,7 +95,7 @@ Cost SmoothRisk::evaluate(const Vector& w, Vector& gradient, std::span<const dou
   std::ranges::fill(constant, 0);
   for (const Matrix& part : constant_gradients_)
     std::ranges::transform(part.values, constant, constant.begin(), std::plus());
-  Cost sum{.allowance = epsilon * norm_bound_ * std::sqrt(space_.inner(w, w))};
+  Cost sum{.allowance = epsilon * bound_.norm * std::sqrt(space_.inner(w, w))};
   for (const Cost& cost : costs) add_cost(1, cost, sum);
   sum.bound = sum.found + sum.allowance;
   return sum;

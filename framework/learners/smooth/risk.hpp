@@ -7,6 +7,14 @@
 
 namespace ssvm {
 
+/// Of the gradient of Σ Cᵢ · costᵢ, at any w.
+struct GradientBound {
+  GradientBound(const Job& job, const ExampleRows& input, const ExampleRows& edge);
+
+  double norm = 0;      // the sum of all rows' lengths, each times its C
+  double rounding = 0;  // how far that may move it
+};
+
 /// Σ Cᵢ · costᵢ of a linear model under a smooth surrogate, and its gradient. No sum depends on the number of threads.
 class SmoothRisk {
  public:
@@ -19,7 +27,7 @@ class SmoothRisk {
   /// Of an evaluation, in multiplications.
   double work() const;
   /// How far rounding may move the gradient.
-  double gradient_rounding() const { return gradient_rounding_; }
+  double gradient_rounding() const { return bound_.rounding; }
   /// Roughly the diagonal of the Hessian where it was last evaluated, with these means, if any, taken off the input
   /// rows.
   Vector curvatures(std::span<const double> means) const;
@@ -49,8 +57,7 @@ class SmoothRisk {
   std::vector<Matrix> constant_gradients_;  // of each piece of the examples
   std::vector<double> costs_;               // of each of Job::examples, without its C
   PerThread<Worker> workers_;
-  double norm_bound_ = 0;  // of the gradient: the sum of all rows' lengths, each times its C
-  double gradient_rounding_ = 0;
+  GradientBound bound_;
 };
 
 }  // namespace ssvm

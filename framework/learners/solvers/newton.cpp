@@ -2,6 +2,7 @@
 // steps feel neither the scale of the features nor C, but each costs the square of their number.
 #include "learners/solvers/newton.hpp"
 
+#include "learners/combinators/takeover.hpp"
 #include "learners/newton/handover.hpp"
 #include "learners/newton/lagrangian.hpp"
 #include "learners/newton/listed.hpp"
@@ -145,46 +146,6 @@ double work_of_newton(const Examples& examples, std::size_t columns) {
   return steps * (of_products + of_hessian + work_of_factorising({&table, 1}));
 }
 
-class NewtonFinish final : public ConvexSolver {
- public:
-  NewtonFinish(std::unique_ptr<ConvexSolver> first, double cost_of_step, const Job& job, Referee& referee)
-      : first_(std::move(first)), cost_of_step_(cost_of_step), job_(job), referee_(referee) {}
-
-  void begin(const Weights* start) override { first_->begin(start); }
-
-  void step() override {
-    if (newton_ || !is_newton_due(referee_, cost_of_step_, work_of_newton_)) return present().step();
-    first_->recompute_dual();
-    referee_.drop_running_dual();
-    auto newton = std::make_unique<Newton>(job_, referee_);
-    newton->begin_beside(first_->model());
-    newton_ = std::move(newton);
-  }
-
-  void serialize(Archive& archive) override {
-    bool has_taken_over = newton_ != nullptr;
-    archive(has_taken_over);
-    if (has_taken_over && !newton_) newton_ = std::make_unique<Newton>(job_, referee_);
-    archive(present());
-  }
-
-  Weights model() override { return present().model(); }
-  void recompute_dual() override { present().recompute_dual(); }
-  Violator known_violator(std::size_t i, const ssvm_scores& scores) override {
-    return present().known_violator(i, scores);
-  }
-
- private:
-  ConvexSolver& present() { return newton_ ? *newton_ : *first_; }
-
-  std::unique_ptr<ConvexSolver> first_;
-  double cost_of_step_;
-  const Job& job_;
-  Referee& referee_;
-  double work_of_newton_ = work_of_newton(job_.problem.examples, job_.problem.features.layout().input.columns);
-  std::unique_ptr<Newton> newton_;
-};
-
 std::unique_ptr<ConvexSolver> make_newton(const Job& job, Space& /*space*/, Referee& referee) {
   return std::make_unique<Newton>(job, referee);
 }
@@ -210,7 +171,14 @@ bool prefers_newton(const SolverChoice& choice) {
 std::unique_ptr<ConvexSolver> with_newton_finish(std::unique_ptr<ConvexSolver> first, double cost_of_step,
                                                  const Job& job, Referee& referee) {
   if (!job.options.is_linear()) return first;
-  return std::make_unique<NewtonFinish>(std::move(first), cost_of_step, job, referee);
+  const double of_newton = work_of_newton(job.problem.examples, job.problem.features.layout().input.columns);
+  const auto is_due = [=, &referee] { return is_newton_due(referee, cost_of_step, of_newton); };
+  const auto make_second = [&job, &referee](const Weights* model) {
+    auto newton = std::make_unique<Newton>(job, referee);
+    if (model != nullptr) newton->begin_beside(*model);
+    return newton;
+  };
+  return std::make_unique<Takeover>(std::move(first), is_due, make_second, referee);
 }
 
 const Solver newton_solver{.name = "newton",
