@@ -49,10 +49,10 @@ void ScoredExample::weigh_losses() {
   const Shape& shape = query_.task.shape;
   plain_losses_ = kind().loss_table(problem_.loss, query_.task, SSVM_PER_PART, losses_);
   weighted_losses_ = {zeros_in(weighted_, shape.parts * plain_losses_.stride), plain_losses_.stride};
-  const std::span weights = problem_.line_weights.subspan(problem_.examples.data().example_start[index_]);
   for (std::size_t part = 0; part < shape.parts; ++part) {
+    const double weight = problem_.weight_of(index_, part);
     for (std::size_t state = 0; state < shape.states; ++state)
-      Table{weighted_losses_}(part, state) = weights[part] * Table(plain_losses_)(part, state);
+      Table{weighted_losses_}(part, state) = weight * Table(plain_losses_)(part, state);
   }
 }
 
@@ -67,6 +67,15 @@ void ScoredExample::load(std::size_t example, const ssvm_scores& scores) {
   largest_beside_unary_.reset();
   if (!problem_.features.has(SSVM_NO_POTENTIALS)) require_memory(*this);
   query_.potentials = kind().potentials(problem_.features, query_, potentials_);
+  if (problem_.weighs_labels_apart()) weigh_potentials();
+}
+
+/// With its loss and its terms, that multiplies a label's whole hinge.
+void ScoredExample::weigh_potentials() {
+  const Table unary(query_.potentials.unary);
+  for (std::size_t part = 0; part < query_.task.shape.parts; ++part) {
+    for (double& potential : std::span(unary.row(part), 2)) potential *= problem_.weight_of(index_, part);
+  }
 }
 
 double ScoredExample::largest_beside_unary() const {
@@ -152,13 +161,15 @@ std::span<const ssvm_term> ScoredExample::checked_terms(Function function, Args.
   const Example& example = *query_.task.example;
   const std::array rows{example.rows.count, problem_.examples.inputs().edge.count(index_), layout.constant.rows};
   const std::array columns{layout.input.columns, layout.edge.columns, layout.constant.columns};
-  for (const ssvm_term& term : std::span(terms_).first(list.count)) {
+  const bool is_weighted = problem_.weighs_labels_apart();
+  for (ssvm_term& term : std::span(terms_).first(list.count)) {
     const auto block = static_cast<std::size_t>(term.block);
     if (block >= rows.size() || term.row >= rows[block] || term.column >= columns[block]) {
       features.blame(
           fmt::format("the term in row {}, column {} of block {} is out of range", term.row, term.column, block));
     }
     require_finite_term(features, term);
+    if (is_weighted) term.coefficient *= problem_.weight_of(index_, term.column);
   }
   return {terms_.data(), list.count};
 }

@@ -48,7 +48,7 @@ class ScoredExample {
   /// Whether the loss's `value` surely reads items. Beside `by_counts`, it may be meant for states instead.
   bool has_value_of_items() const { return problem_.loss.plugin().is_only_for_items(problem_.features.layout()); }
   /// Its loss is then known only per part.
-  bool has_weighted_parts() const { return !problem_.line_weights.empty(); }
+  bool has_weighted_parts() const { return problem_.weighs_parts(); }
   /// Whether y is an output, both to the features and to the oracle.
   bool allows(ConstOutput y) const;
   bool oracle_allows(ConstOutput y) const;
@@ -78,6 +78,7 @@ class ScoredExample {
  private:
   void take_truth_of_latent();
   void weigh_losses();
+  void weigh_potentials();
   template <class Function, class... Args>
   std::span<const ssvm_term> checked_terms(Function function, Args... args);
 

@@ -14,6 +14,29 @@ bool has_label_for_each_line(const Case& task, std::size_t states) {
   return (task.parts == 1 || task.parts == task.example.lines) && task.states == states;
 }
 
+std::size_t index_of(const std::string& label, const Labels& labels) {
+  if (labels.find(label) != SSVM_UNSEEN) return labels.find(label);
+  refuse("`class_weight` names {}, which is no class; did you mean {}?", cite(label),
+         cite(nearest(label, labels.names())));
+}
+
+/// Each label is balanced as two classes are. A weight that is named is that of the examples that have the label.
+std::vector<double> factors_of_labels(const ClassWeights& weights, const Labels& labels, const Examples& examples,
+                                      const Subset& chosen) {
+  std::vector<double> totals(2 * labels.size());
+  for (const std::size_t e : chosen) {
+    for (std::size_t label = 0; label < labels.size(); ++label)
+      totals[2 * label + examples[e].truth[label]] += examples.data().weight(e);
+  }
+  std::vector<double> result(totals.size(), 1);
+  for (std::size_t k = 0; weights.is_balanced && k < totals.size(); k += 2) {
+    if (totals[k] == 0 || totals[k + 1] == 0) continue;
+    for (const std::size_t side : {k, k + 1}) result[side] = (totals[k] + totals[k + 1]) / (2 * totals[side]);
+  }
+  for (const auto& [label, weight] : weights.by_label) result[2 * index_of(label, labels) + 1] = weight;
+  return result;
+}
+
 }  // namespace
 
 ClassWeights ClassWeights::parse(const std::string& text) {
@@ -46,6 +69,8 @@ void ClassWeights::keep_only(const std::vector<std::string>& names) {
 
 std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examples& examples,
                                           const Subset& chosen) const {
+  const Labels labels = Labels::of_distinct(fitted.labels);
+  if (weighs_labels(fitted, examples)) return factors_of_labels(*this, labels, examples, chosen);
   std::vector<double> totals(fitted.labels.size());
   for (const std::size_t e : chosen) {
     const Case task(examples[e]);
@@ -61,27 +86,29 @@ std::vector<double> ClassWeights::factors(const FittedState& fitted, const Examp
   if (is_balanced) {
     for (std::size_t k = 0; k < totals.size(); ++k) result[k] = totals[k] > 0 ? fair_share / totals[k] : 0;
   }
-  const Labels labels = Labels::of_distinct(fitted.labels);
-  for (const auto& [label, weight] : by_label) {
-    if (labels.find(label) == SSVM_UNSEEN)
-      refuse("`class_weight` names {}, which is no class; did you mean {}?", cite(label),
-             cite(nearest(label, fitted.labels)));
-    result[labels.find(label)] = weight;
-  }
+  for (const auto& [label, weight] : by_label) result[index_of(label, labels)] = weight;
   if (std::inner_product(totals.begin(), totals.end(), result.begin(), 0.0) == 0)
     refuse("`class_weight` gives every example the weight 0");
   return result;
 }
 
-bool weighs_lines(const Examples& examples) {
-  return std::ranges::any_of(examples.data().all(), [&](std::size_t e) { return examples[e].shape.parts > 1; });
+bool weighs_labels(const FittedState& fitted, const Examples& examples) {
+  return std::ranges::all_of(examples.data().all(), [&](std::size_t e) {
+    const Case task(examples[e]);
+    return task.example.lines == 1 && task.parts == fitted.labels.size() && task.states == 2;
+  });
+}
+
+bool weighs_lines(const FittedState& fitted, const Examples& examples) {
+  return !weighs_labels(fitted, examples) &&
+         std::ranges::any_of(examples.data().all(), [&](std::size_t e) { return examples[e].shape.parts > 1; });
 }
 
 std::vector<double> ClassWeights::of_lines(const FittedState& fitted, const Examples& examples,
                                            const Subset& chosen) const {
   const Dataset& data = examples.data();
   std::vector<double> weights = data.line_weights;
-  if (empty() || !weighs_lines(examples)) return weights;
+  if (empty() || !weighs_lines(fitted, examples)) return weights;
   weights.resize(data.lines(), 1);
   const std::vector<double> of_class = factors(fitted, examples, chosen);
   for (const std::size_t e : chosen) {

@@ -15,7 +15,8 @@ struct ClassWeights {
   /// Forgets the weights of all other labels.
   void keep_only(const std::vector<std::string>& names);
 
-  /// The factor of each of the model's classes, in a fit on these examples. Refuses labels that are not there.
+  /// The factor of each of the model's classes, in a fit on these examples. Each label of a set has two, as in Problem.
+  /// Refuses labels that are not there.
   std::vector<double> factors(const FittedState& fitted, const Examples& examples, const Subset& chosen) const;
   /// The factor on each line's loss, with the data's own. Empty if all are 1.
   std::vector<double> of_lines(const FittedState& fitted, const Examples& examples, const Subset& chosen) const;
@@ -24,7 +25,8 @@ struct ClassWeights {
   std::map<std::string, double> by_label;  // the others have 1
 };
 
-/// Whether class weights act on the lines of these examples.
-bool weighs_lines(const Examples& examples);
+/// Whether class weights act on the labels of sets, or on the lines of these examples.
+bool weighs_labels(const FittedState& fitted, const Examples& examples);
+bool weighs_lines(const FittedState& fitted, const Examples& examples);
 
 }  // namespace ssvm

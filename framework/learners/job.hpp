@@ -21,12 +21,12 @@ struct Job {
   /// Cᵢ. Here the options' C is that of an example of weight 1, whatever the risk.
   double cost(std::size_t example) const { return options.cost() * weights[example]; }
 
-  /// The weights of the example's lines, or a single 1 where lines have none.
-  std::span<const double> line_weights_of(std::size_t example) const {
-    static constexpr double one = 1;
-    if (problem.line_weights.empty()) return {&one, 1};
-    const Starts& start = problem.examples.data().example_start;
-    return problem.line_weights.subspan(start[example], start[example + 1] - start[example]);
+  /// The weights of the example's parts, or a single 1 where parts have none.
+  std::vector<double> part_weights_of(std::size_t example) const {
+    if (!problem.weighs_parts()) return {1};
+    std::vector<double> own(problem.examples[example].shape.parts);
+    for (std::size_t part = 0; part < own.size(); ++part) own[part] = problem.weight_of(example, part);
+    return own;
   }
   /// Whether some truth is only partly seen, which makes the objective non-convex.
   bool is_latent() const {

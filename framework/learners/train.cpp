@@ -8,9 +8,10 @@ namespace ssvm {
 std::vector<double> weights_of(const Problem& problem, const Subset& examples, const LearnerOptions& options) {
   std::vector<double> weights(problem.examples.size());
   for (const std::size_t e : examples) weights[e] = problem.examples.data().weight(e);
-  if (options.class_weight.empty() || !options.has_objective() || weighs_lines(problem.examples)) return weights;
-  const std::vector<double> factors =
-      options.class_weight.factors(problem.features.fitted(), problem.examples, examples);
+  if (options.class_weight.empty() || !options.has_objective()) return weights;
+  const FittedState& fitted = problem.features.fitted();
+  if (weighs_lines(fitted, problem.examples) || weighs_labels(fitted, problem.examples)) return weights;
+  const std::vector<double> factors = options.class_weight.factors(fitted, problem.examples, examples);
   for (const std::size_t e : examples) weights[e] *= factors[*problem.examples[e].truth];
   return weights;
 }
@@ -23,10 +24,14 @@ Solution train(Problem problem, const Subset& examples, const LearnerOptions& op
   const std::vector<double> weights = weights_of(problem, usable, options);
   std::erase_if(usable, [&](std::size_t e) { return weights[e] == 0; });
   if (usable.empty()) fail("no training example has an output to learn");
+  const FittedState& fitted = problem.features.fitted();
   std::vector<double> line_weights;
-  if (options.has_objective())
-    line_weights = options.class_weight.of_lines(problem.features.fitted(), problem.examples, usable);
+  std::vector<double> label_weights;
+  if (options.has_objective()) line_weights = options.class_weight.of_lines(fitted, problem.examples, usable);
+  if (options.has_objective() && !options.class_weight.empty() && weighs_labels(fitted, problem.examples))
+    label_weights = options.class_weight.factors(fitted, problem.examples, usable);
   problem.line_weights = line_weights;
+  problem.label_weights = label_weights;
   LearnerOptions per_example = options;
   if (options.risk == Risk::mean) {
     double total_weight = 0;

@@ -167,18 +167,21 @@ void resolve_solver(LearnerOptions& options, const SolverChoice& choice) {
 
 void require_weighable_loss(const FitOptions& options, const Task& task, const Plugin& loss) {
   const Examples& train = task.train();
-  const bool weighs_classes = !options.class_weight.empty() && weighs_lines(train);
+  const FittedState& fitted = task.features().fitted();
+  const bool has_sets = weighs_labels(fitted, train);
+  const bool weighs_classes = !options.class_weight.empty() && (has_sets || weighs_lines(fitted, train));
   if (options.has_objective() && options.learner->surrogate->adds_loss) require_sum_over_parts(options, train, loss);
   if (!options.has_objective() && !train.data().line_weights.empty())
     reject({"learner"}, "{} takes a weight for each example, and none for its positions", options.learner->name);
   if (!options.has_objective() || (!weighs_classes && train.data().line_weights.empty())) return;
   const auto has_part_for_each_line = [&](std::size_t e) { return train[e].shape.parts == train[e].example->lines; };
   if (task.features().outputs().has_items() || task.features().has(SSVM_NO_POTENTIALS | SSVM_PREDICTS_SCORES) ||
-      !std::ranges::all_of(train.data().all(), has_part_for_each_line))
+      (!has_sets && !std::ranges::all_of(train.data().all(), has_part_for_each_line)))
     reject({"class_weight", "features"}, "{} does not give each line a state, so lines cannot have weights",
            task.features().plugin().title());
   if ((options.is_svm() || options.learner->surrogate->adds_loss) && loss.loss_table.per_part == nullptr)
-    reject({"class_weight", "loss"}, "{} is not a sum over lines, so lines cannot have weights", loss.title());
+    reject({"class_weight", "loss"}, "{0} is not a sum over {1}, so {1} cannot have weights", loss.title(),
+           has_sets ? "labels" : "lines");
 }
 
 void require_narrowing_to_hold(const FitOptions& options, const Problem& problem) {

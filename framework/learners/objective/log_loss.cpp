@@ -20,20 +20,25 @@ namespace ssvm {
 namespace {
 
 /// The weights are no factors on the loss Δ here, which need not even be a sum over lines.
-Problem without_line_weights(Problem problem) {
+Problem without_weights(Problem problem) {
   problem.line_weights = {};
+  problem.label_weights = {};
   return problem;
 }
 
 class LogLoss final : public SmoothCost {
  public:
-  explicit LogLoss(const Job& job) : LogLoss(without_line_weights(job.problem), job.problem.line_weights, false) {}
-  LogLoss(Problem problem, std::span<const double> line_weights, bool adds_loss)
-      : line_weights_(line_weights), problem_(std::move(problem)), adds_loss_(adds_loss), likelihood_(problem_) {}
+  explicit LogLoss(const Job& job)
+      : adds_loss_(job.objective.surrogate->adds_loss),
+        of_chain_rule_(adds_loss_ ? without_weights(job.problem) : job.problem),
+        problem_(adds_loss_ ? job.problem : without_weights(job.problem)),
+        likelihood_(problem_) {}
   LogLoss(const LogLoss&) = delete;
   LogLoss& operator=(const LogLoss&) = delete;
 
   Cost evaluate(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) override {
+    if (of_chain_rule_.weighs_labels_apart() && !problem_.declares_outputs())
+      return evaluate_labels_apart(example, scores, gradient);
     likelihood_.load_relative_to_truth(example, scores);
     if (adds_loss_) likelihood_.add_loss();
     list_known_parts(example);
@@ -61,17 +66,35 @@ class LogLoss final : public SmoothCost {
   }
 
  private:
-  bool needs_conditions() { return !line_weights_.empty() || likelihood_.example().is_latent(); }
+  /// Each is a logistic regression, where the chain rule would take a search for each weight.
+  Cost evaluate_labels_apart(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) {
+    likelihood_.example().select(example);
+    const ConstOutput truth = Case(problem_.examples[example]).truth;
+    Cost cost{.oracle_calls = 1};
+    weight_ = 0;
+    for (std::size_t label = 0; label < truth.size(); ++label) {
+      const double weight = of_chain_rule_.weight_of(example, label);
+      const double sign = truth[label] == 1 ? 1 : -1;
+      const double margin = sign * Scores(scores).input(0, label);
+      cost.found += weight * (std::max(-margin, 0.0) + std::log1p(std::exp(-std::abs(margin))));
+      if (gradient != nullptr)
+        Scores(gradient->tables).input(0, label) -= gradient->factor * weight * sign / (1 + std::exp(margin));
+      weight_ = std::max(weight_, weight);
+    }
+    cost.allowance = epsilon * error_growth(truth.size()) * cost.found;
+    cost.bound = cost.found + cost.allowance;
+    return cost;
+  }
+
+  bool needs_conditions() { return of_chain_rule_.weighs_parts() || likelihood_.example().is_latent(); }
 
   void list_known_parts(std::size_t example) {
     const ConstOutput truth = Case(problem_.examples[example]).truth;
-    const std::size_t first_line = problem_.examples.data().example_start[example];
     known_parts_.clear();
     for (std::size_t part = 0; part < truth.size(); ++part) {
-      if (truth[part] != SSVM_UNKNOWN)
-        known_parts_.emplace_back(line_weights_.empty() ? 1 : line_weights_[first_line + part], part);
+      if (truth[part] != SSVM_UNKNOWN) known_parts_.emplace_back(of_chain_rule_.weight_of(example, part), part);
     }
-    if (!line_weights_.empty()) std::ranges::sort(known_parts_);
+    if (of_chain_rule_.weighs_parts()) std::ranges::sort(known_parts_);
   }
 
   /// Adds a multiple of the normaliser's logarithm, over the outputs that meet the conditions so far.
@@ -82,9 +105,8 @@ class LogLoss final : public SmoothCost {
     if (gradient != nullptr) likelihood_.add_expectation(multiple * gradient->factor, gradient->tables);
   }
 
-  std::span<const double> line_weights_;
-  Problem problem_;
   bool adds_loss_;
+  Problem of_chain_rule_, problem_;  // only one of them has the weights of parts
   Likelihood likelihood_;
   std::vector<std::pair<double, std::size_t>> known_parts_;  // each with its weight first, the lightest first
   double weight_ = 0;                                        // of the heaviest part so far
@@ -92,12 +114,8 @@ class LogLoss final : public SmoothCost {
 
 constexpr Surrogate log_loss{"the CRF", Surrogate::Form::smooth, make_costs<LogLoss>, true};
 
-std::unique_ptr<ExampleCost> make_softmax_margin(const Job& job) {
-  return std::make_unique<LogLoss>(job.problem, std::span<const double>(), true);
-}
-
 constexpr Surrogate softmax_margin_loss{
-    .title = "softmax-margin", .form = Surrogate::Form::smooth, .make = make_softmax_margin, .adds_loss = true};
+    .title = "softmax-margin", .form = Surrogate::Form::smooth, .make = make_costs<LogLoss>, .adds_loss = true};
 
 }  // namespace
 

@@ -20,7 +20,9 @@ void fill_hinges_of_parts(ScoredExample& example, double c, std::span<Hinge> hin
   const Table losses(example.loss_table(SSVM_PER_PART));
   for (std::size_t part = 0; part < task.parts; ++part) {
     const bool is_on = task.truth[part] == 1;
-    hinges[part] = is_on ? Hinge{.high = c, .floor = losses(part, 0)} : Hinge{.low = -c, .ceiling = -losses(part, 1)};
+    const double weight = example.problem().weight_of(example.index(), part);
+    const double margin = weight > 0 ? losses(part, is_on ? 0 : 1) / weight : 0;
+    hinges[part] = is_on ? Hinge{.high = c * weight, .floor = margin} : Hinge{.low = -c * weight, .ceiling = -margin};
   }
 }
 

@@ -31,7 +31,7 @@ FreeIntercept::FreeIntercept(const Job& job, const Space& space, const SmoothRis
     auto of_edges = static_cast<double>(job.problem.examples[e].shape.parts);
     for (std::size_t r = 0; r < inputs.edge.count(e); ++r) of_edges += length_of(inputs.edge.at(e, r));
     most_of_edges = std::max(most_of_edges, of_edges);
-    for (const double weight : job.line_weights_of(e)) total_cost_ += job.cost(e) * weight;
+    for (const double weight : job.part_weights_of(e)) total_cost_ += job.cost(e) * weight;
   }
   // The mean row is no longer than the longest, and moves an intercept both at a point and at the optimum.
   widest_change_ = 4 * longest_row + 2 * most_of_edges;

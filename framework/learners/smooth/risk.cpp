@@ -29,7 +29,7 @@ GradientBound::GradientBound(const Job& job, const ExampleRows& input, const Exa
   for (const std::size_t e : job.examples) {
     const Shape& shape = job.problem.examples[e].shape;
     const double lengths = total_length(input, e) + total_length(edge, e) + static_cast<double>(shape.edge_count);
-    const double own = job.cost(e) * std::ranges::max(job.line_weights_of(e)) * lengths;
+    const double own = job.cost(e) * std::ranges::max(job.part_weights_of(e)) * lengths;
     norm += own;
     rounding += epsilon * (error_growth(shape.parts) + error_growth(job.examples.size())) * own;
   }
