@@ -48,6 +48,8 @@ class Answers {
       print_scores(predictor_.line_scores(*examples), predictions);
     } else if (arguments_.has("probabilities")) {
       print_scores(predictor_.probabilities(*examples), predictions);
+    } else if (arguments_.has("hidden")) {
+      print_scores(predictor_.hidden_states(*examples), predictions);
     } else {
       print(with_predictions(examples->data(), schema_, predictions.predicted));
     }
@@ -199,7 +201,7 @@ void tell_if_unfinished(const std::string& path) {
 void require_one_answer(const Arguments& arguments) {
   std::vector<std::string> asked;
   for (const std::string flag :
-       {"scores", "probabilities", "implicit-features", arguments.has("top") ? "top" : "given"}) {
+       {"scores", "probabilities", "hidden", "implicit-features", arguments.has("top") ? "top" : "given"}) {
     if (arguments.has(flag)) asked.push_back("--" + flag);
   }
   if (asked.size() > 1) refuse("give {} or {}, not both", asked[0], asked[1]);
@@ -244,6 +246,7 @@ Command predict_command() {
           "print a prediction for each line of DATA; - is standard input, answered as it arrives",
           {{"scores", nullptr, "print CSV: for each label, the score of the best output that gives it to the line"},
            {"probabilities", nullptr, "print CSV: each label's calibrated probability"},
+           {"hidden", nullptr, "print CSV: the hidden state beside each label"},
            {"top", "K", "print a line of JSON for each example, with its K best outputs"},
            {"given", nullptr, "keep every label in DATA other than ?"},
            {"unlimited", nullptr, "give scores or the K best even for an example on which that takes very long"},

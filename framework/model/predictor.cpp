@@ -175,6 +175,22 @@ Predictor::LineScores Predictor::marginals(const Examples& examples) const {
   return result;
 }
 
+Predictor::LineScores Predictor::hidden_states(const Examples& examples) const {
+  if (!features_.has(SSVM_HIDDEN_STATES))
+    refuse("the model has no hidden states; train it with features.hidden above 1");
+  const Dataset& data = examples.data();
+  LineScores result{{"hidden"}, Matrix(data.lines(), 1)};
+  search_each(examples, data.all(), Model::Use::prediction, [&](std::size_t e, Search& search) {
+    if (examples[e].shape.parts != examples[e].example->lines)
+      refuse("{} does not give each line a state", features_.plugin().title());
+    search.best_if_any();
+    const ConstOutput y = search.output();
+    for (std::size_t line = 0; line < y.size(); ++line)
+      result.values(data.example_start[e] + line, 0) = static_cast<double>(y[line] % examples.hidden_states(e));
+  });
+  return result;
+}
+
 Predictor::LineScores Predictor::decision_values(const Examples& examples) const {
   return label_kind(features_, examples) == LabelKind::sets ? by_line(examples, Answer::leads) : line_scores(examples);
 }

@@ -41,6 +41,8 @@ class Predictor {
   LineScores decision_values(const Examples& examples) const;
   /// Refuses a model that is neither calibrated nor a CRF.
   LineScores probabilities(const Examples& examples) const;
+  /// For each line, which of its predicted label's hidden states it has.
+  LineScores hidden_states(const Examples& examples) const;
 
   struct Alternative {
     std::vector<std::string> labels;  // of the example's lines
