@@ -27,6 +27,7 @@ struct Inputs {
 struct Encoding {
   std::vector<std::uint64_t> feature_ids, edge_feature_ids;
   Scaling scaling;
+  bool omits_features = false;  // of training, which were rare or got no weight
 };
 
 }  // namespace ssvm

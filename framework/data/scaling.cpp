@@ -70,6 +70,7 @@ void normalise_last_row(const Scaling& scaling, SparseRows& rows) {
     const std::size_t end = std::ranges::lower_bound(columns, scaling.unit_runs[run + 1]) - columns.begin();
     double squares = 0;
     for (std::size_t k = first; k < end; ++k) {
+      if (scaling.is_sublinear) values[k] = 1 + std::log(values[k]);
       values[k] *= scaling.idf[columns[k]];
       squares += values[k] * values[k];
     }

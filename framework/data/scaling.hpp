@@ -25,6 +25,7 @@ struct Scaling {
   /// is then scaled to unit length.
   std::vector<double> idf = {};
   std::vector<std::uint64_t> unit_runs = {};
+  bool is_sublinear = false;  // a count n in those runs is first replaced by 1 + log n
 };
 
 bool has_missing_values(const Rows& rows);

@@ -39,7 +39,7 @@ class Examples {
   /// States that agree with such a truth, though they need not form an output.
   void stand_in(std::size_t example, std::vector<std::int32_t>& states) const;
 
-  /// Features that the encoding does not know, which add no weight.
+  /// Features that training surely never saw, which add no weight.
   std::size_t unseen_features() const { return unseen_features_; }
 
  private:

@@ -51,6 +51,8 @@ struct Control {
   SharedKernelValues kernel_values = {};
   /// That of a larger fit, if this one is a part of it and shares its time limit.
   std::optional<Stopwatch> clock = {};
+  /// If set, it adds the held-out metrics of the best model so far to each new point of the trace.
+  std::function<void(Weights, Bounds&)> measure = {};
 };
 
 }  // namespace ssvm

@@ -61,10 +61,18 @@ void Driver::begin(const Rounds& rounds) {
 void Driver::solve() {
   do {
     while (!referee_.finished()) {
+      measure_for_trace();
       between_steps();
       solver_->step();
     }
   } while (needs_proof() && !prove());
+}
+
+void Driver::measure_for_trace() {
+  Bounds& latest = state_.summary.trace.back();
+  if (!job_.control.measure || latest.passes != referee_.passes()) return;
+  job_.stop_rule.off_the_clock([&] { job_.control.measure(solver_->model(), latest); });
+  referee_.skip_cpu_time();
 }
 
 /// Offers the state to the checkpoints. After a signal, it saves the state and throws Cancelled.

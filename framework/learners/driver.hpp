@@ -34,6 +34,7 @@ class Driver {
   bool resume();
   void begin(const Rounds& rounds);
   void solve();
+  void measure_for_trace();
   void between_steps();
   bool needs_proof() const;
   bool prove();

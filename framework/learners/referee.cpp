@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/parallel.hpp"
 
 namespace ssvm {
 namespace {
@@ -26,7 +27,12 @@ void require_finite(double value) {
 }
 
 Referee::Referee(const LearnerOptions& options, const Control& control, const Stopwatch& clock, RefereeState& state)
-    : options_(options), control_(control), clock_(clock), state_(state), summary_(state.summary) {
+    : options_(options),
+      control_(control),
+      clock_(clock),
+      state_(state),
+      summary_(state.summary),
+      cpu_counted_(cpu_seconds()) {
   if (options.has_objective()) return;
   summary_.dual = NAN;
   state_.recomputed_dual = NAN;
@@ -36,6 +42,14 @@ void Referee::serialize(Archive& archive) {
   archive(static_cast<ProblemState&>(state_), state_.at_origin, state_.loose_tolerance);
   archive(summary_);
 }
+
+void Referee::read_clocks() {
+  const double now = cpu_seconds();
+  summary_.cpu_seconds += now - std::exchange(cpu_counted_, now);
+  summary_.seconds = clock_.seconds();
+}
+
+void Referee::skip_cpu_time() { cpu_counted_ = cpu_seconds(); }
 
 void Referee::reopen(double loose_tolerance) {
   state_.loose_tolerance = loose_tolerance;
@@ -56,7 +70,8 @@ bool Referee::offer_primal(Estimate objective) {
   state_.latest = objective;
   if (std::isnan(state_.at_origin)) {
     state_.at_origin = objective.found;
-    summary_.trace.push_back({clock_.seconds(), summary_.passes, objective.found, summary_.dual});
+    read_clocks();
+    summary_.trace.emplace_back(summary_).primal = objective.found;
   }
   // With no bound to compare models by, the latest has met the most constraints.
   if (!std::isfinite(objective.bound)) return std::isnan(summary_.primal);
@@ -115,7 +130,7 @@ bool Referee::confirm(const std::optional<Certificate>& certificate) {
   if (summary_.cause == Cause::gap_closed) summary_.end(Cause::none);
   if (summary_.cause != Cause::signal && closes(summary_.primal)) summary_.end(Cause::gap_closed);
   if (summary_.cause == Cause::none) forgive_stall();
-  summary_.seconds = clock_.seconds();
+  read_clocks();
   // The certificate's bounds replace the estimates of the same pass, but the trace keeps its start at w = 0.
   if (summary_.trace.size() > 1 && summary_.trace.back().passes == passes()) summary_.trace.pop_back();
   summary_.trace.push_back(summary_);
@@ -191,7 +206,7 @@ Cause Referee::judge() {
 }
 
 bool Referee::finished() {
-  summary_.seconds = clock_.seconds();
+  read_clocks();
   if (summary_.cause == Cause::none) summary_.end(judge(), state_.dual_rounding + state_.primal_rounding);
   if (summary_.trace.empty() || passes() >= trace_step * summary_.trace.back().passes ||
       summary_.cause != Cause::none) {

@@ -41,9 +41,9 @@ class Referee {
   const Bounds& bounds() const { return summary_; }
   double tolerance() const { return std::max(options_.tolerance, state_.loose_tolerance); }
   double passes() const { return summary_.passes; }
-  double oracle_calls() const { return static_cast<double>(summary_.oracle_calls); }
+  double oracle_calls() const { return summary_.oracle_calls; }
   void count_pass() { ++summary_.passes; }
-  void count_oracle_calls(std::uint64_t calls) { summary_.oracle_calls += calls; }
+  void count_oracle_calls(std::uint64_t calls) { summary_.oracle_calls += static_cast<double>(calls); }
 
   /// How far rounding may have moved the duals that are offered from now on. Each is lowered by that much.
   void expect_rounding(double of_dual) { state_.dual_rounding = of_dual; }
@@ -83,12 +83,15 @@ class Referee {
   /// The constraints have changed, but not the objective at w = 0.
   void forget_bounds();
 
+  /// The processor time since the last bounds is not the fit's.
+  void skip_cpu_time();
   /// Records the bounds, and says whether training ends.
   bool finished();
   /// Ends training for a cause that the bounds do not show.
   void stop(Cause cause) { summary_.end(cause); }
 
  private:
+  void read_clocks();
   double lowest_found() const { return std::fmin(summary_.primal, state_.latest.found); }
   double closing_gap(double primal) const;
   double gap_of_rounding() const;
@@ -103,6 +106,7 @@ class Referee {
   const Stopwatch& clock_;
   RefereeState& state_;
   Summary& summary_;
+  double cpu_counted_;  // as cpu_seconds() has it
 };
 
 /// Throws std::overflow_error unless a sum of kernel values or features is finite.

@@ -30,6 +30,7 @@ class StopRule {
   Cause cause() { return is_signalled() || !is_out_of_time() ? Cause::signal : Cause::time_limit; }
   /// It counts the time that earlier processes spent on this fit too.
   const Stopwatch& clock() const { return clock_; }
+  void off_the_clock(const std::function<void()>& work) { clock_.leave_out(work); }
   void serialize(Archive& archive) { archive(clock_); }
 
   /// From now on, work is abandoned at the time limit.

@@ -39,6 +39,18 @@ std::pair<const char*, std::string> status_and_reason(Cause cause, double roundi
 
 }  // namespace
 
+std::vector<std::pair<const char*, std::vector<double>>> columns_of(const std::vector<Bounds>& trace) {
+  std::vector<std::pair<const char*, std::vector<double>>> columns;
+  for (const auto& column : trace_columns) {
+    std::vector<double> values(trace.size());
+    std::ranges::transform(trace, values.begin(), column.second);
+    const bool is_measured = std::ranges::any_of(values, [](double value) { return !std::isnan(value); });
+    if (is_measured || std::ranges::count(held_out_columns, column) == 0)
+      columns.emplace_back(column.first, std::move(values));
+  }
+  return columns;
+}
+
 Summary Summary::ended_by(Cause cause) {
   Summary summary;
   summary.end(cause);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -46,13 +48,30 @@ struct Bounds {
   double passes = 0;
   double primal = NAN;
   double dual = NAN;
+  double cpu_seconds = 0;
+  double oracle_calls = 0;
+  double validation = NAN, test = NAN;  // a metric of the best model so far, if that was asked for
 };
+
+/// The names under which a trace is stored.
+inline constexpr std::array<std::pair<const char*, double Bounds::*>, 8> trace_columns{
+    {{"seconds", &Bounds::seconds},
+     {"cpu_seconds", &Bounds::cpu_seconds},
+     {"passes", &Bounds::passes},
+     {"oracle_calls", &Bounds::oracle_calls},
+     {"primal", &Bounds::primal},
+     {"dual", &Bounds::dual},
+     {"validation", &Bounds::validation},
+     {"test", &Bounds::test}}};
+/// The last two, which are named after their sets.
+inline constexpr auto held_out_columns = std::span(trace_columns).last<2>();
+
+/// Each column by its name, but for the held-out sets that were not measured.
+std::vector<std::pair<const char*, std::vector<double>>> columns_of(const std::vector<Bounds>& trace);
 
 struct Summary : Bounds {
   static Summary ended_by(Cause cause);
-  void serialize(Archive& archive) {
-    archive(static_cast<Bounds&>(*this), status, reason, oracle_calls, trace, rounds, cause);
-  }
+  void serialize(Archive& archive) { archive(static_cast<Bounds&>(*this), status, reason, trace, rounds, cause); }
 
   /// Sets the cause, and the status and the reason that follow from it. `rounding` is the size of the errors, where
   /// those are the cause.
@@ -70,7 +89,6 @@ struct Summary : Bounds {
 
   std::string status;
   std::string reason;
-  std::uint64_t oracle_calls = 0;
   std::vector<Bounds> trace;
   bool is_worth_retrying = false;   // it failed for want of memory or time, which the next run may have
   std::vector<Bounds> rounds = {};  // at the end of each convex problem, where there are several

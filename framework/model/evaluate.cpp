@@ -208,7 +208,7 @@ Predictions evaluate(const Problem& problem, const Model& model, const Subset& e
 }
 
 ChoiceSample sample_choices(const Problem& problem, const Model& model, double share, const Summary& training) {
-  const std::uint64_t most_calls = 100 + training.oracle_calls / 10;
+  const std::uint64_t most_calls = 100 + static_cast<std::uint64_t>(training.oracle_calls) / 10;
   constexpr double enough_choices = 10'000;
   constexpr double enough_of_each_label = 100;
   constexpr double most_scores = 300'000;

@@ -28,6 +28,18 @@ bool rescalings_coincide(const Problem& problem) {
   return true;
 }
 
+void add_held_out_metrics(const Training& training, const Model& model, Bounds& point) {
+  const Task& task = *training.task;
+  for (const auto& [split, member] : held_out_columns) {
+    if (!task.splits().contains(split)) continue;
+    const Examples& examples = *task.splits().at(split);
+    const Predictions predictions = evaluate(training.problem(examples), model, examples.data().all());
+    const auto metrics = Measurer(predictions, metric_kinds(task.features(), predictions)).all();
+    if (const auto found = metrics.find(training.traced_metric()); found != metrics.end())
+      point.*member = found->second;
+  }
+}
+
 /// What `work` returns, or else the summary of what it has thrown.
 template <class Work>
 Summary attempt(const Work& work) {
@@ -87,12 +99,20 @@ Summary Fitting::run_whole(Control control) {
   const Examples& examples = training_.task->train();
   control.start = training_.start.get();
   control.kernel_values = {kernel_cache_, &examples.inputs().input, examples.data().all()};
+  const bool is_traced = training_.options.trace.value_or(false);
+  if (is_traced) {
+    control.measure = [&](Weights weights, Bounds& point) {
+      add_held_out_metrics(training_, training_.model_of(std::move(weights)), point);
+    };
+  }
   Fit fit = training_.fit(control);
   if (!control.share.is_leader()) return {};
   Summary& summary = fit.summary;
   if (summary.status != status::interrupted && !completes([&] { measure(fit, control.cancellation); })) {
     summary.end(Cause::signal);
   }
+  if (is_traced && summary.status != status::interrupted && !summary.trace.empty())
+    add_held_out_metrics(training_, fit.model, summary.trace.back());
   result_.assessment.rescalings_coincide = rescalings_coincide(training_.problem(examples));
   result_.model = std::move(fit.model);
   return std::move(summary);

@@ -22,6 +22,8 @@ struct FitOptions : LearnerOptions {
   PluginRecord features, loss, oracle;
   ssvm_rescaling rescaling = SSVM_MARGIN;
   std::optional<Scale> scale;
+  std::optional<std::size_t> min_count;  // of the lines that must have a feature
+  std::optional<bool> sublinear_tf;
 
   /// "linear", "precomputed", or the names of kernel plugins with + between them.
   std::optional<std::string> kernel;
@@ -33,8 +35,10 @@ struct FitOptions : LearnerOptions {
   unsigned degree = 3;
   std::optional<GammaRule> default_gamma;
 
-  std::size_t folds = 0;    // to cross-validate on
-  std::size_t repeats = 1;  // of the folds
+  std::size_t folds = 0;              // to cross-validate on
+  std::size_t repeats = 1;            // of the folds
+  std::optional<std::string> select;  // the metric that picks the best trial
+  std::optional<bool> trace;          // whether the trace has that metric on the held-out sets
 };
 
 /// Options that do not fit the data, or each other.

@@ -19,9 +19,10 @@ std::optional<double> value_of(const FitOptions& options) {
 
 constexpr const char* needs_psd = "or the kernel is not positive semi-definite, which would void the proof";
 
-constexpr std::array<RangedOption, 15> ranged_options{{
+constexpr std::array<RangedOption, 16> ranged_options{{
     {"seed", {0, largest_count}, value_of<&FitOptions::seed>},
     {"count", {1, largest_count}, value_of<&FitOptions::count>},
+    {"min_count", {0, largest_count}, value_of<&FitOptions::min_count>},
     {"epochs", {1, largest_count}, value_of<&FitOptions::epochs>},
     {"gamma", {above_zero, HUGE_VAL, needs_psd}, value_of<&FitOptions::gamma>},
     {"bandwidth", {1e-150, 1e150}, value_of<&FitOptions::bandwidth>},

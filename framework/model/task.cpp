@@ -5,6 +5,7 @@
 #include <ssvm/labels.hpp>
 
 #include "data/limits.hpp"
+#include "data/rare_features.hpp"
 #include "host/label_spelling.hpp"
 #include "model/evaluate.hpp"
 #include "support/text.hpp"
@@ -19,6 +20,12 @@ FittedState fit_on(const Plugin& plugin, const PluginRecord& record, const Datas
     if (fallback != nullptr) return *fallback;
     refuse("{}: {}", data.where(0), error.what());
   }
+}
+
+std::shared_ptr<const Dataset> training_data(const Splits& data, const FitOptions& options) {
+  const std::size_t min_count = options.min_count.value_or(0);
+  return min_count > 1 ? std::make_shared<Dataset>(without_rare_features(*data.at("train"), min_count))
+                       : data.at("train");
 }
 
 /// No search could reach such a truth, so the objective would not be the one that the user means. A plugin that
@@ -151,7 +158,7 @@ std::shared_ptr<const Dataset> grouped_for(const Plugin& features, std::shared_p
 }
 
 Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback)
-    : Task(data, plugin, options, fallback, grouped_for(plugin, data.at("train"))) {}
+    : Task(data, plugin, options, fallback, grouped_for(plugin, training_data(data, options))) {}
 
 Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, const FittedState* fallback,
            std::shared_ptr<const Dataset> train)
@@ -161,13 +168,14 @@ Task::Task(const Splits& data, const Plugin& plugin, const FitOptions& options, 
   require_evident_unknown_label(features_.fitted(), *unscaled_);
   const ExampleRows& input = unscaled_->inputs().input;
   const ExampleRows& edge = unscaled_->inputs().edge;
-  encoding_ = {input.rows.ids(), edge.rows.ids(), {}};
+  encoding_ = {input.rows.ids(), edge.rows.ids(), {}, options.min_count > 1};
   require_weights_fit(features_.layout(), encoding_, unscaled_->data().source);
   const Scale scale = options.scale.value_or(Scale::none);
   is_scaled_ =
       scale != Scale::none || has_missing_values(input.rows) || !unscaled_->data().feature_groups.counts.empty();
   // Later tables may lack values too. Other data cannot, and a mean for each of a million features is a waste.
   if (is_scaled_ || unscaled_->data().is_table) encoding_.scaling = fit_scaling(scale);
+  encoding_.scaling.is_sublinear = options.sublinear_tf.value_or(false);
   splits_["train"] = is_scaled_ ? std::make_shared<Examples>(*unscaled_, encoding_.scaling) : unscaled_;
   for (const auto& [split, held_out] : data) {
     if (split != "train")

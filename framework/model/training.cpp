@@ -4,6 +4,7 @@
 #include <ssvm/labels.hpp>
 
 #include "model/data_kind.hpp"
+#include "model/evaluate.hpp"
 #include "model/kernel_choice.hpp"
 #include "model/machines/binary_machines.hpp"
 #include "model/machines/class_machines.hpp"
@@ -68,18 +69,25 @@ Fit Training::fit(const Control& control) const {
   auto [weights, summary, input_scores] = has_several_machines(options, task->features())
                                               ? train_class_machines(*this, control)
                                               : train(problem(examples), examples.data().all(), options, control);
+  return {model_of(std::move(weights)), std::move(summary), std::move(input_scores)};
+}
+
+Model Training::model_of(Weights weights) const {
   const Layout& layout = task->features().layout();
-  Model model{.encoding = task->encoding(),
-              .features = options.features,
-              .loss = options.loss,
-              .oracle = options.oracle,
-              .kernel_terms = options.kernel_terms,
-              .fitted = task->features().fitted(),
-              .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
-              .weights = std::move(weights),
-              .neighbours = options.learner->lets_neighbours_vote ? options.count : 0,
-              .has_marginals = options.has_objective() && options.learner->surrogate->is_likelihood};
-  return {std::move(model), std::move(summary), std::move(input_scores)};
+  return {.encoding = task->encoding(),
+          .features = options.features,
+          .loss = options.loss,
+          .oracle = options.oracle,
+          .kernel_terms = options.kernel_terms,
+          .fitted = task->features().fitted(),
+          .block_names = {layout.input.name, layout.edge.name, layout.constant.name},
+          .weights = std::move(weights),
+          .neighbours = options.learner->lets_neighbours_vote ? options.count : 0,
+          .has_marginals = options.has_objective() && options.learner->surrogate->is_likelihood};
+}
+
+std::string Training::traced_metric() const {
+  return lower_case(options.select.value_or(metric_kinds(task->features(), task->train()).front().name));
 }
 
 Dataset Training::data_of(const Subset& examples) const {
@@ -168,7 +176,8 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
       data_.at("train")->is_usually_scaled && !options.is_precomputed() && !needs_nonnegative_rows(options, registry_);
   const Scale scale = options.scale.value_or(is_usually_scaled ? Scale::standard : Scale::none);
   options.scale = scale;
-  identity += fmt::format("{} {}\n", options.features.identity(), static_cast<int>(scale));
+  identity += fmt::format("{} {} {} {}\n", options.features.identity(), static_cast<int>(scale),
+                          options.min_count.value_or(0), options.sublinear_tf.value_or(false));
   // A part that shows only one class could not be trained apart at all, so it borrows the list of labels.
   const FittedState* const fallback = whole_ != nullptr ? &whole_->task->features().fitted() : nullptr;
   try {
@@ -230,6 +239,11 @@ void Preparer::add_oracle(Training& training, const Configure& configure, std::s
       loss.name != std::string_view(features.features().usual_loss)) {
     training.caveat =
         fmt::format("machines for pairs or single classes do not train on {}, which is only measured", loss.title());
+  } else if (training.options.is_joint_svm() && rescaling == SSVM_MARGIN && !training.options.class_weight.empty() &&
+             !features.has(SSVM_OWN_COLUMNS) && weighs_labels(features.fitted(), training.task->train())) {
+    training.caveat =
+        "with pairs, `class_weight` only widens a label's margin, which may change little; `rescaling` = slack raises "
+        "its cost";
   } else if (is_chosen && plugin.oracle_table.guarantee != SSVM_EXACT) {
     training.caveat = fmt::format(
         "no oracle is always exact on these examples, so `oracle` = {}, which may be approximate", plugin.name);

@@ -27,6 +27,9 @@ struct Training {
 
   /// Throws if the proof needs a positive semi-definite kernel, and this one is found not to be.
   void require_definite_kernel() const;
+  Model model_of(Weights weights) const;
+  /// The metric that `trace` asks for.
+  std::string traced_metric() const;
   /// Learns one model from all the training examples, and neither measures nor calibrates it.
   Fit fit(const Control& control = {}) const;
   /// The same training on some of its examples, as if it had never seen the others.

@@ -76,7 +76,9 @@ py::dict summary_of(const TrialResult& result) {
   const Summary& summary = result.record.summary;
   std::vector<double> rounds;
   std::ranges::transform(summary.rounds, std::back_inserter(rounds), &Bounds::primal);
-  return py::dict("rounds"_a = rounds, "status"_a = summary.status, "reason"_a = summary.reason,
+  py::dict trace;
+  for (const auto& [name, column] : columns_of(summary.trace)) trace[name] = array_of(column);
+  return py::dict("rounds"_a = rounds, "trace"_a = trace, "status"_a = summary.status, "reason"_a = summary.reason,
                   "primal"_a = summary.primal, "dual"_a = summary.dual, "gap"_a = summary.gap(),
                   "passes"_a = summary.passes, "oracle_calls"_a = summary.oracle_calls, "seconds"_a = summary.seconds);
 }
@@ -138,6 +140,12 @@ class OpenModel {
       scores = are_probabilities ? predictor_.probabilities(examples) : predictor_.decision_values(examples);
     });
     return py::make_tuple(scores.names, array_of(scores.values));
+  }
+
+  Array<double> hidden_states(Data& data, std::size_t threads) const {
+    Matrix states;
+    answer(data, threads, [&](const Examples& examples) { states = predictor_.hidden_states(examples).values; });
+    return array_of(states);
   }
 
   /// For each example, pairs of its lines' labels and their score.
@@ -240,6 +248,7 @@ void define_models(py::module_& module) {
       .def("predicts_scores", &OpenModel::predicts_scores)
       .def("predict", &OpenModel::predict)
       .def("scores", &OpenModel::scores)
+      .def("hidden_states", &OpenModel::hidden_states)
       .def("best_outputs", &OpenModel::best_outputs)
       .def("metrics", &OpenModel::metrics);
   module.def("train", train);

@@ -11,8 +11,13 @@ namespace ssvm {
 namespace {
 
 const std::vector<std::string> method_keys{"learner.name", "kernel.name", "objective.rescaling"};
+const std::string solver_key = "solver.name";
+const std::string traced_key = "traced_metric";
 constexpr std::size_t most_curves = 10;
 constexpr std::size_t most_figures = 5;  // of one chart
+
+bool sweeps_solvers(const Contest& contest) { return std::ranges::count(contest.axes, solver_key) > 0; }
+bool is_relaxed(const Candidate& trial) { return trial.summary.status == status::relaxed; }
 
 double percent_if_error(const std::string& metric, double value) { return metric == "error" ? 100 * value : value; }
 
@@ -144,7 +149,7 @@ std::vector<Figure> Charts::systems(const Contest& contest) {
   if (ranked.size() < 2 || split == "train") return {};
   const double sign = contest.metric.higher_is_better ? -1 : 1;
   std::ranges::stable_sort(ranked, {}, [&](const Candidate* one) { return sign * one->metric(split, metric); });
-  Panel panel{.x_label = axis_title(contest, split), .scales = "free"};
+  Panel panel{.x_label = axis_title(contest.shown_metric(), split), .scales = "free"};
   for (const Candidate* system : ranked) {
     const std::optional<Interval> interval = interval_of(study_.runs_of(*system, split), metric);
     if (!interval) return {};
@@ -175,7 +180,7 @@ std::vector<Figure> Charts::metric_against_c(const Contest& contest) {
   if (splits[0] != "test" && contest.is_measured("test")) splits.emplace_back("test");
   std::vector<Figure> figures;
   for (const std::string& split : splits) {
-    Panel panel{.x_label = "C", .y_label = axis_title(contest, split), .scales = "log-x"};
+    Panel panel{.x_label = "C", .y_label = axis_title(contest.shown_metric(), split), .scales = "log-x"};
     for (const Candidate* group : contest.one_of_each(keys)) {
       const Filter in_group = agrees_with(*group, keys);
       const std::vector<Value> values = contest.values_of(c_key, in_group);
@@ -208,7 +213,7 @@ std::vector<Figure> Charts::learning_curves() {
     std::erase(largest.axes, "data.fraction");
     const std::string split = reported_split(largest);
     const std::vector<std::string> keys = largest.group_keys({});
-    Panel panel{.x_label = "training examples", .y_label = axis_title(largest, split), .scales = "free"};
+    Panel panel{.x_label = "training examples", .y_label = axis_title(largest.shown_metric(), split), .scales = "free"};
     for (const Candidate* group : largest.one_of_each(keys)) {
       Series& curve = panel.series.emplace_back(series_for("curve", largest, *group, keys));
       for (const Contest* contest : family) {
@@ -235,18 +240,49 @@ std::vector<Figure> Charts::reliability(const Contest& contest) {
                 .series = {{"guide", "", 0, {0, 1}, {0, 1}}, curve}});
 }
 
-std::vector<Figure> Charts::gap_against_time(const Contest& contest) {
-  Panel panel{.x_label = "seconds", .y_label = "proven relative gap", .scales = "log-y"};
-  const std::vector<std::string> keys = contest.group_keys({});
+std::vector<Series> Charts::traces(const Contest& contest, double Bounds::* x,
+                                   const std::function<double(const Candidate&, const Bounds&)>& y) {
+  std::vector<std::string> keys = contest.group_keys({solver_key});
+  if (sweeps_solvers(contest)) keys.push_back(solver_key);
+  std::vector<Series> lines;
   for (const Candidate* group : contest.one_of_each(keys)) {
-    Series& line = panel.series.emplace_back(series_for("line", contest, *group, keys));
-    const Summary& summary = contest.representative(agrees_with(*group, keys))->summary;
-    if (summary.status == status::relaxed) line.label += line.label.empty() ? "LP-relaxed" : ", LP-relaxed";
-    for (const Bounds& bounds : summary.trace) {
-      if (!std::isnan(bounds.gap())) line.add(bounds.seconds, std::max(bounds.gap(), 1e-16));
+    Series& line = lines.emplace_back(series_for("line", contest, *group, keys));
+    const Candidate& trial = *contest.representative(agrees_with(*group, keys));
+    if (is_relaxed(trial)) line.label += line.label.empty() ? "LP-relaxed" : ", LP-relaxed";
+    for (const Bounds& point : trial.summary.trace) {
+      // Some solvers call no oracle.
+      if (point.*x > 0 && !std::isnan(y(trial, point))) line.add(point.*x, y(trial, point));
     }
   }
-  return chart(&contest, "convergence", panel);
+  return lines;
+}
+
+std::vector<Figure> Charts::convergence(const Contest& contest) {
+  const auto traced =
+      std::ranges::find_if(contest.candidates, [](const Candidate& one) { return one.facts.contains(traced_key); });
+  const std::string metric = traced != contest.candidates.end() ? traced->facts.text(traced_key) : "";
+  const char* const of_gap =
+      std::ranges::any_of(contest.candidates, is_relaxed) ? "relative gap" : "proven relative gap";
+  const auto gap = [](const Candidate& /*trial*/, const Bounds& point) { return std::max(point.gap(), 1e-16); };
+  std::vector<Figure> figures;
+  const auto draw = [&](const std::string& suffix, const char* x_label, double Bounds::* x) {
+    const Panel of_gaps{.x_label = x_label, .y_label = of_gap, .scales = "log-y", .series = traces(contest, x, gap)};
+    std::ranges::move(chart(&contest, "convergence" + suffix, of_gaps), std::back_inserter(figures));
+    for (const auto& column : held_out_columns) {
+      const auto value = [&](const Candidate& trial, const Bounds& point) {
+        return trial.facts.text(traced_key) == metric ? percent_if_error(metric, point.*column.second) : NAN;
+      };
+      const Panel panel{.x_label = x_label,
+                        .y_label = axis_title(metric, column.first),
+                        .scales = "free",
+                        .series = traces(contest, x, value)};
+      std::ranges::move(chart(&contest, fmt::format("trace-{}{}", column.first, suffix), panel),
+                        std::back_inserter(figures));
+    }
+  };
+  draw("", "seconds", &Bounds::seconds);
+  if (sweeps_solvers(contest) || !metric.empty()) draw("-calls", "oracle calls", &Bounds::oracle_calls);
+  return figures;
 }
 
 }  // namespace ssvm

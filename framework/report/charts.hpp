@@ -26,13 +26,17 @@ class Charts {
   std::vector<Figure> c_by_gamma(const Contest& contest);
   /// The metric against the number of training examples, likewise.
   std::vector<Figure> learning_curves();
-  /// The proven gap against time, for the trials worth a look.
-  std::vector<Figure> gap_against_time(const Contest& contest);
+  /// The gap against time, for the trials worth a look. Where solvers are swept or a metric is traced, also that
+  /// metric, and both against the oracle's calls.
+  std::vector<Figure> convergence(const Contest& contest);
   /// How often the best trial's probabilities came true.
   std::vector<Figure> reliability(const Contest& contest);
 
  private:
   Series series_for(const char* style, const Contest& contest, const Candidate& trial, std::vector<std::string> keys);
+  /// A line for each kind of trial and each solver.
+  std::vector<Series> traces(const Contest& contest, double Bounds::* x,
+                             const std::function<double(const Candidate&, const Bounds&)>& y);
   std::size_t colour_of(const std::string& kind);
   /// A level line for each learner that has no C.
   void add_levels(Panel& panel, const Contest& contest, const std::string& split);

@@ -63,7 +63,7 @@ std::string to_json(const Results& results, const std::function<std::string(cons
       entry["rounds"].push_back({{"primal", round.primal}, {"dual", round.dual}});
     entry["train_seconds"] = summary.seconds;
     entry["passes"] = static_cast<std::uint64_t>(summary.passes);
-    entry["oracle_calls"] = summary.oracle_calls;
+    entry["oracle_calls"] = static_cast<std::uint64_t>(summary.oracle_calls);
     if (trial.facts.contains("support_vectors")) entry["support_vectors"] = trial.facts.count("support_vectors");
     entry["best"] = std::ranges::count(best, &trial) > 0;
     entry["metrics"] = Json::object();

@@ -93,7 +93,7 @@ std::vector<Panel> c_by_gamma_maps(const Contest& contest) {
     if (cs.size() < 2 || gammas.size() < 2) continue;
     std::ranges::reverse(gammas);
     const std::string name = name_in_words(contest, *group, keys);
-    Panel map{.title = (name.empty() ? "" : name + "\n") + axis_title(contest, contest.shown_split()),
+    Panel map{.title = (name.empty() ? "" : name + "\n") + axis_title(contest.shown_metric(), contest.shown_split()),
               .x_label = "C",
               .y_label = by_bandwidth ? "bandwidth" : "γ",
               .range = {-0.5, static_cast<double>(cs.size()) - 0.5, 0.5 - static_cast<double>(gammas.size()), 0.5},

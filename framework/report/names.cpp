@@ -73,8 +73,7 @@ std::string title_of(const Contest& contest) {
   return boost::replace_first_copy(name_of(contest), data, data_in_words(settings));
 }
 
-std::string axis_title(const Contest& contest, const std::string& split) {
-  const std::string metric = contest.shown_metric();
+std::string axis_title(const std::string& metric, const std::string& split) {
   return metric_title(split, metric_in_words(metric)) + (metric == "error" ? " (%)" : "");
 }
 

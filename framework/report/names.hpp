@@ -12,6 +12,6 @@ std::string name_in_words(const Contest& contest, const Candidate& trial, const 
 std::string title_of(const Contest& contest);
 
 /// "cross-validated chunk F1", "test error (%)".
-std::string axis_title(const Contest& contest, const std::string& split);
+std::string axis_title(const std::string& metric, const std::string& split);
 
 }  // namespace ssvm

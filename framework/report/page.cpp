@@ -254,7 +254,7 @@ std::vector<std::string> write_report(const Results& results, const Folder& fold
   add_section("The effect of C, with bars of one standard error", effects_of_c, {});
   add_section("Learning curves, with bars of one standard error", artist.images(charts.learning_curves()), {});
   add_section("C and the kernel's width", for_each_contest(&Charts::c_by_gamma), {});
-  add_section("Convergence", for_each_contest(&Charts::gap_against_time), {});
+  add_section("Convergence", for_each_contest(&Charts::convergence), {});
   add_section("By label", {}, {},
               for_all(contests, [&](const Contest& contest) { return labels_data(contest, folder); }));
   add_section("Reliability", for_each_contest(&Charts::reliability), {});

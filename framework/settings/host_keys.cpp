@@ -107,6 +107,10 @@ bool if_optimised(const TrialOptions& trial) { return trial.has_objective(); }
 bool if_joint(const TrialOptions& trial) { return trial.is_joint_svm(); }
 bool unless_relaxed(const TrialOptions& trial) { return trial.has_objective() && trial.relaxation != Relaxation::lp; }
 bool if_stepping(const TrialOptions& trial) { return trial.takes_steps(); }
+bool if_held_out(const TrialOptions& trial) {
+  return trial.takes_steps() && (trial.validation || trial.test || trial.generator);
+}
+bool if_text(const TrialOptions& trial) { return trial.words || trial.letters; }
 bool if_in_epochs(const TrialOptions& trial) { return trial.learner->own_option == "epochs"; }
 bool if_counted(const TrialOptions& trial) { return trial.learner->own_option == "count"; }
 bool unless_distance(const TrialOptions& trial) {
@@ -117,6 +121,8 @@ bool if_rbf(const TrialOptions& trial) { return trial.kernel == "rbf"; }
 bool if_gamma(const TrialOptions& trial) { return trial.has_kernel_option("gamma"); }
 bool if_coef0(const TrialOptions& trial) { return trial.has_kernel_option("coef0"); }
 bool if_degree(const TrialOptions& trial) { return trial.has_kernel_option("degree"); }
+
+const Names<bool> booleans{{"false", false}, {"true", true}};
 
 Key file(const char* name) { return {name, SSVM_FILE}; }
 Key choice(const char* name, const char* choices) { return {name, SSVM_TEXT, nullptr, choices}; }
@@ -157,6 +163,10 @@ std::vector<HostKey> keys_of_data() { return {
     fills(&O::words, {"data.words"}, unless_generated, "tables: columns of free text, as tf-idf of words and word pairs"),
     fills(&O::letters, {"data.letters"}, unless_generated, "tables: columns of strings, as counts of runs of letters"),
     fills(&O::letters_length, whole("data.letters_length", {1, 100}), unless_generated, "of those runs; 3 if not set"),
+    chooses<bool>(&O::sublinear_tf, "data.sublinear_tf", booleans, if_text,
+          "true takes 1 + log n for a word or a run of letters that a cell has n times"),
+    fills(&O::min_count, whole("data.min_count"), unless_generated,
+          "leaves out the features that fewer training lines have; of a table, only words and letters"),
     fills(&O::decimal, choice("data.decimal", "auto point comma"), if_read,
           "tables: the decimal mark; the other may then group thousands"),
     fills(&O::example, {"data.example"}, if_read, "tables: the column that joins rows into one example"),
@@ -204,7 +214,7 @@ std::vector<HostKey> keys_of_training() { return {
 
     fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_optimised,
           "the cost of slack; for a table's regression, the target's deviation if not set"),
-    fills(&O::l1, number("objective.l1"), if_optimised,
+    fills(&O::l1, {"objective.l1", SSVM_NUMBER, "0", nullptr, range_of("l1")}, if_optimised,
           "linear models: the factor of the sum of the weights' sizes, which makes many of them 0"),
     fills(&O::class_weight, {"objective.class_weight"}, if_optimised,
           "a factor on C, or on a line's loss, by true class: none, balanced, or one quoted list of LABEL:WEIGHT"),
@@ -233,6 +243,8 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::folds, whole("evaluation.folds"), always, "cross-validates each trial, unless 0"),
     fills(&O::repeats, whole("evaluation.repeats"), if_folded, "of the folds, each with a seed of its own"),
     fills(&O::select, {"evaluation.select"}, to_the_sweep, "the metric that picks the best trial"),
+    chooses<bool>(&O::trace, "evaluation.trace", booleans, if_held_out,
+          "true adds that metric on the validation and test sets to the trace"),
     chooses<GridSearch>(&O::search, "evaluation.search",
           {{"grid", GridSearch::whole}, {"halving", GridSearch::halving}},
           to_the_sweep, "halving drops poor settings on small shares of the data"),

@@ -40,7 +40,6 @@ struct TrialOptions : FitOptions, DataOptions {
   IfMissing if_missing = IfMissing::stop;
   IfMismatch if_mismatch = IfMismatch::stop;
 
-  std::optional<std::string> select;
   GridSearch search = GridSearch::whole;
   std::size_t outer_folds = 0;
 };

@@ -148,9 +148,8 @@ std::vector<h5::Column> columns_of(std::span<const TrialRecord> trials) {
     const Summary& summary = trial.summary;
     Settings& row = rows.emplace_back(trial.settings);
     for (const auto& entry : row) setting_names.insert(entry.first);
-    const std::array<Value, 8> figures{
-        trial.id,     summary.status, summary.reason,  summary.primal,
-        summary.dual, summary.gap(),  summary.seconds, static_cast<double>(summary.oracle_calls)};
+    const std::array<Value, 8> figures{trial.id,     summary.status, summary.reason,  summary.primal,
+                                       summary.dual, summary.gap(),  summary.seconds, summary.oracle_calls};
     for (std::size_t i = 0; i < figures.size(); ++i) row[names[i]] = figures[i];
     for (const auto& [split, values] : trial.metrics) {
       for (const auto& [name, value] : values)

@@ -257,6 +257,7 @@ void write_scaling(const Group& group, const Scaling& scaling) {
   group.write("mean", scaling.mean);
   group.write("factor", scaling.factor);
   if (scaling.unit_runs.empty()) return;
+  if (scaling.is_sublinear) group.set("is_sublinear", flag(true));
   group.write("idf", scaling.idf);
   group.write("unit_runs", scaling.unit_runs, {scaling.unit_runs.size() / 2, 2});
 }
@@ -266,6 +267,7 @@ Scaling read_scaling(const Group& group, std::size_t width) {
   require(scaling.shift.size() == width && scaling.mean.size() == width && scaling.factor.size() == width,
           "the scaling and the features");
   if (!group.has("unit_runs")) return scaling;
+  scaling.is_sublinear = group.attributes().is_set("is_sublinear");
   scaling.idf = group.read<double>("idf");
   scaling.unit_runs = group.read<std::uint64_t>("unit_runs");
   require(scaling.idf.size() == width && scaling.unit_runs.size() % 2 == 0,
@@ -407,6 +409,7 @@ void write_model(const Group& group, const StoredModel& model) {
   group.write_texts("state", {&model.fitted.state, 1});
   group.write("feature_ids", model.encoding.feature_ids);
   group.write("edge_feature_ids", model.encoding.edge_feature_ids);
+  if (model.encoding.omits_features) group.set("omits_features", flag(true));
   if (!model.encoding.scaling.empty()) write_scaling(group.create("scaling"), model.encoding.scaling);
   write_schema(group.create("schema"), model.schema);
   if (!model.feature_names.empty()) write_names(group.create("feature_names"), model.feature_names);
@@ -431,6 +434,7 @@ StoredModel read_model(const Group& group) {
   Encoding& encoding = model.encoding;
   encoding.feature_ids = group.read<std::uint64_t>("feature_ids");
   encoding.edge_feature_ids = group.read<std::uint64_t>("edge_feature_ids");
+  encoding.omits_features = group.attributes().is_set("omits_features");
   if (group.has("scaling")) encoding.scaling = read_scaling(group.open("scaling"), encoding.feature_ids.size());
   model.schema = read_schema(group.open("schema"));
   if (group.has("feature_names")) model.feature_names = read_names(group.open("feature_names"));

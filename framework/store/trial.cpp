@@ -10,27 +10,19 @@ namespace {
 
 using h5::Group;
 
-constexpr std::array<std::pair<const char*, double Bounds::*>, 4> trace_columns{
-    {{"seconds", &Bounds::seconds}, {"passes", &Bounds::passes}, {"primal", &Bounds::primal}, {"dual", &Bounds::dual}}};
-
 constexpr std::array<std::pair<const char*, std::vector<double> Reliability::*>, 3> reliability_columns{
     {{"confidence", &Reliability::confidence}, {"accuracy", &Reliability::accuracy}, {"count", &Reliability::count}}};
 
 void write_bounds(const Group& group, const std::vector<Bounds>& series) {
-  for (const auto& [name, member] : trace_columns) {
-    std::vector<double> column;
-    column.reserve(series.size());
-    for (const Bounds& bounds : series) column.push_back(bounds.*member);
-    group.write(name, column);
-  }
+  for (const auto& [name, column] : columns_of(series)) group.write(name, column);
 }
 
+/// Format versions 1 to 3 have no processor time and no calls.
 std::vector<Bounds> read_bounds(const Group& group) {
-  std::vector<Bounds> series;
+  std::vector<Bounds> series(group.read<double>("seconds").size());
   for (const auto& [name, member] : trace_columns) {
-    const auto column = group.read<double>(name);
-    series.resize(column.size());
-    for (std::size_t i = 0; i < column.size(); ++i) series[i].*member = column[i];
+    const auto column = group.has(name) ? group.read<double>(name) : std::vector<double>(series.size(), NAN);
+    for (std::size_t i = 0; i < series.size(); ++i) series[i].*member = column.at(i);
   }
   return series;
 }
@@ -43,7 +35,7 @@ void write_summary(const Group& root, const Summary& summary) {
                 {"gap", summary.gap()},
                 {"passes", summary.passes},
                 {"train_seconds", summary.seconds},
-                {"oracle_calls", static_cast<double>(summary.oracle_calls)}});
+                {"oracle_calls", summary.oracle_calls}});
   if (summary.is_worth_retrying) root.set("retry", 1.0);
   write_bounds(root.create("trace"), summary.trace);
   if (!summary.rounds.empty()) write_bounds(root.create("rounds"), summary.rounds);
@@ -54,9 +46,9 @@ Summary read_summary(const Group& root) {
   Summary summary{{about.number("train_seconds"), about.number("passes"), about.number("primal"), about.number("dual")},
                   about.text("status"),
                   about.text("reason"),
-                  about.count("oracle_calls"),
                   {},
                   about.contains("retry")};
+  summary.oracle_calls = about.number("oracle_calls");
   summary.trace = read_bounds(root.open("trace"));
   if (root.has("rounds")) summary.rounds = read_bounds(root.open("rounds"));
   return summary;

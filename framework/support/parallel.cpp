@@ -9,6 +9,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ctime>
+
+#include "support/stopwatch.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): ThreadSanitizer's names
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_acquire(void* address);
@@ -40,13 +43,40 @@ class Ordered {
   void* before_;
 };
 
+/// What other threads have spent in this thread's loops.
+std::atomic<double>& seconds_of_helpers() {
+  thread_local std::atomic<double> seconds = 0;
+  return seconds;
+}
+
+/// Charges a scope on another thread to the one whose loop it is. A helper does not wait there, so the cheaper wall
+/// clock serves.
+class Charged {
+ public:
+  explicit Charged(std::atomic<double>& account) : account_(account) {}
+  ~Charged() {
+    if (&account_ != &seconds_of_helpers()) account_ += clock_.seconds();
+  }
+  Charged(const Charged&) = delete;
+  Charged& operator=(const Charged&) = delete;
+
+ private:
+  std::atomic<double>& account_;
+  Stopwatch clock_;
+};
+
 /// Spans work that other threads do while the caller waits.
 struct Fork {
   Fork() { Ordered::release(&start); }
   ~Fork() { Ordered::acquire(&end); }
-  Ordered task() { return {&start, &end}; }
+  struct Task {
+    Ordered ordered;
+    Charged charged;
+  };
+  Task task() { return {{&start, &end}, Charged(account)}; }
 
   char start = 0, end = 0;
+  std::atomic<double>& account = seconds_of_helpers();
 };
 
 }  // namespace
@@ -57,6 +87,12 @@ void with_threads(std::size_t threads, const std::function<void()>& body) {
   tbb::task_arena(static_cast<int>(threads)).execute(body);
 }
 
+double cpu_seconds() {
+  timespec own{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &own);
+  return static_cast<double>(own.tv_sec) + 1e-9 * static_cast<double>(own.tv_nsec) + seconds_of_helpers();
+}
+
 std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 std::size_t thread_index() { return std::max(tbb::this_task_arena::current_thread_index(), 0); }
@@ -65,7 +101,7 @@ void parallel_ranges(std::size_t count, std::size_t grain, const std::function<v
   if (count <= grain) return body(0, count);
   Fork fork;
   tbb::parallel_for(Range(0, count, grain), [&](const Range& range) {
-    const Ordered task = fork.task();
+    const Fork::Task task = fork.task();
     body(range.begin(), range.end());
   });
 }
@@ -76,7 +112,7 @@ double parallel_sum(std::size_t count, std::size_t grain, const std::function<do
   return tbb::parallel_deterministic_reduce(
       Range(0, count, grain), 0.0,
       [&](const Range& range, double sum) {
-        const Ordered task = fork.task();
+        const Fork::Task task = fork.task();
         return sum + part(range.begin(), range.end());
       },
       std::plus<>());
@@ -87,7 +123,7 @@ void parallel_jobs(std::size_t count, const std::function<void(std::size_t)>& jo
   std::vector<std::exception_ptr> errors(std::min(count, thread_count()));
   Fork fork;
   const auto take_jobs = [&](const Range& worker) {
-    const Ordered task = fork.task();
+    const Fork::Task task = fork.task();
     try {
       // Isolation keeps a thread that waits inside one job from starting another on top of it.
       for (std::size_t i = next++; i < count; i = next++) tbb::this_task_arena::isolate([&] { job(i); });
@@ -110,7 +146,7 @@ void parallel_pipeline(const std::function<std::any()>& read, const std::functio
   std::atomic<bool> failed = false;
   Fork fork;
   const auto attempt = [&](const auto& stage) {
-    const Ordered task = fork.task();
+    const Fork::Task task = fork.task();
     const Ordered after_earlier_stages(&fork.end, &fork.end);
     try {
       if (!failed) stage();

@@ -13,6 +13,9 @@ void with_threads(std::size_t threads, const std::function<void()>& body);
 std::size_t thread_count();
 std::size_t thread_index();
 
+/// The processor time of the calling thread, and of what other threads have done in its loops.
+double cpu_seconds();
+
 /// Calls body(begin, end) on pieces of [0, count), of about `grain` items or more.
 void parallel_ranges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
 

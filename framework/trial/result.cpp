@@ -6,29 +6,15 @@
 #include <algorithm>
 #include <ctime>
 
-#include "data/limits.hpp"
 #include "model/evaluate.hpp"
-#include "model/heaviest.hpp"
-#include "readers/names.hpp"
 #include "settings/host_keys.hpp"
 #include "store/checkpoint.hpp"
 #include "store/folder.hpp"
 #include "support/text.hpp"
+#include "trial/stored_model.hpp"
 
 namespace ssvm {
 namespace {
-
-/// Ids that are hashes say nothing, so the names of each label's heaviest features are kept.
-FeatureNames names_of_heaviest(const Model& model, const Corpus& corpus) {
-  if (!has_hashed_features(corpus.schema) || model.weights.expansion ||
-      model.encoding.feature_ids != corpus.train().rows.ids())
-    return {};
-  std::vector<bool> is_wanted(model.weights.input.rows);
-  for (const Subset& heaviest : heaviest_features(model.weights.input, limits::named_features)) {
-    for (const std::size_t column : heaviest) is_wanted[column] = true;
-  }
-  return feature_names(corpus.train(), corpus.schema, is_wanted);
-}
 
 void record_facts(const FitResult& fit, Settings& facts) {
   const Assessment& assessment = fit.assessment;
@@ -82,6 +68,7 @@ TrialRecord blank_record(const Trial& trial) {
                   {"examples", static_cast<double>(task.train().size())},
                   {"features", static_cast<double>(task.encoding().feature_ids.size())},
                   {"labels", static_cast<double>(task.features().fitted().labels.size())}};
+  if (trial.options.trace.value_or(false)) record.facts["traced_metric"] = trial.traced_metric();
   const LabelKind kind = label_kind(task.features(), task.train());
   record.facts["lines_have_labels"] = flag(kind == LabelKind::classes || kind == LabelKind::chunk_tags);
   record.facts["single_lines"] = flag(task.train().size() == task.train().data().lines());
@@ -117,11 +104,7 @@ TrialResult result_of(const Trial& trial, FitResult fit) {
   record.fold_metrics = std::move(assessment.fold_metrics);
   record.repeat_metrics = std::move(assessment.repeat_metrics);
   record.reliability = std::move(assessment.reliability);
-  if (fit.model) {
-    FeatureNames names = names_of_heaviest(*fit.model, *trial.corpus);
-    fit.model->profile = trial.corpus->profile;
-    result.model = StoredModel{std::move(*fit.model), trial.corpus->schema, std::move(names)};
-  }
+  if (fit.model) result.model = model_to_store(std::move(*fit.model), trial);
   return result;
 }
 

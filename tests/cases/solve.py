@@ -19,7 +19,6 @@ from pathlib import Path
 import cvxpy as cp
 import numpy as np
 
-
 SMOOTH = {"crf": 0, "softmax-margin": 1}  # the factor of the loss in the normaliser
 
 

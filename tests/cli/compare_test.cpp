@@ -84,5 +84,23 @@ TEST_F(Compare, ASweepTestsItsLearnersAgainstTheBest) {
   EXPECT_THAT(ok("cat o/figures/*c-cv.pdf"), testing::StartsWith("%PDF"));
 }
 
+TEST_F(Compare, ASweepOfSolversDrawsEachAgainstCallsAndTime) {
+  ok("ssvm run e.ini --out o --set solver.name=n-slack,frank-wolfe --set evaluation.trace=true --set "
+     "solver.tolerance=0.01 "
+     "--set data.test=classes.txt --set objective.risk=sum --set objective.c=1");
+  const auto names_both = AllOf(HasSubstr("n-slack"), HasSubstr("frank-wolfe"));
+  EXPECT_THAT(ok("cat o/figures/*convergence.svg"), AllOf(names_both, HasSubstr("proven")));
+  EXPECT_THAT(ok("cat o/figures/*convergence-calls.svg"), AllOf(names_both, HasSubstr("oracle calls")));
+  EXPECT_THAT(ok("cat o/figures/*trace-test.svg"), AllOf(names_both, HasSubstr("seconds")));
+  EXPECT_THAT(ok("cat o/figures/*trace-test-calls.svg"), names_both);
+}
+
+TEST_F(Compare, HiddenStatesStandBesideTheirLabels) {
+  ok("ssvm train sequences.txt -o h.h5 --set features.name=chain --set features.hidden=2");
+  EXPECT_EQ(ok("ssvm predict h.h5 sequences.txt --hidden | cut -d, -f2 | sort -u"), "0\n1\nhidden\n");
+  EXPECT_EQ(ok("ssvm predict h.h5 sequences.txt --hidden | cut -d, -f1 | tail -n +2"),
+            ok("ssvm predict h.h5 sequences.txt"));
+}
+
 }  // namespace
 }  // namespace ssvm::test

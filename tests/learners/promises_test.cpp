@@ -92,7 +92,7 @@ void expect_true_bounds(const Summary& summary, double optimum) {
 
 std::vector<double> numbers_of(const Fit& fit) {
   const Weights& weights = fit.model.weights;
-  std::vector<double> numbers{fit.summary.passes, static_cast<double>(fit.summary.oracle_calls)};
+  std::vector<double> numbers{fit.summary.passes, fit.summary.oracle_calls};
   const auto add = [&](const auto& more) { numbers.insert(numbers.end(), more.begin(), more.end()); };
   for (const Matrix* matrix : {&weights.input, &weights.intercept, &weights.edge, &weights.constant})
     add(matrix->values);
@@ -228,6 +228,20 @@ TEST_P(EveryLearner, KeepsItsStartIfItIsCutShortAtOnce) {
     EXPECT_EQ(predictions_of(signalled_at(1, trial, control).value_or(Fit())), predictions_of(earlier));
     trial.options.max_seconds = 1e-12;
     EXPECT_LE(trial.fit(control).summary.primal, earlier.summary.primal * (1 + 1e-6));
+  });
+}
+
+TEST_P(EveryLearner, GivesTheSameBitsWhileItsTraceIsMeasured) {
+  for_each_subject([&](const Subject& subject) {
+    const Fit measured =
+        subject.trial.fit({.measure = [](const Weights& /*weights*/, Bounds& point) { point.test = 1; }});
+    expect_same_bits(measured, subject.trial.fit());
+    const std::vector<Bounds>& trace = measured.summary.trace;
+    EXPECT_TRUE(std::ranges::is_sorted(trace, {}, &Bounds::oracle_calls));
+    EXPECT_TRUE(std::ranges::is_sorted(trace, {}, &Bounds::cpu_seconds));
+    if (trace.size() > 2 && !subject.trial.options.splits_classes()) {
+      EXPECT_GT(std::ranges::count(trace, 1, &Bounds::test), 0);
+    }
   });
 }
 

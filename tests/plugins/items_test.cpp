@@ -126,7 +126,7 @@ TEST_F(Items, AnOracleNarrowsLabelSets) {
   const std::string sets = file("data.train", "a,b 1:1 2:0.5\nc 1:-1\nb,d 2:1\na,d 1:0.3 2:-1\n");
   expect_optima({sets, "oracle.name=at-most-two"});
   EXPECT_THAT(refusal([&] { plan_for({sets, "oracle.name=at-most-two", "solver.name=coordinate"}); }),
-              HasSubstr("needs the solver n-slack or one-slack"));
+              HasSubstr("needs the solver n-slack, one-slack or frank-wolfe"));
   EXPECT_THAT(refusal([&] { plan_for({file("data.train", "a 1:1\na,b,c 1:2\n"), "oracle.name=at-most-two"}); }),
               AllOf(HasSubstr("data.train:2"), HasSubstr("not an output that oracle 'at-most-two' allows")));
 }

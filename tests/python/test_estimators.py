@@ -47,7 +47,8 @@ def test_a_weight_is_a_repeated_example(kind):
 def test_the_defaults_are_the_programs(kind):
     listed = dict(line.split()[:3:2] for line in program("keys").splitlines() if line.split()[1:2] == ["="])
     listed |= {"kernel.name": "linear", "loss.epsilon": "0.1"}
-    listed["learner.name"] = {learner: strategy for strategy, learner in LEARNERS.items()}[listed["learner.name"]]
+    if kind is ssvm.SVC:
+        listed["learner.name"] = {learner: strategy for strategy, learner in LEARNERS.items()}[listed["learner.name"]]
     for name, value in kind().get_params().items():
         if kind is ssvm.SVC and name == "loss":
             assert PENALTIES[value] == listed["objective.penalty"]

@@ -18,7 +18,7 @@ TrialResult small_trial() {
   TrialResult result;
   result.record.id = "abc";
   result.record.settings = {{"objective.c", 0.1}, {"data.train", "é.txt"}};
-  result.record.summary = {{1.5, 3, 10, 9}, "converged", "", 42, {{0.5, 1, 20, 0}}};
+  result.record.summary = {{1.5, 3, 10, 9}, "converged", "", {{0.5, 1, 20, 0}}};
   result.record.metric_kinds = {{"loss"}};
   result.record.metrics["test"] = {{"loss", 0.25}};
   result.held_out["test"] = {{{1, 4}}, {0, 2}, {"a", "b"}, {"a", "a"}};

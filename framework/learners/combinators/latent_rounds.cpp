@@ -45,7 +45,7 @@ class LatentRounds {
     Summary& summary = driver_.summary();
     const double earlier = summary.rounds.empty() ? HUGE_VAL : summary.rounds.back().primal;
     const double objective = referee_.objective();
-    summary.rounds.push_back({summary.seconds, summary.passes, objective, summary.dual});
+    summary.rounds.emplace_back(summary).primal = objective;
     if (summary.is_cut_short()) return false;
     job_.stop_rule.begin_steps();
     completions_.stage = Completions::Stage::moving;

@@ -61,6 +61,7 @@ class ClassMachines {
     Control control = part.in(control_);
     control.on_progress = Control().on_progress;
     control.clock = clock_;
+    control.measure = {};
     BinaryMachine machine = binary_.fit(sides_[m], std::move(control));
     if (machine.summary.cause != Cause::signal) return part.finish([&] { keep(m, std::move(machine)); });
     // The next run goes on from its checkpoint, but until then it is the best that there is.
@@ -91,6 +92,8 @@ class ClassMachines {
     for (const BinaryMachine& machine : machines_) {
       sum.primal += machine.summary.primal;
       sum.dual += machine.summary.dual;
+      sum.cpu_seconds += machine.summary.cpu_seconds;
+      sum.oracle_calls += machine.summary.oracle_calls;
       sum.passes = std::max(sum.passes, machine.summary.passes);
     }
     return sum;
@@ -103,7 +106,6 @@ class ClassMachines {
     const std::vector<std::string>& labels = training_.task->features().fitted().labels;
     for (std::size_t m = 0; m < machines_.size(); ++m) {
       const Summary& own = machines_[m].summary;
-      sum.oracle_calls += own.oracle_calls;
       if (!own.has_fallen_short() || sum.cause != Cause::gap_closed) continue;
       const auto [positive, negative] = sides_[m];
       sum.end(own.cause);

@@ -85,6 +85,11 @@ class Machine(Tags, BaseEstimator):
     warm_start: bool
     settings: Mapping[str, Any] | None
     notes_: list[str]
+    l1 = 0.0  # for a pickle that has no such parameter
+    _form: Form | None = None  # of all its examples, if that is not to be told from them
+
+    def _keys(self) -> Keys:
+        return keys_of(self)
 
     def _callbacks(self) -> Callbacks:
         return Callbacks.of(kernel=self.kernel)
@@ -120,7 +125,7 @@ class Machine(Tags, BaseEstimator):
             expected = Expected(Form.MATRIX, False, grid={key: value for key, (_, value) in keys.items()})
         else:
             first = X if callbacks.items is None else callbacks.rows_of(islice(X, 1))
-            expected = Expected(form_of(first, is_single, suits, is_chain and not needs_text), is_single)
+            expected = Expected(self._form or form_of(first, is_single, suits, is_chain and not needs_text), is_single)
         examples = callbacks.examples(self._matrix(X, True) if is_single else X, expected)
         Y = examples.by_line(Y)
         is_labelled = keys.get("features.labelled", ("", ""))[1] == "true"
@@ -142,6 +147,8 @@ class Machine(Tags, BaseEstimator):
                 named = {text: named[text] for text in outputs.spelling.labels}
             keys["objective.class_weight"] = "class_weight", ",".join(f"{k}:{v}" for k, v in named.items()) or "none"
             if any("," in text for text in named):  # which the key cannot hold
+                if kind == "sets":
+                    raise ValueError("class_weight cannot name a label of a set that has a comma")
                 del keys["objective.class_weight"]
                 factors = np.array([named.get(label, 1.0) for label in labels])
                 if is_single:
@@ -167,7 +174,7 @@ class Machine(Tags, BaseEstimator):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         for rejection in _core.Plugins().rejections():
             warn(rejection)
-        return self._problem_of(X, Y, sample_weight, keys_of(self))
+        return self._problem_of(X, Y, sample_weight, self._keys())
 
     def _fit(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         problem = self._pose(X, Y, sample_weight)
@@ -215,6 +222,9 @@ class Machine(Tags, BaseEstimator):
             raise ValueError("the model has no probabilities; fit it with probability=True")
         return self._model.predictor.scores(examples.data([], []), self._threads(), calibrated)
 
+    def _hidden_states(self, examples: Examples) -> NDArray[Any]:
+        return self._model.predictor.hidden_states(examples.data([], []), self._threads())[:, 0].astype(int)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the file that `ssvm train` writes. It holds no Python code."""
         self._fitted.core.save(os.fsencode(path))
@@ -233,6 +243,11 @@ class Machine(Tags, BaseEstimator):
         ordered = np.full((len(classes), len(rows) // len(places), *rows.shape[1:]), absent, dtype=np.float64)
         ordered[places] = rows.reshape(len(places), *ordered.shape[1:])  # by class, and by hidden state
         return ordered.reshape(ordered.shape[0] * ordered.shape[1], *rows.shape[1:])
+
+    @property
+    def trace_(self) -> dict[str, NDArray[Any]]:
+        """seconds, cpu_seconds, passes, oracle_calls, primal and dual along the way, from w = 0 on."""
+        return dict(self._fitted.core.summary()["trace"])
 
     @property
     def coef_(self) -> NDArray[Any]:
@@ -288,7 +303,10 @@ class Machine(Tags, BaseEstimator):
 
     @property
     def feature_names_(self) -> list[str | None]:
-        """Of the columns of coef_. Of dicts, tokens and words, the model names each label's 1,000 heaviest."""
+        """Of the columns of coef_. Of dicts, tokens and words, the model names each label's 1,000 heaviest.
+
+        With l1 it names all that it uses.
+        """
         model = self._fitted
         names = model.core.feature_names()
         if not names:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -29,7 +28,8 @@ ClassWeight = str | Mapping[Any, float] | None
 
 
 def has_probabilities(estimator: Any) -> bool:
-    is_asked = estimator.probability or (estimator.settings or {}).get("learner.name") == "crf"
+    learner = (estimator.settings or {}).get("learner.name", getattr(estimator, "learner", None))
+    is_asked = estimator.probability or learner == "crf"
     if not (estimator._model.core.is_calibrated() if hasattr(estimator, "_model") else is_asked):
         raise AttributeError("predict_proba needs probability=True, which calibrates on folds")
     return True
@@ -64,6 +64,7 @@ class SVC(ClassifierMixin, Machine):
         C: float = 1.0,
         *,
         loss: str = "hinge",
+        l1: float = 0.0,
         kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
@@ -81,6 +82,7 @@ class SVC(ClassifierMixin, Machine):
     ) -> None:
         self.C = C
         self.loss = loss
+        self.l1 = l1
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
@@ -115,6 +117,10 @@ class SVC(ClassifierMixin, Machine):
     def predict_proba(self, X: Any) -> NDArray[Any]:
         return self._in_class_order(self._scores(self._examples(X), True)[1].T).T
 
+    def predict_hidden(self, X: Any) -> NDArray[Any]:
+        """For each class of predict, which of its hidden states it has, from 0."""
+        return self._hidden_states(self._examples(X))
+
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
         y = one_column(Y)
         require_classes(np.asarray(y))
@@ -140,6 +146,7 @@ class SVR(RegressorMixin, Machine):
         C: float = 1.0,
         *,
         epsilon: float = 0.1,
+        l1: float = 0.0,
         kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
@@ -154,6 +161,7 @@ class SVR(RegressorMixin, Machine):
     ) -> None:
         self.C = C
         self.epsilon = epsilon
+        self.l1 = l1
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
@@ -180,6 +188,8 @@ class SVR(RegressorMixin, Machine):
 class StructuredSVM(Machine):
     """Any built-in structure, with any oracle and loss, or a whole structure of your own."""
 
+    learner = "svm"  # for a pickle that has no such parameter
+
     def __init__(
         self,
         features: Any = "auto",
@@ -187,8 +197,10 @@ class StructuredSVM(Machine):
         loss: str | Callable[..., float] = "auto",
         oracle: str | Callable[..., Any] = "auto",
         exact: bool = True,
+        learner: str = "svm",
         rescaling: str = "margin",
         C: float = 1.0,
+        l1: float = 0.0,
         kernel: Kernel = "linear",
         gamma: float | str | None = None,
         degree: int = 3,
@@ -207,8 +219,10 @@ class StructuredSVM(Machine):
         self.loss = loss
         self.oracle = oracle
         self.exact = exact
+        self.learner = learner
         self.rescaling = rescaling
         self.C = C
+        self.l1 = l1
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
@@ -271,6 +285,13 @@ class StructuredSVM(Machine):
     def predict_proba(self, X: Any) -> Any:
         return self._by_example(X, True)
 
+    def predict_hidden(self, X: Any) -> Any:
+        """For each label of predict, which of its hidden states it has, from 0."""
+        if empty := self._empty_examples(X):
+            return empty.answers(X, self.predict_hidden, np.empty(0, dtype=int).copy)
+        examples = self._examples(X)
+        return examples.by_example(self._hidden_states(examples))
+
     def metrics(self, X: Any, y: Any) -> dict[str, float]:
         """Those that the program reports, the task's own first."""
         return {name: value for name, value, _ in self._measure(X, y)}
@@ -313,9 +334,7 @@ class StructuredSVM(Machine):
         names, scores = self._scores(examples, calibrated)
         scores = self._in_class_order(scores.T, 0 if calibrated else NEVER_ON).T
         scores = scores[:, 0] if names == ["score"] else scores
-        if examples.is_single:
-            return scores
-        return [examples.shaped(e, scores[start:end]) for e, (start, end) in enumerate(pairwise(examples.start))]
+        return examples.by_example(scores)
 
     def _empty_examples(self, X: Any, is_training: bool = False) -> EmptyExamples:
         """An empty row is a fault, and a structure of the user's own knows its examples best."""

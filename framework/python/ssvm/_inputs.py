@@ -217,6 +217,11 @@ class Examples:
     def shaped(self, e: int, by_line: Any) -> Any:
         return by_line if self.pictures is None else self.pictures.shaped(e, by_line)
 
+    def by_example(self, by_line: NDArray[Any]) -> Any:
+        if self.is_single:
+            return by_line
+        return [self.shaped(e, by_line[start:end]) for e, (start, end) in enumerate(pairwise(self.start))]
+
     def data(self, labels: list[str] | NDArray[Any], weights: list[float]) -> _core.Data:
         data = _core.Data(self.rows, self.start, labels, weights, not self.is_single)
         data.form, data.has_gaps = self.expected.form, self.expected.has_gaps

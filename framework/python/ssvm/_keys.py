@@ -16,7 +16,9 @@ KEYS = {
     "oracle": "oracle.name",
     "rescaling": "objective.rescaling",
     "multi_class": "learner.name",
+    "learner": "learner.name",
     "C": "objective.c",
+    "l1": "objective.l1",
     "epsilon": "loss.epsilon",
     "class_weight": "objective.class_weight",
     "kernel": "kernel.name",
@@ -30,7 +32,8 @@ KEYS = {
 LEARNERS = {"joint": "svm", "ovo": "one-vs-one", "ovr": "one-vs-rest"}
 PENALTIES = {"hinge": "linear", "squared_hinge": "squared"}  # by SVC's loss
 PLUGINS = "features", "loss", "oracle"
-OF_ANY_DATA = "scale", "unknown", "alphabet", "categorical", "keep", "words", "letters", "letters_length", "numeric"
+OF_TEXT = "words", "letters", "letters_length", "min_count", "sublinear_tf"
+OF_ANY_DATA = "scale", "unknown", "alphabet", "categorical", "keep", "numeric", *OF_TEXT
 CALIBRATION_FOLDS = 5  # as in LIBSVM
 Keys = dict[str, tuple[str, str]]  # by key: the parameter that set it, and its value
 
@@ -66,21 +69,27 @@ def keys_of(estimator: Any) -> Keys:
             if value != default:
                 keys["objective.penalty"] = name, PENALTIES[value]
             continue
+        if name == "l1" and value == 0:
+            continue
         if name == "max_iter" and value == -1:
             value = 2**53
         if isinstance(value, np.random.RandomState):
             value = value.randint(2**31)
         if name in KEYS and value is not None and text_of(value) != default:
             keys[KEYS[name]] = name, text_of(value)
-    if not isinstance(estimator.settings, Mapping | None):
-        raise TypeError(f"settings must be a dict of keys and values, not {type(estimator.settings).__name__}")
-    return keys | {key.lower(): ("settings", text_of(value)) for key, value in (estimator.settings or {}).items()}
+    return keys | keys_in(estimator.settings)
+
+
+def keys_in(settings: Any) -> Keys:
+    if not isinstance(settings, Mapping | None):
+        raise TypeError(f"settings must be a dict of keys and values, not {type(settings).__name__}")
+    return {key.lower(): ("settings", text_of(value)) for key, value in (settings or {}).items()}
 
 
 def is_of_files(key: str) -> bool:
     if key.startswith("data."):
         return key.removeprefix("data.") not in OF_ANY_DATA
-    return key.startswith(("experiment.", "evaluation.select", "evaluation.search"))
+    return key.startswith(("experiment.", "evaluation.select", "evaluation.search", "evaluation.trace"))
 
 
 def parameters_of(kind: type, stored: dict[str, Any]) -> dict[str, Any]:

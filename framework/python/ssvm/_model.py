@@ -219,7 +219,8 @@ class Model:
         if self.schema.form not in (Form.MATRIX, Form.TABLE) or self.schema.has_hashed_features or self.ids.size == 0:
             return matrix
         places = self.ids.astype(np.int64) - (0 if self.expected.first_id == 0 else 1)
-        if places[-1] + 1 == len(places):
+        width = max(places[-1] + 1, self.notes.get("width") or 0)
+        if width == len(places):
             return matrix
-        spread = scipy.sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), places)))
+        spread = scipy.sparse.csr_matrix((np.ones(len(places)), (np.arange(len(places)), places)), (len(places), width))
         return matrix @ spread
