@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._crf import CRF
 from ._estimators import SVC, SVR, StructuredSVM
 from ._keys import parameters_of
 from ._model import IN_PYTHON, Callbacks, Model
 
-BY_NAME: dict[str, Any] = {"SVC": SVC, "SVR": SVR, "StructuredSVM": StructuredSVM}
+BY_NAME: dict[str, Any] = {"CRF": CRF, "SVC": SVC, "SVR": SVR, "StructuredSVM": StructuredSVM}
 
 
 def kind_of(model: Model) -> Any:
@@ -56,7 +57,8 @@ def load(
         )
     model = Model(core, Callbacks.of(**given | {"features": stored["features.name"] if features is None else features}))
     kind = kind_of(model)
-    parameters = parameters_of(kind, stored) | {name: given[name] for name in needed}
+    parameters = CRF._parameters_of(stored) if kind is CRF else parameters_of(kind, stored)
+    parameters |= {name: given[name] for name in needed}
     if is_opaque and kind is StructuredSVM:
         parameters["loss"] = "auto"
     if parameters.get("oracle") == IN_PYTHON:

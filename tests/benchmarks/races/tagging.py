@@ -1,9 +1,10 @@
 """Taggers, against CRFsuite."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from datasets import dataset
+from datasets import PUBLIC, dataset
 from evaluator import chunk_f1
 from results import Row
 from sides import OURS, SSVM, TEMPLATE, THEIRS, Races, splits, stored, trainers
@@ -44,11 +45,35 @@ def crf_against_crfsuite() -> Iterator[Row]:
     objective = float(peer.run().split()[1]) / 2
     problem = "learner.name=crf", "objective.c=0.5", "objective.intercept=none", "features.scheme=none"
     for tolerance in (1e-3, 1e-4, 1e-5, 1e-6, 1e-7):
-        ours = trainers(path, f"data.template={TEMPLATE}", *problem, f"solver.tolerance={tolerance}")[1]
+        ours = trainers(path, f"data.template={TEMPLATE}", *problem, f"solver.tolerance={tolerance}")[0]
         ours.run()
         if stored("primal") <= objective:
             break
-    yield Row.of("conll2000, a CRF", "CRFsuite, L-BFGS", [peer], [ours], f"{stored('primal'):.7g} / {objective:.7g}")
+    yield Row.of(
+        "conll2000, a CRF on one thread",
+        "CRFsuite, L-BFGS",
+        [peer],
+        [ours],
+        f"{stored('primal'):.7g} / {objective:.7g}",
+    )
+
+
+def sparse_crf() -> Iterator[Row]:
+    """sklearn-crfsuite's tutorial, on one thread. Its generated stand-in is that of CoNLL-2000."""
+    if not PYTHON.exists() or (PUBLIC and not Path(PUBLIC, "conll2002").exists()):
+        return
+    path, test = splits("conll2002" if PUBLIC else "conll2000")
+    script = "tests/benchmarks/peers/tag_with_dicts.py"
+    peer = Contender([PYTHON, script, "sklearn_crfsuite", path, test], times_itself=True)
+    ours = Contender([sys.executable, script, "ssvm", path, test], times_itself=True)
+    alternate(peer, ours, enough_seconds=20)
+    figures = []
+    for side in ours, peer:
+        first_line, tags = side.output.split("\n", 1)
+        _, added, size, status = first_line.split()
+        f1 = chunk_f1(tags, test.read_text())
+        figures.append(f"{status}, F1 {f1:.2f}, {float(added):.0f} MB added, a file of {int(size) / 1e6:.2f} MB")
+    yield Row.of("conll2002, a sparse CRF in Python", "sklearn-crfsuite", [peer], [ours], " / ".join(figures))
 
 
 def stream() -> Iterator[Row]:
@@ -69,5 +94,6 @@ def stream() -> Iterator[Row]:
 RACES: Races = {
     "crfsuite-perceptron": against_perceptron,
     "crfsuite-crf": crf_against_crfsuite,
+    "crfsuite-sparse": sparse_crf,
     "stream": stream,
 }
