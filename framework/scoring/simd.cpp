@@ -41,7 +41,7 @@ double dot_vectors(const double* x, const double* y, std::size_t size) {
 
 /// Whether the row's entries are those of the first columns, and enough of them for vector code.
 HWY_INLINE bool is_contiguous(RowView row) {
-  return row.size >= 2 * SSVM_LANES && row.column[row.size - 1] == row.size - 1;
+  return row.size >= 2 * std::size_t{SSVM_LANES} && row.column[row.size - 1] == row.size - 1;
 }
 
 /// `Lines` cache lines of one row's scores, from column `from`, summed in registers.

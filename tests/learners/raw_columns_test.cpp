@@ -51,7 +51,7 @@ std::string readings(Columns columns) {
 }
 
 /// The bound must lie under the objective of a far more exact fit. Threads and a kill must change no bit.
-void expect_proof(Trial trial, double most_passes) {
+void expect_proof(const Trial& trial, double most_passes) {
   KeptState counter(SIZE_MAX);
   const Fit fit = trial.fit({.checkpoints = &counter});
   ASSERT_EQ(fit.summary.status, "converged") << fit.summary.reason;
@@ -63,9 +63,11 @@ void expect_proof(Trial trial, double most_passes) {
   EXPECT_EQ(resumed.summary.dual, fit.summary.dual);
   EXPECT_TRUE(resumed.model.weights.input.values == fit.model.weights.input.values);
 
-  trial.options.tolerance = 1e-6;
-  trial.options.max_passes = 3 * static_cast<std::size_t>(fit.summary.passes);
-  EXPECT_LE(fit.summary.dual, trial.fit().summary.primal);
+  Trial exact = trial;
+  FitOptions& options = exact.options;
+  options.tolerance = 1e-6;
+  options.max_passes = 3 * static_cast<std::size_t>(fit.summary.passes);
+  EXPECT_LE(fit.summary.dual, exact.fit().summary.primal);
 }
 
 struct WideData : testing::TestWithParam<std::tuple<std::string, std::string>> {};

@@ -102,7 +102,7 @@ Vector DirectionFinder::find(const Projection& projection, Vector diagonal, cons
   for (std::size_t iteration = 0; iteration < most_iterations; ++iteration) {
     const Vector product = times_hessian(search);
     const double length = size / inner(search, product);
-    if (!(length > 0 && length < HUGE_VAL)) break;
+    if (!std::isfinite(length) || length <= 0) break;
     axpby(length, search, 1, direction);
     axpby(-length, product, 1, residual);
     take_out_shifts(constraints_.tables, residual);

@@ -10,6 +10,8 @@ namespace {
 /// σ starts at this share of one over the usual violation.
 constexpr double share_of_sigma = 0.3;
 constexpr double growth_of_sigma = 3;
+/// The weights have kinks of their own then, which a σ that runs ahead of the multipliers would leave to short steps.
+constexpr double growth_under_l1 = 2;
 /// The multipliers are due once a step gains less than this share of Σ C ‖p − α‖² / σ.
 constexpr double little_gain = 0.1;
 /// A line search ends once the slope has shrunk to this share.
@@ -108,7 +110,7 @@ void AugmentedLagrangian::set_up(Vector multipliers, double sigma) {
 void AugmentedLagrangian::scale_sigma(double factor, double memory) {
   sigma_ *= factor;
   scale(factor, projection_.sigmas);
-  l1_.scale_sigma(factor);
+  l1_.scale_sigma(std::max(factor, 1.0));  // a cut is for the slacks alone
   margins_.resize(constraints_.offsets.size());
   move(0, memory);
 }
@@ -122,7 +124,7 @@ bool AugmentedLagrangian::soften_if_separable() {
   const double band = sums_.squares / sums_.mass / first_violation_;
   if (!(band < narrow)) return false;
   const double factor = std::min(1.0, squared_norm() / sums_.gain) * band / narrow;
-  if (!(factor > 0 && factor < worthwhile_cut)) return false;
+  if (!(factor > 0) || factor >= worthwhile_cut) return false;
   scale_sigma(factor, 0);
   return true;
 }
@@ -162,7 +164,7 @@ void AugmentedLagrangian::step(double wanted_gap) {
     projection_.alpha = projection_.p;
     l1_.renew_multipliers();
     first_violation_ = 0;
-    scale_sigma(growth_of_sigma, memory_of_inactive);
+    scale_sigma(constraints_.thresholds.empty() ? growth_of_sigma : growth_under_l1, memory_of_inactive);
   }
   const Vector gradient = this->gradient();
   const double most_residual = std::max(wanted_gap / 10, most_fall_of_residual * conjugate_of(constraints_, gradient));

@@ -67,7 +67,8 @@ void ListedConstraints::list_hinges(const Job& job) {
 
 void ListedConstraints::take_groups(const Job& job, const std::vector<RowNormals::Group>& groups, bool has_rivals,
                                     std::size_t size) {
-  normals = &rows_.emplace(block_, columns_, has_rivals, groups, size);
+  rows_ = std::make_unique<RowNormals>(block_, columns_, has_rivals, groups, size);
+  normals = rows_.get();
   work_of_panel = rows_->work_of_panel();
   offsets.resize(rows_->slopes.size());
   costs.resize(rows_->panels() * panel_width);

@@ -26,7 +26,7 @@ class ListedConstraints : public Constraints {
 
   std::size_t columns_;
   LinearBlock block_;
-  std::optional<RowNormals> rows_;
+  std::unique_ptr<RowNormals> rows_;
 };
 
 }  // namespace ssvm

@@ -24,15 +24,16 @@ Vector sizes_of_entries(const Constraints& constraints) {
 
 }  // namespace
 
-// A weight is smoothed over the range in which it moves the margins by about 1/σ, as a slack is.
+// A slack is smoothed over a range of 1/σ. Many weights move a margin together, so each gets a share of that range.
 void SmoothedL1::set_up(const Vector& w, const Vector& v, double sigma) {
+  constexpr double stiffness = 20;
   const Vector& thresholds = constraints_.thresholds;
   if (thresholds.empty()) return;
   sigmas_ = sizes_of_entries(constraints_);
   multipliers_.resize(w.size());
   q_.resize(w.size());
   for (std::size_t k = 0; k < w.size(); ++k) {
-    sigmas_[k] = sigma * thresholds[k] * sigmas_[k] + constraints_.penalties[k];
+    sigmas_[k] = stiffness * sigma * thresholds[k] * sigmas_[k] + constraints_.penalties[k];
     const double weight = w[k] - constraints_.zeros[k];
     const double pull = std::clamp(v[k] - constraints_.penalties[k] * w[k], -thresholds[k], thresholds[k]);
     multipliers_[k] = weight != 0 ? std::copysign(thresholds[k], weight) : pull;
