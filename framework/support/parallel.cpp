@@ -11,8 +11,6 @@
 #include <atomic>
 #include <ctime>
 
-#include "support/stopwatch.hpp"
-
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): ThreadSanitizer's names
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_acquire(void* address);
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_release(void* address);
@@ -49,20 +47,21 @@ std::atomic<double>& seconds_of_helpers() {
   return seconds;
 }
 
-/// Charges a scope on another thread to the one whose loop it is. A helper does not wait there, so the cheaper wall
-/// clock serves.
+/// Charges a scope on another thread to the one whose loop it is.
 class Charged {
  public:
-  explicit Charged(std::atomic<double>& account) : account_(account) {}
+  explicit Charged(std::atomic<double>& account) : account_(account), start_(is_helping() ? cpu_seconds() : 0) {}
   ~Charged() {
-    if (&account_ != &seconds_of_helpers()) account_ += clock_.seconds();
+    if (is_helping()) account_ += cpu_seconds() - start_;
   }
   Charged(const Charged&) = delete;
   Charged& operator=(const Charged&) = delete;
 
  private:
+  bool is_helping() const { return &account_ != &seconds_of_helpers(); }
+
   std::atomic<double>& account_;
-  Stopwatch clock_;
+  double start_;
 };
 
 /// Spans work that other threads do while the caller waits.
@@ -123,7 +122,7 @@ void parallel_jobs(std::size_t count, const std::function<void(std::size_t)>& jo
   std::vector<std::exception_ptr> errors(std::min(count, thread_count()));
   Fork fork;
   const auto take_jobs = [&](const Range& worker) {
-    const Fork::Task task = fork.task();
+    const Ordered task(&fork.start, &fork.end);
     try {
       // Isolation keeps a thread that waits inside one job from starting another on top of it.
       for (std::size_t i = next++; i < count; i = next++) tbb::this_task_arena::isolate([&] { job(i); });
@@ -137,6 +136,14 @@ void parallel_jobs(std::size_t count, const std::function<void(std::size_t)>& jo
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }
+}
+
+void parallel_parts(std::size_t count, const std::function<void(std::size_t)>& part) {
+  std::atomic<double>& account = seconds_of_helpers();
+  parallel_jobs(count, [&](std::size_t i) {
+    const Charged charged(account);
+    part(i);
+  });
 }
 
 void parallel_pipeline(const std::function<std::any()>& read, const std::function<void(std::any&)>& work,

@@ -24,6 +24,8 @@ double parallel_sum(std::size_t count, std::size_t grain, const std::function<do
 
 /// Runs long jobs, starting them in order. Threads that find no job left help the loops inside the others.
 void parallel_jobs(std::size_t count, const std::function<void(std::size_t)>& job);
+/// The same for parts of the caller's own job, whose processor time is then the caller's.
+void parallel_parts(std::size_t count, const std::function<void(std::size_t)>& part);
 
 /// Passes items from `read`, until it gives an empty one, through `work` in parallel, to `write` in order.
 void parallel_pipeline(const std::function<std::any()>& read, const std::function<void(std::any&)>& work,

@@ -125,7 +125,7 @@ class Coordinate final : public ConvexSolver {
 
   template <class Body>
   void for_each_tile(const Body& body) {
-    parallel_jobs(tiles_.size(), body);
+    parallel_parts(tiles_.size(), body);
   }
 
   Weights zero_weights(std::size_t columns) const {
