@@ -18,7 +18,8 @@ struct Problem {
   /// Whether each label of a set has a cost of its own, so that its weight can multiply all of that and not only its
   /// loss.
   bool weighs_labels_apart() const {
-    return !label_weights.empty() && features.has(SSVM_OWN_COLUMNS) && method.rescaling == SSVM_MARGIN;
+    return !label_weights.empty() && features.has(SSVM_OWN_COLUMNS) && method.rescaling == SSVM_MARGIN &&
+           !declares_outputs();
   }
 
   const Instance& features;

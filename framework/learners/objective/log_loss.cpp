@@ -30,15 +30,15 @@ class LogLoss final : public SmoothCost {
  public:
   explicit LogLoss(const Job& job)
       : adds_loss_(job.objective.surrogate->adds_loss),
-        of_chain_rule_(adds_loss_ ? without_weights(job.problem) : job.problem),
-        problem_(adds_loss_ ? job.problem : without_weights(job.problem)),
+        weighs_loss_(adds_loss_ && !job.problem.weighs_labels_apart()),
+        of_costs_(weighs_loss_ ? without_weights(job.problem) : job.problem),
+        problem_(weighs_loss_ ? job.problem : without_weights(job.problem)),
         likelihood_(problem_) {}
   LogLoss(const LogLoss&) = delete;
   LogLoss& operator=(const LogLoss&) = delete;
 
   Cost evaluate(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) override {
-    if (of_chain_rule_.weighs_labels_apart() && !problem_.declares_outputs())
-      return evaluate_labels_apart(example, scores, gradient);
+    if (of_costs_.weighs_labels_apart()) return evaluate_labels_apart(example, scores, gradient);
     likelihood_.load_relative_to_truth(example, scores);
     if (adds_loss_) likelihood_.add_loss();
     list_known_parts(example);
@@ -70,12 +70,13 @@ class LogLoss final : public SmoothCost {
   Cost evaluate_labels_apart(std::size_t example, const ssvm_scores& scores, const Gradient* gradient) {
     likelihood_.example().select(example);
     const ConstOutput truth = Case(problem_.examples[example]).truth;
+    const Table losses(likelihood_.example().loss_table(adds_loss_ ? SSVM_PER_PART : SSVM_ANY_LOSS));
     Cost cost{.oracle_calls = 1};
     weight_ = 0;
     for (std::size_t label = 0; label < truth.size(); ++label) {
-      const double weight = of_chain_rule_.weight_of(example, label);
+      const double weight = of_costs_.weight_of(example, label);
       const double sign = truth[label] == 1 ? 1 : -1;
-      const double margin = sign * Scores(scores).input(0, label);
+      const double margin = sign * Scores(scores).input(0, label) - (adds_loss_ ? losses(label, 1 - truth[label]) : 0);
       cost.found += weight * (std::max(-margin, 0.0) + std::log1p(std::exp(-std::abs(margin))));
       if (gradient != nullptr)
         Scores(gradient->tables).input(0, label) -= gradient->factor * weight * sign / (1 + std::exp(margin));
@@ -86,15 +87,15 @@ class LogLoss final : public SmoothCost {
     return cost;
   }
 
-  bool needs_conditions() { return of_chain_rule_.weighs_parts() || likelihood_.example().is_latent(); }
+  bool needs_conditions() { return of_costs_.weighs_parts() || likelihood_.example().is_latent(); }
 
   void list_known_parts(std::size_t example) {
     const ConstOutput truth = Case(problem_.examples[example]).truth;
     known_parts_.clear();
     for (std::size_t part = 0; part < truth.size(); ++part) {
-      if (truth[part] != SSVM_UNKNOWN) known_parts_.emplace_back(of_chain_rule_.weight_of(example, part), part);
+      if (truth[part] != SSVM_UNKNOWN) known_parts_.emplace_back(of_costs_.weight_of(example, part), part);
     }
-    if (of_chain_rule_.weighs_parts()) std::ranges::sort(known_parts_);
+    if (of_costs_.weighs_parts()) std::ranges::sort(known_parts_);
   }
 
   /// Adds a multiple of the normaliser's logarithm, over the outputs that meet the conditions so far.
@@ -105,8 +106,8 @@ class LogLoss final : public SmoothCost {
     if (gradient != nullptr) likelihood_.add_expectation(multiple * gradient->factor, gradient->tables);
   }
 
-  bool adds_loss_;
-  Problem of_chain_rule_, problem_;  // only one of them has the weights of parts
+  bool adds_loss_, weighs_loss_;
+  Problem of_costs_, problem_;  // only one of them has the weights of parts
   Likelihood likelihood_;
   std::vector<std::pair<double, std::size_t>> known_parts_;  // each with its weight first, the lightest first
   double weight_ = 0;                                        // of the heaviest part so far
