@@ -119,6 +119,8 @@ Scaling Scaling::fit(Scale scale, const Rows& rows, const Starts& row_start, con
   for (const IdRange& ids : groups.counts) {
     keep_as_they_are(ids);
     const auto [first, end] = columns_of(ids, rows);
+    // A count is never missing, and zeros take no room in a file.
+    std::fill(scaling.mean.data() + first, scaling.mean.data() + end, 0);
     scaling.unit_runs.insert(scaling.unit_runs.end(), {first, end});
   }
   if (!groups.counts.empty()) scaling.idf.assign(rows.width(), 1);

@@ -133,8 +133,9 @@ Examples::Examples(const Instance& features, std::shared_ptr<const Dataset> data
   if (features.has(SSVM_SPLIT_EDGES)) inputs_.edge = split_edges(features, inputs_.edge);
   if (encoding != nullptr) {
     const Rows given = inputs_.input.rows;
-    const std::size_t unseen_inputs = align(inputs_.input, encoding->feature_ids);
-    unseen_features_ = (encoding->omits_features ? 0 : unseen_inputs) + align(inputs_.edge, encoding->edge_feature_ids);
+    const std::size_t left_out = align(inputs_.input, encoding->feature_ids);
+    const std::size_t unseen_inputs = encoding->omits_features ? 0 : left_out;
+    unseen_features_ = unseen_inputs + align(inputs_.edge, encoding->edge_feature_ids);
     // A scaling has no scale for them, and leaves them out as it does a column that was constant.
     if (unseen_inputs > 0 && encoding->scaling.keeps_values()) inputs_.unseen = given.outside(encoding->feature_ids);
     inputs_.input.rows = encoding->scaling.apply(inputs_.input.rows);

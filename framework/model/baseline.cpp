@@ -157,6 +157,8 @@ std::vector<std::string> likely_causes(const Training& training, bool has_stoppe
                                  !feels_scale && training.options.has_kernel_option("gamma") ? " or `gamma`" : ""));
   } else if (has_stopped) {
     causes.emplace_back("training stopped short of the optimum");
+  } else if (training.options.l1_factor() > 0) {
+    causes.emplace_back("`l1` may be too large beside `c`, or the features say too little");
   } else {
     causes.push_back(
         fmt::format("`c` may be too small, or the features say too little{}", is_linear ? " without a kernel" : ""));

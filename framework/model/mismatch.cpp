@@ -112,7 +112,7 @@ Notes hold_against(const Profile& profile, const Instance& features, const Encod
   // A plugin that makes its own rows has other ids than the input.
   if (features.features().rows == nullptr && data.rows.width() > 0 && !encoding.feature_ids.empty()) {
     comparison.find_shift();
-    comparison.find_no_known_feature();
+    if (!encoding.omits_features) comparison.find_no_known_feature();
     if (comparison.found.empty()) comparison.find_lost_features();
   }
   if (data.labelled && !features.outputs().has_items()) comparison.find_no_known_label(examples);

@@ -172,6 +172,8 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
     if (plugin.declares(name) && given.find(name) == nullptr) given.options.push_back({name, text});
   }
   options.features = completed(plugin, given, {});
+  if (options.min_count > 1 && options.is_precomputed())
+    reject({"min_count", "kernel"}, "`min_count` leaves out features, and a precomputed kernel has none");
   const bool is_usually_scaled =
       data_.at("train")->is_usually_scaled && !options.is_precomputed() && !needs_nonnegative_rows(options, registry_);
   const Scale scale = options.scale.value_or(is_usually_scaled ? Scale::standard : Scale::none);

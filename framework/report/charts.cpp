@@ -270,11 +270,13 @@ std::vector<Figure> Charts::convergence(const Contest& contest) {
     std::ranges::move(chart(&contest, "convergence" + suffix, of_gaps), std::back_inserter(figures));
     for (const auto& column : held_out_columns) {
       const auto value = [&](const Candidate& trial, const Bounds& point) {
-        return trial.facts.text(traced_key) == metric ? percent_if_error(metric, point.*column.second) : NAN;
+        // The point at w = 0 would dwarf the others.
+        const bool is_shown = trial.facts.text(traced_key) == metric && &point != trial.summary.trace.data();
+        return is_shown ? percent_if_error(metric, point.*column.second) : NAN;
       };
       const Panel panel{.x_label = x_label,
                         .y_label = axis_title(metric, column.first),
-                        .scales = "free",
+                        .scales = "log-x",
                         .series = traces(contest, x, value)};
       std::ranges::move(chart(&contest, fmt::format("trace-{}{}", column.first, suffix), panel),
                         std::back_inserter(figures));

@@ -39,6 +39,7 @@ PlainTable feature_table(const StoredModel& model, std::size_t count, bool is_ro
   names.insert(model.feature_names.begin(), model.feature_names.end());
   if (weights.columns == 0 || (weights.columns > 1 && weights.columns != labels.size()))
     refuse("the model has no weight for each label and feature");
+  if (std::ranges::count(weights.values, 0) == std::ssize(weights.values)) refuse("no feature has a weight");
   if (names.empty() && !has_plain_ids)
     refuse(
         "the model does not hold its features' names; those of a parser's arcs and of a grammar are only numbers, and "

@@ -122,6 +122,8 @@ void require_exportable(const StoredModel& model, const Registry& registry) {
         fmt::format("its features are {}, and the format has only classes and regression", cite(model.features.name)));
   if (model.schema.format != "svmlight")
     refuse_export(fmt::format("it reads {} data, and LIBSVM reads only numbered features", model.schema.format));
+  if (model.encoding.omits_features && expansion && !model.weights.has_linear_pairs())
+    refuse_export("its kernel leaves out the features under data.min_count, and svm-predict would count them");
   const std::vector<std::uint64_t>& ids = model.encoding.feature_ids;
   if (!ids.empty() && ids.back() > INT_MAX)
     refuse_export(fmt::format("it has the feature {}, and the format's last is {}", ids.back(), INT_MAX));

@@ -17,7 +17,7 @@ void write_bounds(const Group& group, const std::vector<Bounds>& series) {
   for (const auto& [name, column] : columns_of(series)) group.write(name, column);
 }
 
-/// Format versions 1 to 3 have no processor time and no calls.
+/// Older files have no processor time and no calls.
 std::vector<Bounds> read_bounds(const Group& group) {
   std::vector<Bounds> series(group.read<double>("seconds").size());
   for (const auto& [name, member] : trace_columns) {

@@ -39,19 +39,6 @@ void keep_only(const Subset& rows, Model& model) {
   model.encoding.omits_features = true;
 }
 
-/// The share of the training examples that have none of the model's features.
-double share_with_no_feature(const Model& model, const Dataset& train) {
-  const std::vector<bool> is_known = columns_with(model.encoding.feature_ids, train.rows);
-  const auto has_none = [&](std::size_t e) {
-    for (std::size_t line = train.example_start[e]; line < train.example_start[e + 1]; ++line) {
-      const std::span columns(train.rows[line].column, train.rows[line].size);
-      if (std::ranges::any_of(columns, [&](std::uint32_t column) { return is_known[column]; })) return false;
-    }
-    return true;
-  };
-  return static_cast<double>(std::ranges::count_if(train.all(), has_none)) / static_cast<double>(train.size());
-}
-
 }  // namespace
 
 StoredModel model_to_store(Model model, const Trial& trial) {
@@ -69,8 +56,6 @@ StoredModel model_to_store(Model model, const Trial& trial) {
     // The length of a row of words depends on all of them.
     if (is_sparse && model.encoding.scaling.empty()) keep_only(rows, model);
   }
-  if (model.encoding.omits_features)
-    model.profile.isolation = std::min(model.profile.isolation + share_with_no_feature(model, train), 1.0);
   return {std::move(model), corpus.schema, std::move(names)};
 }
 

@@ -107,11 +107,25 @@ def test_lists_are_attributes_and_rare_ones_can_be_left_out():
     assert sorted(ssvm.CRF(min_freq=2).fit(X, Y).attributes_) == ["a", "b", "c"]
 
 
+def test_attributes_that_have_lost_their_weights_are_no_mismatch():
+    X, Y = sentences(60)
+    crf = ssvm.CRF(c1=2).fit([[{**token, f"rare{e}": 1} for token in x] for e, x in enumerate(X)], Y)
+    assert not any(name.startswith("rare") for name in crf.attributes_)
+    assert len(crf.predict([[[f"rare{e}"]] for e in range(10)])) == 10
+
+
+def test_the_flat_metrics_take_their_third_parameter_by_position():
+    truth, predicted = [["a", "b"], ["b"]], [["a", "a"], ["b"]]
+    assert metrics.flat_classification_report(truth, predicted, ["b"], output_dict=True)["b"]["recall"] == 0.5
+    assert metrics.flat_fbeta_score(truth, predicted, 2, pos_label="b") == pytest.approx(5 / 9)
+
+
 @pytest.mark.filterwarnings("ignore:the model is no better")
 def test_a_huge_c1_leaves_a_model_with_no_attribute():
     X, Y = sentences(20)
     crf = pickle.loads(pickle.dumps(ssvm.CRF(c1=1000).fit(X, Y)))
     assert (crf.status_, crf.state_features_, crf.num_attributes_) == ("converged", {}, 0)
+    assert crf.coef_.shape == (3, 0)
     assert list(map(len, crf.predict(X))) == list(map(len, Y))
 
 

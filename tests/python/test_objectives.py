@@ -3,6 +3,9 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import minimize
+from sklearn.base import clone
+from sklearn.datasets import load_digits
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
@@ -38,7 +41,6 @@ def test_weighted_label_sets_are_weighted_machines_for_each_label(learner, solve
     [
         {"kernel": "rbf"},
         {"rescaling": "slack"},
-        {"learner": "softmax-margin"},
         {"rescaling": "slack", "settings": {"features.pairs": "all"}},
         {"learner": "crf", "settings": {"features.pairs": "all"}},
     ],
@@ -48,6 +50,30 @@ def test_a_weight_raises_the_recall_of_a_rare_label(given):
     plain, weighted = (ssvm.StructuredSVM("multilabel", class_weight=w, **given).fit(X, Y) for w in (None, {2: 10}))
     assert weighted.status_ == "converged"
     assert weighted.predict(X)[Y[:, 2] == 1, 2].sum() > plain.predict(X)[Y[:, 2] == 1, 2].sum()
+
+
+@pytest.mark.parametrize("solver", ["lbfgs", "dual-ascent"])
+def test_a_weight_multiplies_the_whole_softmax_margin_of_a_label(solver):
+    X, Y = label_sets()
+    settings = {"objective.intercept": "none", "solver.name": solver}
+    ours = ssvm.StructuredSVM("multilabel", learner="softmax-margin", class_weight={2: 9}, tol=1e-7, settings=settings)
+
+    def objective(w):
+        return (
+            w @ w / 2 + (np.where(Y * [0, 0, 1], 9, 1) * np.logaddexp(0, 1 - (2 * Y - 1) * (X @ w.reshape(4, 3)))).sum()
+        )
+
+    assert ours.fit(X, Y).primal_ == pytest.approx(minimize(objective, np.zeros(12)).fun, rel=1e-6)
+
+
+def test_a_kernel_never_sees_the_features_that_were_too_rare():
+    X, Y = label_sets()
+    wide = np.hstack([X, 3 * np.eye(len(X))])
+    without = ssvm.SVC(kernel="rbf", gamma=1, tol=1e-9).fit(X, Y[:, 0])
+    ours = pickle.loads(pickle.dumps(clone(without).set_params(settings={"data.min_count": 2}).fit(wide, Y[:, 0])))
+    assert ours.decision_function(wide) == pytest.approx(without.decision_function(X), abs=1e-3)
+    with pytest.raises(ValueError, match="precomputed kernel has none"):
+        ssvm.SVC(kernel="precomputed", settings={"data.min_count": 2}).fit(X @ X.T, Y[:, 0])
 
 
 def test_weights_that_only_widen_a_margin_get_a_note():
@@ -66,6 +92,11 @@ def test_a_sparse_model_keeps_only_what_it_uses_and_names_all_of_that():
     assert len(pickle.dumps(sparse)) < len(pickle.dumps(dense))
     assert (again.predict(X) == y).all()
     assert sparse.set_params(l1=1, warm_start=True).fit(X, y).status_ == "converged"
+
+
+@pytest.mark.parametrize("l1", [1, 20])
+def test_an_l1_term_does_not_stall_on_separable_raw_pixels(l1):
+    assert ssvm.SVC(l1=l1, max_iter=300).fit(*load_digits(return_X_y=True)).status_ == "converged"
 
 
 def test_an_l1_term_is_refused_with_a_kernel():

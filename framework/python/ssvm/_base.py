@@ -86,6 +86,7 @@ class Machine(Tags, BaseEstimator):
     settings: Mapping[str, Any] | None
     notes_: list[str]
     l1 = 0.0  # for a pickle that has no such parameter
+    _advice = ""  # after a stop, if its parameters have other names than the core's reason uses
     _form: Form | None = None  # of all its examples, if that is not to be told from them
 
     def _keys(self) -> Keys:
@@ -140,6 +141,8 @@ class Machine(Tags, BaseEstimator):
         labels = outputs.texts(Y, examples)
         weights = weights_of(sample_weight, examples.count) if line_weights is None else []
         class_weight = getattr(self, "class_weight", None)
+        if isinstance(class_weight, list):
+            raise TypeError("class_weight must be 'balanced' or one dict; for a set, it has a weight for each label")
         if isinstance(class_weight, Mapping):
             named = {outputs.spelling.text(label): float(weight) for label, weight in class_weight.items()}
             # A fold may lack a class. As in scikit-learn, a name for none is a mistake only if a class is left unnamed.
@@ -188,7 +191,7 @@ class Machine(Tags, BaseEstimator):
             print(*self.notes_, f"{self.status_} after {self.n_iter_} passes", sep="\n", file=sys.stderr)
         if self.status_ == "stopped" or "stopped_folds" in core.facts():
             gap = "" if np.isnan(self.gap_) else f" at a gap of {self.gap_:.2g}"
-            message = f"training stopped{gap}: {core.summary()['reason']}"
+            message = f"training stopped{gap}: {self._advice or core.summary()['reason']}"
             warn(message, ConvergenceWarning)
         if "warning" in core.facts():
             warn(core.facts()["warning"])
@@ -255,7 +258,7 @@ class Machine(Tags, BaseEstimator):
         model = self._fitted
         if model.has_linear_pairs:
             return self._of_pairs(model.pair_normals()[0].toarray())
-        if model.callbacks.features is not None or model.arrays["input"].size == 0:
+        if model.callbacks.features is not None or model.arrays["input"].shape[1] == 0:
             return np.ravel(model.arrays["constant"])
         if "support" in model.arrays:
             raise AttributeError("coef_ is only for the linear kernel; see dual_coef_ and support_vectors_")

@@ -52,6 +52,7 @@ class CRF(StructuredSVM):
     features, learner, loss, oracle, exact = "chain", "crf", "auto", "auto", True
     kernel, probability, warm_start = "linear", False, False
     _form = Form.ATTRIBUTES
+    _advice = "for a proof, raise max_iterations, c2 or tol"
 
     def __init__(
         self,

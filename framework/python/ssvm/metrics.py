@@ -21,8 +21,14 @@ flat_accuracy_score = _flat(sklearn.metrics.accuracy_score)
 flat_precision_score = _flat(sklearn.metrics.precision_score)
 flat_recall_score = _flat(sklearn.metrics.recall_score)
 flat_f1_score = _flat(sklearn.metrics.f1_score)
-flat_fbeta_score = _flat(sklearn.metrics.fbeta_score)
-flat_classification_report = _flat(sklearn.metrics.classification_report)
+
+
+def flat_fbeta_score(y_true: Sequences, y_pred: Sequences, beta: float, **options: Any) -> Any:
+    return _flat(sklearn.metrics.fbeta_score)(y_true, y_pred, beta=beta, **options)
+
+
+def flat_classification_report(y_true: Sequences, y_pred: Sequences, labels: Any = None, **options: Any) -> Any:
+    return _flat(sklearn.metrics.classification_report)(y_true, y_pred, labels=labels, **options)
 
 
 def sequence_accuracy_score(y_true: Sequences, y_pred: Sequences) -> float:
