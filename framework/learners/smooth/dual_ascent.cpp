@@ -128,6 +128,7 @@ class DualAscent final : public ConvexSolver {
 
   void repair_dual_if_due() {
     constexpr double work_of_marginal = 20;
+    constexpr double more_steps = 5;  // than on constraints, since each example has only two planes to choose from
     const std::vector<WeightTable>& tables = space_.heavy_tables();
     if (tables.empty()) return;
     const Rows& rows = job_.problem.examples.inputs().input.rows;
@@ -135,7 +136,7 @@ class DualAscent final : public ConvexSolver {
     const double of_pass = 2 * cache_lines(columns) * static_cast<double>(rows.values().size()) +
                            work_of_marginal * static_cast<double>(rows.count() * columns);
     const double of_step = work_of_step(tables, 2 * static_cast<double>(job_.examples.size()), HUGE_VAL);
-    if (!repairs_.is_due(referee_, dual_, of_pass, of_step)) return;
+    if (!repairs_.is_due(referee_, dual_, of_pass, more_steps * of_step)) return;
     WrittenConstraints heavy(tables, job_.objective.regulariser.penalties(space_), space_.thresholds());
     tangents_.write_out(best, heavy);
     const Vector shares = repaired_shares(heavy, best, false, referee_.closing_gap(), job_.problem.cancellation);
