@@ -10,9 +10,15 @@ namespace {
 constexpr std::size_t pieces = 8;
 constexpr double seconds_each = 0.005;
 
+double own_clock() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
 void keep_busy() {
-  const double start = cpu_seconds();
-  while (cpu_seconds() < start + seconds_each) {
+  const double start = own_clock();
+  while (own_clock() < start + 1.01 * seconds_each) {
   }
 }
 
@@ -28,12 +34,7 @@ TEST(CpuTime, ALoopIsChargedToItsCaller) {
 }
 
 TEST(CpuTime, AJobOnAnotherThreadIsNot) {
-  const auto own_clock = [] {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-  };
-  with_threads(2, [&] {
+  with_threads(2, [] {
     const double own_start = own_clock();
     const double start = cpu_seconds();
     parallel_jobs(pieces, [](std::size_t /*job*/) { keep_busy(); });
