@@ -88,7 +88,7 @@ void require_marginals(const FitOptions& options, const Task& task) {
   if (!options.is_linear()) reject({"kernel", "learner"}, "{} is linear, and takes no kernel", title);
   if (!has_expectations(task.features(), train)) {
     reject({"learner", "features"},
-           "{} takes classes, first-order chains, label sets and plugins that give marginals, and not the "
+           "{} takes classes, first-order chains, label sets, graphs and plugins that give marginals, and not the "
            "structure '{}'",
            title, task.features().layout().structure);
   }

@@ -2,7 +2,8 @@
 #include <memory>
 #include <ssvm/plugin.hpp>
 
-#include "best_relations.hpp"
+#include "inside_outside.hpp"
+#include "labelled_arcs.hpp"
 
 namespace {
 
@@ -74,6 +75,10 @@ struct Eisner {
   static void argmax(const ssvm::Potentials& phi, ssvm::Output y) {
     thread_local const auto chart = std::make_unique<Chart>();
     with_best_relations(phi, y, [](const ssvm::Potentials& arcs, ssvm::Output heads) { chart->parse(arcs, heads); });
+  }
+
+  static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
+    return with_all_relations(phi, p, InsideOutside::run);
   }
 };
 

@@ -4,85 +4,21 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <ssvm/plugin.hpp>
 #include <utility>
 
 #include "cuts.hpp"
 #include "dead_ends.hpp"
+#include "elimination_order.hpp"
+#include "sum_product.hpp"
 #include "trws.hpp"
 
 namespace {
 
 /// Entries of all of one search's tables. Training needs a thousand searches of each example.
 constexpr double practical_work = 1e7;
-constexpr double possible_work = 2e9;
 /// Filling an entry costs so many steps of a search for dead ends, which goes on while it costs less than the tables.
 constexpr std::size_t steps_per_entry = 4;
-
-/// The order of removal, which depends on the graph alone.
-struct Schedule {
-  struct Step {
-    std::uint32_t node;
-    std::vector<std::uint32_t> scope;  // the neighbours that are left; the first changes fastest in the table
-    std::vector<std::size_t> edges, earlier_steps;  // what this step absorbs
-  };
-
-  explicit Schedule(const ssvm::Case& graph) : links(links_of(graph)) {
-    std::vector<std::set<std::uint32_t>> neighbours(graph.parts);
-    for (std::size_t node = 0; node < graph.parts; ++node) {
-      for (const Link& link : links[node]) neighbours[node].insert(link.neighbour);
-    }
-    if (!order_by_least_fill(neighbours, static_cast<double>(graph.states))) return;
-    std::vector<std::size_t> step_of(graph.parts);
-    for (std::size_t s = 0; s < steps.size(); ++s) step_of[steps[s].node] = s;
-    for (std::size_t e = 0; e < graph.edge_count; ++e) {
-      steps[std::min(step_of[graph.edge(e).from], step_of[graph.edge(e).to])].edges.push_back(e);
-    }
-    for (std::size_t s = 0; s < steps.size(); ++s) {
-      // The node that goes next is the table's fastest axis, so the step that absorbs it reads in runs.
-      std::ranges::sort(steps[s].scope, {}, [&](std::uint32_t node) { return step_of[node]; });
-      if (!steps[s].scope.empty()) steps[step_of[steps[s].scope[0]]].earlier_steps.push_back(s);
-    }
-  }
-
-  /// Greedily takes the node whose removal joins the fewest new pairs. False if the work is out of reach.
-  bool order_by_least_fill(std::vector<std::set<std::uint32_t>>& neighbours, double states) {
-    const auto fill_of = [&](std::uint32_t node) {
-      const auto& around = neighbours[node];
-      if (around.size() > 32) return std::pair(SIZE_MAX, around.size());
-      std::size_t fill = 0;
-      for (const std::uint32_t a : around)
-        fill += std::ranges::count_if(around, [&](std::uint32_t b) { return a < b && !neighbours[a].contains(b); });
-      return std::pair(fill, around.size());
-    };
-    std::vector<std::pair<std::size_t, std::size_t>> fills;
-    std::set<std::pair<std::pair<std::size_t, std::size_t>, std::uint32_t>> queue;
-    for (std::uint32_t node = 0; node < neighbours.size(); ++node)
-      queue.emplace(fills.emplace_back(fill_of(node)), node);
-    while (!queue.empty()) {
-      const std::uint32_t node = queue.extract(queue.begin()).value().second;
-      const std::vector scope(neighbours[node].begin(), neighbours[node].end());
-      work += std::pow(states, scope.size() + 1);
-      if (work > possible_work) return false;
-      steps.push_back({node, scope, {}, {}});
-      for (const std::uint32_t a : scope) {
-        neighbours[a].insert(scope.begin(), scope.end());
-        neighbours[a].erase(a);
-        neighbours[a].erase(node);
-      }
-      for (const std::uint32_t a : scope) {
-        queue.erase({fills[a], a});
-        queue.emplace(fills[a] = fill_of(a), a);
-      }
-    }
-    return true;
-  }
-
-  Links links;
-  std::vector<Step> steps;
-  double work = 0;
-};
 
 /// Returns whether a cut, or else passing messages for about as long as the tables would take, has proven y the best.
 bool is_solved_without_tables(const ssvm::Potentials& phi, std::size_t entries, ssvm::Output y) {
@@ -251,6 +187,18 @@ class Search {
   std::vector<Level> levels_;
 };
 
+bool is_chain(const ssvm::Case& graph) {
+  for (std::size_t e = 0; e < graph.edge_count; ++e) {
+    if (graph.edge(e).from != e || graph.edge(e).to != e + 1) return false;
+  }
+  return graph.edge_count + 1 == graph.parts;
+}
+
+/// As its schedule would have it, which takes longer to make than a chain takes to search.
+double work_of_chain(const ssvm::Case& chain) {
+  return static_cast<double>((chain.edge_count * chain.states + 1) * chain.states);
+}
+
 class Elimination {
  public:
   static constexpr ssvm::About about{.name = "elimination",
@@ -259,20 +207,28 @@ class Elimination {
 
   double effort(const ssvm::Shape& shape) const {
     const ssvm::Example none{};
-    const double work = schedule_for(ssvm_case{&none, shape, nullptr}).work;
+    const ssvm::Case graph(ssvm_case{&none, shape, nullptr});
+    const double work = is_chain(graph) ? work_of_chain(graph) : schedule_for(graph).work;
     return work > practical_work ? HUGE_VAL : 4 * work;
   }
 
   void argmax(const ssvm::Potentials& phi, ssvm::Output y) const {
-    const Schedule& schedule = schedule_for(phi);
-    if (schedule.work > possible_work)
-      throw std::runtime_error("the graph's treewidth is too large; use the oracle graph-cut or message-passing");
-
     thread_local const auto search = std::make_unique<Search>();
-    search->run(schedule, phi, y);
+    search->run(possible_schedule_for(phi), phi, y);
+  }
+
+  double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) const {
+    return SumProduct(possible_schedule_for(phi), phi).run(p);
   }
 
  private:
+  const Schedule& possible_schedule_for(const ssvm::Case& graph) const {
+    const Schedule& schedule = schedule_for(graph);
+    if (schedule.work > Schedule::possible_work)
+      throw std::runtime_error("the graph's treewidth is too large; use the oracle graph-cut or message-passing");
+    return schedule;
+  }
+
   const Schedule& schedule_for(const ssvm::Case& graph) const {
     std::vector<std::size_t> key{graph.parts, graph.states};
     for (std::size_t e = 0; e < graph.edge_count; ++e)

@@ -15,11 +15,21 @@ double log_sum_of(std::size_t count, const Value& value_of) {
   return highest + std::log(sum);
 }
 
+/// log(exp(a) + exp(b)).
+inline double log_sum(double a, double b) {
+  const auto [lower, higher] = std::minmax(a, b);
+  return lower == ssvm::forbidden ? higher : higher + std::log1p(std::exp(lower - higher));
+}
+
+/// A term over its sum, given the logarithms of both. A forbidden term has no share, even of a sum of such terms.
+inline double share_of(double term, double sum) { return term == ssvm::forbidden ? 0 : std::exp(term - sum); }
+
 /// The marginals where there are no edges. Returns the logarithm of the normaliser.
 inline double independent_marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
   double log_partition = 0;
   for (std::size_t part = 0; part < phi.parts; ++part) {
     const double highest = std::ranges::max(std::span(phi.unary.row(part), phi.states));
+    if (highest == ssvm::forbidden) return highest;
     const std::span shares(p.unary.row(part), phi.states);
     double sum = 0;
     for (std::size_t state = 0; state < phi.states; ++state) {

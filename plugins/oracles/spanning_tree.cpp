@@ -5,7 +5,8 @@
 #include <numeric>
 #include <ssvm/plugin.hpp>
 
-#include "best_relations.hpp"
+#include "labelled_arcs.hpp"
+#include "matrix_tree.hpp"
 
 namespace {
 
@@ -90,6 +91,10 @@ struct SpanningTree {
     thread_local const auto contraction = std::make_unique<Contraction>();
     with_best_relations(phi, y,
                         [](const ssvm::Potentials& arcs, ssvm::Output heads) { contraction->solve(arcs, heads); });
+  }
+
+  static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
+    return with_all_relations(phi, p, MatrixTree::run);
   }
 };
 

@@ -5,6 +5,7 @@
 #include "harness/samples.hpp"
 #include "harness/trials.hpp"
 #include "search/alternatives.hpp"
+#include "search/likelihood.hpp"
 
 namespace ssvm::test {
 namespace {
@@ -44,6 +45,23 @@ void expect_alternatives(Search& search, std::vector<States> outputs, Random& ra
   ASSERT_EQ(distinct.size(), scores.size());
 }
 
+void expect_marginals(ScoredExample& example, const std::vector<States>& outputs) {
+  Likelihood likelihood(example.problem());
+  likelihood.load(example.index(), example.query().scores);
+  const Potentials rest = likelihood.marginals();
+  for (const States& y : outputs) {
+    const double probability = std::exp(example.score_of_terms(y) - likelihood.log_partition());
+    for (std::size_t part = 0; part < rest.parts; ++part) rest.unary(part, y[part]) -= probability;
+    for (std::size_t e = 0; e < rest.edge_count; ++e)
+      rest.pair(e, y[rest.edge(e).from], y[rest.edge(e).to]) -= probability;
+  }
+  const auto are_zero = testing::Each(testing::DoubleNear(0, 1e-9));
+  const auto entries = [](const double* first, std::size_t count) { return std::vector(first, first + count); };
+  ASSERT_THAT(entries(rest.unary.data, rest.parts * rest.states), are_zero);
+  for (std::size_t e = 0; e < rest.edge_count; ++e)
+    ASSERT_THAT(entries(rest.pairs(e).data, rest.states * rest.states), are_zero);
+}
+
 void expect_best(Search& search, const std::vector<States>& outputs, Random& random) {
   ScoredExample& example = search.example();
   const Problem& problem = example.problem();
@@ -69,6 +87,8 @@ void expect_best(Search& search, const std::vector<States>& outputs, Random& ran
     return;
   }
   ASSERT_NEAR(example.score_of_terms(y), best_score, 1e-9);
+  if (problem.oracle.oracle().marginals != nullptr && example.kind().is_factor_graph())
+    expect_marginals(example, outputs);
   if (problem.method.kind == Method::Kind::hull) return;
   ASSERT_NEAR(found.violation, most_violated, 1e-9);
   ASSERT_NEAR(found.bound, most_violated, 1e-9);

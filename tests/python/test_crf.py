@@ -242,7 +242,7 @@ def test_what_it_cannot_take_is_refused():
         (crf("chain", kernel="rbf"), "takes no kernel"),
         (crf("chain", settings={"features.hidden": 2}), "no hidden states"),
         (crf("chain", settings={"features.order": 2}), "not the structure 'second-order-chain'"),
-        (crf("chain", oracle="elimination"), "needs marginals"),
+        (crf("chain", oracle="message-passing"), "needs marginals"),
     ]:
         with pytest.raises(ValueError, match=message):
             model.fit(X, Y)
