@@ -1,6 +1,6 @@
 # The package is laid out as build/python/ssvm, with the program and the plugins inside it, as pip installs it.
 set(package ${PROJECT_BINARY_DIR}/python/ssvm)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(ssvm_python NO_EXTRAS ${sources})
 set_target_properties(ssvm_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_compile_definitions(ssvm_python PRIVATE SSVM_VERSION="${PROJECT_VERSION}")

@@ -83,6 +83,6 @@ struct Data {
 void define_data(py::module_& module);
 void define_plugins(py::module_& module);
 void define_models(py::module_& module);
-void define_tables(py::module_& module);
+void define_networks(py::module_& module);
 
 }  // namespace ssvm::python

@@ -24,20 +24,34 @@ struct OracleCallee {
 
   static int argmax(const void* self, const ssvm_query* query, std::int32_t* y, double* /*bound*/, ssvm_error* error) {
     const auto& callee = *static_cast<const OracleCallee*>(self);
-    return callee.plugins.enter(error, [&] { write_states(callee.call(*query), {y, query->task.shape.parts}); });
+    return callee.plugins.enter(
+        error, [&] { write_states(callee.call(callee.function, *query), {y, query->task.shape.parts}); });
   }
 
-  py::object call(const ssvm_query& query) const {
+  static int marginals(const void* self, const ssvm_query* query, const ssvm_potentials* tables, double* log_partition,
+                       ssvm_error* error) {
+    const auto& callee = *static_cast<const OracleCallee*>(self);
+    return callee.plugins.enter(error, [&] {
+      const py::object result = callee.call(callee.function.attr("marginals"), *query);
+      if (!py::isinstance<py::tuple>(result) || py::len(result) != 3)
+        fail("marginals must return log Z and the marginals of unary and of pairs");
+      const py::tuple parts = result;
+      *log_partition = py::float_(parts[0]);
+      write_marginals(parts[1], parts[2], {query->task, *tables}, tables->edge_step == 0);
+    });
+  }
+
+  py::object call(const py::object& method, const ssvm_query& query) const {
     const Potentials phi(query.task, query.potentials);
     const Array<double> unary = array_of(phi.unary.data, phi.parts, phi.states, phi.unary.stride);
-    if (arity == 1) return function(unary);
-    if (arity == 2) return function(unary, pairs_of(query));
+    if (arity == 1) return method(unary);
+    if (arity == 2) return method(unary, pairs_of(query));
     Array<std::int64_t> edges = new_array<std::int64_t>({phi.edge_count, 2});
     for (std::size_t e = 0; e < phi.edge_count; ++e) {
       edges.mutable_at(e, 0) = phi.edge(e).from;
       edges.mutable_at(e, 1) = phi.edge(e).to;
     }
-    return function(unary, pairs_of(query), edges);
+    return method(unary, pairs_of(query), edges);
   }
 
   /// One table if all edges share it, or else one for each.
@@ -52,6 +66,17 @@ struct OracleCallee {
         std::copy_n(phi.pairs(e).row(a), phi.states, pairs.mutable_data(e, a));
     }
     return pairs;
+  }
+
+  /// The host's tables of marginals have no padding. `pairs` may be None where there are no edges.
+  static void write_marginals(const py::object& unary, const py::object& pairs, const Potentials& p, bool is_shared) {
+    const auto write = [](const char* name, const Array<double>& given, std::size_t count, double* to) {
+      if (static_cast<std::size_t>(given.size()) != count)
+        fail("marginals returned {} numbers for {}, which has {}", given.size(), name, count);
+      std::copy_n(given.data(), count, to);
+    };
+    write("unary", unary, p.parts * p.states, p.unary.data);
+    if (p.edge_count > 0) write("pairs", pairs, (is_shared ? 1 : p.edge_count) * p.states * p.states, p.pairs(0).data);
   }
 
   static void write_states(const py::object& result, Output y) {
@@ -207,7 +232,8 @@ void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_
                    .close = close_callee,
                    .argmax = OracleCallee::argmax,
                    .user = callee.get(),
-                   .allows = py::hasattr(callee->function, "allows") ? OracleCallee::allows : nullptr};
+                   .allows = py::hasattr(callee->function, "allows") ? OracleCallee::allows : nullptr,
+                   .marginals = py::hasattr(callee->function, "marginals") ? OracleCallee::marginals : nullptr};
   plugins.add(callee, {.name = python_plugin, .oracle = &callee->table});
 }
 

@@ -130,5 +130,5 @@ PYBIND11_MODULE(_core, module) {
   define_data(module);
   define_plugins(module);
   define_models(module);
-  define_tables(module);
+  define_networks(module);
 }

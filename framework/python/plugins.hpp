@@ -59,7 +59,7 @@ class Plugins {
   std::recursive_mutex turn_;  // so that an exception goes to the caller whose work raised it
 };
 
-/// It takes the first `arity` of unary, pairs and edges.
+/// It takes the first `arity` of unary, pairs and edges, and so does its attribute `marginals`, if it has one.
 void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_exact);
 /// It takes an example, the items' scores and, if `arity` is 3, the constant weights. `allows` may be None.
 void add_item_oracle(Plugins& plugins, py::object argmax, py::object allows, std::size_t arity, bool is_exact);

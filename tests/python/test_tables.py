@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ssvm
+from brute_force import is_tree
 from helpers import all_outputs, score_of, viterbi
 
 
@@ -16,15 +17,6 @@ def hinge_by_force(unary, pairs, edges, truth, rescaling, outputs):
         return loss + lead if rescaling == "margin" else loss * (1 + lead)
 
     return max(map(violation, outputs))
-
-
-def is_tree(heads):
-    def reaches_root(word):
-        for _ in heads:
-            word = word and heads[word - 1]
-        return word == 0
-
-    return heads.count(0) == 1 and all(map(reaches_root, range(1, len(heads) + 1)))
 
 
 @pytest.mark.parametrize("rescaling", ["margin", "slack"])
@@ -65,7 +57,7 @@ def test_a_batch_is_its_examples_whether_listed_or_padded():
         for values, by_unary, by_pairs in padded, of_list:
             assert values[e] == pytest.approx(value)
             assert (by_unary[e][:n] == d_unary).all() and not by_unary[e][n:].any() and (by_pairs[e] == d_pairs).all()
-        assert decoded[e].tolist() == [*viterbi(listed[e], pairs), *[-1] * (5 - n)]
+        assert decoded[e].tolist() == [*viterbi(listed[e], pairs), *[-100] * (5 - n)]
 
 
 def test_minus_infinity_forbids_and_other_faults_are_named():
@@ -92,7 +84,7 @@ def test_a_padded_tree_is_searched_as_it_is_alone(structure):
     assert gradients.shape == scores.shape
     for e, n in enumerate(lengths):
         alone = scores[e, :n, : n + 1]
-        assert heads[e].tolist() == ssvm.decode(alone, structure=structure).tolist() + [-1] * (6 - n)
+        assert heads[e].tolist() == ssvm.decode(alone, structure=structure).tolist() + [-100] * (6 - n)
         value, gradient, _ = ssvm.hinge(alone, None, truths[e, :n], structure=structure)
         assert values[e] == value
         np.testing.assert_array_equal(gradients[e], np.pad(gradient, (0, 6 - n)))

@@ -15,6 +15,8 @@ class Scheme {
     iobes  // E ends a chunk, and S is one of a single token
   };
 
+  explicit Scheme(Kind kind) : Scheme(kind, std::string(usual_spelling)) {}
+
   /// The one that most of the chunks follow.
   static Scheme of(std::span<const Example> examples, const std::vector<std::string>& labels) {
     std::string spelling(usual_spelling);

@@ -28,12 +28,13 @@ Problem without_weights(Problem problem) {
 
 class LogLoss final : public SmoothCost {
  public:
-  explicit LogLoss(const Job& job)
-      : adds_loss_(job.objective.surrogate->adds_loss),
-        weighs_loss_(adds_loss_ && !job.problem.weighs_labels_apart()),
-        of_costs_(weighs_loss_ ? without_weights(job.problem) : job.problem),
-        problem_(weighs_loss_ ? job.problem : without_weights(job.problem)),
+  LogLoss(const Problem& problem, bool adds_loss)
+      : adds_loss_(adds_loss),
+        weighs_loss_(adds_loss_ && !problem.weighs_labels_apart()),
+        of_costs_(weighs_loss_ ? without_weights(problem) : problem),
+        problem_(weighs_loss_ ? problem : without_weights(problem)),
         likelihood_(problem_) {}
+  explicit LogLoss(const Job& job) : LogLoss(job.problem, job.objective.surrogate->adds_loss) {}
   LogLoss(const LogLoss&) = delete;
   LogLoss& operator=(const LogLoss&) = delete;
 
@@ -122,6 +123,10 @@ constexpr Surrogate softmax_margin_loss{
 
 std::unique_ptr<SmoothCost> smooth_cost_for(const Job& job) {
   return std::unique_ptr<SmoothCost>(&dynamic_cast<SmoothCost&>(*job.objective.surrogate->make(job).release()));
+}
+
+std::unique_ptr<SmoothCost> log_loss_for(const Problem& problem, bool adds_loss) {
+  return std::make_unique<LogLoss>(problem, adds_loss);
 }
 
 const Learner learners::crf{.name = "crf", .surrogate = &log_loss};

@@ -20,4 +20,7 @@ class SmoothCost : public ExampleCost {
 /// The job's surrogate must have the smooth form.
 std::unique_ptr<SmoothCost> smooth_cost_for(const Job& job);
 
+/// The cost of the CRF, or with the loss that of softmax-margin.
+std::unique_ptr<SmoothCost> log_loss_for(const Problem& problem, bool adds_loss);
+
 }  // namespace ssvm
