@@ -67,6 +67,8 @@ if(SSVM_PYTHON)
     add_test(NAME python.${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q ${suite})
     set_tests_properties(python.${name} PROPERTIES ENVIRONMENT_MODIFICATION "${environment}")
   endforeach()
+  # pytest ends with 5 where their framework is missing. `./run networks` runs them.
+  set_tests_properties(python.test_torch python.test_jax PROPERTIES SKIP_RETURN_CODE 5)
 endif()
 if(SSVM_BENCHMARKS)
   add_subdirectory(benchmarks)
