@@ -4,6 +4,7 @@ import sys
 
 import kernels
 import linear
+import networks
 import overheads
 import raw_data
 import structures
@@ -12,7 +13,8 @@ from datasets import FOLDER, PUBLIC
 from results import HEADER, save
 from sides import CORES
 
-RACES = linear.RACES | raw_data.RACES | kernels.RACES | tagging.RACES | structures.RACES | overheads.RACES
+RACES = linear.RACES | raw_data.RACES | kernels.RACES | tagging.RACES | structures.RACES
+RACES |= networks.RACES | overheads.RACES
 chosen = [race for name, race in RACES.items() if name.startswith(tuple(sys.argv[1:]) or "")]
 if not chosen:
     sys.exit(f"There is no such race. There are: {' '.join(RACES)}")
