@@ -49,12 +49,12 @@ struct Enumerate {
     std::vector<std::int32_t> candidate(phi.parts);
     std::vector<double> scores{phi.score(candidate)};
     while (advance(candidate, phi.states)) scores.push_back(phi.score(candidate));
-    const double log_partition = log_sum_of(scores.size(), [&](std::size_t i) { return scores[i]; });
-    for (const double score : scores) {
-      add_output(candidate, std::exp(score - log_partition), p);
+    const auto score_of = [&](std::size_t i) { return scores[i]; };
+    divide_among(1, scores.size(), score_of, [&](std::size_t /*i*/, double probability) {
+      add_output(candidate, probability, p);
       advance(candidate, phi.states);
-    }
-    return log_partition;
+    });
+    return log_sum_of(scores.size(), score_of);
   }
 
   template <class Value>

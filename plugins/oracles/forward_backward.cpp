@@ -194,23 +194,21 @@ double in_logarithms(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
       forward(t, b) = phi.unary(t, b) + log_sum_of(states, through);
     }
   }
-  const double log_partition = log_sum_of(states, [&](std::size_t b) { return forward(phi.parts - 1, b); });
-  std::vector<double> after(states);
-  std::vector<double> from_here(states);
-  for (std::size_t t = phi.parts; t-- > 0;) {
+  // Each state hands its probability back to those before it.
+  const std::size_t last = phi.parts - 1;
+  const auto at_end = [&](std::size_t b) { return forward(last, b); };
+  divide_among(1, states, at_end, [&](std::size_t b, double probability) { p.unary(last, b) = probability; });
+  for (std::size_t t = last; t-- > 0;) {
+    std::fill_n(p.unary.row(t), states, 0);  // the scaled sums may have got this far
     for (std::size_t b = 0; b < states; ++b) {
-      p.unary(t, b) = std::exp(forward(t, b) + after[b] - log_partition);
-      from_here[b] = phi.unary(t, b) + after[b];
-    }
-    if (t == 0) break;
-    for (std::size_t a = 0; a < states; ++a) {
-      const auto onward = [&](std::size_t b) { return phi.pair(t - 1, a, b) + from_here[b]; };
-      for (std::size_t b = 0; b < states; ++b)
-        p.pair(t - 1, a, b) += std::exp(forward(t - 1, a) + onward(b) - log_partition);
-      after[a] = log_sum_of(states, onward);
+      const auto through = [&](std::size_t a) { return forward(t, a) + phi.pair(t, a, b); };
+      divide_among(p.unary(t + 1, b), states, through, [&](std::size_t a, double probability) {
+        p.unary(t, a) += probability;
+        p.pair(t, a, b) += probability;
+      });
     }
   }
-  return log_partition;
+  return log_sum_of(states, at_end);
 }
 
 double sum_over_outputs(const ssvm::Potentials& phi, const ssvm::Potentials& p) {

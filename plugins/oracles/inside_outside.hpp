@@ -47,16 +47,16 @@ class InsideOutside {
   }
 
   template <class Splits>
-  static void hand_down(const Span& whole, std::size_t count, const Splits& split) {
-    for (std::size_t k = 0; k < count; ++k)
-      add_probability(split(k), whole.probability * share_of(weight_of(split(k)), whole.inside));
+  static void hand_down(double probability, std::size_t count, const Splits& split) {
+    divide_among(
+        probability, count, [&](std::size_t k) { return weight_of(split(k)); },
+        [&](std::size_t k, double part) { add_probability(split(k), part); });
   }
 
   double sum(const ssvm::Table& scores, const ssvm::Table& p) {
-    std::vector<double> between(words_ * words_);  // the inside of an arc, without its own score
     for (std::size_t width = 1; width < words_; ++width) {
       for (std::size_t left = 0, right = width; right < words_; ++left, ++right) {
-        const double under = between[left * words_ + right] = total(width, under_arc(left, right));
+        const double under = total(width, under_arc(left, right));
         arc(left, right).inside = under + scores(right, left + 1);
         arc(right, left).inside = under + scores(left, right + 1);
         complete(left, right).inside = total(width, descendants(left, right));
@@ -65,22 +65,20 @@ class InsideOutside {
     }
     const auto sides_of = [&](std::size_t word) { return Halves(complete(word, 0), complete(word, words_ - 1)); };
     const auto under_root = [&](std::size_t word) { return scores(word, 0) + weight_of(sides_of(word)); };
-    const double log_partition = log_sum_of(words_, under_root);
-    for (std::size_t word = 0; word < words_; ++word) {
-      p(word, 0) = share_of(under_root(word), log_partition);
-      add_probability(sides_of(word), p(word, 0));
-    }
+    divide_among(1, words_, under_root, [&](std::size_t word, double part) {
+      p(word, 0) = part;
+      add_probability(sides_of(word), part);
+    });
     for (std::size_t width = words_; --width > 0;) {
       for (std::size_t left = 0, right = width; right < words_; ++left, ++right) {
-        hand_down(complete(left, right), width, descendants(left, right));
-        hand_down(complete(right, left), width, descendants(right, left));
+        hand_down(complete(left, right).probability, width, descendants(left, right));
+        hand_down(complete(right, left).probability, width, descendants(right, left));
         p(right, left + 1) = arc(left, right).probability;
         p(left, right + 1) = arc(right, left).probability;
-        const Span under{between[left * words_ + right], p(right, left + 1) + p(left, right + 1)};
-        hand_down(under, width, under_arc(left, right));
+        hand_down(p(right, left + 1) + p(left, right + 1), width, under_arc(left, right));
       }
     }
-    return log_partition;
+    return log_sum_of(words_, under_root);
   }
 
   std::size_t words_;

@@ -76,13 +76,13 @@ struct LabelSets {
   static double marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {
     if (phi.edge_count == 0) return independent_marginals(phi, p);
     const std::vector<double>& scores = all_scores(phi);
-    const double log_partition = log_sum_of(scores.size(), [&](std::size_t set) { return scores[set]; });
+    const auto score_of = [&](std::size_t set) { return scores[set]; };
     std::vector<std::int32_t> y(phi.parts);
-    for (std::size_t set = 0; set < scores.size(); ++set) {
+    divide_among(1, scores.size(), score_of, [&](std::size_t set, double probability) {
       write_set(set, y);
-      add_output(y, std::exp(scores[set] - log_partition), p);
-    }
-    return log_partition;
+      add_output(y, probability, p);
+    });
+    return log_sum_of(scores.size(), score_of);
   }
 
   static void most_violated(const ssvm::Potentials& phi, const ssvm::Violation& violation, ssvm::Output y) {

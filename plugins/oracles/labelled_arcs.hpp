@@ -42,9 +42,10 @@ double with_all_relations(const ssvm::Potentials& phi, const ssvm::Potentials& p
   }
   const double log_partition = sum_over_trees(phi.parts, scores, probabilities);
   for (std::size_t word = 0; word < phi.parts; ++word) {
-    for (std::size_t state = 0; state < phi.states; ++state) {
-      const std::size_t head = state / relations;
-      p.unary(word, state) = probabilities(word, head) * share_of(phi.unary(word, state), scores(word, head));
+    for (std::size_t head = 0; head < heads; ++head) {
+      divide_among(
+          probabilities(word, head), relations, [&](std::size_t r) { return phi.unary(word, head * relations + r); },
+          [&](std::size_t r, double part) { p.unary(word, head * relations + r) = part; });
     }
   }
   return log_partition;

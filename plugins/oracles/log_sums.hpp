@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ssvm/views.hpp>
+#include <vector>
 
 /// log Σ exp(value_of(i)) over i below the count, without overflow.
 template <class Value>
@@ -15,14 +17,20 @@ double log_sum_of(std::size_t count, const Value& value_of) {
   return highest + std::log(sum);
 }
 
-/// log(exp(a) + exp(b)).
-inline double log_sum(double a, double b) {
-  const auto [lower, higher] = std::minmax(a, b);
-  return lower == ssvm::forbidden ? higher : higher + std::log1p(std::exp(lower - higher));
+/// Calls take(i, p) with each term's part p of a probability. The parts add up to it even where the terms are so huge
+/// that the logarithm of their sum would round to the highest.
+template <class Value, class Take>
+void divide_among(double probability, std::size_t count, const Value& value_of, const Take& take) {
+  if (probability == 0) return;
+  double highest = ssvm::forbidden;
+  for (std::size_t i = 0; i < count; ++i) highest = std::max(highest, value_of(i));
+  if (highest == ssvm::forbidden) return;
+  thread_local std::vector<double> weights;
+  weights.resize(count);
+  for (std::size_t i = 0; i < count; ++i) weights[i] = std::exp(value_of(i) - highest);
+  const double factor = probability / std::reduce(weights.begin(), weights.end());
+  for (std::size_t i = 0; i < count; ++i) take(i, factor * weights[i]);
 }
-
-/// A term over its sum, given the logarithms of both. A forbidden term has no share, even of a sum of such terms.
-inline double share_of(double term, double sum) { return term == ssvm::forbidden ? 0 : std::exp(term - sum); }
 
 /// The marginals where there are no edges. Returns the logarithm of the normaliser.
 inline double independent_marginals(const ssvm::Potentials& phi, const ssvm::Potentials& p) {

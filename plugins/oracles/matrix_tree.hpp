@@ -27,12 +27,22 @@ class MatrixTree {
     std::iota(nodes_.begin(), nodes_.end(), 0);
   }
 
+  /// log(exp(a) + exp(b)).
+  static double log_sum(double a, double b) {
+    const auto [lower, higher] = std::minmax(a, b);
+    return lower == ssvm::forbidden ? higher : higher + std::log1p(std::exp(lower - higher));
+  }
+
+  /// A term over its sum, given the logarithms of both. A forbidden term has no share, even of a sum of such terms.
+  static double share_of(double term, double sum) { return term == ssvm::forbidden ? 0 : std::exp(term - sum); }
+
   /// By places in `nodes_`.
   Arc& arc(std::size_t head, std::size_t word) { return arcs_[nodes_[word] * nodes_.size() + nodes_[head]]; }
 
   double sum(const ssvm::Table& scores, const ssvm::Table& p) {
     const std::size_t words = nodes_.size() - 1;
-    for_each_arc(words + 1, [&](std::size_t h, std::size_t m) { arc(h, m).weight = scores(m - 1, h); });
+    const double taken_off = load(scores);
+    const std::vector<Arc> given = arcs_;
     for (std::size_t k = words; k > 1; --k) {
       choose_word(k);
       pivots_[k] = log_sum_of(k - 1, [&](std::size_t h) { return arc(h + 1, k).weight; });
@@ -43,11 +53,25 @@ class MatrixTree {
     pivots_[1] = arc(0, 1).weight;
     arc(0, 1).derivative = 1;
     for (std::size_t k = 2; k <= words; ++k) differentiate_step(k);
-    for_each_arc(words + 1, [&](std::size_t h, std::size_t m) {
-      const double share = share_of(scores(nodes_[m] - 1, nodes_[h]), arc(h, m).weight);
-      p(nodes_[m] - 1, nodes_[h]) = std::clamp(arc(h, m).derivative * share, 0.0, 1.0);
-    });
-    return std::reduce(pivots_.begin(), pivots_.end());
+    for (std::size_t word = 1; word <= words; ++word) {
+      const std::span heads(p.row(word - 1), words + 1);
+      for (std::size_t head = 0; head <= words; ++head) {
+        const std::size_t at = word * (words + 1) + head;
+        heads[head] = std::max(arcs_[at].derivative, 0.0) * share_of(given[at].weight, arcs_[at].weight);
+      }
+      // Where every tree needs a huge penalty, rounding leaves only a rough answer, which must still be a distribution.
+      const double sum = std::reduce(heads.begin(), heads.end());
+      for (double& probability : heads) probability = sum > 0 ? probability / sum : 0;
+    }
+    return taken_off + std::reduce(pivots_.begin(), pivots_.end());
+  }
+
+  /// Each tree has one arc into each word, so those are measured from their best. Returns the sum of the best.
+  double load(const ssvm::Table& scores) {
+    std::vector<double> best(nodes_.size(), std::numeric_limits<double>::lowest());
+    for_each_arc(nodes_.size(), [&](std::size_t h, std::size_t m) { best[m] = std::max(best[m], scores(m - 1, h)); });
+    for_each_arc(nodes_.size(), [&](std::size_t h, std::size_t m) { arc(h, m).weight = scores(m - 1, h) - best[m]; });
+    return std::reduce(best.begin() + 1, best.end());
   }
 
   /// Among the first so many nodes.
@@ -85,7 +109,9 @@ class MatrixTree {
       arc(k, m).derivative += derivative;
       by_pivot -= derivative;
     });
-    for (std::size_t h = 1; h < k; ++h) arc(h, k).derivative += by_pivot * share_of(arc(h, k).weight, pivots_[k]);
+    divide_among(
+        by_pivot, k - 1, [&](std::size_t h) { return arc(h + 1, k).weight; },
+        [&](std::size_t h, double part) { arc(h + 1, k).derivative += part; });
   }
 
   std::vector<Arc> arcs_;

@@ -69,14 +69,13 @@ class SumProduct {
 
   void hand_on(std::size_t s, const ssvm::Potentials& p) {
     const Schedule::Step& step = steps_[s];
-    const Entry whole = entry(s);
-    std::size_t& state = y_[step.node];
-    for (state = 0; state < phi_.states; ++state) {
-      const double probability = whole.probability * share_of(terms_[state], whole.log_sum);
+    const auto add = [&](std::size_t state, double probability) {
+      y_[step.node] = state;
       p.unary(step.node, state) += probability;
       for (const std::size_t e : step.edges) pair_in(p, e) += probability;
       for (const std::size_t earlier : step.earlier_steps) entry(earlier).probability += probability;
-    }
+    };
+    divide_among(entry(s).probability, phi_.states, [&](std::size_t state) { return terms_[state]; }, add);
   }
 
   const std::vector<Schedule::Step>& steps_;
