@@ -59,6 +59,13 @@ def test_results_have_the_type_of_the_scores(dtype):
     assert float(value) == pytest.approx(wanted, rel=2 * float(jnp.finfo(dtype).eps))
 
 
+@pytest.mark.parametrize("name", ["decode", "marginals"])
+def test_decode_and_marginals_are_numpys_under_jit(name):
+    unary, pairs, start = tables((4, 4, 3), (3, 3), 3)
+    ours = jax.jit(partial(getattr(ssvm.jax, name), labels=TAGS))(unary, pairs, start=start, mask=MASK)
+    np.testing.assert_allclose(ours, getattr(ssvm, name)(unary, pairs, start=start, mask=MASK, labels=TAGS), rtol=1e-6)
+
+
 def test_a_fault_names_its_example_under_jit_too():
     unary, pairs = tables((4, 4, 3), (3, 3))
     unary[1, 0, 0] = np.nan

@@ -19,6 +19,7 @@ SCHEMES = {
     "bilou": (["O", "B-X", "I-X", "L-X", "U-X"], "(O|BI*L|U)*"),
     "bmes": (["B", "M", "E", "S"], "(BM*E|S)*"),
     "with a tokeniser's label": (["<pad>", "O", "B-X", "I-X"], "(<|O|BI*)*"),
+    "an alphabet": (list("BCEGHIST"), ".*"),
     "parts of speech": (["NOUN", "VERB", "X", "I"], ".*"),
 }
 
@@ -72,6 +73,19 @@ def test_what_decode_gives_is_a_truth_with_its_padding():
     assert (ssvm.hinge(unary[:3], pairs, states)[0] == ssvm.hinge(unary[:3], pairs, states, lengths=[5, 2, 0])[0]).all()
 
 
+def test_within_a_given_length_the_last_label_may_be_unknown():
+    unary, pairs, _, _ = batch()
+    truth = [0, 1, 2, 0, -100]
+    assert ssvm.log_loss(unary[0], pairs, truth, lengths=5)[0] == pytest.approx(
+        Example(unary[0], pairs).loss("crf", truth)
+    )
+
+
+def test_labels_that_lack_a_tag_of_their_scheme_get_a_warning():
+    with pytest.warns(UserWarning, match="'I-LOC' could never occur under the scheme iob2, so iob1"):
+        ssvm.decode(np.zeros((2, 4)), labels=["O", "B-PER", "I-PER", "I-LOC"])
+
+
 def test_a_graph_loses_the_edges_that_touch_padding():
     random = np.random.default_rng(0)
     unary, pairs = random.normal(size=(4, 3)), random.normal(size=(4, 3, 3))
@@ -79,6 +93,13 @@ def test_a_graph_loses_the_edges_that_touch_padding():
     value, _, d_pairs = ssvm.log_loss(unary, pairs, [0, 1, 2, 0], edges=ring, mask=[1, 0, 1, 1])
     assert value == pytest.approx(Example(unary[[0, 2, 3]], pairs[2:], [(1, 2), (2, 0)]).loss("crf", [0, 2, 0]))
     assert not d_pairs[:2].any() and d_pairs[2:].all()
+
+
+def test_a_list_may_have_empty_examples_and_some_without_pairs():
+    unary = [[], [[0.0, 0.0]] * 2, [[0.0, 0.0]]]
+    assert ssvm.hinge(unary, np.eye(2), [[], [0, 1], [0]])[0].tolist() == [0, 2, 1]
+    assert ssvm.hinge(unary[1:], [np.eye(2), None], [[0, 1], [0]])[0].tolist() == [2, 1]
+    assert [len(states) for states in ssvm.decode(unary)] == [0, 2, 1]
 
 
 def test_a_batch_may_be_empty():
@@ -97,6 +118,7 @@ def test_a_batch_may_be_empty():
         ({"start": np.zeros(4)}, "start has the shape"),
         ({"labels": ["O", "B-X"]}, "there are 2 labels, and scores for 3"),
         ({"pairs": np.zeros((3, 4))}, "pairs has the shape"),
+        ({"pairs": np.zeros((5, 5, 3, 3))}, "pairs has the shape .* for 4 edges"),
         ({"structure": "graph", "pairs": np.zeros((3, 3))}, "no edges"),
     ],
 )
@@ -105,6 +127,7 @@ def test_a_wrong_shape_is_named(options, cause):
         ssvm.decode(np.zeros((5, 5, 3)), **options)
 
 
+@pytest.mark.filterwarnings("ignore:with these labels")
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_only_sequences_that_obey_the_scheme_are_outputs(scheme):
     labels, pattern = SCHEMES[scheme]

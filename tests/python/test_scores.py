@@ -140,12 +140,13 @@ def test_the_threads_change_no_bit(kind):
 
 
 @pytest.mark.parametrize("kind", LOSSES)
-def test_a_wholly_masked_row_does_not_round_the_others_away(kind):
-    unary, pairs, truth, _, _ = drawn("chain", np.random.default_rng(0))
-    unary[2] = 0
-    wanted = loss_of(kind, unary, pairs, truth)[0]
-    unary[2] = -1e30
-    assert loss_of(kind, unary, pairs, truth)[0] == wanted
+def test_a_wholly_masked_table_does_not_round_the_others_away(kind):
+    unary, pairs, truth, _, _ = drawn("chain of edges", np.random.default_rng(0))
+    values = []
+    for level in 0.0, -1e30:
+        unary[2] = pairs[1] = level
+        values.append(loss_of(kind, unary, pairs, truth, start=[level] * 3, end=[level] * 3)[0])
+    assert values[0] == values[1]
 
 
 @pytest.mark.parametrize("kind", LOSSES)
@@ -177,14 +178,44 @@ def test_scores_that_forbid_everything_are_refused(structure, function):
         function([unary, barred], None if pairs is None else [pairs, pairs], **options)
 
 
-def test_a_truth_that_is_no_tree_is_refused():
-    crossing, cyclic = [3, 4, 0, 3], [2, 1, 0, 3]
-    for function, structure, heads in (
-        (ssvm.hinge, "dependency-tree", cyclic),
-        (ssvm.log_loss, "projective-tree", crossing),
-    ):
-        with pytest.raises(ValueError, match="no output of the structure"):
-            function(np.zeros((4, 5)), None, heads, structure=structure)
+@pytest.mark.parametrize("function", [ssvm.hinge, ssvm.log_loss])
+@pytest.mark.parametrize("structure", ["dependency-tree", "projective-tree"])
+def test_a_truth_that_is_no_tree_is_refused(function, structure):
+    for heads, cause in ([2, 1, 0], "cycle"), ([0, -100, 3], "cycle"), ([0, 0, 1], "2 words under the root"):
+        with pytest.raises(ValueError, match=f"example 0.*{cause}"):
+            function(np.zeros((3, 4)), None, heads, structure=structure)
+
+
+def test_only_the_projective_hinge_takes_arcs_that_cross():
+    tables = np.zeros((4, 5)), None, [3, 4, 0, 3]
+    assert ssvm.hinge(*tables, structure="projective-tree")[0] == 4
+    with pytest.raises(ValueError, match="its arcs cross"):
+        ssvm.log_loss(*tables, structure="projective-tree")
+
+
+@pytest.mark.parametrize("structure", STRUCTURES)
+@pytest.mark.parametrize("barrier", [-1e18, np.finfo(np.float32).min])
+def test_a_mask_that_no_output_avoids_leaves_a_distribution(structure, barrier):
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        unary, pairs, truth, options, _ = drawn(structure, random)
+        for table in unary, np.empty(0) if pairs is None else pairs:
+            table[random.random(table.shape) < 0.7] = barrier
+        np.testing.assert_allclose(ssvm.marginals(unary, pairs, **options).sum(1), 1)
+        assert np.abs(ssvm.log_loss(unary, pairs, truth, **options)[1]).max() < 1 + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"structure": "segments"}, "structure is 'segments'"),
+        ({"loss": "given-costs"}, "given-costs"),
+        ({"structure": "dependency-tree", "edges": [(0, 1)]}, "edges are for graphs"),
+    ],
+)
+def test_what_does_not_fit_these_tables_is_refused(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        ssvm.hinge(np.zeros((2, 3)), None, [0, 1], **options)
 
 
 def test_softmax_margin_needs_a_sum_over_parts():

@@ -68,7 +68,7 @@ def test_one_example_and_a_list_of_trees_pass_gradcheck(function):
     small, large, pairs = (
         torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((2, 3), (3, 4), (2, 4, 4))
     )
-    assert loss(large, pairs, [0, 1, 3]).shape == ()
+    assert loss(large, list(pairs), [0, 1, 3]).shape == ()
     assert torch.autograd.gradcheck(lambda *tables: loss(*tables, [0, 1, 3]), (large, pairs))
     heads = [[0, 1], [2, 0, 2]]
     assert torch.autograd.gradcheck(
@@ -102,6 +102,17 @@ def test_decode_and_marginals_are_brute_forces():
         best = example.outputs[np.argsort(-example.scores)[:2]].tolist()
         assert [tags[e], *(own for own, _ in ranked[e])] == [best[0], *best]
         np.testing.assert_allclose(marginals[e, mask[e]], example.marginals())
+
+
+def test_the_functions_decode_and_marginals_give_tensors():
+    scores, _, mask = batch(torch.bfloat16)
+    assert ssvm.torch.decode(scores, mask=mask).equal(scores.argmax(2).masked_fill(~mask, -100))
+    torch.testing.assert_close(ssvm.torch.marginals(scores, mask=mask), scores.softmax(2) * mask[..., None])
+
+
+def test_a_second_derivative_is_refused_and_not_zero():
+    with pytest.raises(NotImplementedError, match="second derivatives"):
+        torch.autograd.functional.hessian(lambda x: ssvm.torch.log_loss(x, None, [0]), torch.zeros(1, 2))
 
 
 def test_faults_name_the_example():

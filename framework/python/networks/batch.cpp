@@ -11,15 +11,45 @@ using Sizes = std::vector<std::size_t>;
 
 std::string shown(const Sizes& shape) { return fmt::format("({})", fmt::join(shape, ", ")); }
 
-void require_pairs_fit(const GivenExample& example) {
+/// Graphs of one batch may have fewer edges than tables. A table for each position of a chain would be off by one.
+void require_pairs_fit(const GivenExample& example, bool is_chain) {
   const Slice<double>& pairs = example.tables.pairs;
   if (!pairs) return;
   const std::size_t states = example.tables.unary.shape[1];
   const std::size_t needed = example.pair_tables.empty() ? 0 : example.pair_tables.back() + 1;
-  const bool has_one_for_each = pairs.shape.size() == 3 && pairs.shape[0] >= needed;
+  const std::size_t most = is_chain ? std::max<std::size_t>(example.tables.unary.shape[0], 1) - 1 : SIZE_MAX;
+  const bool has_one_for_each = pairs.shape.size() == 3 && pairs.shape[0] >= needed && pairs.shape[0] <= most;
   if (pairs.shape != (has_one_for_each ? Sizes{pairs.shape[0], states, states} : Sizes{states, states})) {
     refuse("example {}: pairs has the shape {}, for {} edges and {} states", example.number, shown(pairs.shape), needed,
            states);
+  }
+}
+
+void require_scheme(const GivenExample& example, const TagScheme& scheme) {
+  if (example.truth.empty()) return;
+  const std::size_t parts = example.truth.size();
+  const auto boundary = static_cast<std::int32_t>(scheme.boundary());
+  for (std::size_t part = 0; part <= parts; ++part) {
+    const std::int32_t last = part > 0 ? example.truth[part - 1] : boundary;
+    const std::int32_t next = part < parts ? example.truth[part] : boundary;
+    if (last == SSVM_UNKNOWN || next == SSVM_UNKNOWN || scheme.barriers_after(last)[next] == 0) continue;
+    refuse("example {}, position {}: {}", example.number, example.positions[std::min(part, parts - 1)],
+           scheme.explain(last, next));
+  }
+}
+
+/// As far as its heads are known. Arcs may cross, since a projective parser can learn from such a tree.
+void require_tree(const GivenExample& example) {
+  const std::vector<std::int32_t>& heads = example.truth;
+  if (const auto roots = std::ranges::count(heads, 0); roots > 1)
+    refuse("example {}: the truth has {} words under the root, and a tree has one", example.number, roots);
+  for (std::size_t word = 0; word < heads.size(); ++word) {
+    std::int32_t ancestor = heads[word];
+    for (std::size_t steps = 0; ancestor > 0 && steps < heads.size(); ++steps) ancestor = heads[ancestor - 1];
+    if (ancestor > 0) {
+      refuse("example {}, position {}: the true heads lead into a cycle; 0 is the root, and the words count from 1",
+             example.number, word);
+    }
   }
 }
 
@@ -37,14 +67,17 @@ Batch::Batch(const py::object& given)
   examples.reserve(tables.size());
   for (std::size_t e = 0; e < tables.size(); ++e) {
     GivenExample& example = examples.emplace_back(e, tables[e]);
+    if (example.tables.unary.shape == Sizes{0} && (!truths[e] || truths[e].size() == 0)) continue;  // written as []
     require_shape(example);
     keep_positions(example, lengths[e], masks[e]);
     if (const Slice<std::int64_t> truth = truths[e]) read_truth(example, truth);
-    if (!example.truth.empty() && (structure == "chain" || has_trees())) cut_ignored_end(example);
+    const bool is_padding_given = lengths[e] || masks[e];
+    if (!is_padding_given && !example.truth.empty() && (structure == "chain" || has_trees())) cut_ignored_end(example);
     example.states = has_trees() ? example.positions.size() + 1 : example.tables.unary.shape[1];
-    require_sound_truth(example);
+    if (has_trees()) require_tree(example);
+    if (scheme != nullptr) require_scheme(example, *scheme);
     join_parts(example, edges[e]);
-    require_pairs_fit(example);
+    require_pairs_fit(example, structure == "chain");
   }
 }
 
@@ -59,7 +92,8 @@ void Batch::require_shape(const GivenExample& example) const {
     refuse("example {}: {} words need {} columns, for the root and each word, not {}", e, rows, rows + 1, columns);
   if (structure == "label-set" && columns != 2)
     refuse("example {}: each label needs two columns, for off and on, not {}", e, columns);
-  if (structure == "choice" && rows != 1) refuse("example {}: a choice has one row, not {}", e, rows);
+  if (structure == "choice" && rows != 1)
+    refuse("example {}: a choice has one row, not {}; a batch of them is scores[:, None]", e, rows);
   if (scheme != nullptr && scheme->boundary() != columns)
     refuse("example {}: there are {} labels, and scores for {}", e, scheme->boundary(), columns);
   for (const auto& [name, row] : {std::pair("start", &example.tables.start), std::pair("end", &example.tables.end)}) {
@@ -111,19 +145,6 @@ void Batch::cut_ignored_end(GivenExample& example) const {
   if (has_trees() && length > 0) length = std::max<std::size_t>(length, std::ranges::max(example.truth));
   example.truth.resize(length);
   example.positions.resize(length);
-}
-
-void Batch::require_sound_truth(const GivenExample& example) const {
-  if (scheme == nullptr || example.truth.empty()) return;
-  const std::size_t parts = example.truth.size();
-  const auto boundary = static_cast<std::int32_t>(scheme->boundary());
-  for (std::size_t part = 0; part <= parts; ++part) {
-    const std::int32_t last = part > 0 ? example.truth[part - 1] : boundary;
-    const std::int32_t next = part < parts ? example.truth[part] : boundary;
-    if (last == SSVM_UNKNOWN || next == SSVM_UNKNOWN || scheme->barriers_after(last)[next] == 0) continue;
-    refuse("example {}, position {}: {}", example.number, example.positions[std::min(part, parts - 1)],
-           scheme->explain(last, next));
-  }
 }
 
 /// A chain goes on past padding, by the pairs of the position before it. A graph loses the edges that touch padding.

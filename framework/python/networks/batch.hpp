@@ -58,7 +58,6 @@ class Batch {
   void keep_positions(GivenExample& example, const Slice<std::int64_t>& length, const Slice<bool>& mask) const;
   void read_truth(GivenExample& example, const Slice<std::int64_t>& given) const;
   void cut_ignored_end(GivenExample& example) const;
-  void require_sound_truth(const GivenExample& example) const;
   void join_parts(GivenExample& example, const Slice<std::int64_t>& edges) const;
 
   std::optional<std::int64_t> ignore_index_;

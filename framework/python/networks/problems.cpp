@@ -185,7 +185,7 @@ void search_range(const Problem& problem, const Group& group, const TagScheme* s
 
 void search_batch(Plugins& plugins, const Batch& batch, const Request& request, const MakeSearch& make_search) {
   plugins.add(nullptr, {features<TableFeatures>()});
-  plugins.add(nullptr, {loss<RowCosts>()});
+  if (request.costs) plugins.add(nullptr, {loss<RowCosts>()});
   const Cancellation cancellation = plugins.cancellation();
   const std::vector<Group> groups = groups_in(batch);
   const std::size_t grain = grain_of(batch, request);

@@ -7,14 +7,23 @@
 namespace ssvm::python {
 namespace {
 
-/// Returns whether none of them is NaN or +∞.
-bool add_scores(const double* from, std::size_t count, double* to) {
+/// Adds the scores less a level. Returns whether none of them is NaN or +∞.
+bool add_scores(std::span<const double> from, double* to, double level = 0) {
   double faults = 0;  // a sum, so that the loop is vectorised
-  for (std::size_t i = 0; i < count; ++i) {
-    to[i] += from[i];
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    to[i] += from[i] - level;
     faults += from[i] < HUGE_VAL ? 0 : 1;
   }
   return faults == 0;
+}
+
+/// Each output takes one of these scores. So where even the highest is huge, as under a mask, it can be taken off them
+/// all, and then does not round the other scores away. Otherwise this is 0.
+double level_of(std::span<const double> scores) {
+  constexpr double huge = 0x1p20;
+  if (std::abs(scores[0]) < huge) return 0;
+  const double highest = std::ranges::max(scores);
+  return std::abs(highest) < huge || !std::isfinite(highest) ? 0 : highest;
 }
 
 }  // namespace
@@ -22,6 +31,7 @@ bool add_scores(const double* from, std::size_t count, double* to) {
 void ScoreTables::load(const GivenExample& example, const TagScheme* scheme) {
   example_ = &example;
   scores_ = zeros(of_scores_);
+  offset_ = 0;
   load_unary();
   load_ends();
   load_pairs();
@@ -42,27 +52,23 @@ double* ScoreTables::given_pairs(const Slice<double>& pairs, std::size_t table) 
   return pairs.data + place * example_->states * example_->states;
 }
 
-/// Each output has one entry of each row. So a row whose entries are all huge, as under a mask, can be moved to 0,
-/// where it does not round the other rows away.
+bool ScoreTables::add_levelled(std::span<const double> from, double* to, std::size_t uses) {
+  const double level = level_of(from);
+  offset_ += static_cast<double>(uses) * level;
+  return add_scores(from, to, level);
+}
+
 void ScoreTables::load_unary() {
-  constexpr double huge = 0x1p20;
   const Slice<double>& given = example_->tables.unary;
-  offset_ = 0;
   for (std::size_t part = 0; const std::uint32_t position : example_->positions) {
-    const std::span row(Scores(scores_).input.row(part++), example_->states);
-    if (!add_scores(given.data + position * given.shape[1], row.size(), row.data()))
+    if (!add_levelled({given.data + position * given.shape[1], example_->states}, Scores(scores_).input.row(part++)))
       refuse("example {}, position {}: a score is NaN or +inf", example_->number, position);
-    if (std::abs(row[0]) < huge) continue;
-    const double highest = std::ranges::max(row);
-    if (std::abs(highest) < huge || highest == forbidden) continue;
-    for (double& score : row) score -= highest;
-    offset_ += highest;
   }
 }
 
 void ScoreTables::load_ends() {
   const auto add = [&](const Slice<double>& given, std::size_t part) {
-    if (given && !add_scores(given.data, example_->states, Scores(scores_).input.row(part)))
+    if (given && !add_levelled({given.data, example_->states}, Scores(scores_).input.row(part)))
       refuse("example {}: a start or end score is NaN or +inf", example_->number);
   };
   add(example_->tables.start, 0);
@@ -72,8 +78,10 @@ void ScoreTables::load_ends() {
 void ScoreTables::load_pairs() {
   const Slice<double>& given = example_->tables.pairs;
   if (!given || example_->edges.empty()) return;
+  const std::size_t uses = example_->edges.size() / pair_tables();
   for (std::size_t table = 0; table < pair_tables(); ++table) {
-    if (!add_scores(given_pairs(given, table), example_->states * example_->states, Scores(scores_).edge.row(table)))
+    const std::span pairs(given_pairs(given, table), example_->states * example_->states);
+    if (!add_levelled(pairs, Scores(scores_).edge.row(table), uses))
       refuse("example {}: a score of a pair is NaN or +inf", example_->number);
   }
 }
@@ -81,12 +89,12 @@ void ScoreTables::load_pairs() {
 void ScoreTables::add_barriers(const TagScheme& scheme) {
   const Scores theta(scores_);
   const std::size_t states = example_->states;
-  add_scores(scheme.barriers_after(scheme.boundary()), states, theta.input.row(0));
+  add_scores({scheme.barriers_after(scheme.boundary()), states}, theta.input.row(0));
   for (std::size_t state = 0; state < states; ++state) {
     const double* const barriers = scheme.barriers_after(state);
     theta.input(example_->positions.size() - 1, state) += barriers[scheme.boundary()];
     for (std::size_t table = 0; table < pair_tables(); ++table)
-      add_scores(barriers, states, theta.edge.row(table) + state * states);
+      add_scores({barriers, states}, theta.edge.row(table) + state * states);
   }
 }
 

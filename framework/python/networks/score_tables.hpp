@@ -29,6 +29,8 @@ class ScoreTables {
   std::size_t pair_tables() const { return example_->shares_pairs() ? 1 : example_->edges.size(); }
   double* given_pairs(const Slice<double>& pairs, std::size_t table) const;
   ssvm_scores zeros(Buffers& buffers) const;
+  /// For scores of which each output takes so many. Returns whether none is NaN or +∞.
+  bool add_levelled(std::span<const double> from, double* to, std::size_t uses = 1);
   void load_unary();
   void load_ends();
   void load_pairs();

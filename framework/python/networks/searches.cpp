@@ -35,8 +35,11 @@ struct Losses {
 };
 
 [[noreturn]] void refuse_truth(const ScoredExample& example) {
-  refuse("{}: the scores forbid the truth, or it is no output of the structure '{}'", example.where(),
-         example.problem().features.layout().structure);
+  const bool is_projective = example.problem().features.layout().structure == std::string_view("projective-tree");
+  const char* const other_cause = example.problem().declares_outputs() ? ", or the oracle does not allow it"
+                                  : is_projective                      ? ", or its arcs cross"
+                                                                       : "";
+  refuse("{}: the scores forbid the truth{}", example.where(), other_cause);
 }
 
 /// The best output that agrees with the known states.
@@ -57,18 +60,14 @@ void require_allowed_truth(ScoredExample& example) {
 
 class HingeSearch final : public ExampleSearch {
  public:
-  HingeSearch(const Problem& problem, bool searches_for_truth, Losses& losses)
-      : problem_(problem),
-        completed_(problem.examples.size()),
-        search_(problem_),
-        searches_for_truth_(searches_for_truth),
-        losses_(losses) {
+  HingeSearch(const Problem& problem, Losses& losses)
+      : problem_(problem), completed_(problem.examples.size()), search_(problem_), losses_(losses) {
     problem_.completed = &completed_;
   }
 
   void run(const GivenExample& example, std::size_t place, ScoreTables& tables) override {
     search_.load(place, tables.scores());
-    if (search_.example().is_latent() || searches_for_truth_) {
+    if (search_.example().is_latent()) {
       completed_[place] = best_agreeing(search_);
       search_.load(place, tables.scores());
     }
@@ -88,7 +87,6 @@ class HingeSearch final : public ExampleSearch {
   Problem problem_;
   std::vector<States> completed_;
   Search search_;
-  bool searches_for_truth_;
   Losses& losses_;
   Constraint constraint_;
 };
@@ -166,12 +164,9 @@ py::tuple hinge(Plugins& plugins, const Batch& batch, const std::string& oracle,
                 const std::string& loss, const py::object& costs, bool is_slack) {
   const PerExample<double> table(costs);
   const Request request{oracle, threads, loss, table[0], is_slack ? SSVM_SLACK : SSVM_MARGIN};
-  // A projective parser may learn from a tree whose arcs cross.
-  const bool searches_for_truth = batch.structure == "dependency-tree";
   Losses losses(batch);
-  search_batch(plugins, batch, request, [&](const Problem& problem) {
-    return std::make_unique<HingeSearch>(problem, searches_for_truth, losses);
-  });
+  search_batch(plugins, batch, request,
+               [&](const Problem& problem) { return std::make_unique<HingeSearch>(problem, losses); });
   return losses.for_python();
 }
 
@@ -179,7 +174,7 @@ py::tuple log_loss(Plugins& plugins, const Batch& batch, const std::string& orac
                    const std::string& loss, const py::object& costs, bool adds_loss) {
   const PerExample<double> table(costs);
   const Request request{oracle, threads, loss, table[0], SSVM_MARGIN, true};
-  const bool searches_for_truth = batch.has_trees() || oracle != "auto";
+  const bool searches_for_truth = batch.structure == "projective-tree" || oracle != "auto";
   Losses losses(batch);
   search_batch(plugins, batch, request, [&](const Problem& problem) {
     return std::make_unique<LogLossSearch>(problem, adds_loss, searches_for_truth, losses);
@@ -222,7 +217,10 @@ py::tuple decode(Plugins& plugins, const Batch& batch, const std::string& oracle
 }  // namespace
 
 void define_networks(py::module_& module) {
-  py::class_<TagScheme>(module, "TagScheme").def_static("of", TagScheme::of);
+  py::class_<TagScheme>(module, "TagScheme")
+      .def_static("of", TagScheme::of)
+      .def_property_readonly("name", &TagScheme::name)
+      .def_readonly("doubt", &TagScheme::doubt);
   py::class_<Batch>(module, "Batch").def(py::init<py::object>(), py::keep_alive<1, 2>());
   module.def("hinge", hinge);
   module.def("log_loss", log_loss);

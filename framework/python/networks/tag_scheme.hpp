@@ -9,10 +9,10 @@ namespace ssvm::python {
 /// The rules of chunk tags, for a list of them that comes with no data.
 class TagScheme {
  public:
-  /// `name` is iob1, iob2, iobes or auto. That takes the strictest under which each of the labels can occur, and none
-  /// if they are no chunk tags.
+  /// `name` is iob1, iob2, iobes or auto. That goes by the tags' letters, and gives none if they are no chunk tags.
   static std::optional<TagScheme> of(const std::vector<std::string>& labels, const std::string& name);
 
+  std::string_view name() const;
   /// The state that stands for both ends of a sentence.
   std::size_t boundary() const { return labels_.size(); }
   /// 0 or −∞, for each state that may come next.
@@ -20,10 +20,13 @@ class TagScheme {
   /// Says why the one may not follow the other.
   std::string explain(std::size_t last, std::size_t next) const;
 
+  std::string doubt;  // if the labels did not fit the scheme that their letters show
+
  private:
   TagScheme(std::vector<std::string> labels, std::size_t kind);
 
-  bool lets_each_label_occur() const;
+  /// One that cannot be reached from the start, or cannot lead to the end.
+  std::optional<std::string> impossible_label() const;
 
   std::vector<std::string> labels_;
   std::size_t kind_;

@@ -12,9 +12,11 @@ from . import _core
 from ._inputs import edges_of
 from ._labels import Spelling
 from ._model import IN_PYTHON, Callbacks
+from ._warnings import warn
 
 Loss = str | Callable[..., float]
 Tables = tuple[Any, Any, Any, Any]  # unary, pairs, start and end
+STRUCTURES = "chain", "graph", "label-set", "choice", "dependency-tree", "projective-tree"
 
 
 class Options(TypedDict, total=False):
@@ -42,7 +44,8 @@ def array_of(values: Any) -> NDArray[Any]:
 def axes_of(values: Any) -> int:
     """As np.ndim, but a list may hold arrays of different sizes."""
     if isinstance(values, list | tuple):
-        return 1 + (axes_of(values[0]) if values else 0)
+        filled = (item for item in values if not isinstance(item, list | tuple) or item)
+        return 1 + axes_of(next(filled, [] if values else 0))
     return int(np.ndim(values))
 
 
@@ -71,7 +74,10 @@ def flags_of(values: Any, name: str) -> NDArray[Any]:
 def scheme_of(labels: tuple[str, ...], name: str) -> _core.TagScheme | None:
     if not all(isinstance(label, str) for label in labels):
         raise TypeError("labels must be a list of strings, in the order of the scores' columns")
-    return _core.TagScheme.of(labels, name)
+    scheme = _core.TagScheme.of(labels, name)
+    if scheme is not None and scheme.doubt:
+        warn(scheme.doubt)
+    return scheme
 
 
 class Batch:
@@ -100,8 +106,14 @@ class Batch:
         self.is_list = not self.is_one and isinstance(unary, list | tuple)
         self.size = 1 if self.is_one else len(unary)
         self.structure = "graph" if structure == "chain" and edges is not None else structure
+        if structure not in STRUCTURES:
+            raise ValueError(f"structure is {structure!r}, but must be one of {', '.join(STRUCTURES)}")
+        if self.structure not in ("graph", "label-set") and edges is not None and len(edges) > 0:
+            raise ValueError(f"edges are for graphs and label sets, not for the structure {structure!r}")
         if self.structure != "chain" and not (start is None and end is None and labels is None):
             raise ValueError(f"start, end and labels are for chains, not for the structure {self.structure!r}")
+        if self.is_list and isinstance(pairs, list) and len(pairs) == self.size:
+            pairs = [np.zeros((len(u[0]),) * 2) if own is None else own for u, own in zip(unary, pairs, strict=True)]
         self.tables = (
             self._each(unary, "unary", scores_of),
             self._each(pairs, "pairs", scores_of, shared_axes=2),

@@ -100,6 +100,8 @@ class Predictor:
     def metrics(self, data: Data, threads: int, /) -> list[tuple[str, float, bool]]: ...
 
 class TagScheme:
+    name: str
+    doubt: str
     @staticmethod
     def of(labels: Sequence[str], name: str, /) -> TagScheme | None: ...
 

@@ -120,7 +120,7 @@ def hinge(
     lengths, mask : optional
         Positions beyond an example's length, or where its mask is false, are padding.
     ignore_index : int, default -100
-        A true state that is not known. At the end of a chain or a tree it is padding.
+        A true state that is not known. With no lengths and no mask, it is padding at the end of a chain or a tree.
     labels : list of str, optional
         The states' names. If they are chunk tags, only sequences that obey their scheme are outputs.
     scheme : {"auto", "iob1", "iob2", "iobes", None}
@@ -198,8 +198,8 @@ def decode(
     >>> [(states.tolist(), score) for states, score in decode([[2.0, 0.0], [0.0, 1.0]], k=2)]
     [([0, 1], 3.0), ([0, 0], 2.0)]
     """
-    if k is not None and k < 1:
-        raise ValueError(f"k is {k}, but must be at least 1")
+    if k is not None and not (isinstance(k, int | np.integer) and k >= 1):
+        raise ValueError(f"k is {k}, but must be a whole number from 1 up")
     batch = Batch((unary, pairs, start, end), **options)
     filling = -100 if batch.ignore_index is None else batch.ignore_index
     ranked, shortfalls = _core.decode(*batch.for_core(), k or 1, filling)

@@ -12,7 +12,7 @@ from . import _scores
 from ._batch import Tables, axes_of
 from ._layers import arrays_in, converted, pulled_back, reduced
 
-__all__ = ["hinge", "log_loss"]
+__all__ = ["decode", "hinge", "log_loss", "marginals"]
 
 
 def _shapes_of_losses(tables: Tables, precision: Any) -> _scores.Losses:
@@ -28,26 +28,39 @@ def _shapes_of_losses(tables: Tables, precision: Any) -> _scores.Losses:
     return _scores.Losses(each, each, (unary, pairs, start, end))
 
 
-def _on_host(search: Callable[..., _scores.Losses], tables: Tables, given: tuple[Any, ...]) -> Any:
-    """`given` is what the search takes after the tables, with its arrays apart from the rest."""
-    precision = jnp.promote_types(arrays_in(tables)[0].dtype, jnp.float32)
+def _bound(function: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> tuple[Any, list[Any]]:
+    """Any argument may be traced. Returns the arrays among them, after a function of the tables and of those arrays."""
+    leaves, layout = jax.tree.flatten((arguments, options))
+    arrays = {place: leaf for place, leaf in enumerate(leaves) if isinstance(leaf, jax.Array | np.ndarray)}
+    places = list(arrays)
+    constants = [None if place in arrays else leaf for place, leaf in enumerate(leaves)]
 
-    def losses_of(*arrays: Any) -> Any:
-        return jax.tree.map(lambda found: found.astype(precision), search(*jax.tree.map(np.asarray, arrays)))
+    def call(tables: Tables, host_arrays: list[Any]) -> Any:
+        by_place = dict(zip(places, host_arrays, strict=True))
+        host_arguments, host_options = layout.unflatten(by_place.get(*item) for item in enumerate(constants))
+        return function(tables, *host_arguments, **host_options)
 
-    if any(isinstance(array, jax.core.Tracer) for array in jax.tree.leaves((tables, given))):
-        shapes = _shapes_of_losses(tables, precision)
-        return jax.pure_callback(losses_of, shapes, tables, given, vmap_method="sequential")
-    return jax.tree.map(jnp.asarray, losses_of(tables, given))  # so that an error keeps its type
+    return call, list(arrays.values())
+
+
+def _on_host(call: Callable[..., Any], shapes: Any, tables: Tables, arrays: list[Any]) -> Any:
+    def with_numpy(*given: Any) -> Any:
+        found = call(*jax.tree.map(np.asarray, given))
+        return jax.tree.map(lambda array, wanted: array.astype(wanted.dtype), found, shapes)
+
+    if any(isinstance(array, jax.core.Tracer) for array in jax.tree.leaves((tables, arrays))):
+        return jax.pure_callback(with_numpy, shapes, tables, arrays, vmap_method="sequential")
+    return jax.tree.map(jnp.asarray, with_numpy(tables, arrays))  # so that an error keeps its type
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(0,))
-def _values(search: Callable[..., _scores.Losses], tables: Tables, given: tuple[Any, ...]) -> Any:
-    return _forward(search, tables, given)[0]
+def _values(call: Callable[..., _scores.Losses], tables: Tables, arrays: list[Any]) -> Any:
+    return _forward(call, tables, arrays)[0]
 
 
-def _forward(search: Callable[..., _scores.Losses], tables: Tables, given: tuple[Any, ...]) -> Any:
-    losses = _on_host(search, tables, given)
+def _forward(call: Callable[..., _scores.Losses], tables: Tables, arrays: list[Any]) -> Any:
+    precision = jnp.promote_types(arrays_in(tables)[0].dtype, jnp.float32)
+    losses = _on_host(call, _shapes_of_losses(tables, precision), tables, arrays)
     return (losses.values, losses.known_positions), (tables, losses.gradients)
 
 
@@ -69,17 +82,8 @@ def _loss(
     search: Callable[..., _scores.Losses], scores: Tables, truth: Any, reduction: str, options: dict[str, Any]
 ) -> Any:
     tables = converted(scores, _floating)
-    # Any of the other arguments may be traced too, and must then pass through the callback.
-    leaves, layout = jax.tree.flatten((truth, options))
-    places = [place for place, leaf in enumerate(leaves) if isinstance(leaf, jax.Array)]
-    constants = [None if isinstance(leaf, jax.Array) else leaf for leaf in leaves]
-
-    def search_with(host_tables: Tables, arrays: tuple[Any, ...]) -> _scores.Losses:
-        by_place = dict(zip(places, arrays, strict=True))
-        host_truth, host_options = layout.unflatten(by_place.get(*item) for item in enumerate(constants))
-        return search(host_tables, host_truth, **host_options)
-
-    values, known_positions = _values(search_with, tables, tuple(leaves[place] for place in places))
+    call, arrays = _bound(search, (truth,), options)
+    values, known_positions = _values(call, tables, arrays)
     result = reduced(values, known_positions, reduction, axes_of(tables[0]) == 2)
     return result.astype(arrays_in(tables)[0].dtype)
 
@@ -99,3 +103,24 @@ def log_loss(
 ) -> Any:
     """`ssvm.log_loss` on JAX's arrays, as `hinge` is `ssvm.hinge`."""
     return _loss(_scores.log_losses, (unary, pairs, start, end), truth, reduction, options)
+
+
+def _without_gradient(function: Callable[..., Any], shape: Any, unary: Any, pairs: Any, options: dict[str, Any]) -> Any:
+    call, arrays = _bound(lambda tables, **rest: function(*tables[:2], **rest), (), options)
+    tables = converted((unary, pairs, None, None), _floating)
+    return _on_host(call, shape, *jax.lax.stop_gradient((tables, arrays)))
+
+
+def marginals(unary: Any, pairs: Any = None, **options: Any) -> Any:
+    """`ssvm.marginals` as an array like `unary`. It has no gradient."""
+    scores = _floating(unary)
+    return _without_gradient(
+        _scores.marginals, jax.ShapeDtypeStruct(scores.shape, scores.dtype), scores, pairs, options
+    )
+
+
+def decode(unary: Any, pairs: Any = None, **options: Any) -> Any:
+    """The best states of `ssvm.decode`, as an array of JAX."""
+    scores = _floating(unary)
+    shape = jax.ShapeDtypeStruct(scores.shape[:-1], jnp.int32)
+    return _without_gradient(partial(_scores.decode, k=None), shape, scores, pairs, options)
