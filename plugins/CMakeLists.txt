@@ -16,7 +16,7 @@ built_in(features alignment binary chain dependency grammar graph multiclass mul
 built_in(losses average_precision cost_matrix epsilon_insensitive f1 hamming mean_hamming missed swapped_pairs tree zero_one)
 built_in(oracles cky eisner elimination enumerate gotoh interleaving label_sets loopy second_order semi_markov
                  sorting spanning_tree viterbi)
-built_in(kernels of_entries of_products)
+built_in(kernels of_entries of_products subsequence)
 
 add_library(max_plus OBJECT oracles/max_plus.cpp)
 target_include_directories(max_plus PRIVATE oracles)

@@ -126,6 +126,7 @@ Dataset only(const Dataset& data, const Subset& examples) {
                .is_file = data.is_file,
                .is_table = data.is_table,
                .is_usually_scaled = data.is_usually_scaled,
+               .holds_text = data.holds_text,
                .content_hash = data.content_hash,
                .kind = data.kind,
                .labelled = data.labelled,

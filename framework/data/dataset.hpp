@@ -93,6 +93,7 @@ struct Dataset {
   bool is_file = true;
   bool is_table = false;           // its columns may lack values, and in a file they have all sorts of units
   bool is_usually_scaled = false;  // as a table's file is, but for a large sparse one, which centring would fill
+  bool holds_text = false;         // each row is the bytes of a string, for a kernel
   std::uint64_t content_hash = 0;
   Starts example_start{0};
   std::vector<std::size_t> line_numbers;

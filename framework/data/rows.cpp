@@ -7,8 +7,21 @@
 #include <numeric>
 
 #include "support/error.hpp"
+#include "support/hash.hpp"
 
 namespace ssvm {
+
+std::uint64_t hash_of(RowView row) {
+  thread_local std::vector<double> entries;
+  entries.resize(2 * row.size);
+  double* end = entries.data();
+  for (std::size_t k = 0; k < row.size; ++k) {
+    end[0] = row.column[k];
+    end[1] = row.value[k];
+    end += row.value[k] != 0 ? 2 : 0;
+  }
+  return hash({reinterpret_cast<const char*>(entries.data()), reinterpret_cast<const char*>(end)});
+}
 
 std::vector<std::uint64_t> consecutive_ids(std::size_t count, std::uint64_t first) {
   std::vector<std::uint64_t> ids(count);

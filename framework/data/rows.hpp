@@ -37,6 +37,9 @@ struct SparseRows {
   std::vector<double> value;
 };
 
+/// Of the entries that are not zero.
+std::uint64_t hash_of(RowView row);
+
 std::vector<std::uint64_t> consecutive_ids(std::size_t count, std::uint64_t first);
 
 /// A view of dense or sparse rows, cheap to copy. Column j holds the feature that a file or a plugin calls ids()[j],

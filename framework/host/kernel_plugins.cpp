@@ -17,6 +17,8 @@ class OpenKernelTerm final : public KernelTerm {
     start = table.start;
     is_proven = table.is_proven != 0;
     needs_nonnegative = table.needs_nonnegative != 0;
+    takes_text = table.takes_text != 0;
+    is_costly = start == SSVM_FROM_ROWS && table.is_cheap == 0;
     title = plugin_.title();
     if (table.conditioning != nullptr) instance_.call(table.conditioning, &conditioning);
   }

@@ -80,6 +80,7 @@ std::shared_ptr<KernelCache> shared_kernel_cache(const Training& training) {
 Fitting::Fitting(const Training& training, std::shared_ptr<KernelCache> kernel_cache, OpenCheckpoints open_checkpoints)
     : training_(training),
       kernel_cache_(std::move(kernel_cache)),
+      kept_values_(training.options.kernel_function),
       open_checkpoints_(std::move(open_checkpoints)),
       cross_validation_(training),
       summaries_(1 + cross_validation_.folds().size()) {}
@@ -90,6 +91,7 @@ void Fitting::run(std::size_t fit, Control control) {
   const std::unique_ptr<Checkpoints> checkpoints = keeps_checkpoints ? open_checkpoints_(fit) : nullptr;
   control.checkpoints = checkpoints.get();
   summaries_[fit] = attempt([&] {
+    training_.tabulate_kernel(control.cancellation);
     training_.require_definite_kernel();
     return fit == 0 ? run_whole(control) : run_fold(fit - 1, control);
   });

@@ -42,6 +42,7 @@ class Fitting {
 
   const Training& training_;
   std::shared_ptr<KernelCache> kernel_cache_;
+  KeptValues kept_values_;
   OpenCheckpoints open_checkpoints_;
   CrossValidation cross_validation_;
   std::vector<Summary> summaries_;               // by fit

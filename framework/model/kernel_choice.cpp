@@ -49,6 +49,19 @@ void choose_terms(FitOptions& options, const std::vector<std::string>& names, co
   options.kernel_function = open_kernel(registry, options.kernel_terms);
 }
 
+void require_fitting_input(const FitOptions& options, const Task& task) {
+  const bool holds_text = task.train().data().holds_text;
+  const auto& terms = options.kernel_function.terms;
+  if (holds_text && (terms.empty() || !std::ranges::all_of(terms, &KernelTerm::takes_text)))
+    reject({"kernel"}, "data.text gives strings, which `kernel` = {} does not take; try subsequence",
+           options.kernel.value_or(""));
+  if (const auto term = std::ranges::find(terms, true, &KernelTerm::takes_text); !holds_text && term != terms.end())
+    reject({"kernel"}, "{} takes strings; name a table's column of them in data.text", (*term)->title);
+  if (holds_text && task.features().features().rows != nullptr)
+    reject({"features"}, "{} makes its own rows, so data.text cannot reach the kernel",
+           task.features().plugin().title());
+}
+
 }  // namespace
 
 bool needs_nonnegative_rows(const FitOptions& options, const Registry& registry) {
@@ -60,7 +73,7 @@ bool needs_nonnegative_rows(const FitOptions& options, const Registry& registry)
 
 void resolve_kernel(FitOptions& options, const Task& task, const Registry& registry, const Configure& configure,
                     const char* usual) {
-  const std::string name = options.kernel.value_or(usual);
+  const std::string name = options.kernel.value_or(task.train().data().holds_text ? "subsequence" : usual);
   const std::vector<std::string> terms = kernel_terms_in(name);
   if (terms.empty()) {
     options.kernel = lower_case(name);
@@ -72,6 +85,7 @@ void resolve_kernel(FitOptions& options, const Task& task, const Registry& regis
       blaming({"bandwidth", "kernel"}, [&] { choose_terms(options, terms, task, registry, configure); });
     options.kernel = name_of_sum(options.kernel_terms);
   }
+  require_fitting_input(options, task);
   if (!options.is_linear() && task.features().layout().input.columns == 0) {
     reject({"kernel"}, "{} has no input rows for a kernel to act on", task.features().plugin().title());
   }

@@ -109,8 +109,9 @@ Notes hold_against(const Profile& profile, const Instance& features, const Encod
   Comparison comparison{profile, encoding.feature_ids, data};
   comparison.find_lost_fields();
   comparison.find_other_lengths();
-  // A plugin that makes its own rows has other ids than the input.
-  if (features.features().rows == nullptr && data.rows.width() > 0 && !encoding.feature_ids.empty()) {
+  // A plugin that makes its own rows has other ids than the input, and those of a string are only its places.
+  if (features.features().rows == nullptr && !data.holds_text && data.rows.width() > 0 &&
+      !encoding.feature_ids.empty()) {
     comparison.find_shift();
     if (!encoding.omits_features) comparison.find_no_known_feature();
     if (comparison.found.empty()) comparison.find_lost_features();

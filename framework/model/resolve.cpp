@@ -45,8 +45,9 @@ void resolve_similarity(FitOptions& options, const Task& task, const Registry& r
       features.layout().constant.columns > 0 || features.features().rows != nullptr || task.train().is_latent()) {
     reject({"learner"}, "this learner picks one class for each row, which {} does not", features.plugin().title());
   }
-  if (options.learner->similarity != Learner::Similarity::kernel && options.is_precomputed()) {
-    reject({"learner"}, "this learner needs features, not a precomputed kernel");
+  const bool has_only_kernel = options.is_precomputed() || task.train().data().holds_text;
+  if (options.learner->similarity != Learner::Similarity::kernel && has_only_kernel) {
+    reject({"learner"}, "this learner needs features, not a precomputed kernel or strings");
   }
   if (options.learner->similarity != Learner::Similarity::distance) {
     resolve_kernel(options, task, registry, configure, "rbf");

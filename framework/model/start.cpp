@@ -7,7 +7,6 @@
 
 #include "model/resolve.hpp"
 #include "scoring/kernels/kernel_block.hpp"
-#include "support/hash.hpp"
 
 namespace ssvm {
 namespace {
@@ -39,15 +38,6 @@ Sources by_label(std::size_t count, std::size_t old_count, const FittedState& fi
     if (label != SSVM_UNSEEN) sources[place] = label * block + place % block;
   }
   return sources;
-}
-
-std::uint64_t hash_of(RowView row) {
-  std::uint64_t sum = 0;
-  for (std::size_t k = 0; k < row.size; ++k) {
-    if (row.value[k] != 0)
-      sum = hash({reinterpret_cast<const char*>(&row.value[k]), sizeof(double)}, sum + row.column[k]);
-  }
-  return sum;
 }
 
 /// Each support vector goes to one training row that the earlier model sees as equal to it.

@@ -228,7 +228,7 @@ Notes notes_on(const Instance& features, const Examples& examples) {
                                  cite(data.unknown.empty() ? unknown_label : data.unknown),
                                  count_of(lines.size(), "time")));
   }
-  if (examples.unseen_features() > 0) {
+  if (examples.unseen_features() > 0 && !data.holds_text) {
     notes.push_back(
         Note::remark("{}: {} not seen in training", data.source, count_of(examples.unseen_features(), "feature")));
   }

@@ -64,7 +64,12 @@ void Training::require_definite_kernel() const {
   *is_kernel_tested = true;
 }
 
+void Training::tabulate_kernel(const Cancellation& cancellation) const {
+  tabulate(options.kernel_function, task->train().inputs().input.rows, options.space().cache_bytes, cancellation);
+}
+
 Fit Training::fit(const Control& control) const {
+  tabulate_kernel(control.cancellation);
   const Examples& examples = task->train();
   auto [weights, summary, input_scores] = has_several_machines(options, task->features())
                                               ? train_class_machines(*this, control)
@@ -94,8 +99,7 @@ Dataset Training::data_of(const Subset& examples) const {
   const Examples& whole = task->train();
   Dataset part = only(whole.data(), examples);
   if (options.is_precomputed()) part.rows = kernel_rows_of(whole.inputs().input, examples);
-  // A user's kernel may treat columns differently, so none may move because the part has no entry in another.
-  if (!options.kernel_function.is_proven()) part.rows = part.rows.aligned_to(whole.data().rows.ids());
+  if (options.kernel_function.needs_same_columns()) part.rows = part.rows.aligned_to(whole.data().rows.ids());
   return part;
 }
 
@@ -110,6 +114,8 @@ Training Preparer::prepare(const FitOptions& options, const Configure& configure
   if (whole_ != nullptr) training.options.class_weight.keep_only(training.task->features().fitted().labels);
   resolve(training.options, *training.task, registry_, configure);
   const std::string kernel = identity + training.options.kernel_function.identity;
+  auto& terms = training.options.kernel_function.terms;
+  terms = once(kernel_terms_, kernel, [&] { return terms; });  // and with them their tables of values
   training.is_kernel_tested = once(tested_kernels_, kernel, [] { return std::make_shared<std::atomic<bool>>(false); });
   // A part of a valid kernel matrix is valid.
   if (options.is_precomputed() && whole_ == nullptr && !checked_kernels_.contains(identity)) {
@@ -174,6 +180,9 @@ void Preparer::add_task(Training& training, const Configure& configure, std::str
   options.features = completed(plugin, given, {});
   if (options.min_count > 1 && options.is_precomputed())
     reject({"min_count", "kernel"}, "`min_count` leaves out features, and a precomputed kernel has none");
+  if (data_.at("train")->holds_text && (options.min_count > 1 || options.scale.value_or(Scale::none) != Scale::none))
+    reject({"scale", "min_count"},
+           "strings go to the kernel as they are, so they take neither `scale` nor `min_count`");
   const bool is_usually_scaled =
       data_.at("train")->is_usually_scaled && !options.is_precomputed() && !needs_nonnegative_rows(options, registry_);
   const Scale scale = options.scale.value_or(is_usually_scaled ? Scale::standard : Scale::none);

@@ -25,6 +25,8 @@ struct Training {
   /// Each plugin that it uses, with its options.
   std::vector<std::pair<const Plugin*, PluginRecord>> plugins() const;
 
+  /// Computes a costly kernel's values among the training rows, if anyone keeps them.
+  void tabulate_kernel(const Cancellation& cancellation) const;
   /// Throws if the proof needs a positive semi-definite kernel, and this one is found not to be.
   void require_definite_kernel() const;
   Model model_of(Weights weights) const;
@@ -79,6 +81,7 @@ class Preparer {
   Shared<const Plugin*> oracle_choices_;
   Shared<Method> methods_;
   std::set<std::string> checked_kernels_;
+  Shared<std::vector<std::shared_ptr<const KernelTerm>>> kernel_terms_;
   Shared<std::shared_ptr<std::atomic<bool>>> tested_kernels_;
 };
 

@@ -109,6 +109,7 @@ void add_table_features(const Frame& frame, Dataset& data, Schema& schema, Purpo
   data.groups = std::move(read.groups);
   data.rows = read.rows;
   data.is_table = true;
+  data.holds_text = read.holds_text;
   data.feature_groups = std::move(read.feature_groups);
   data.field_facts = std::move(read.field_facts);
   data.attribute_names = read.attribute_names;
@@ -209,6 +210,7 @@ void define_schema(py::module_& module) {
       .def_readonly("has_relations", &Schema::has_relations)
       .def_readonly("first_index", &Schema::first_index)
       .def_property_readonly("form", form_of)
+      .def_property_readonly("holds_text", &Schema::holds_text)
       .def_property_readonly("columns", column_names)
       .def_property_readonly("has_only_numbers", has_only_numbers)
       .def_property_readonly("has_hashed_features", has_hashed_features);

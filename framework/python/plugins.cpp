@@ -3,6 +3,7 @@
 #include <ctime>
 #include <thread>
 
+#include "host/kernel_plugins.hpp"
 #include "host/opaque_structure.hpp"
 #include "python/unlocked.hpp"
 #include "settings/host_keys.hpp"
@@ -30,7 +31,15 @@ py::dict traits_of(const Plugins& plugins, const std::string& name) {
   const Plugin* const plugin = plugins.registry().find("features", name);
   if (plugin == nullptr) refuse("{}", plugins.registry().explain_missing("features", name));
   return py::dict(py::arg("single_lines") = plugin->features_table.single_lines != 0,
+                  py::arg("makes_rows") = plugin->features_table.rows != nullptr,
                   py::arg("suits") = plugin->features_table.suits);
+}
+
+bool takes_text(const Plugins& plugins, const std::string& kernel) {
+  return std::ranges::any_of(kernel_terms_in(kernel), [&](const std::string& name) {
+    const Plugin* const plugin = plugins.registry().find("kernel", name);
+    return plugin != nullptr && plugin->kernel_table.takes_text != 0;
+  });
 }
 
 }  // namespace
@@ -104,6 +113,7 @@ void define_plugins(py::module_& module) {
       .def("add_kernel", add_kernel)
       .def("add_structure", add_structure)
       .def("traits_of", traits_of)
+      .def("takes_text", takes_text)
       .def("suited_to", [](const Plugins& plugins, unsigned kind) { return plugins.registry().suited_to(kind).name; })
       .def("rejections", [](const Plugins& plugins) { return plugins.registry().rejections(); });
   for (const auto& [name, kind] :

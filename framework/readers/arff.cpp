@@ -214,7 +214,7 @@ Dataset read_arff(TextFile& file, Schema& schema, Purpose purpose) {
 
 const Format arff_format{
     .name = "arff",
-    .keys = "label example weight group ignore categorical keep labels words letters letters_length",
+    .keys = "label example weight group ignore categorical keep labels words letters text letters_length",
     .is_table = true,
     .has_signature = is_arff,
     .read = read_arff,

@@ -208,7 +208,8 @@ std::string heading_of(std::string_view text, const Schema& schema) {
 
 const Format csv_format{
     .name = "csv",
-    .keys = "label header decimal example weight group ignore categorical keep labels words letters letters_length",
+    .keys =
+        "label header decimal example weight group ignore categorical keep labels words letters text letters_length",
     .is_table = true,
     .read = read_csv,
     .cutter = cut_after_rows,

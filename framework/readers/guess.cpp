@@ -142,7 +142,7 @@ std::string guess_format(TextFile& file, const Schema& asked) {
   const bool is_told = asked.header != "auto" || asked.decimal != "auto" || !asked.example.empty() ||
                        !asked.weight.empty() || !asked.group.empty() || !asked.ignored.empty() ||
                        !asked.categorical.empty() || !asked.labels.empty() || !asked.words.empty() ||
-                       !asked.letters.empty();
+                       !asked.letters.empty() || !asked.text.empty();
   if (is_told && !is_svmlight_line(sample.lines.back()) && sample.breaks.size() < 2) return "csv";
   std::string format = shown_by(sample, asked);
   if (format.empty()) {

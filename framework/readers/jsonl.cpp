@@ -177,9 +177,11 @@ void settle_sequences(const JsonRecords& records, const std::string& source, Sch
   const SequenceFinder finder(records, source, schema);
   const std::string label = finder.label();
   if (label.empty()) return;
-  if (!(schema.weight + schema.group + schema.example).empty() || !schema.words.empty() || !schema.letters.empty())
-    refuse("{} holds sequences of tokens, and data.weight, group, example, words and letters are for a table's rows",
-           source);
+  if (!(schema.weight + schema.group + schema.example + schema.text).empty() || !schema.words.empty() ||
+      !schema.letters.empty())
+    refuse(
+        "{} holds sequences of tokens, and data.weight, group, example, words, letters and text are for a table's rows",
+        source);
   schema.token_fields = finder.columns_for(label);
   schema.label = label;
   schema.fields = schema.token_fields.size() + 1;
@@ -240,7 +242,7 @@ Cutter cut_after_each_line(const Schema& /*schema*/) {
 
 const Format jsonl_format{.name = "jsonl",
                           .keys =
-                              "label labels example weight group ignore categorical keep words letters "
+                              "label labels example weight group ignore categorical keep words letters text "
                               "letters_length template vectors numeric",
                           .is_table = true,
                           .has_signature = is_jsonl,

@@ -32,6 +32,7 @@ FeatureNames feature_names(const Dataset& data, const Schema& schema, std::vecto
 
 FeatureNames feature_names(const Schema& schema) {
   FeatureNames names;
+  if (schema.holds_text()) return names;
   for (const TableColumn& column : schema.columns) {
     if (column.kind != TableColumn::Kind::category && !column.is_counted())
       names.emplace(names.size() + 1, column.name);

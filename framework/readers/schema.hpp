@@ -22,8 +22,9 @@ struct TableColumn {
     number,
     date,
     category,
-    words,   // tf-idf of words and word pairs
-    letters  // counts of runs of letters
+    words,    // tf-idf of words and word pairs
+    letters,  // counts of runs of letters
+    text      // for a kernel of strings, and then the only column
   };
 
   bool is_counted() const { return kind == Kind::words || kind == Kind::letters; }
@@ -36,6 +37,7 @@ struct TableColumn {
 /// How files become examples. Reading the training file settles it; a model keeps it for later files.
 struct Schema {
   bool is_table() const { return !columns.empty(); }
+  bool holds_text() const { return is_table() && columns[0].kind == TableColumn::Kind::text; }
   bool keeps(const std::string& column) const { return std::ranges::count(kept, column) > 0; }
   /// Whether the column is a key of a JSON object of numbers, and so 0 where it is absent.
   bool is_in_sparse_object(const std::string& column) const {
@@ -81,6 +83,7 @@ struct Schema {
   std::string header = "auto";
   std::string decimal = "auto";
   std::string example = {};             // the column that joins rows
+  std::string text = {};                // the column of strings for a kernel
   std::string weight = {}, group = {};  // only the training file needs these columns
   std::vector<std::string> labels =
       {};  // the columns that make a set, in place of `label`; as asked, perhaps their count

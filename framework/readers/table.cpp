@@ -235,7 +235,9 @@ Dataset read_table(const TextTable& table, Schema& schema, Purpose purpose) {
   const bool may_be_sparse = table.has_declarations || !schema.sparse_objects.empty();
   const std::size_t cells = data.lines() * schema.columns.size();
   data.is_table = true;
-  data.is_usually_scaled = !may_be_sparse || cells <= std::max(few_cells, 10 * data.rows.values().size());
+  data.holds_text = schema.holds_text();
+  data.is_usually_scaled =
+      !data.holds_text && (!may_be_sparse || cells <= std::max(few_cells, 10 * data.rows.values().size()));
   return data;
 }
 

@@ -79,12 +79,11 @@ Note describe(const Schema& schema, const std::string& source, std::size_t rows)
 }
 
 /// A file is often sorted by its label, which a column that counts the rows would then give away.
-Notes leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys, std::size_t rows,
-                         const Schema& schema, Names& names) {
+void leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>& surveys, std::size_t rows,
+                        const Schema& schema, Names& names, Notes& notes) {
   constexpr std::size_t fewest_rows = 6;
-  Notes notes;
   std::size_t left = names.size() - std::ranges::count(names, "");
-  if (rows < fewest_rows) return notes;
+  if (rows < fewest_rows) return;
   for (std::size_t c = 0; c < names.size(); ++c) {
     if (left <= 1) break;
     if (names[c].empty() || surveys[c].steps < rows || surveys[c].kind() != Kind::number || schema.keeps(names[c]))
@@ -93,7 +92,6 @@ Notes leave_out_counters(const TextTable& table, const std::vector<ColumnSurvey>
                                   table.source, cite(std::exchange(names[c], {}))));
     --left;
   }
-  return notes;
 }
 
 /// A column called label, and the other fields of the label's own JSON object, are as a rule answers too.
@@ -114,6 +112,23 @@ void leave_out_kin_of_label(const TextTable& table, const Schema& schema, Names&
            table.where(table.first_line), join(left_out));
   notes.push_back(Note::warning("{}: {} may be an answer too, and is left out; see data.keep and data.label",
                                 table.source, join(left_out)));
+}
+
+/// A kernel of strings sees no other column. Returns the place of its own.
+std::size_t keep_only_text(const TextTable& table, const Schema& schema, std::size_t label, Names& names,
+                           Notes& notes) {
+  const std::size_t text = ColumnIndex(table).require(schema.text, "data.text");
+  if (text == label) refuse("data.text names {}, which is the column to predict; set data.label", cite(schema.text));
+  if (names[text].empty()) refuse("data.text names {}, and so does another key", cite(schema.text));
+  if (!schema.words.empty() || !schema.letters.empty())
+    refuse("give data.text, or data.words and data.letters, not both");
+  std::vector<std::string> left_out;
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    if (c != text && c != label && !names[c].empty()) left_out.push_back(cite(std::exchange(names[c], {})));
+  }
+  if (!left_out.empty())
+    notes.push_back(Note::remark("{}: the kernel sees only data.text, and not {}", table.source, join(left_out)));
+  return text;
 }
 
 /// The first so many columns or, if the count is negative, the last.
@@ -173,9 +188,8 @@ void refuse_documents(const TextTable& table, const std::string& name, const Col
   if (cells.asked || filled <= 3 || 2 * cells.values.size() <= filled) return;
   if (!are_long({cells.values.begin(), cells.values.end()})) return;
   refuse(
-      "{}: the column {} has {} in {}; name it in data.words if it is free text, in data.letters if it holds strings "
-      "such "
-      "as proteins, or else in data.ignore or data.categorical",
+      "{}: the column {} has {} in {}; name it in data.words if it is free text, in data.letters or data.text if it "
+      "holds strings such as proteins, or else in data.ignore or data.categorical",
       table.where(table.first_line), cite(name), count_of(cells.values.size(), "long value"), count_of(filled, "row"));
 }
 
@@ -263,12 +277,14 @@ Notes settle_columns(const TextTable& table, Schema& schema) {
         refuse("{} names {}, which is the column to predict; set data.label", key, cite(name));
     }
   }
+  Notes notes;
+  if (!schema.text.empty()) surveys[keep_only_text(table, schema, label, names, notes)].asked = Kind::text;
   const std::size_t rows = survey(table, names, surveys);
   if (label != ColumnIndex::absent) {
     schema.label = std::exchange(names[label], {});
     settle_label(table, surveys[label], rows, schema);
   }
-  Notes notes = leave_out_counters(table, surveys, rows, schema, names);
+  leave_out_counters(table, surveys, rows, schema, names, notes);
   leave_out_kin_of_label(table, schema, names, notes);
   const auto before_label = std::span(names).first(std::min(label, names.size()));
   schema.columns_before_label = before_label.size() - std::ranges::count(before_label, "");

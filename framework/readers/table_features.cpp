@@ -35,6 +35,11 @@ std::vector<std::string> runs_of_letters(std::string_view text, std::size_t leng
   return runs;
 }
 
+/// As <ssvm/abi.h> has a string. A model then keeps its support strings as it does any rows.
+void add_bytes(std::string_view text, std::vector<Feature>& row) {
+  for (std::size_t k = 0; k < text.size(); ++k) row.push_back({k + 1, static_cast<unsigned char>(text[k]) + 1.0});
+}
+
 }  // namespace
 
 std::vector<IdRange> ids_of_columns(const Schema& schema) {
@@ -75,9 +80,11 @@ std::optional<double> TableFeatures::value_of(Cell cell) const {
 void TableFeatures::add(Cell cell, std::size_t at, std::size_t column, std::size_t line, std::vector<Feature>& row) {
   const TableColumn& known = schema_.columns[column];
   if (known.kind == Kind::category) return add_category(cell, at, column, row);
-  if (!known.is_counted()) return row.push_back({columns_[column].first_id, quantity_in(cell, at, column, line)});
+  if (known.kind != Kind::text && !known.is_counted())
+    return row.push_back({columns_[column].first_id, quantity_in(cell, at, column, line)});
   if (cell.empty()) ++columns_[column].gaps;
   require_utf8(cell.text, table_.where(line));
+  if (known.kind == Kind::text) return add_bytes(cell.spelling(), row);
   add_counts(cell.spelling(), column, row);
 }
 
@@ -139,7 +146,7 @@ void TableFeatures::describe(Dataset& data) && {
     if (const std::size_t gaps = columns_[c].gaps; gaps > 0) {
       data.field_facts.gaps["the column " + cite(column.name)] =
           static_cast<double>(gaps) / static_cast<double>(data.lines());
-      missing += column.is_counted() ? 0 : gaps;
+      missing += column.is_counted() || column.kind == Kind::text ? 0 : gaps;
     }
     if (column.kind == Kind::category)
       data.feature_groups.one_hot.emplace_back(first, first + column.categories.size());

@@ -162,6 +162,7 @@ std::vector<HostKey> keys_of_data() { return {
     fills(&O::keep, {"data.keep"}, unless_generated, "tables: columns to use although they only count the rows"),
     fills(&O::words, {"data.words"}, unless_generated, "tables: columns of free text, as tf-idf of words and word pairs"),
     fills(&O::letters, {"data.letters"}, unless_generated, "tables: columns of strings, as counts of runs of letters"),
+    fills(&O::text, {"data.text"}, unless_generated, "tables: the column of strings for a kernel such as subsequence"),
     fills(&O::letters_length, whole("data.letters_length", {1, 100}), unless_generated, "of those runs; 3 if not set"),
     chooses<bool>(&O::sublinear_tf, "data.sublinear_tf", booleans, if_text,
           "true takes 1 + log n for a word or a run of letters that a cell has n times"),
@@ -210,7 +211,7 @@ std::vector<HostKey> keys_of_training() { return {
     fills(&O::bandwidth, number("kernel.bandwidth"), if_rbf, "h, in place of gamma = 1/2h²"),
     fills(&O::coef0, number("kernel.coef0"), if_coef0, "the polynomial's constant"),
     fills(&O::degree, whole("kernel.degree"), if_degree, "the polynomial's degree"),
-    fills(&O::cache_mb, number("kernel.cache_mb"), if_kernel, "for kernel values; never changes a result"),
+    fills(&O::cache_mb, number("kernel.cache_mb"), if_kernel, "for kernel values; never changes a built-in kernel's result"),
 
     fills(&O::c, {"objective.c", SSVM_NUMBER, "1", nullptr, range_of("c")}, if_optimised,
           "the cost of slack; for a table's regression, the target's deviation if not set"),

@@ -16,7 +16,7 @@ struct DataOptions {
       feature_template;
   std::optional<std::string> alphabet;
   std::optional<std::string> labels;
-  std::optional<std::string> words, letters;
+  std::optional<std::string> words, letters, text;
   std::optional<std::string> numeric;
   std::optional<std::string> vectors;
   std::optional<std::string> label_names;

@@ -22,11 +22,10 @@ const Names<Kernel::Kind> kernel_names{{"linear", Kernel::Kind::linear},
                                        {"negative-distance", Kernel::Kind::negative_distance}};
 /// A kernel of one plugin has these options of it as attributes too. Format versions 1 and 2 have nothing else.
 constexpr std::array usual_kernel_options{"gamma", "coef0", "degree"};
-const std::map<TableColumn::Kind, std::string> column_kinds{{TableColumn::Kind::number, "number"},
-                                                            {TableColumn::Kind::date, "date"},
-                                                            {TableColumn::Kind::category, "category"},
-                                                            {TableColumn::Kind::words, "words"},
-                                                            {TableColumn::Kind::letters, "letters"}};
+const std::map<TableColumn::Kind, std::string> column_kinds{
+    {TableColumn::Kind::number, "number"},     {TableColumn::Kind::date, "date"},
+    {TableColumn::Kind::category, "category"}, {TableColumn::Kind::words, "words"},
+    {TableColumn::Kind::letters, "letters"},   {TableColumn::Kind::text, "text"}};
 constexpr const char* marginals_key = "is_crf";
 constexpr std::array block_keys{"input", "edge", "constant"};
 

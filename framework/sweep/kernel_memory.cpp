@@ -10,6 +10,7 @@ std::shared_ptr<KernelCache> KernelMemory::cache_for(const Trial& trial) {
   const Key key(trial);
   if (key == key_) return cache_;
   key_ = key;
+  kept_values_ = KeptValues(key.kernel);
   cache_.reset();
   cache_ = shared_kernel_cache(trial);
   return cache_;

@@ -22,6 +22,7 @@ class KernelMemory {
  private:
   std::optional<Key> key_;
   std::shared_ptr<KernelCache> cache_;
+  KeptValues kept_values_;
 };
 
 }  // namespace ssvm

@@ -44,7 +44,7 @@ Plan plan_on_part(const Plan& whole, const std::string& name, const ChoosePart& 
   Plan plan{.sweep = whole.sweep};
   for (const Trial& trial : whole.trials) {
     const std::tuple key(trial.task.get(), trial.options.seed, trial.options.is_precomputed(),
-                         trial.options.kernel_function.is_proven());
+                         trial.options.kernel_function.needs_same_columns());
     if (!sources.contains(key)) {
       const auto corpus = std::make_shared<const Corpus>(corpus_of_part(trial, choose(trial), name));
       sources.emplace(key, Source{corpus, {*trial.registry, corpus->splits, &trial}});

@@ -55,6 +55,7 @@ Schema schema_asked(const DataOptions& options, const Plugin* features) {
   schema.labels = label_columns_in(options.labels.value_or(""));
   schema.words = names_in(options.words.value_or(""));
   schema.letters = names_in(options.letters.value_or(""));
+  schema.text = options.text.value_or("");
   schema.letters_length = options.letters_length.value_or(schema.letters_length);
   schema.numeric = names_in(options.numeric.value_or(""));
   if (options.vectors) {

@@ -25,7 +25,7 @@ struct OfDistance {
 
 struct Laplacian : OfDistance<tiles::Term::absolute_difference> {
   static constexpr ssvm::About about{
-      .name = "laplacian", .help = "exp(-gamma sum |x - z|)", .options = options, .is_proven = true};
+      .name = "laplacian", .help = "exp(-gamma sum |x - z|)", .options = options, .is_proven = true, .is_cheap = true};
   using OfDistance::OfDistance;
 };
 
@@ -34,13 +34,14 @@ struct ChiSquared : OfDistance<tiles::Term::chi_squared> {
                                      .help = "exp(-gamma sum (x - z)^2 / (x + z))",
                                      .options = options,
                                      .is_proven = true,
-                                     .needs_nonnegative = true};
+                                     .needs_nonnegative = true,
+                                     .is_cheap = true};
   using OfDistance::OfDistance;
 };
 
 struct Intersection {
   static constexpr ssvm::About about{
-      .name = "intersection", .help = "sum min(x, z)", .is_proven = true, .needs_nonnegative = true};
+      .name = "intersection", .help = "sum min(x, z)", .is_proven = true, .needs_nonnegative = true, .is_cheap = true};
 
   static void fill(const ssvm::Tile& tile) { tiles::fill_with_sums(tiles::Term::minimum, tile); }
 };

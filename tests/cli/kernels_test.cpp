@@ -33,6 +33,35 @@ TEST_F(Kernels, AModelKeepsItsKernelsOptionsAndAsksForThePlugin) {
   EXPECT_THAT(run("ssvm predict own.h5 classes.txt").err, HasSubstr("trained with the kernel plugin 'plain-gaussian'"));
 }
 
+TEST_F(Kernels, OneThatKeepsEachRowsNormHasTheOptimumOfTheCosine) {
+  write("e.ini", "[data]\ntrain = classes.txt\n[kernel]\nname = cosine, prepared-cosine\n[solver]\ntolerance = 1e-9\n");
+  ok(ssvm + "run e.ini --out o");
+  EXPECT_NEAR(shown("o")[0]["primal"].get<double>() / shown("o")[1]["primal"].get<double>(), 1, 2e-9);
+}
+
+TEST_F(Kernels, OneOfStringsIsTheLinearKernelOfItsFeatures) {
+  write("t.csv", "id,word,label\n7,aab,x\n3,abb,y\n9,aaab,x\n4,bb,y\n1,,y\n8,baa,x\n2,ab,x\n");
+  write("t.txt", "x 1:2 2:1\ny 1:1 2:2\nx 1:3 2:1\ny 2:2\ny\nx 1:2 2:1\nx 1:1 2:1\n");
+  write("later.csv", "word\naaaaaaab\nbbbbbbbbbbbba\n");
+  const std::string problem = " --set solver.tolerance=1e-10 --set objective.intercept=regularized";
+  EXPECT_THAT(run(ssvm + "train t.csv -o s.h5 --set data.text=word --set kernel.name=shared-letters" + problem).err,
+              HasSubstr("sees only data.text, and not 'id'"));
+  ok("ssvm train t.txt -o l.h5" + problem);
+  EXPECT_NEAR(shown("s.h5")[0]["primal"].get<double>(), shown("l.h5")[0]["primal"].get<double>(), 1e-8);
+  EXPECT_THAT(ok(ssvm + "predict s.h5 later.csv"), testing::ContainsRegex("x\n(.*,)?y\n$"));
+}
+
+TEST_F(Kernels, StringsAndRowsEachNeedTheirOwnKind) {
+  write("t.csv", "word,size,label\nabc,1,x\nbcd,5,y\n");
+  const auto error = [&](const std::string& sets) { return run("ssvm train t.csv -o m.h5 --set " + sets).err; };
+  EXPECT_THAT(error("kernel.name=subsequence"), HasSubstr("name a table's column of them in data.text"));
+  for (const std::string kernel : {"linear", "rbf", "'subsequence + rbf'"})
+    EXPECT_THAT(error("data.text=word --set kernel.name=" + kernel), HasSubstr("data.text gives strings"));
+  EXPECT_THAT(error("data.text=word --set data.scale=standard"), HasSubstr("as they are"));
+  EXPECT_THAT(error("data.text=word --set kernel.decay=2 --set kernel.name=subsequence"), HasSubstr("at most 1"));
+  EXPECT_THAT(error("data.text=label"), HasSubstr("the column to predict"));
+}
+
 TEST_F(Kernels, OneThatIsIndefiniteOrNotSymmetricFailsItsTrial) {
   write("e.ini", "[data]\ntrain = classes.txt\n[kernel]\nname = sigmoid, lopsided, rbf\n");
   EXPECT_EQ(run(ssvm + "run e.ini --out o").status, 1);

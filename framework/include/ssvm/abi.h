@@ -428,6 +428,8 @@ typedef struct ssvm_kernel {
   int (*distance)(const void* self, ssvm_row, ssvm_row, double* distance, ssvm_error*);
   int (*conditioning)(const void* self, ssvm_conditioning*, ssvm_error*);
   void* user;
+  int takes_text; /* each row is a string in UTF-8, with its byte k, plus 1, in value[k] */
+  int is_cheap;   /* a value from rows costs no more than looking it up would, so the host keeps no table of them */
 } ssvm_kernel;
 
 /* ---- The entry point ---- */

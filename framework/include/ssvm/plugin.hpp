@@ -15,6 +15,7 @@
 #include <array>
 #include <cstdio>
 #include <ssvm/labels.hpp>
+#include <ssvm/pairwise.hpp>
 #include <ssvm/rows.hpp>
 #include <ssvm/views.hpp>
 #include <type_traits>
@@ -55,6 +56,8 @@ struct About {
   /// To be positive semi-definite. Otherwise the host tests that on the training rows.
   bool is_proven = false;
   bool needs_nonnegative = false;
+  /// A value costs no more than a pass over two rows in vector code.
+  bool is_cheap = false;
 };
 
 /// What a features plugin learns from the training examples.
@@ -395,32 +398,46 @@ ssvm_oracle oracle_table() {
   return table;
 }
 
+/// An open kernel, with what it keeps of its examples.
+template <class T>
+struct OpenKernel {
+  explicit OpenKernel(const Setup& setup) : kernel(Instance<T>::make(setup)) {}
+
+  static const T& at(const void* self) { return plugin<OpenKernel>(self).kernel; }
+
+  void fill(const Tile& tile) const {
+    if constexpr (requires { &T::fill; }) {
+      kernel.fill(tile);
+    } else {
+      pairs.fill(kernel, tile);
+    }
+  }
+
+  T kernel;
+  Pairwise<T> pairs;
+};
+
 template <class T>
 ssvm_kernel kernel_table() {
+  using Open = OpenKernel<T>;
   ssvm_kernel table{};
   table.size = sizeof table;
   table.start = T::about.start;
   table.is_proven = T::about.is_proven;
   table.needs_nonnegative = T::about.needs_nonnegative;
-  table.open = Instance<T>::open;
-  table.close = Instance<T>::close;
-  table.fill = [](auto self, auto tile, auto error) {
-    return guarded(error, [&] {
-      if constexpr (requires { &T::fill; }) {
-        plugin<T>(self).fill(*tile);
-      } else {
-        fill_by_pairs(*tile, [&](Row a, Row b) { return plugin<T>(self).value(a, b); });
-      }
-    });
-  };
+  table.takes_text = takes_text<T>;
+  table.is_cheap = T::about.is_cheap;
+  table.open = Instance<Open>::open;
+  table.close = Instance<Open>::close;
+  table.fill = [](auto self, auto tile, auto error) { return guarded(error, [&] { plugin<Open>(self).fill(*tile); }); };
   if constexpr (requires { &T::distance; }) {
     table.distance = [](auto self, Row a, Row b, double* distance, auto error) {
-      return guarded(error, [&] { *distance = plugin<T>(self).distance(a, b); });
+      return guarded(error, [&] { *distance = Open::at(self).distance(a, b); });
     };
   }
   if constexpr (requires { &T::conditioning; }) {
     table.conditioning = [](auto self, Conditioning* conditioning, auto error) {
-      return guarded(error, [&] { *conditioning = plugin<T>(self).conditioning(); });
+      return guarded(error, [&] { *conditioning = Open::at(self).conditioning(); });
     };
   }
   return table;

@@ -148,8 +148,7 @@ Rows BinaryMachines::rows_of(const Subset& examples) const {
   if (examples.size() == whole_.size()) return rows_.rows;
   if (options_.kernel_function.kind == Kernel::Kind::precomputed) return kernel_rows_of(rows_, examples);
   const Rows own = rows_.rows.only(examples);
-  // A user's kernel may treat columns differently, so none may move because these rows have no entry in another.
-  return options_.kernel_function.is_proven() ? own : own.aligned_to(rows_.rows.ids());
+  return options_.kernel_function.needs_same_columns() ? own.aligned_to(rows_.rows.ids()) : own;
 }
 
 std::shared_ptr<Dataset> BinaryMachines::data_of(const Posed& posed, Rows rows) const {

@@ -32,7 +32,8 @@ void fill_with_term(const KernelTerm& term, const Tile& tile) {
     for (std::size_t q = 0; q < tile.query_count; ++q)
       std::fill(tile.values[q] + tile.row_count, tile.values[q] + tile.length, 0);
   }
-  term.fill(tile);
+  const std::shared_ptr<ValueTables> tables = term.is_costly ? term.tables.if_held() : nullptr;
+  if (tables == nullptr || !tables->look_up(tile)) term.fill(tile);
 }
 
 /// Each term gets a copy of the dot products.
@@ -77,6 +78,26 @@ double squared_norm(RowView row) { return simd::dot(row.value, row.value, row.si
 bool Kernel::needs_products() const { return kind != Kind::plugins || !std::ranges::all_of(terms, starts_from_rows); }
 
 bool Kernel::is_proven() const { return std::ranges::all_of(terms, &KernelTerm::is_proven); }
+
+bool Kernel::needs_same_columns() const { return !is_proven() || std::ranges::any_of(terms, &KernelTerm::is_costly); }
+
+KeptValues::KeptValues(const Kernel& kernel) {
+  for (const auto& term : kernel.terms) {
+    if (term->is_costly) tables_.push_back(term->tables.hold());
+  }
+}
+
+void tabulate(const Kernel& kernel, const Rows& rows, std::size_t limit_bytes, const Cancellation& cancellation) {
+  for (const auto& term : kernel.terms) {
+    const std::shared_ptr<ValueTables> tables = term->tables.if_held();
+    if (tables == nullptr) continue;
+    const Kernel alone{Kernel::Kind::plugins, {term}};
+    tables->add(rows, limit_bytes, [&](std::span<const RowView> queries, std::span<const RowView> others) {
+      cancellation.check();
+      return alone.values(queries, others, rows.width());
+    });
+  }
+}
 
 void Kernel::fill(const Tile& tile) const {
   if (std::ranges::any_of(terms, starts_from_rows)) return fill_at_once(*this, tile);

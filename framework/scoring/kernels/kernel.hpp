@@ -6,7 +6,9 @@
 #include <string>
 
 #include "data/rows.hpp"
+#include "scoring/kernels/value_tables.hpp"
 #include "scoring/vector.hpp"
+#include "support/cancellation.hpp"
 
 namespace ssvm {
 
@@ -20,7 +22,11 @@ class KernelTerm {
   ssvm_conditioning conditioning{.sensitivity = 1, .resolution = 0};
   bool is_proven = false;
   bool needs_nonnegative = false;
+  bool takes_text = false;
+  bool is_costly = false;
   std::string title;
+  /// Of a costly one, for as long as a KeptValues holds them.
+  mutable SharedTables tables;
 };
 
 struct Kernel {
@@ -35,6 +41,9 @@ struct Kernel {
   bool needs_products() const;
   /// To be positive semi-definite.
   bool is_proven() const;
+  /// Whether a part of the data must keep the columns of the whole. A user's kernel may treat them differently, and a
+  /// table of values knows a row by them.
+  bool needs_same_columns() const;
 
   /// Puts the kernel's values into a tile. The queries are the support vectors.
   void fill(const ssvm_tile& tile) const;
@@ -54,6 +63,19 @@ struct Kernel {
   std::string identity = {};  // of the terms, with their options
   double offset = 0;          // added to every value: 1 stands for a regularized intercept
 };
+
+/// While one of these lives, a costly term of the kernel computes no value twice among rows that have been tabulated.
+class KeptValues {
+ public:
+  KeptValues() = default;
+  explicit KeptValues(const Kernel& kernel);
+
+ private:
+  std::vector<std::shared_ptr<ValueTables>> tables_;
+};
+
+/// Computes the costly terms' values among these rows, if they are kept and fit in so many bytes.
+void tabulate(const Kernel& kernel, const Rows& rows, std::size_t limit_bytes, const Cancellation& cancellation);
 
 double squared_norm(RowView row);
 
