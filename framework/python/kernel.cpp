@@ -17,11 +17,11 @@ Array<double> dense_block(std::span<const RowView> rows, std::size_t width) {
   return block;
 }
 
-py::object sparse_block(std::span<const RowView> rows, std::size_t width) {
+py::object sparse_block(std::span<const RowView> rows, std::size_t width, const std::string& type) {
   SparseRows copy;
   for (const RowView row : rows) copy.append(row);
   const py::tuple arrays = py::make_tuple(array_of(copy.value), array_of(copy.column), array_of(copy.start));
-  return py::module_::import("scipy.sparse").attr("csr_matrix")(arrays, py::make_tuple(rows.size(), width));
+  return py::module_::import("scipy.sparse").attr(type.c_str())(arrays, py::make_tuple(rows.size(), width));
 }
 
 struct KernelCallee {
@@ -45,24 +45,26 @@ struct KernelCallee {
     const std::vector<std::size_t> shape(values.shape(), values.shape() + values.ndim());
     if (shape != std::vector{tile.query_count, tile.row_count})
       fail("it returned the shape ({}), not ({}, {})", fmt::join(shape, ", "), tile.query_count, tile.row_count);
+    if (!std::ranges::all_of(span_of(values), [](double value) { return std::isfinite(value); }))
+      fail("it returned NaN or infinity");
     for (std::size_t q = 0; q < tile.query_count; ++q)
       std::copy_n(values.data() + q * tile.row_count, tile.row_count, tile.values[q]);
   }
 
   py::object block_of(std::span<const RowView> rows, std::size_t width) const {
-    if (is_sparse) return sparse_block(rows, width);
+    if (!sparse_type.empty()) return sparse_block(rows, width, sparse_type);
     return dense_block(rows, width);
   }
 
   Plugins& plugins;
   py::object function;
-  bool is_sparse;
+  std::string sparse_type;
 };
 
 }  // namespace
 
-void add_kernel(Plugins& plugins, py::object function, bool is_sparse) {
-  const auto callee = std::make_shared<KernelCallee>(KernelCallee{plugins, std::move(function), is_sparse});
+void add_kernel(Plugins& plugins, py::object function, const std::string& sparse_type) {
+  const auto callee = std::make_shared<KernelCallee>(KernelCallee{plugins, std::move(function), sparse_type});
   const ssvm_kernel table{.size = sizeof(ssvm_kernel),
                           .open = KernelCallee::open,
                           .close = KernelCallee::close,

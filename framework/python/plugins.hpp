@@ -65,8 +65,8 @@ void add_oracle(Plugins& plugins, py::object argmax, std::size_t arity, bool is_
 void add_item_oracle(Plugins& plugins, py::object argmax, py::object allows, std::size_t arity, bool is_exact);
 /// `labels_of` turns the labels' texts into the user's own objects, and says whether an example has just one.
 void add_loss(Plugins& plugins, py::object loss, py::object labels_of);
-/// It takes two blocks of rows, as SciPy's CSR matrices if `is_sparse`, and otherwise as arrays.
-void add_kernel(Plugins& plugins, py::object function, bool is_sparse);
+/// It takes two blocks of rows, as the class of SciPy that `sparse_type` names, or if that is empty as arrays.
+void add_kernel(Plugins& plugins, py::object function, const std::string& sparse_type);
 /// Features, loss and oracle in one, from a Structure of ssvm/_structure.py.
 void add_structure(Plugins& plugins, const py::object& structure, bool is_exact);
 

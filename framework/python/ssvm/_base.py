@@ -3,12 +3,11 @@
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
 
 import numpy as np
-import scipy.sparse
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
@@ -17,10 +16,11 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from . import _core
 from ._compat import Tags, validate
 from ._core import Form
-from ._inputs import Examples, Expected, form_of, holds_dicts, is_frame
-from ._keys import CALIBRATION_FOLDS, Keys, keys_of
+from ._inputs import FORMS_OF_TEXT, Examples, Expected, first_of, form_of, holds_dicts, holds_strings, is_frame
+from ._keys import CALIBRATION_FOLDS, KEYS_OF_FEATURES, Keys, keys_of
 from ._labels import UNKNOWN, as_list
 from ._model import GRID, Callbacks, Model
+from ._objects import ObjectKernel, are_rows, blocks_of
 from ._outputs import Outputs, masked, unknown_label_for
 from ._warnings import warn
 
@@ -36,6 +36,7 @@ class Problem:
     keys: Keys
     outputs: Outputs | None = None
     examples: Examples | None = None
+    callbacks: Callbacks | None = None  # if the examples have changed the estimator's own
 
     @property
     def assignments(self) -> list[tuple[str, str, str]]:
@@ -78,6 +79,10 @@ def line_weights_of(sample_weight: Any, examples: Examples) -> NDArray[Any] | No
     return np.concatenate(lists)
 
 
+def takes_strings(keys: Keys) -> bool:
+    return "kernel.name" in keys and _core.Plugins().takes_text(keys["kernel.name"][1])
+
+
 class Machine(Tags, BaseEstimator):
     kernel: Any
     n_jobs: int | None
@@ -103,6 +108,8 @@ class Machine(Tags, BaseEstimator):
 
     def _matrix(self, X: Any, reset: bool) -> Any:
         """Single lines, after scikit-learn's checks. Dicts and data frames stay as they are."""
+        if not reset and (self._model.object_kernel is not None or self._model.schema.holds_text):
+            return X
         if type(X) is np.ndarray and not reset and not hasattr(self, "feature_names_in_"):
             is_plain = X.ndim == 2 and X.dtype == np.float64 and len(X) > 0
             if is_plain and X.shape[1] == getattr(self, "n_features_in_", X.shape[1]):
@@ -117,17 +124,38 @@ class Machine(Tags, BaseEstimator):
             self, X, reset, names_only=is_table and (is_frame(X) or not self._model.expected.takes_matrices)
         )
 
-    def _problem(self, X: Any, Y: Any, sample_weight: Any, keys: Keys, is_single: bool, suits: int) -> Problem:
+    def _gives_objects_to_kernel(self, X: Any, keys: Keys, is_single: bool, suits: int) -> bool:
+        """Where features are made of X, by a key or by the structure, a kernel function gets those."""
+        if not callable(self.kernel) or self._callbacks().items is not None or keys.keys() & KEYS_OF_FEATURES:
+            return False
+        name = keys.get("features.name", ("", ""))[1]
+        if name == GRID or suits in FORMS_OF_TEXT or (name and _core.Plugins().traits_of(name)["makes_rows"]):
+            return False
+        return not all(map(are_rows, blocks_of(X, is_single, bool(suits & _core.GRAPHS))))
+
+    def _training_examples(self, X: Any, keys: Keys, is_single: bool, suits: int) -> tuple[Examples, Callbacks]:
         callbacks = self._callbacks()
-        # Where the features are made of a token's text, a list holds its columns.
-        needs_text = "data.template" in keys or "data.vectors" in keys
-        is_chain = "features.name" not in keys or bool(suits & _core.SEQUENCES)
+        has_graphs = bool(suits & _core.GRAPHS)
+        any_edges = range(sys.maxsize) if has_graphs else None
         if keys.get("features.name", ("", ""))[1] == GRID:
             expected = Expected(Form.MATRIX, False, grid={key: value for key, (_, value) in keys.items()})
+        elif self._gives_objects_to_kernel(X, keys, is_single, suits):
+            callbacks = replace(callbacks, kernel=ObjectKernel(self.kernel))
+            expected = Expected(Form.MATRIX, is_single, edge_widths=any_edges)
+        elif takes_strings(keys) and holds_strings(first_of(blocks_of(X, is_single, has_graphs))):
+            column = keys.setdefault("data.text", ("kernel", "text"))[1]
+            expected = Expected(Form.TABLE, is_single, names=[column], edge_widths=any_edges)
         else:
+            # Where the features are made of a token's text, a list holds its columns.
+            needs_text = "data.template" in keys or "data.vectors" in keys
+            is_chain = "features.name" not in keys or bool(suits & _core.SEQUENCES)
             first = X if callbacks.items is None else callbacks.rows_of(islice(X, 1))
             expected = Expected(self._form or form_of(first, is_single, suits, is_chain and not needs_text), is_single)
-        examples = callbacks.examples(self._matrix(X, True) if is_single else X, expected)
+            X = self._matrix(X, True) if is_single else X
+        return callbacks.examples(X, expected), callbacks
+
+    def _problem(self, X: Any, Y: Any, sample_weight: Any, keys: Keys, is_single: bool, suits: int) -> Problem:
+        examples, callbacks = self._training_examples(X, keys, is_single, suits)
         Y = examples.by_line(Y)
         is_labelled = keys.get("features.labelled", ("", ""))[1] == "true"
         kind = Outputs.kind_of(is_single, suits, callbacks.items is not None, is_labelled)
@@ -166,8 +194,8 @@ class Machine(Tags, BaseEstimator):
         if line_weights is not None:
             data.set_line_weights(line_weights)
         data.label_name = str(getattr(Y, "name", None) or "label")
-        plugins = callbacks.plugins(outputs.spelling, is_single, examples.is_sparse)
-        return Problem(plugins, data, keys, outputs, examples)
+        plugins = callbacks.plugins(outputs.spelling, is_single, examples.sparse_type)
+        return Problem(plugins, data, keys, outputs, examples, callbacks)
 
     def _problem_of(self, X: Any, Y: Any, sample_weight: Any, keys: Keys) -> Problem:
         raise NotImplementedError
@@ -185,7 +213,12 @@ class Machine(Tags, BaseEstimator):
         start = self._model.core if self.warm_start and hasattr(self, "_model") else None
         core, notes = _core.train(problem.plugins, problem.data, problem.assignments, self._threads(), progress, start)
         Model.note(core, type(self).__name__, problem.outputs, problem.examples, problem.data.has_gaps)
-        self._adopt(Model(core, self._callbacks(), problem.outputs.spelling if problem.outputs else None))
+        model = Model(
+            core, problem.callbacks or self._callbacks(), problem.outputs.spelling if problem.outputs else None
+        )
+        if model.object_kernel is not None:
+            model.object_kernel.keep_only(model.support_vectors().toarray())
+        self._adopt(model)
         self.notes_ = notes + self.notes_
         if self.verbose:
             print(*self.notes_, f"{self.status_} after {self.n_iter_} passes", sep="\n", file=sys.stderr)
@@ -230,7 +263,7 @@ class Machine(Tags, BaseEstimator):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the file that `ssvm train` writes. It holds no Python code."""
-        self._fitted.core.save(os.fsencode(path))
+        self._fitted.save(os.fsencode(path))
 
     def _in_class_order(self, rows: NDArray[Any], absent: float = 0) -> NDArray[Any]:
         """The core orders "9" before "10", where NumPy has it after, and knows no indicator that is never on."""
@@ -299,9 +332,16 @@ class Machine(Tags, BaseEstimator):
 
     @property
     def support_vectors_(self) -> Any:
-        """After any scaling; sparse if they are mostly zeros."""
-        shape = self.dual_coef_.shape[1], len(self._model.ids)
-        vectors = self._model.in_columns_of_x(scipy.sparse.csr_matrix(self._model.arrays["support"], shape=shape))
+        """After any scaling, and sparse if they are mostly zeros. For a kernel of strings or objects, those."""
+        model = self._fitted
+        if "support" not in model.arrays or model.has_linear_pairs:
+            raise AttributeError("a linear model keeps no support vectors; see coef_")
+        vectors = model.support_vectors()
+        if model.object_kernel is not None:
+            return model.object_kernel.objects_of(vectors.toarray())
+        if model.schema.holds_text:
+            return [(row.data - 1).astype(np.uint8).tobytes().decode() for row in vectors]
+        vectors = model.in_columns_of_x(vectors)
         return vectors.toarray() if np.prod(vectors.shape) <= 10 * vectors.nnz else vectors
 
     @property

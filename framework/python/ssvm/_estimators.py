@@ -12,10 +12,10 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _core
-from ._base import NEVER_ON, Machine, Problem, weights_of
+from ._base import NEVER_ON, Machine, Problem, takes_strings, weights_of
 from ._core import Form
 from ._empty import OF_POSITIONS, EmptyExamples
-from ._inputs import holds_single_lines
+from ._inputs import holds_single_lines, holds_strings
 from ._keys import PLUGINS, Keys
 from ._labels import as_list
 from ._model import IN_PYTHON, SUBSET, Callbacks, Model
@@ -354,10 +354,12 @@ class StructuredSVM(Machine):
             keys.setdefault("objective.intercept", ("features", "none"))
         elif not isinstance(self.features, str):
             return self._own_structure(X, Y, sample_weight, keys)
-        if "features.name" not in keys and holds_single_lines(X) and holds_sets(Y):
+        has_own_kernel = callable(self.kernel) or takes_strings(keys)
+        is_single = holds_single_lines(X) or (has_own_kernel and holds_strings(X))
+        if "features.name" not in keys and is_single and holds_sets(Y):
             name_features(keys, _core.LABEL_SETS)
         if "features.name" not in keys:
-            return self._problem(X, Y, sample_weight, keys, holds_single_lines(X), 0)
+            return self._problem(X, Y, sample_weight, keys, is_single, 0)
         traits = _core.Plugins().traits_of(keys["features.name"][1])
         return self._problem(X, Y, sample_weight, keys, bool(traits["single_lines"]), traits["suits"])
 

@@ -41,6 +41,10 @@ def holds_dicts(X: Any) -> bool:
     return isinstance(first_of(X), dict)
 
 
+def holds_strings(X: Any) -> bool:
+    return not isinstance(X, str) and isinstance(first_of(X), str)
+
+
 def holds_single_lines(X: Any) -> bool:
     if getattr(X, "ndim", 0) == 2 or is_frame(X):
         return True
@@ -191,7 +195,8 @@ class Examples:
         self.cells: list[str] = []
         self.start: list[int] = []
         self.width = expected.width
-        self.is_sparse = self.allows_mismatch = False
+        self.sparse_type = ""  # in which a kernel function gets the rows
+        self.allows_mismatch = False
         self.pictures = None if expected.grid is None else Pictures.of(X, expected.grid)
         if self.is_single:
             self._read_lines(X)
@@ -260,7 +265,8 @@ class Examples:
 
     def _read_rows(self, blocks: list[Any], places: list[str]) -> list[int]:
         """Returns where each block starts, and where the last ends."""
-        self.is_sparse = scipy.sparse.issparse(blocks[0])
+        if scipy.sparse.issparse(blocks[0]):
+            self.sparse_type = "csr_array" if type(blocks[0]).__name__.endswith("_array") else "csr_matrix"
         expected = self.expected
         if expected.form == Form.TABLE and (any(map(is_frame, blocks)) or not expected.takes_matrices):
             return self._read_frames(blocks, places)
@@ -283,6 +289,8 @@ class Examples:
     def _named_columns(self, matrix: Any, place: str) -> dict[str, NDArray[Any]]:
         names = self.expected.names or self.names
         cells = matrix.toarray() if scipy.sparse.issparse(matrix) else np.asarray(matrix, dtype=object)
+        if cells.ndim == 1 and holds_strings(cells):
+            cells = cells[:, None]
         if cells.shape[1:] != (len(names),) or set(names) != set(self.names):
             raise ValueError(f"{place}: the shape is {cells.shape}, and the model takes a table of {list(names)}")
         return dict(zip(names, cells.T, strict=True))
@@ -301,9 +309,9 @@ class Examples:
             self.cells += (cell for cells in tokens for cell in cells)
         self.rows = _core.Rows.empty(self.start[-1])
 
-    @staticmethod
-    def _nodes_of(graph: Any, e: int) -> Any:
-        if not is_graph(graph):
+    def _nodes_of(self, graph: Any, e: int) -> Any:
+        has_strings = self.expected.form == Form.TABLE and isinstance(graph, tuple) and holds_strings(first_of(graph))
+        if not (is_graph(graph) or (has_strings and len(graph) in (2, 3))):
             raise TypeError(f"example {e}: expected (nodes, edges) or (nodes, edges, edge features)")
         return graph[0]
 

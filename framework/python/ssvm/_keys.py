@@ -32,8 +32,9 @@ KEYS = {
 LEARNERS = {"joint": "svm", "ovo": "one-vs-one", "ovr": "one-vs-rest"}
 PENALTIES = {"hinge": "linear", "squared_hinge": "squared"}  # by SVC's loss
 PLUGINS = "features", "loss", "oracle"
-OF_TEXT = "words", "letters", "letters_length", "min_count", "sublinear_tf"
+OF_TEXT = "words", "letters", "text", "letters_length", "min_count", "sublinear_tf"
 OF_ANY_DATA = "scale", "unknown", "alphabet", "categorical", "keep", "numeric", *OF_TEXT
+KEYS_OF_FEATURES = {f"data.{name}" for name in ("scale", "categorical", "ignore", "template", "vectors", *OF_TEXT)}
 CALIBRATION_FOLDS = 5  # as in LIBSVM
 Keys = dict[str, tuple[str, str]]  # by key: the parameter that set it, and its value
 

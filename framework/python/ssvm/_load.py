@@ -10,7 +10,8 @@ from . import _core
 from ._crf import CRF
 from ._estimators import SVC, SVR, StructuredSVM
 from ._keys import parameters_of
-from ._model import IN_PYTHON, Callbacks, Model
+from ._model import IN_PYTHON, SUPPORT_EXAMPLES, Callbacks, Model
+from ._objects import ObjectKernel, lines_of_text
 
 BY_NAME: dict[str, Any] = {"CRF": CRF, "SVC": SVC, "SVR": SVR, "StructuredSVM": StructuredSVM}
 
@@ -55,7 +56,10 @@ def load(
         raise TypeError(
             f"{path} holds no Python code, and must be given what it was trained with: load(path{arguments})"
         )
-    model = Model(core, Callbacks.of(**given | {"features": stored["features.name"] if features is None else features}))
+    code = given | {"features": stored["features.name"] if features is None else features}
+    if SUPPORT_EXAMPLES in core.facts():
+        code["kernel"] = ObjectKernel(kernel, lines_of_text(core.facts()[SUPPORT_EXAMPLES]))
+    model = Model(core, Callbacks.of(**code))
     kind = kind_of(model)
     parameters = CRF._parameters_of(stored) if kind is CRF else parameters_of(kind, stored)
     parameters |= {name: given[name] for name in needed}
@@ -65,7 +69,7 @@ def load(
         parameters["oracle"] = "auto"
     estimator: SVC | SVR | StructuredSVM = kind(**parameters)
     estimator._adopt(model)
-    if "features" not in needed and model.is_single and model.notes:
+    if "features" not in needed and model.is_single and model.notes and model.object_kernel is None:
         if model.expected.names:
             estimator.feature_names_in_ = np.array(model.expected.names, dtype=object)
         if model.expected.width:

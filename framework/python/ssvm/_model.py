@@ -19,12 +19,14 @@ from . import _core
 from ._core import Form
 from ._inputs import Examples, Expected
 from ._labels import UNKNOWN, Spelling
+from ._objects import ObjectKernel, text_of_lines
 from ._outputs import Outputs
 
 IN_PYTHON = "python"  # the name that a model file has for any plugin that is written in it
 GRID = "grid"  # the features whose examples are pictures
 SUBSET = "subset"  # the features of a structure of items that is written in Python
 OF_ITEMS = SUBSET, "segments", "alignment", "grammar"
+SUPPORT_EXAMPLES = "support_examples"  # the fact that holds them, for a kernel of objects
 
 
 @dataclass
@@ -66,7 +68,12 @@ class Callbacks:
         return any(value is not None for value in (self.features, self.loss, self.oracle))
 
     def examples(self, X: Any, expected: Expected) -> Examples:
-        """An oracle of items is given each example as it stands in X."""
+        """An oracle of items is given each example as it stands in X, and a kernel of objects each line."""
+        if isinstance(self.kernel, ObjectKernel):
+            numbered, lines = self.kernel.numbered(X, expected.is_single, expected.edge_widths is not None)
+            examples = Examples(numbered, expected)
+            examples.objects = [lines]
+            return examples
         if not self.searches_items or isinstance(X, str) or not hasattr(X, "__len__"):
             return Examples(X, expected)
         examples = Examples(self.rows_of(X), expected)
@@ -76,10 +83,10 @@ class Callbacks:
     def rows_of(self, X: Any) -> Any:
         return X if self.items is None else [self.items.rows(x) for x in X]
 
-    def plugins(self, spelling: Spelling, is_single: bool, is_sparse: bool = False) -> _core.Plugins:
+    def plugins(self, spelling: Spelling, is_single: bool, sparse_type: str = "") -> _core.Plugins:
         plugins = _core.Plugins()
         if self.kernel is not None:
-            plugins.add_kernel(self.kernel, is_sparse)
+            plugins.add_kernel(self.kernel, sparse_type)
         if self.loss is not None:
             plugins.add_loss(self.loss, lambda texts: (list(map(spelling.label, texts)), is_single))
         if self.oracle is not None and self.searches_items:
@@ -117,7 +124,8 @@ class Model:
         kind = Outputs.kind_of(self.is_single, self.suits, callbacks.items is not None, self.schema.has_relations)
         width, marks = self.notes.get("sets", 0), self.notes.get("marks", (0, 1))
         self.outputs = Outputs(kind, self.spelling, width, marks, self.schema.unknown or UNKNOWN)
-        plugins = callbacks.plugins(self.spelling, self.is_single, self.notes.get("is_sparse", False))
+        sparse_type = self.notes.get("sparse_type", "csr_matrix" if self.notes.get("is_sparse") else "")
+        plugins = callbacks.plugins(self.spelling, self.is_single, sparse_type)
         self.predictor = _core.Predictor(core, plugins)
         self.expected = self._expected()
 
@@ -150,7 +158,7 @@ class Model:
         core: _core.Model, estimator: str, outputs: Outputs | None, examples: Examples | None, has_gaps: bool
     ) -> None:
         notes: dict[str, Any] = {"estimator": estimator, "width": examples and examples.width, "has_gaps": has_gaps}
-        notes["is_sparse"] = examples is not None and examples.is_sparse
+        notes["sparse_type"] = "" if examples is None else examples.sparse_type
         if examples is not None and examples.frames:
             notes["names"] = examples.names
         if outputs is not None:
@@ -158,6 +166,18 @@ class Model:
             if all(isinstance(label, str | int | float) for label in outputs.spelling.labels.values()):
                 notes["labels"] = outputs.spelling.labels
         core.add_fact("python", json.dumps(notes))
+
+    @property
+    def object_kernel(self) -> ObjectKernel | None:
+        return self.callbacks.kernel if isinstance(self.callbacks.kernel, ObjectKernel) else None
+
+    def support_vectors(self) -> Any:
+        return scipy.sparse.csr_matrix(self.arrays["support"], shape=(len(self.arrays["input"]), len(self.ids)))
+
+    def save(self, path: bytes) -> None:
+        if self.object_kernel is not None and self.object_kernel.support is not None:
+            self.core.add_fact(SUPPORT_EXAMPLES, text_of_lines(self.object_kernel.support))
+        self.core.save(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         with tempfile.TemporaryDirectory() as folder:
