@@ -100,6 +100,31 @@ class ScaledSums {
     return hn::Add(even, odd);
   }
 
+  /// The same for whole rows. Four vectors at a time share each weight.
+  HWY_INLINE void mix_rows(const double* weights, std::size_t step, const double* rows, std::size_t count,
+                           double* sums) const {
+    std::size_t b = 0;
+    for (; b + 4 * lanes <= stride_; b += 4 * lanes) {
+      Lanes first = hn::Zero(tag);
+      Lanes second = first;
+      Lanes third = first;
+      Lanes fourth = first;
+      for (std::size_t r = 0; r < count; ++r) {
+        const Lanes weight = hn::Set(tag, weights[r * step]);
+        const double* const row = rows + r * stride_ + b;
+        first = hn::MulAdd(weight, hn::LoadU(tag, row), first);
+        second = hn::MulAdd(weight, hn::LoadU(tag, row + lanes), second);
+        third = hn::MulAdd(weight, hn::LoadU(tag, row + 2 * lanes), third);
+        fourth = hn::MulAdd(weight, hn::LoadU(tag, row + 3 * lanes), fourth);
+      }
+      hn::StoreU(first, tag, sums + b);
+      hn::StoreU(second, tag, sums + b + lanes);
+      hn::StoreU(third, tag, sums + b + 2 * lanes);
+      hn::StoreU(fourth, tag, sums + b + 3 * lanes);
+    }
+    for (; b < stride_; b += lanes) hn::StoreU(mix(weights, step, rows + b, count), tag, sums + b);
+  }
+
   /// Divides each position's factors by its scale, and returns the sum of the scales' logarithms.
   std::optional<double> run_forward(std::size_t parts) {
     constexpr double least_product = 1e-200;
@@ -107,9 +132,10 @@ class ScaledSums {
     double log_scales = 0;
     double product = 1;  // of the scales that are not yet in that sum
     for (std::size_t t = 0; t < parts; ++t) {
+      if (t > 0) mix_rows(forward_.row(t - 1), 1, transitions(t - 1), states_, forward_.row(t));
       Lanes sum = hn::Zero(tag);
       for (std::size_t b = 0; b < stride_; b += lanes) {
-        const Lanes reached = t > 0 ? mix(forward_.row(t - 1), 1, transitions(t - 1) + b, states_) : hn::Set(tag, 1);
+        const Lanes reached = t > 0 ? hn::LoadU(tag, &forward_(t, b)) : hn::Set(tag, 1);
         const Lanes here = hn::Mul(reached, hn::LoadU(tag, &factors_(t, b)));
         hn::StoreU(here, tag, &forward_(t, b));
         sum = hn::Add(sum, here);
@@ -142,10 +168,9 @@ class ScaledSums {
       for (std::size_t a = 0; a < states_ && (!is_shared_ || t + 1 == p.parts); ++a) {
         for (std::size_t b = 0; b < states_; ++b) transposed(b, a) = transitions(t - 1)[a * stride_ + b];
       }
+      mix_rows(factors_.row(t), 1, transposed.data, states_, after);
       for (std::size_t a = 0; a < stride_; a += lanes) {
-        const Lanes sums = mix(factors_.row(t), 1, transposed.data + a, states_);
-        if (!hn::AllTrue(tag, hn::Lt(sums, hn::Set(tag, 1 / least_scale)))) return false;
-        hn::StoreU(sums, tag, after + a);
+        if (!hn::AllTrue(tag, hn::Lt(hn::LoadU(tag, after + a), hn::Set(tag, 1 / least_scale)))) return false;
       }
     }
     return true;
@@ -157,8 +182,7 @@ class ScaledSums {
     double* const sums = table(buffers_[3], 1).data;
     for (std::size_t t = 0; t + 1 < p.parts; t += together) {
       for (std::size_t a = 0; a < states_; ++a) {
-        for (std::size_t b = 0; b < stride_; b += lanes)
-          hn::StoreU(mix(&forward_(t, a), stride_, &factors_(t + 1, b), together), tag, sums + b);
+        mix_rows(&forward_(t, a), stride_, factors_.row(t + 1), together, sums);
         for (std::size_t b = 0; b < states_; ++b) p.pair(t, a, b) += sums[b] * transitions(t)[a * stride_ + b];
       }
     }

@@ -97,11 +97,16 @@ def test_a_large_tree_has_the_normaliser_of_the_matrix_tree_theorem():
     assert value == pytest.approx(np.linalg.slogdet(laplacian)[1] - np.trace(unary))
 
 
-def test_a_long_path_as_a_graph_has_the_marginals_of_its_chain():
+@pytest.mark.parametrize("states", [5, 16, 37])
+def test_a_long_path_as_a_graph_has_the_marginals_of_its_chain(states):
     random = np.random.default_rng(0)
-    unary, pairs = random.normal(size=(60, 5)), random.normal(size=(5, 5))
+    unary, pairs = random.normal(size=(60, states)), random.normal(size=(states, states))
     edges = random.permutation(np.arange(59)[:, None] + [0, 1])
     np.testing.assert_allclose(ssvm.marginals(unary, pairs, edges=edges), ssvm.marginals(unary, pairs))
+    truth = random.integers(states, size=60)
+    np.testing.assert_allclose(
+        ssvm.log_loss(unary, pairs, truth, edges=edges)[2], ssvm.log_loss(unary, pairs, truth)[2]
+    )
 
 
 class ChainOracle:
