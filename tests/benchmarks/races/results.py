@@ -60,6 +60,7 @@ def draw(rows: list[Row], title: str) -> str:
 
 
 def save(folder: Path, rows: list[Row], title: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "races.json").write_text(json.dumps({"title": title, "races": list(map(asdict, rows))}, indent=1))
     (folder / "races.md").write_text("\n".join([title, "", HEADER, *(row.markdown() for row in rows), ""]))
     if against_peers := [row for row in rows if not row.peer.startswith("ssvm")]:
