@@ -93,7 +93,7 @@ Data make_data(const LentRows& rows, Starts start, const py::object& labels, std
 }
 
 void add_table_features(const Frame& frame, Dataset& data, Schema& schema, Purpose purpose) {
-  const TextTable table = frame.table(data);
+  const TextTable table = frame.table(data, schema.holds_text() ? schema.columns[0].name : schema.text);
   if (purpose == Purpose::training) {
     while (std::ranges::count(table.names, schema.label) > 0) schema.label += '_';
     schema.label_is_text = std::ranges::any_of(data.targets, [](double target) { return std::isnan(target); });

@@ -57,7 +57,6 @@ void Frame::append_object(py::handle cell, Column& column) const {
   if (py::isinstance<py::str>(cell)) {
     if (column.type == Type::any) column.type = Type::string;
     text = py::str(cell);
-    if (rules_ >= 3) text = std::string(trim(text));
     return;
   }
   if (py::hasattr(cell, "ndim") && cell.attr("ndim").cast<int>() > 0) {
@@ -71,7 +70,7 @@ void Frame::append_object(py::handle cell, Column& column) const {
   text = py::str(cell);
 }
 
-TextTable Frame::table(const Dataset& examples) const {
+TextTable Frame::table(const Dataset& examples, const std::string& text_column) const {
   TextTable table{.source = "X", .first_line = 0, .has_header = true, .has_labels = false, .names = names_};
   for (const Column& column : columns_) {
     if (column.numbers.size() != examples.lines()) refuse("X: its columns differ in length");
@@ -82,14 +81,16 @@ TextTable Frame::table(const Dataset& examples) const {
     const std::size_t e = std::ranges::lower_bound(examples.example_start, line) - examples.example_start.begin() - 1;
     return examples.where(e, line - 1 - examples.example_start[e]);
   };
-  table.for_each_row = [this, count = examples.lines()](const auto& visit) {
+  table.for_each_row = [this, text_column, count = examples.lines()](const auto& visit) {
     TextRow row{{0, std::vector<std::string>(columns_.size())}, std::vector<double>(columns_.size())};
     for (std::size_t r = 0; r < count; ++r) {
       row.line = r + 1;
       for (std::size_t c = 0; c < columns_.size(); ++c) {
         const Column& column = columns_[c];
         row.numbers[c] = column.numbers[r];
-        if (!column.texts.empty()) row.cells[c] = r < column.texts.size() ? column.texts[r] : "";
+        if (column.texts.empty()) continue;
+        const std::string_view text = r < column.texts.size() ? column.texts[r] : std::string_view();
+        row.cells[c] = rules_ < 3 || names_[c] == text_column ? text : trim(text);
       }
       visit(row);
     }

@@ -11,8 +11,9 @@ class Frame {
   /// The rows of each of `frames` in turn, which give a column for each of `names`. `rules` is as in Schema.
   Frame(std::vector<std::string> names, const py::list& frames, int rules);
 
-  /// Its rows are the lines of `examples`. Both must outlive the table.
-  TextTable table(const Dataset& examples) const;
+  /// Its rows are the lines of `examples`. Both must outlive the table. Only a kernel's strings keep their outer
+  /// spaces.
+  TextTable table(const Dataset& examples, const std::string& text_column) const;
 
  private:
   struct Column {

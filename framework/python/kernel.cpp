@@ -44,7 +44,8 @@ struct KernelCallee {
     const Array<double> values(result);
     const std::vector<std::size_t> shape(values.shape(), values.shape() + values.ndim());
     if (shape != std::vector{tile.query_count, tile.row_count})
-      fail("it returned the shape ({}), not ({}, {})", fmt::join(shape, ", "), tile.query_count, tile.row_count);
+      fail("it returned the shape ({}), not ({}, {}), which has a value for each pair of examples",
+           fmt::join(shape, ", "), tile.query_count, tile.row_count);
     if (!std::ranges::all_of(span_of(values), [](double value) { return std::isfinite(value); }))
       fail("it returned NaN or infinity");
     for (std::size_t q = 0; q < tile.query_count; ++q)

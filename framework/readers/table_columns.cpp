@@ -64,7 +64,7 @@ Note describe(const Schema& schema, const std::string& source, std::size_t rows)
   for (const TableColumn& column : schema.columns) {
     if (column.kind != Kind::category) continue;
     std::string hint;
-    if (are_long(column.categories)) hint = ", which are long: see data.words or data.letters";
+    if (are_long(column.categories)) hint = ", which are long: see data.words, data.letters or data.text";
     if (column.categories.size() == rows) hint = ", one for each row: see data.ignore, data.words or data.letters";
     if (!hint.empty()) level = Note::Level::warning;
     one_hot.push_back(fmt::format("{} ({}{})", cite(column.name), count_of(column.categories.size(), "value"), hint));

@@ -99,6 +99,10 @@ FORMS = {
         lambda A: A[["a", "b"]].to_numpy(int),
         False,
     ),
+    "plain frame": (pd.DataFrame({"a": NUMBERS[:, 0], "b": NUMBERS[:, 1] * 1.0}), lambda A: A.to_numpy(), True),
+    "series": (pd.Series([f"{a} {b}" for a, b in NUMBERS]), lambda A: A.str.split().tolist(), True),
+    "tuples": ([(a, b) for a, b in NUMBERS.tolist()], lambda A: [(*x,) for x in A], False),
+    "gaps": (np.column_stack([NUMBERS, np.full(60, np.nan)]), lambda A: A[:, :2], True),
     "sparse": (scipy.sparse.csr_array(NUMBERS), lambda A: A.toarray(), True),
 }
 
@@ -132,6 +136,40 @@ def test_a_function_gets_parts_of_x_in_its_own_type(form, tmp_path):
         with pytest.raises(TypeError, match="pickle the estimator"):
             ours.save(tmp_path / "m.h5")
         assert not (tmp_path / "m.h5").exists()
+
+
+def test_later_examples_must_have_the_columns_of_training():
+    frame, y = FORMS["plain frame"][0], NUMBERS[:, 0] > 4
+    model = ssvm.SVC(kernel=Gaussian("plain frame")).fit(frame, y)
+    np.testing.assert_array_equal(model.decision_function(frame[["b", "a"]]), model.decision_function(frame))
+    with pytest.raises(ValueError, match=r"columns \['a', 'b'\]"):
+        model.predict(frame[["a"]])
+    model.set_params(kernel=lambda A, B: A @ B.T).fit(NUMBERS, y)
+    assert model.n_features_in_ == 2 and not hasattr(model, "feature_names_in_")
+    np.testing.assert_array_equal(model.predict(NUMBERS.tolist()), model.predict(NUMBERS))
+    with pytest.raises(ValueError, match=r"the shape \(1,\)"):
+        model.predict(NUMBERS[:, :1])
+
+
+def test_strings_keep_their_spaces_and_nothing_else_becomes_one():
+    strings = [" ab", "ab ", "\tab", "ab\n"]
+    assert ssvm.SVC(kernel="subsequence").fit(strings, [0, 1, 0, 1]).support_vectors_ == strings
+    for odd in [None, "ab"], ["ab", np.nan], ["ab", 5]:
+        with pytest.raises(TypeError, match="takes strings, and item"):
+            ssvm.SVC(kernel="subsequence").fit(odd, [0, 1])
+    with pytest.raises(ValueError, match="try subsequence"):
+        ssvm.SVC().fit(strings, [0, 1, 0, 1])
+
+
+def test_a_similarity_that_is_not_symmetric_is_not_made_so():
+    def lopsided(A, B):
+        return np.exp(-((A[:, None] - B) ** 2).sum(2) * A[:, :1])
+
+    X, y = NUMBERS / 4, NUMBERS[:, 0] > NUMBERS[:, 1]
+    models = [
+        ssvm.StructuredSVM(learner="perceptron", kernel=lopsided, settings={"kernel.cache_mb": mb}) for mb in (0, 9)
+    ]
+    np.testing.assert_array_equal(*(model.fit(X, y).decision_function(X) for model in models))
 
 
 def test_a_fit_with_folds_calls_the_function_on_half_the_matrix():

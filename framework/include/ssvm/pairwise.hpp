@@ -14,16 +14,15 @@
 
 namespace ssvm::detail {
 
+template <class T, class Argument>
+concept Compares = requires(const T& kernel, Argument x) { kernel.value(x, x); };
+/// Beside a `value` of rows, `prepare` is only a helper of the kernel's own.
+template <class T, class Argument>
+concept Prepares =
+    !Compares<T, Row> && requires(const T& kernel, Argument x) { kernel.value(kernel.prepare(x), kernel.prepare(x)); };
 template <class T>
-constexpr bool prepares_text = requires(const T& kernel, std::string_view text) { kernel.prepare(text); };
-template <class T>
-constexpr bool prepares_rows = requires(const T& kernel, Row row) { kernel.prepare(row); };
-template <class T>
-constexpr bool compares_rows = requires(const T& kernel, Row row) { kernel.value(row, row); };
-template <class T>
-constexpr bool compares_text = requires(const T& kernel, std::string_view text) { kernel.value(text, text); };
-template <class T>
-constexpr bool takes_text = !prepares_rows<T> && (prepares_text<T> || (!compares_rows<T> && compares_text<T>));
+concept TakesText =
+    !Compares<T, Row> && !Prepares<T, Row> && (Prepares<T, std::string_view> || Compares<T, std::string_view>);
 
 inline std::string text_of(Row row) {
   std::string text(row.size, '\0');
@@ -35,11 +34,11 @@ template <class T>
 class Pairwise {
  public:
   void fill(const T& kernel, const Tile& tile) const {
-    if constexpr (prepares_rows<T> || prepares_text<T>) {
+    if constexpr (Prepares<T, Row> || Prepares<T, std::string_view>) {
       fill_from(
           tile, [&](Row row) { return prepared(kernel, row); },
           [&](const auto& a, const auto& b) { return kernel.value(a->value, b->value); });
-    } else if constexpr (takes_text<T>) {
+    } else if constexpr (TakesText<T>) {
       fill_from(tile, text_of, [&](std::string_view a, std::string_view b) { return kernel.value(a, b); });
     } else {
       fill_by_pairs(tile, [&](Row a, Row b) { return kernel.value(a, b); });
@@ -48,7 +47,7 @@ class Pairwise {
 
  private:
   /// A stream of predictions brings ever more examples, so all are dropped once their keys take so many bytes.
-  static constexpr std::size_t most_bytes = std::size_t{1} << 26U;
+  static constexpr std::size_t most_bytes = std::size_t{1} << 22U;
   static constexpr std::size_t bytes_per_entry = 128;
 
   template <class Convert, class Value>
@@ -64,7 +63,7 @@ class Pairwise {
 
   /// What `prepare` returns may point into its argument, so it is kept beside a copy of that.
   static auto prepare(const T& kernel, Row row) {
-    if constexpr (prepares_rows<T>) {
+    if constexpr (Prepares<T, Row>) {
       struct Kept {
         Kept(const T& kernel, Row row)
             : columns(row.column, row.column + row.size),
@@ -86,7 +85,7 @@ class Pairwise {
   }
 
   static std::string key_of(Row row) {
-    if constexpr (takes_text<T>) return text_of(row);
+    if constexpr (TakesText<T>) return text_of(row);
     std::string key;
     for (std::size_t k = 0; k < row.size; ++k) {
       if (row.value[k] == 0) continue;

@@ -425,7 +425,7 @@ ssvm_kernel kernel_table() {
   table.start = T::about.start;
   table.is_proven = T::about.is_proven;
   table.needs_nonnegative = T::about.needs_nonnegative;
-  table.takes_text = takes_text<T>;
+  table.takes_text = TakesText<T>;
   table.is_cheap = T::about.is_cheap;
   table.open = Instance<Open>::open;
   table.close = Instance<Open>::close;

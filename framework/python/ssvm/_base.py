@@ -135,16 +135,23 @@ class Machine(Tags, BaseEstimator):
 
     def _training_examples(self, X: Any, keys: Keys, is_single: bool, suits: int) -> tuple[Examples, Callbacks]:
         callbacks = self._callbacks()
+        for name in "n_features_in_", "feature_names_in_":
+            self.__dict__.pop(name, None)
         has_graphs = bool(suits & _core.GRAPHS)
         any_edges = range(sys.maxsize) if has_graphs else None
         if keys.get("features.name", ("", ""))[1] == GRID:
             expected = Expected(Form.MATRIX, False, grid={key: value for key, (_, value) in keys.items()})
         elif self._gives_objects_to_kernel(X, keys, is_single, suits):
             callbacks = replace(callbacks, kernel=ObjectKernel(self.kernel))
+            if is_single and getattr(X, "ndim", 0) == 2:
+                validate(self, X, True, names_only=True)
             expected = Expected(Form.MATRIX, is_single, edge_widths=any_edges)
-        elif takes_strings(keys) and holds_strings(first_of(blocks_of(X, is_single, has_graphs))):
+        elif (is_single and holds_strings(X)) or (
+            takes_strings(keys) and not is_frame(first_of(blocks_of(X, is_single, has_graphs)))
+        ):
+            keys.setdefault("kernel.name", ("kernel", "linear"))  # which the core refuses, with advice
             column = keys.setdefault("data.text", ("kernel", "text"))[1]
-            expected = Expected(Form.TABLE, is_single, names=[column], edge_widths=any_edges)
+            expected = Expected(Form.TABLE, is_single, names=[column], holds_text=True, edge_widths=any_edges)
         else:
             # Where the features are made of a token's text, a list holds its columns.
             needs_text = "data.template" in keys or "data.vectors" in keys
@@ -210,7 +217,9 @@ class Machine(Tags, BaseEstimator):
     def _fit(self, X: Any, Y: Any, sample_weight: Any) -> Self:
         problem = self._pose(X, Y, sample_weight)
         progress = Progress() if self.verbose else None
-        start = self._model.core if self.warm_start and hasattr(self, "_model") else None
+        # The core knows objects only by their places, which in another X are other objects'.
+        is_warm = self.warm_start and hasattr(self, "_model") and self._model.object_kernel is None
+        start = self._model.core if is_warm else None
         core, notes = _core.train(problem.plugins, problem.data, problem.assignments, self._threads(), progress, start)
         Model.note(core, type(self).__name__, problem.outputs, problem.examples, problem.data.has_gaps)
         model = Model(

@@ -15,7 +15,7 @@ from . import _core
 from ._base import NEVER_ON, Machine, Problem, takes_strings, weights_of
 from ._core import Form
 from ._empty import OF_POSITIONS, EmptyExamples
-from ._inputs import holds_single_lines, holds_strings
+from ._inputs import first_of, holds_single_lines, holds_strings
 from ._keys import PLUGINS, Keys
 from ._labels import as_list
 from ._model import IN_PYTHON, SUBSET, Callbacks, Model
@@ -355,7 +355,7 @@ class StructuredSVM(Machine):
         elif not isinstance(self.features, str):
             return self._own_structure(X, Y, sample_weight, keys)
         has_own_kernel = callable(self.kernel) or takes_strings(keys)
-        is_single = holds_single_lines(X) or (has_own_kernel and holds_strings(X))
+        is_single = holds_single_lines(X) or (has_own_kernel and (holds_strings(X) or np.isscalar(first_of(Y))))
         if "features.name" not in keys and is_single and holds_sets(Y):
             name_features(keys, _core.LABEL_SETS)
         if "features.name" not in keys:

@@ -45,6 +45,16 @@ def holds_strings(X: Any) -> bool:
     return not isinstance(X, str) and isinstance(first_of(X), str)
 
 
+def strings_in(cells: NDArray[Any], place: str) -> NDArray[Any]:
+    strings = cells[:, 0] if cells.shape[1:] == (1,) else cells
+    if strings.ndim != 1 or len(strings) == 0:
+        raise ValueError(f"{place}: this kernel takes a list of one or more strings, not the shape {cells.shape}")
+    for number, cell in enumerate(strings):
+        if not isinstance(cell, str):
+            raise TypeError(f"{place}: this kernel takes strings, and item {number} is {cell!r:.60}")
+    return strings
+
+
 def holds_single_lines(X: Any) -> bool:
     if getattr(X, "ndim", 0) == 2 or is_frame(X):
         return True
@@ -160,6 +170,7 @@ class Expected:
     last_id: int | None = None  # of a model of an svmlight file
     names: Sequence[str] = ()  # of a table's columns, in the order of a matrix that stands for it
     takes_matrices: bool = False  # as they are, since each of those columns is one feature
+    holds_text: bool = False  # for a kernel of strings, which may come as a plain list
     has_gaps: bool = False
     edge_widths: Container[int] | None = None  # the numbers of edge features that it takes; None if it takes no graphs
     grid: dict[str, Any] | None = None  # the settings, if the examples are pictures
@@ -289,8 +300,8 @@ class Examples:
     def _named_columns(self, matrix: Any, place: str) -> dict[str, NDArray[Any]]:
         names = self.expected.names or self.names
         cells = matrix.toarray() if scipy.sparse.issparse(matrix) else np.asarray(matrix, dtype=object)
-        if cells.ndim == 1 and holds_strings(cells):
-            cells = cells[:, None]
+        if self.expected.holds_text:
+            return {names[0]: strings_in(cells, place)}
         if cells.shape[1:] != (len(names),) or set(names) != set(self.names):
             raise ValueError(f"{place}: the shape is {cells.shape}, and the model takes a table of {list(names)}")
         return dict(zip(names, cells.T, strict=True))
@@ -310,7 +321,7 @@ class Examples:
         self.rows = _core.Rows.empty(self.start[-1])
 
     def _nodes_of(self, graph: Any, e: int) -> Any:
-        has_strings = self.expected.form == Form.TABLE and isinstance(graph, tuple) and holds_strings(first_of(graph))
+        has_strings = self.expected.holds_text and isinstance(graph, tuple) and holds_strings(first_of(graph))
         if not (is_graph(graph) or (has_strings and len(graph) in (2, 3))):
             raise TypeError(f"example {e}: expected (nodes, edges) or (nodes, edges, edge features)")
         return graph[0]

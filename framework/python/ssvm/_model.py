@@ -144,7 +144,8 @@ class Model:
         if self.core.settings()["features.name"] == GRID:
             expected.grid = self.core.settings()
         if schema.form == Form.TABLE:
-            expected.names = notes.get("names", schema.columns)
+            expected.holds_text = schema.holds_text
+            expected.names = schema.columns if schema.holds_text else notes.get("names", schema.columns)
             expected.width = len(expected.names)
             expected.takes_matrices = schema.has_only_numbers and expected.names == schema.columns
             expected.has_gaps = not notes or notes.get("has_gaps", False)

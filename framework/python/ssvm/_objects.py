@@ -4,11 +4,12 @@ The core knows only rows of numbers. So it gets a row (batch, place) for each ob
 """
 
 import base64
+import importlib
 import io
 import itertools
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -17,7 +18,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
-from ._inputs import first_of, is_graph
+from ._inputs import is_graph, starts_of
 
 TRAINING = 1  # the number of the training set's batch; later ones count on from it
 _later_numbers = itertools.count(TRAINING + 1)
@@ -27,12 +28,32 @@ def are_rows(lines: Any) -> bool:
     """Whether the core can keep these itself, and give them back as they are. Lists of numbers count as an array."""
     if scipy.sparse.issparse(lines):
         return True
-    if not isinstance(lines, list | tuple):
-        return isinstance(lines, np.ndarray) and lines.ndim == 2 and lines.dtype == np.float64
-    are_listed = all(isinstance(line, list | tuple | np.ndarray) and getattr(line, "ndim", 1) == 1 for line in lines)
-    if not are_listed or len(set(map(len, lines))) > 1:
-        return False
-    return all(isinstance(first_of(line), int | float | np.number) for line in lines)
+    if isinstance(lines, list | tuple):
+        are_listed = all(isinstance(line, list | np.ndarray) and getattr(line, "ndim", 1) == 1 for line in lines)
+        if not are_listed or len(set(map(len, lines))) > 1:
+            return False
+        return all(
+            isinstance(x, int | float | np.integer | np.floating) and abs(float(x)) < 2**53
+            for line in lines
+            for x in line
+        )
+    is_matrix = isinstance(lines, np.ndarray) and lines.ndim == 2 and lines.dtype == np.float64
+    return is_matrix and not np.isnan(lines).any()
+
+
+def conformed(later: Any, earlier: Any) -> Any:
+    """A function may take for granted that both its arguments have the columns of the training set."""
+    if isinstance(earlier, np.ndarray) and earlier.ndim > 1:
+        later = later.toarray() if scipy.sparse.issparse(later) else np.asarray(later)
+        if later.shape[1:] != earlier.shape[1:]:
+            raise ValueError(
+                f"each example has the shape {later.shape[1:]}, and in training it had {earlier.shape[1:]}"
+            )
+    elif hasattr(earlier, "columns"):
+        if not set(earlier.columns) <= set(getattr(later, "columns", ())):
+            raise ValueError(f"the model takes a table with the columns {list(earlier.columns)}")
+        later = later[list(earlier.columns)]
+    return later
 
 
 def blocks_of(X: Any, is_single: bool, has_graphs: bool) -> list[Any]:
@@ -85,9 +106,11 @@ class ObjectKernel:
     def numbered(self, X: Any, is_single: bool, has_graphs: bool) -> tuple[Any, Lines]:
         """X with rows for its objects, and what must live while they are used. The first X is the training set."""
         blocks = blocks_of(X, is_single, has_graphs)
-        ends = np.cumsum([len(block) for block in blocks])
-        if len(blocks) == 0 or ends[-1] == 0:
+        ends = starts_of(blocks)[1:]
+        if not any(ends):
             raise ValueError("X must be a list of one or more examples")
+        if self.support is not None:
+            blocks = [conformed(block, self.support.objects) for block in blocks]
         lines = Lines(joined(blocks), np.arange(1, ends[-1] + 1))
         if self.support is None:
             batch, self.support = TRAINING, lines
@@ -113,31 +136,47 @@ def is_plain(value: Any) -> bool:
     return all(map(is_plain, value)) if type(value) is list else isinstance(value, str | int | float | None)
 
 
-def text_of_lines(lines: Lines) -> str:
-    """For a model file, which holds no Python code and so no pickle."""
-    objects, places = lines.objects, lines.places.tolist()
-    is_array = type(objects) is np.ndarray
-    if is_array and not objects.dtype.hasobject:
+def stored_form(objects: Any) -> dict[str, Any]:
+    if type(objects) is np.ndarray and not objects.dtype.hasobject:
         file = io.BytesIO()
         np.save(file, objects)
-        return json.dumps({"places": places, "array": base64.b64encode(file.getvalue()).decode()})
-    listed: Iterable[Any] = objects.tolist() if is_array else objects
-    if type(listed) is not list or not is_plain(listed):
+        return {"array": base64.b64encode(file.getvalue()).decode()}
+    if type(objects) is np.ndarray:
+        return {"list": objects.tolist(), "shape": list(objects.shape)}
+    if type(objects).__module__.split(".")[0] != "pandas":
+        return {"list": objects}
+    if objects.ndim == 1:
+        return {"series": objects.tolist(), "type": str(objects.dtype)}
+    return {"frame": objects.to_dict("list"), "type": objects.dtypes.astype(str).to_dict()}
+
+
+def text_of_lines(lines: Lines) -> str:
+    """For a model file, which holds no Python code and so no pickle."""
+    stored = stored_form(lines.objects)
+    # A categorical column would lose the categories that no support example has.
+    if not is_plain(stored) or "category" in str(stored.get("type")):
         raise TypeError(
-            "a model file can hold support examples that are an array, or a list of strings, numbers, lists and dicts, "
-            f"and not this {type(objects).__name__}; pickle the estimator instead"
+            "a model file can hold support examples only if they are made of strings, numbers, lists and dicts with "
+            "strings as keys, and have no categorical column; pickle the estimator instead"
         )
-    return json.dumps({"places": places, "list": listed, "shape": objects.shape if is_array else None})
+    return json.dumps(stored | {"places": lines.places.tolist()})
+
+
+def objects_in(stored: dict[str, Any]) -> Any:
+    if "array" in stored:
+        return np.load(io.BytesIO(base64.b64decode(stored["array"])), allow_pickle=False)
+    if "type" in stored:
+        pandas = importlib.import_module("pandas")
+        table = pandas.Series(stored["series"]) if "series" in stored else pandas.DataFrame(stored["frame"])
+        return table.astype(stored["type"])
+    if "shape" not in stored:
+        return stored["list"]
+    objects = np.empty(stored["shape"], dtype=object)
+    for place, item in enumerate(stored["list"]):
+        objects[place] = item
+    return objects
 
 
 def lines_of_text(text: str) -> Lines:
     stored = json.loads(text)
-    places = np.array(stored["places"], dtype=int)
-    if "array" in stored:
-        return Lines(np.load(io.BytesIO(base64.b64decode(stored["array"])), allow_pickle=False), places)
-    if stored["shape"] is None:
-        return Lines(stored["list"], places)
-    objects = np.empty(stored["shape"], dtype=object)
-    for place, item in enumerate(stored["list"]):
-        objects[place] = item
-    return Lines(objects, places)
+    return Lines(objects_in(stored), np.array(stored["places"], dtype=int))

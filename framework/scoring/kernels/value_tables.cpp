@@ -1,6 +1,7 @@
 #include "scoring/kernels/value_tables.hpp"
 
 #include <atomic>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <optional>
@@ -72,11 +73,12 @@ class ValueTable {
       const std::scoped_lock lock(block.mutex);
       fill(block, compute);
     }
+    is_symmetric_ = are_squares_symmetric();
     is_complete_ = true;
   }
 
   bool look_up(const ssvm_tile& tile) const {
-    if (!is_complete_) return false;
+    if (!is_symmetric_) return false;
     std::vector<std::size_t> places;  // of the queries, and then of the rows
     places.reserve(tile.query_count + tile.row_count);
     for (const auto side : {std::span(tile.queries, tile.query_count), std::span(tile.rows, tile.row_count)}) {
@@ -110,6 +112,17 @@ class ValueTable {
     return j / band_rows <= i / band_rows ? values_[starts_[i] + j] : values_[starts_[j] + i];
   }
 
+  bool are_squares_symmetric() const {
+    constexpr double rounding = 1e-6;
+    for (std::size_t i = 0; i < views_.size(); ++i) {
+      for (std::size_t j = i - i % band_rows; j < i; ++j) {
+        const double size = std::abs(at(i, j)) + std::sqrt(std::abs(at(i, i) * at(j, j)));
+        if (std::abs(at(i, j) - at(j, i)) > rounding * size) return false;
+      }
+    }
+    return true;
+  }
+
   void fill(Block& block, const ValueTables::Compute& compute) {
     if (block.is_filled) return;
     const std::size_t end = end_of_band(block.first_row);
@@ -129,6 +142,7 @@ class ValueTable {
   Vector values_;
   std::deque<Block> blocks_;
   std::atomic<bool> is_complete_ = false;
+  std::atomic<bool> is_symmetric_ = false;  // as far as it shows; if not, it is of no use
 };
 
 std::shared_ptr<ValueTable> ValueTables::table_for(const Rows& rows, std::size_t limit_bytes) {
