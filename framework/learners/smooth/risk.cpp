@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "learners/newton/handover.hpp"
 #include "scoring/linear_blocks.hpp"
 
 namespace ssvm {
