@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/problem.hpp"
 #include "learners/objective/surrogate.hpp"
 
 namespace ssvm {
