@@ -4,6 +4,7 @@
 
 #include "harness/trials.hpp"
 #include "support/parallel.hpp"
+#include "support/random.hpp"
 #include "sweep/kernel_memory.hpp"
 #include "sweep/scheduler.hpp"
 
