@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -53,7 +54,7 @@ struct BlockHessian::Block {
         own += ridge * system(r, r);
         system(r, r) += own;
       }
-      if (factors.compute(system).info() == Eigen::Success) return;
+      if (factors->compute(system).info() == Eigen::Success) return;
     }
   }
 
@@ -62,13 +63,14 @@ struct BlockHessian::Block {
     Strided part(&x[table.place(0, column)], Eigen::Index(table.rows),
                  Eigen::InnerStride<>(Eigen::Index(padded(table.columns))));
     own = part;
-    factors.solveInPlace(own);
+    factors->solveInPlace(own);
     part = own;
   }
 
   WeightTable table;
   std::size_t column;
-  Eigen::LLT<Eigen::MatrixXd> factors = {};
+  // Eigen leaves an unused factorisation partly uninitialised, so it must not be moved.
+  std::unique_ptr<Eigen::LLT<Eigen::MatrixXd>> factors = std::make_unique<Eigen::LLT<Eigen::MatrixXd>>();
 };
 
 BlockHessian::BlockHessian(std::vector<WeightTable> tables) : tables_(std::move(tables)) {
