@@ -45,7 +45,8 @@ std::vector<std::pair<const char*, std::vector<double>>> columns_of(const std::v
     std::vector<double> values(trace.size());
     std::ranges::transform(trace, values.begin(), column.second);
     const bool is_measured = std::ranges::any_of(values, [](double value) { return !std::isnan(value); });
-    if (is_measured || std::ranges::count(held_out_columns, column) == 0)
+    const auto is_this = [&](const auto& other) { return other.second == column.second; };
+    if (is_measured || std::ranges::none_of(held_out_columns, is_this))
       columns.emplace_back(column.first, std::move(values));
   }
   return columns;
