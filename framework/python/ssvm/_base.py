@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
@@ -101,10 +100,7 @@ class Machine(Tags, BaseEstimator):
         return Callbacks.of(kernel=self.kernel)
 
     def _threads(self) -> int:
-        """Python code runs on one thread at a time, and more would only contend for its lock."""
-        if self.n_jobs is None:
-            return 1 if self._callbacks() else 0
-        return int(effective_n_jobs(self.n_jobs))
+        return self._callbacks().threads(self.n_jobs)
 
     def _matrix(self, X: Any, reset: bool) -> Any:
         """Single lines, after scikit-learn's checks. Dicts and data frames stay as they are."""

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any, TypedDict
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import NDArray
 
 from . import _core
@@ -165,8 +164,7 @@ class Batch:
         callbacks = Callbacks.of(loss=loss, oracle=self._oracle)
         if callbacks.searches_items:
             raise TypeError("oracle must be a function of the scores, or an object that can be called")
-        usual_threads = 1 if callbacks else 0
-        threads = usual_threads if self._n_jobs is None else effective_n_jobs(self._n_jobs)
+        threads = callbacks.threads(self._n_jobs)
         return callbacks.plugins(Spelling({}), False), _core.Batch(self), name_of(self._oracle), threads
 
 

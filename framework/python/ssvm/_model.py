@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
+from joblib import effective_n_jobs
 from numpy.typing import NDArray
 
 from . import _core
@@ -66,6 +67,12 @@ class Callbacks:
     @property
     def see_outputs(self) -> bool:
         return any(value is not None for value in (self.features, self.loss, self.oracle))
+
+    def threads(self, n_jobs: int | None) -> int:
+        """0 takes every core. Python code runs on one thread at a time, and more would only contend for its lock."""
+        if n_jobs is None:
+            return 1 if self else 0
+        return int(effective_n_jobs(n_jobs))
 
     def examples(self, X: Any, expected: Expected) -> Examples:
         """An oracle of items is given each example as it stands in X, and a kernel of objects each line."""

@@ -1,6 +1,5 @@
 """Losses, marginals and the best outputs, for scores that a network has made."""
 
-import warnings
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._batch import Batch, Loss, Options, Tables, axes_of, name_of, scores_of
+from ._warnings import warn
 
 
 class Losses(NamedTuple):
@@ -31,14 +31,13 @@ def costs_of(given: Any, loss: Loss | None) -> NDArray[Any] | None:
     return costs[None]
 
 
-def warn_if_inexact(shortfalls: NDArray[Any], stacklevel: int) -> None:
+def warn_if_inexact(shortfalls: NDArray[Any]) -> None:
     inexact = shortfalls.nonzero()[0]
     if len(inexact) > 0:
-        warnings.warn(
+        warn(
             f"the search was not exact on {len(inexact)} of {len(shortfalls)} examples, first on example {inexact[0]}: "
             f"the true maximum may be higher by up to {shortfalls.max():.3g}",
             RuntimeWarning,
-            stacklevel=stacklevel + 1,
         )
 
 
@@ -61,7 +60,7 @@ def hinges(
     arguments = batch_with_truth(tables, truth, options).for_core(loss)
     found = _core.hinge(*arguments, name_of(loss), costs_of(costs, loss), rescaling == "slack")
     values, gradients, known_positions, shortfalls = found
-    warn_if_inexact(shortfalls, stacklevel=3)
+    warn_if_inexact(shortfalls)
     return Losses(values, known_positions, gradients)
 
 
@@ -203,7 +202,7 @@ def decode(
     batch = Batch((unary, pairs, start, end), **options)
     filling = -100 if batch.ignore_index is None else batch.ignore_index
     ranked, shortfalls = _core.decode(*batch.for_core(), k or 1, filling)
-    warn_if_inexact(shortfalls, stacklevel=2)
+    warn_if_inexact(shortfalls)
     if k is not None:
         return ranked[0] if batch.is_one else ranked
     best = [states for [(states, _)] in ranked]
